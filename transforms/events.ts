@@ -1,0 +1,166 @@
+// The event model. The types and the published JSON Schema both come from these schemas.
+import * as z from 'zod';
+import { DIAGNOSTIC_CODES } from './diagnostics.js';
+import { PROMPT_ORIGINS } from './rules/prompt.js';
+
+const text = z.string().optional();
+const number = z.number().optional();
+const flag = z.boolean().optional();
+const json = z.unknown().optional();
+
+const tokenCounts = {
+  input: z.number().describe('Input tokens that were neither read from the cache nor written to it'),
+  output: z.number(),
+  cacheRead: z.number(),
+  cacheWrite: z.number(),
+  totalTokens: z.number().describe('The sum of the four counts'),
+};
+
+const usageSchema = z.object({ ...tokenCounts, cost: number.describe('US dollars; absent when unpriced') });
+
+const totalsSchema = z.object({
+  calls: z.number(),
+  ...tokenCounts,
+  cost: z.number().describe('US dollars, of the priced calls'),
+  unpricedCalls: z.number(),
+});
+
+const modelTotalsSchema = z.object({ provider: text, model: text, ...totalsSchema.shape });
+
+const toolUseSchema = z.object({
+  type: z.literal('tool_use'),
+  id: z.string(),
+  name: z.string(),
+  input: z.unknown(),
+  wrapper: text.describe('The name that the call was stored under, where that only wraps the real tool'),
+});
+
+const blockSchema = z
+  .discriminatedUnion('type', [
+    z.object({ type: z.literal('text'), text: z.string() }),
+    z.object({ type: z.literal('thinking'), thinking: z.string(), signature: text, redacted: flag }),
+    z.object({
+      type: z.literal('image'),
+      mimeType: text,
+      size: number.describe('Bytes, once decoded'),
+      path: text.describe('Where the image is kept, if not in the transcript'),
+      data: text.describe('Base64; only on request'),
+    }),
+    toolUseSchema,
+    z.object({ type: z.literal('unknown'), block: z.unknown() }),
+  ])
+  .meta({ id: 'block' });
+
+const blocks = z.array(blockSchema);
+
+const common = {
+  sessionId: text,
+  id: text,
+  parentId: z.string().nullable().optional().describe('Absent: the previous entry. Null: a root'),
+  timestamp: text.describe('ISO 8601, UTC'),
+  cwd: text,
+  version: number.describe("The transcript's format version"),
+  title: text.describe("The session's title, on the event that changed it; empty once it has none"),
+  side: flag.describe('The entry does not move the tip of the active branch'),
+  line: number.describe('Counts from 1; only on request'),
+};
+
+function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
+  return z.object({ type: z.literal(type), ...common }).extend(shape);
+}
+
+export const eventSchema = z.discriminatedUnion('type', [
+  event('session', { parentSession: text, provider: text, model: text, thinkingLevel: text }),
+  event('message', {
+    role: z.string(),
+    blocks,
+    messageTimestamp: text.describe("The message's own time; `timestamp` is when it was stored"),
+    provider: text,
+    model: text,
+    api: text,
+    responseId: text,
+    stopReason: text,
+    errorMessage: text,
+    usage: usageSchema.optional(),
+    synthetic: flag.describe('No model produced this reply'),
+    duplicate: flag.describe('The session already holds this model call, so its usage is not counted again'),
+    provenance: text.describe('Set by OpenClaw on user messages that it wrote itself'),
+    origin: z.enum(PROMPT_ORIGINS).optional().describe('Who or what wrote a user message'),
+    customType: text,
+    display: flag,
+    details: json,
+    command: text,
+    exitCode: number,
+    cancelled: flag,
+  }),
+  event('tool_result', {
+    toolUseId: text,
+    toolName: text,
+    linked: flag.describe('Whether its call was found'),
+    callMessageId: text,
+    durationMs: number,
+    isError: z.boolean(),
+    blocks,
+    details: json,
+  }),
+  event('model_change', { provider: text, model: text }),
+  event('thinking_level_change', { thinkingLevel: text }),
+  event('compaction', {
+    summary: text,
+    tokensBefore: number,
+    tokensAfter: number,
+    firstKeptEntryId: text,
+    firstKeptEntryIndex: number,
+    fromHook: flag,
+    details: json,
+  }),
+  event('branch_summary', { fromId: text, summary: text, details: json }),
+  event('custom', { customType: text, data: json }),
+  event('custom_message', { customType: text, blocks, display: flag, details: json }),
+  event('label', { targetId: text, label: text }),
+  event('session_info', { name: text }),
+  event('reset', { reason: text, firstKeptEntryId: text }),
+  event('leaf', { targetId: z.string().nullable().optional(), appendParentId: z.string().nullable().optional() }),
+  event('usage', {
+    provider: text,
+    model: text,
+    usage: usageSchema,
+    pricedCalls: z.number().describe("How many of this model's earlier unpriced calls the cost covers"),
+    duplicate: flag,
+  }),
+  event('unknown', { kind: text, entry: z.record(z.string(), z.unknown()) }),
+  event('diagnostic', { code: z.enum(DIAGNOSTIC_CODES), line: z.number(), message: z.string(), file: text }),
+  event('summary', {
+    firstTimestamp: text,
+    lastTimestamp: text,
+    primaryModel: text.describe('The model that answered most calls'),
+    messages: z.number().describe('User and assistant messages'),
+    toolCalls: z.number(),
+    toolResults: z.number(),
+    toolErrors: z.number(),
+    unansweredCalls: z.number(),
+    orphanResults: z.number(),
+    diagnostics: z.number(),
+    usage: totalsSchema,
+    models: z.array(modelTotalsSchema),
+  }),
+]);
+
+export { modelTotalsSchema };
+
+export type TranscriptEvent = z.infer<typeof eventSchema>;
+export type EventType = TranscriptEvent['type'];
+export type EventOf<Type extends EventType> = Extract<TranscriptEvent, { type: Type }>;
+export type SessionEvent = EventOf<'session'>;
+export type MessageEvent = EventOf<'message'>;
+export type ToolResultEvent = EventOf<'tool_result'>;
+export type UsageEvent = EventOf<'usage'>;
+export type DiagnosticEvent = EventOf<'diagnostic'>;
+export type SummaryEvent = EventOf<'summary'>;
+export type Block = z.infer<typeof blockSchema>;
+export type ToolUseBlock = z.infer<typeof toolUseSchema>;
+export type Usage = z.infer<typeof usageSchema>;
+export type UsageTotals = z.infer<typeof totalsSchema>;
+export type ModelTotals = z.infer<typeof modelTotalsSchema>;
+
+export const EVENT_TYPES: readonly EventType[] = eventSchema.options.map((option) => option.shape.type.value);

@@ -1,0 +1,55 @@
+import type { Report } from '../diagnostics.js';
+import { MAX_DEPTH } from '../limits.js';
+import { isObject, tryParse, type JsonObject } from '../values.js';
+import { TOO_DEEP } from './record-builder.js';
+import { recordsAtEnd, recordsAtStart, skipSeparators } from './salvage.js';
+
+export interface RecordSink {
+  /** `text` is the JSON that the record was parsed from. */
+  record(record: JsonObject, line: number, text: string): void;
+  report: Report;
+}
+
+// oxlint-disable-next-line no-control-regex
+const NUL_RUN = /\0+/;
+
+/** Gives every good record in a line, and one report for its damage. */
+export function parseLine(text: string, line: number, sink: RecordSink): void {
+  // A failed parse throws, which is slow, so plain text is not tried.
+  const value = text.startsWith('{') ? tryParse(text) : undefined;
+  if (isObject(value)) return deliver(value, text, line, sink);
+
+  const parts = text.split(NUL_RUN);
+  let isReported = parts.length > 1;
+  if (isReported)
+    sink.report('nul-bytes', line, 'The line holds NUL bytes, which a crash during a write leaves behind.');
+  for (const part of parts) {
+    const first = recordsAtStart(part);
+    const rest = part.slice(first.boundary);
+    const last = recordsAtEnd(rest);
+    for (const record of first.texts) deliver(JSON.parse(record), record, line, sink);
+    if (!isReported && skipSeparators(rest, 0) < last.boundary) {
+      sink.report('invalid-json', line, describeDamage(rest));
+      isReported = true;
+    }
+    for (const record of last.texts) deliver(JSON.parse(record), record, line, sink);
+  }
+}
+
+function deliver(record: JsonObject, text: string, line: number, sink: RecordSink): void {
+  if (text.length > 2 * MAX_DEPTH && isTooDeep(record)) sink.report('too-deep', line, TOO_DEEP);
+  else sink.record(record, line, text);
+}
+
+export function isTooDeep(container: object, depth = 1): boolean {
+  if (depth > MAX_DEPTH) return true;
+  for (const value of Array.isArray(container) ? container : Object.values(container)) {
+    if (typeof value === 'object' && value !== null && isTooDeep(value, depth + 1)) return true;
+  }
+  return false;
+}
+
+function describeDamage(text: string): string {
+  if (!text.startsWith('{')) return 'The line is not a JSON object, and was skipped.';
+  return 'The record is cut short or is not valid JSON, and was skipped.';
+}

@@ -1,0 +1,55 @@
+import { createChain } from './chain.js';
+import { createRecordDecoder, type DecodeOptions } from './decode/records.js';
+import type { TranscriptEvent } from './events.js';
+import type { HeaderOptions } from './extract-header.js';
+import { GeneratorStream } from './generator-stream.js';
+import { createFraming } from './input/framing.js';
+import { unwrap, type Damage } from './input/unwrap.js';
+import { restoreState, toCheckpoint, type Checkpoint, type StageOptions, type StageStream } from './stage.js';
+import { pipelineState } from './state-schemas.js';
+
+export type PipelineOptions = DecodeOptions & HeaderOptions & StageOptions;
+
+export interface Parser {
+  /** The events of unwrapped input, in one batch for each chunk that completes any. */
+  parse: (input: AsyncIterable<Buffer | Damage>) => AsyncGenerator<TranscriptEvent[]>;
+  checkpoint: () => Checkpoint;
+}
+
+/** Bounds the events of one batch, whatever the size of a chunk. */
+const BATCH_BYTES = 256 * 1024;
+
+/** Every stage in one stream: bytes as people have them in, events out. */
+export function createPipeline(options: PipelineOptions = {}): StageStream {
+  const { parse, checkpoint } = createParser(options);
+  return Object.assign(new GeneratorStream((chunks) => parse(unwrap(chunks)), true), { checkpoint });
+}
+
+export function createParser(options: PipelineOptions = {}): Parser {
+  const state = restoreState('createPipeline', pipelineState, options.checkpoint);
+  const events: TranscriptEvent[] = [];
+  const chain = createChain((event) => events.push(event), options, state);
+  const records = createRecordDecoder(chain.write, options, state?.records);
+  const framing = createFraming(records, options.imageData, state?.framing);
+
+  return {
+    async *parse(input) {
+      for await (const chunk of input) {
+        for (const piece of Buffer.isBuffer(chunk) ? slices(chunk) : [chunk]) {
+          framing.write(piece);
+          if (events.length > 0) yield events.splice(0);
+        }
+      }
+      if (options.suspend) return;
+      framing.finish();
+      chain.finish();
+      if (events.length > 0) yield events.splice(0);
+    },
+    checkpoint: () =>
+      toCheckpoint('createPipeline', { framing: framing.state(), records: records.state(), ...chain.state() }),
+  };
+}
+
+function* slices(chunk: Buffer): Generator<Buffer> {
+  for (let at = 0; at < chunk.length; at += BATCH_BYTES) yield chunk.subarray(at, at + BATCH_BYTES);
+}
