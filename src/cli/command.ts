@@ -1,0 +1,122 @@
+// A command is a table of flags and a function. Parsing and help both come from the table.
+import { parseArgs } from 'node:util';
+
+export const EXIT = { done: 0, failed: 1, trouble: 2 } as const;
+
+/** A wrong call, or input that cannot be used. Its message says what to do instead. */
+export class CliError extends Error {
+  readonly exitCode: number;
+
+  constructor(message: string, exitCode: number = EXIT.trouble) {
+    super(message);
+    this.exitCode = exitCode;
+  }
+}
+
+export interface Flag {
+  help: string;
+  /** The value's name in the help. A flag without one is a switch. */
+  value?: string;
+  short?: string;
+  repeats?: true;
+}
+
+export type Flags = Record<string, Flag>;
+
+export type Values<Table extends Flags> = {
+  [Name in keyof Table]?: Table[Name] extends { repeats: true }
+    ? string[]
+    : Table[Name] extends { value: string }
+      ? string
+      : boolean;
+};
+
+export interface CommandSpec<Table extends Flags> {
+  /** What follows `clawparse`. */
+  usage: string;
+  about: string;
+  flags: Table;
+  /** How many operands it takes at most. */
+  operands: number;
+  examples: string[];
+  /** Resolves to the exit code. */
+  run(values: Values<Table>, operands: string[]): Promise<number>;
+}
+
+export interface Command {
+  help(): string;
+  /** Undefined where the arguments ask for help. */
+  start(args: string[]): Promise<number> | undefined;
+}
+
+const HELP_FLAG: Flags = { help: { short: 'h', help: 'Show this help' } };
+
+export function defineCommand<const Table extends Flags>(spec: CommandSpec<Table>): Command {
+  const flags = { ...spec.flags, ...HELP_FLAG };
+  return {
+    help: () => helpOf({ ...spec, flags }),
+    start(args) {
+      const { values, positionals } = parse(args, flags);
+      if (values.help) return undefined;
+      const extra = positionals[spec.operands];
+      if (extra !== undefined) throw new CliError(`Unexpected "${extra}". Usage: clawparse ${spec.usage}`);
+      return spec.run(values as Values<Table>, positionals);
+    },
+  };
+}
+
+/** One of the choices, or an error that lists them. */
+export function choose<Choice extends string>(flag: string, value: string, choices: readonly Choice[]): Choice {
+  const choice = choices.find((candidate) => candidate === value);
+  if (choice === undefined) throw new CliError(`--${flag} does not take "${value}". Use: ${choices.join(', ')}.`);
+  return choice;
+}
+
+/** The same for a comma-separated list. */
+export function chooseMany<Choice extends string>(
+  flag: string,
+  values: string[],
+  choices: readonly Choice[],
+): Choice[] {
+  return [...new Set(values.flatMap((list) => list.split(',')).map((value) => choose(flag, value.trim(), choices)))];
+}
+
+export function wholeNumber(flag: string, value: string | undefined): number | undefined {
+  if (value === undefined) return undefined;
+  if (!/^\d+$/.test(value)) throw new CliError(`--${flag} takes a whole number, not "${value}".`);
+  return Number(value);
+}
+
+function parse(args: string[], flags: Flags): { values: Record<string, unknown>; positionals: string[] } {
+  const options = Object.fromEntries(
+    Object.entries(flags).map(([name, { value, short, repeats = false }]) => [
+      name,
+      { type: value ? ('string' as const) : ('boolean' as const), multiple: repeats, ...(short && { short }) },
+    ]),
+  );
+  // Not strict, since Node's own messages do not say what to type instead.
+  const { values, positionals, tokens } = parseArgs({ args, options, strict: false, tokens: true });
+  for (const token of tokens) {
+    if (token.kind !== 'option') continue;
+    const flag = Object.hasOwn(flags, token.name) ? flags[token.name] : undefined;
+    if (!flag) throw new CliError(`Unknown flag ${token.rawName}. Use: --${Object.keys(flags).join(', --')}.`);
+    const lacksValue = token.value === undefined || (!token.inlineValue && token.value.startsWith('--'));
+    if (flag.value && lacksValue) throw new CliError(`${token.rawName} needs a value: ${token.rawName} ${flag.value}`);
+    if (!flag.value && token.value !== undefined) throw new CliError(`${token.rawName} takes no value.`);
+  }
+  return { values, positionals };
+}
+
+function helpOf({ usage, about, flags, examples }: Omit<CommandSpec<Flags>, 'run'>): string {
+  const rows = Object.entries(flags).map(([name, { short, value, help }]): [string, string] => [
+    [short && `-${short},`, `--${name}`, value].filter(Boolean).join(' '),
+    help,
+  ]);
+  const commands = examples.map((example) => `  ${example}`).join('\n');
+  return `Usage: clawparse ${usage}\n\n${about}\n\nFlags:\n${helpRows(rows)}\n\nExamples:\n${commands}\n`;
+}
+
+export function helpRows(rows: [string, string][]): string {
+  const width = Math.max(...rows.map(([term]) => term.length));
+  return rows.map(([term, meaning]) => `  ${term.padEnd(width)}  ${meaning}`).join('\n');
+}

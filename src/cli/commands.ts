@@ -1,0 +1,9 @@
+import type { Command } from './command.js';
+
+interface Listing {
+  about: string;
+  /** Commands load on demand, so that none pays for another's libraries. */
+  load(): Promise<{ command: Command }>;
+}
+
+export const COMMANDS: Record<string, Listing> = {};

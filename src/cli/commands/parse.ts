@@ -1,0 +1,107 @@
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { EVENT_TYPES, type EventType, type TranscriptEvent } from '../../../transforms/events.js';
+import { causeOf, errorCode } from '../../sources/errors.js';
+import { readBatches } from '../../sources/read.js';
+import { chooseMany, defineCommand, EXIT, helpRows, type Command } from '../command.js';
+import { COMMANDS } from '../commands.js';
+import { DamageCount } from '../damage.js';
+import { eventFlags, openEventOutput, type EventOutput } from '../event-output.js';
+import { streamFormat } from '../format.js';
+import { print, warn } from '../output.js';
+
+/** Input is not echoed until it proves to be a transcript, or has run on for this many batches or events. */
+const MAX_HELD = { batches: 64, events: 10_000 };
+
+export const command: Command = defineCommand({
+  usage: '[FILE...] | COMMAND [--help]',
+  about: [
+    'Parses OpenClaw transcripts from files or stdin. Piped, it writes one JSON\nevent a line; on a terminal, a readable conversation.',
+    `Commands:\n${helpRows(Object.entries(COMMANDS).map(([name, { about }]) => [name, about]))}`,
+  ].join('\n\n'),
+  flags: {
+    summary: { help: "Give only each session's summary" },
+    only: { value: 'TYPE,...', repeats: true, help: 'Give only these types of event' },
+    strict: { help: 'Exit with 1 if the input is damaged' },
+    ...eventFlags,
+    version: { short: 'V', help: 'Show the version' },
+  },
+  operands: Infinity,
+  examples: [
+    'cat session.jsonl | clawparse',
+    'clawparse --summary --json *.jsonl | jq .usage.cost',
+    'tail -n +1 -f session.jsonl | clawparse --only tool_result',
+    'clawparse usage --since 7d --by model',
+  ],
+  async run(values, files) {
+    if (values.version || (files.length === 0 && process.stdin.isTTY)) {
+      await print(values.version ? `${packageVersion()}\n` : command.help());
+      return EXIT.done;
+    }
+    const only = chooseMany('only', [...(values.only ?? []), ...(values.summary ? ['summary'] : [])], EVENT_TYPES);
+    const output = await openEventOutput(values, streamFormat());
+    const damage = new DamageCount();
+    const outcomes: Outcome[] = [];
+    for (const file of files.length > 0 ? files : ['-']) outcomes.push(await parseFile(file, only, output, damage));
+    if (outcomes.includes('parsed')) await output.finish();
+    damage.warn();
+    if (outcomes.includes('unreadable') || !outcomes.includes('parsed')) return EXIT.trouble;
+    return values.strict && damage.total > 0 ? EXIT.failed : EXIT.done;
+  },
+});
+
+type Outcome = 'parsed' | 'foreign' | 'unreadable';
+
+async function parseFile(file: string, only: EventType[], output: EventOutput, damage: DamageCount): Promise<Outcome> {
+  const name = file === '-' ? 'stdin' : file;
+  const batches = holdUntilTranscript(
+    readBatches(file === '-' ? process.stdin : file, { imageData: output.imageData }),
+  );
+  for (;;) {
+    let next: IteratorResult<TranscriptEvent[]>;
+    try {
+      next = await batches.next();
+    } catch (error) {
+      if (errorCode(error) === undefined) throw error;
+      warn(`Cannot read ${name}: ${causeOf(error)}.${hintFor(file, error)}`);
+      return 'unreadable';
+    }
+    if (next.done) return 'parsed';
+    const events = next.value;
+    const last = events.at(-1);
+    if (last?.type === 'diagnostic' && last.code === 'no-transcript') {
+      const cause = events.find((event) => event.type === 'diagnostic' && /^(?:bad|too)-/.test(event.code));
+      warn(`${name}: ${cause?.type === 'diagnostic' ? cause.message : last.message}`);
+      return 'foreign';
+    }
+    damage.add(events);
+    await output.write(only.length > 0 ? events.filter((event) => only.includes(event.type)) : events);
+  }
+}
+
+async function* holdUntilTranscript(batches: AsyncIterable<TranscriptEvent[]>): AsyncGenerator<TranscriptEvent[]> {
+  let held: TranscriptEvent[] | undefined = [];
+  let heldBatches = 0;
+  for await (const batch of batches) {
+    if (!held) {
+      yield batch;
+      continue;
+    }
+    held = held.concat(batch);
+    const isLong = ++heldBatches > MAX_HELD.batches || held.length > MAX_HELD.events;
+    if (!isLong && batch.every(({ type }) => type === 'unknown' || type === 'diagnostic')) continue;
+    yield held;
+    held = undefined;
+  }
+  if (held) yield held;
+}
+
+function hintFor(file: string, error: unknown): string {
+  if (errorCode(error) === 'EISDIR') return ` To list its sessions: clawparse sessions --dir ${file}`;
+  return /^[a-z]+$/.test(file) ? ` The commands are: ${Object.keys(COMMANDS).join(', ')}.` : '';
+}
+
+function packageVersion(): string {
+  const manifest = createRequire(import.meta.url).resolve('clawparse/package.json');
+  return (JSON.parse(readFileSync(manifest, 'utf8')) as { version: string }).version;
+}

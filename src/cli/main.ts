@@ -1,0 +1,33 @@
+#!/usr/bin/env node
+import { causeOf, errorCode } from '../sources/errors.js';
+import { CliError, EXIT } from './command.js';
+import { COMMANDS } from './commands.js';
+import { print, warn } from './output.js';
+
+async function main(args: string[]): Promise<number> {
+  const [name = '', ...rest] = args;
+  if (name === 'help') return main([...rest, '--help']);
+  const listing = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
+  const { command } = await (listing?.load() ?? import('./commands/parse.js'));
+  const running = command.start(listing ? rest : args);
+  if (running) return running;
+  await print(command.help());
+  return EXIT.done;
+}
+
+function exitCodeOf(error: unknown): number {
+  // A reader that closes the pipe, such as `head`, has all that it wanted.
+  if (errorCode(error) === 'EPIPE') return EXIT.done;
+  warn(causeOf(error));
+  return error instanceof CliError ? error.exitCode : EXIT.trouble;
+}
+
+// A failed write also rejects its `print`, which is where it is handled.
+process.stdout.on('error', () => {});
+
+try {
+  process.exitCode = await main(process.argv.slice(2));
+} catch (error) {
+  // Exits at once, since stdin may still be open.
+  process.exit(exitCodeOf(error));
+}

@@ -1,0 +1,47 @@
+// Numbers as people read them.
+import type { UsageTotals } from '../../transforms/events.js';
+
+/** Such as `1,204`. Written out because `Intl` is slow to start. */
+export function formatCount(count: number): string {
+  return String(Math.round(count)).replace(/\B(?=(?:\d{3})+$)/g, ',');
+}
+
+/** Such as `3 calls`. */
+export function plural(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** Such as `950`, `12.4k` or `1.2M`. */
+export function formatCompact(count: number): string {
+  let value = count;
+  for (const unit of ['', 'k', 'M', 'B']) {
+    if (value < 999.5) return `${value.toFixed(unit === '' || value >= 99.95 ? 0 : 1)}${unit}`;
+    value /= 1000;
+  }
+  return `${value.toFixed(1)}T`;
+}
+
+export function formatBytes(bytes: number): string {
+  return formatCompact(bytes).replace(/([kMBT]?)$/, (unit) => ` ${unit === 'B' ? 'G' : unit}B`);
+}
+
+export function formatDollars(dollars: number): string {
+  if (dollars > 0 && dollars < 0.000_05) return '<$0.0001';
+  const [whole, cents] = dollars.toFixed(dollars > 0 && dollars < 1 ? 4 : 2).split('.');
+  return `$${formatCount(Number(whole))}.${cents}`;
+}
+
+/** Unpriced calls never show as free: a `+` marks a cost that leaves some out. */
+export function formatCost({ cost, unpricedCalls }: Pick<UsageTotals, 'cost' | 'unpricedCalls'>): string {
+  if (unpricedCalls === 0) return formatDollars(cost);
+  return cost === 0 ? 'unpriced' : `${formatDollars(cost)}+`;
+}
+
+export function formatDuration(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  if (ms < 60_000) return `${(ms / 1000).toFixed(1)} s`;
+  const minutes = Math.floor(ms / 60_000);
+  if (minutes < 60) return `${minutes} min ${Math.floor(ms / 1000) % 60} s`;
+  const hours = Math.floor(minutes / 60);
+  return hours < 48 ? `${hours} h ${minutes % 60} min` : `${Math.floor(hours / 24)} days`;
+}

@@ -1,0 +1,91 @@
+import { DAY_MS } from '../../transforms/rules/time.js';
+
+const SPAN_MS: Record<string, number> = { m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };
+const SPAN = /^(\d{1,6})\s*([mhdw])$/;
+const DATE = /^(\d{4})-(\d\d)(?:-(\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)\s*(Z|[+-]\d\d:?\d\d)?)?)?$/;
+
+/** Days and clock times in one time zone, across its clock changes. */
+export class Calendar {
+  readonly #zone: Intl.DateTimeFormat | undefined;
+  /** By UTC day; NaN for a day on which the clocks change. Asking for an offset is slow. */
+  readonly #offsets = new Map<number, number>();
+
+  /** `timezone` is an IANA name; by default, the machine's zone. */
+  constructor(timezone?: string) {
+    if (timezone === undefined) return;
+    try {
+      this.#zone = new Intl.DateTimeFormat('en-US', { timeZone: timezone, timeZoneName: 'longOffset' });
+    } catch {
+      throw new RangeError(`Unknown time zone "${timezone}". Use a name such as Europe/Berlin or UTC.`);
+    }
+  }
+
+  /** Days since 1970-01-01 on the local calendar. */
+  dayNumber(time: number): number {
+    return Math.floor(this.#wallTime(time) / DAY_MS);
+  }
+
+  /** Such as `2026-01-05 09:30:00`. */
+  format(time: number): string {
+    return new Date(this.#wallTime(time)).toISOString().slice(0, 19).replace('T', ' ');
+  }
+
+  /**
+   * The period that a user's text names: a month, a date, a time, `today`, `yesterday`, or a span such as `7d` back
+   * from `now`. `end` is not part of it.
+   */
+  parse(text: string, now = Date.now()): { start: number; end: number } {
+    const daysAgo = ['today', 'yesterday'].indexOf(text);
+    if (daysAgo >= 0) {
+      const midnight = (this.dayNumber(now) - daysAgo) * DAY_MS;
+      return this.#period(midnight, midnight + DAY_MS);
+    }
+    const [, amount, unit] = SPAN.exec(text) ?? [];
+    if (unit) return instant(now - Number(amount) * SPAN_MS[unit]!);
+
+    const [, year, month, day, clock, zone] = DATE.exec(text) ?? [];
+    const date = `${year}-${month}-${day ?? '01'}`;
+    const wall = Date.parse(`${date}T${clock ?? '00:00'}${zone ?? 'Z'}`);
+    if (Number.isNaN(wall) || dayName(Date.parse(date) / DAY_MS) !== date) {
+      throw new RangeError(`"${text}" is not a time. Use 2026-01-05, 2026-01-05T09:30, 2026-01, yesterday or 7d.`);
+    }
+    if (clock) return instant(zone ? wall : this.#fromWallTime(wall));
+    return this.#period(wall, day ? wall + DAY_MS : Date.UTC(Number(year), Number(month)));
+  }
+
+  #period(wallStart: number, wallEnd: number): { start: number; end: number } {
+    return { start: this.#fromWallTime(wallStart), end: this.#fromWallTime(wallEnd) };
+  }
+
+  /** The first moment at which the local clock shows this time, or has skipped it. */
+  #fromWallTime(wall: number): number {
+    const candidates = [wall - this.#offsetAt(wall - DAY_MS), wall - this.#offsetAt(wall + DAY_MS)];
+    return Math.min(...candidates.filter((time) => this.#wallTime(time) >= wall));
+  }
+
+  #wallTime(time: number): number {
+    const day = Math.floor(time / DAY_MS);
+    let offset = this.#offsets.get(day);
+    if (offset === undefined) {
+      offset = this.#offsetAt(day * DAY_MS);
+      if (offset !== this.#offsetAt((day + 1) * DAY_MS - 1)) offset = Number.NaN;
+      this.#offsets.set(day, offset);
+    }
+    return time + (Number.isNaN(offset) ? this.#offsetAt(time) : offset);
+  }
+
+  #offsetAt(time: number): number {
+    if (!this.#zone) return -new Date(time).getTimezoneOffset() * 60_000;
+    const [, sign, hours = 0, minutes = 0] = /GMT([+-])(\d\d):(\d\d)/.exec(this.#zone.format(time)) ?? [];
+    return (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * 60_000;
+  }
+}
+
+/** Such as `2026-01-05`, from a `dayNumber`. */
+export function dayName(dayNumber: number): string {
+  return new Date(dayNumber * DAY_MS).toISOString().slice(0, 10);
+}
+
+function instant(time: number): { start: number; end: number } {
+  return { start: time, end: time };
+}

@@ -1,0 +1,20 @@
+import { basename } from 'node:path';
+import { idFromFileName } from './file-names.js';
+
+/** Where one transcript is stored. `path` is a file, or the database that holds it. */
+export type Source =
+  | { kind: 'file'; path: string }
+  | { kind: 'rows'; path: string; sessionId: string }
+  | { kind: 'archive'; path: string; sessionId: string; name: string }
+  | { kind: 'cold'; path: string; sessionId: string; name: string };
+
+/** Names a source in messages, and keys it in caches. */
+export function sourceName(source: Source): string {
+  if (source.kind === 'file') return source.path;
+  return `${source.path}#${source.kind === 'rows' ? source.sessionId : source.name}`;
+}
+
+/** The session's id, for want of a header. */
+export function fallbackId(source: Source): string {
+  return source.kind === 'file' ? idFromFileName(basename(source.path)) : source.sessionId;
+}

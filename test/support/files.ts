@@ -1,0 +1,22 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { onTestFinished } from 'vitest';
+import { jsonl } from './entries.js';
+
+export const ROOT = path.resolve(import.meta.dirname, '../..');
+
+/** A new folder that lasts until the test ends, holding these files. */
+export function tempFolder(files = {}) {
+  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'clawparse-')));
+  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  for (const [name, content] of Object.entries(files)) writeFile(path.join(folder, name), content);
+  return folder;
+}
+
+/** `content` is a list of entries, a text or bytes. */
+export function writeFile(file, content) {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, Array.isArray(content) ? jsonl(content) : content);
+  return file;
+}
