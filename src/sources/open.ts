@@ -1,10 +1,30 @@
 import { createReadStream } from 'node:fs';
 import { unwrap, type Damage } from '../../transforms/input/unwrap.js';
+import { coldFilePath, readColdRecords } from './cold.js';
+import { DatabasePool } from './database-pool.js';
+import { readRows } from './rows.js';
 import type { Source } from './source.js';
 
 const READ_BYTES = 256 * 1024;
 
-/** The transcript in a source, as UTF-8. */
-export async function* openSource(source: Source): AsyncGenerator<Buffer | Damage> {
-  yield* unwrap(createReadStream(source.path, { highWaterMark: READ_BYTES }));
+/** The transcript in a source, as UTF-8. Pass a pool to read many sources of one database. */
+export async function* openSource(source: Source, pool?: DatabasePool): AsyncGenerator<Buffer | Damage> {
+  if (source.kind === 'file') return yield* openFile(source.path);
+  const databases = pool ?? new DatabasePool();
+  try {
+    const database = databases.open(source.path);
+    if (source.kind === 'rows') {
+      for await (const page of readRows(database, source.sessionId)) yield* page.chunks;
+      return;
+    }
+    const blob = database.archiveBlob(source.kind, source.name);
+    const bytes = blob ? unwrap([blob]) : openFile(coldFilePath(source.path, source.name));
+    yield* source.kind === 'cold' ? readColdRecords(bytes) : bytes;
+  } finally {
+    if (!pool) databases.close();
+  }
+}
+
+function openFile(path: string): AsyncGenerator<Buffer | Damage> {
+  return unwrap(createReadStream(path, { highWaterMark: READ_BYTES }));
 }

@@ -2,6 +2,7 @@
 import type { MessageEvent, ToolResultEvent, TranscriptEvent } from '../events.js';
 import {
   entryTime,
+  messageContent,
   messageTime,
   readHeader,
   readModelName,
@@ -62,8 +63,7 @@ function decodeMessage(
   keepsImages: boolean,
 ): MessageEvent | ToolResultEvent {
   const role = message.role as string;
-  // The roles of a shell command and of summaries have their text in a field of their own.
-  const blocks = decodeBlocks(message.content ?? message.output ?? message.summary, keepsImages);
+  const blocks = decodeBlocks(messageContent(message), keepsImages);
   if (role === 'toolResult') {
     const { toolCallId, toolUseId = toolCallId, toolName, details } = resultFields.parse(message);
     const isError = hasToolFailed(message.isError, details);

@@ -2,7 +2,7 @@ import { diagnostic } from '../diagnostics.js';
 import type { TranscriptEvent } from '../events.js';
 import type { FramerSink } from '../input/framer.js';
 import { parseLine, type RecordSink } from '../input/parse-line.js';
-import { kindOf } from '../rules/entry.js';
+import { INVALID_ENTRY, kindOf } from '../rules/entry.js';
 import type { Emit } from '../stage.js';
 import type { RecordsState } from '../state-schemas.js';
 import { decodeEntry } from './entry.js';
@@ -37,7 +37,7 @@ export function createRecordDecoder(
         if (!isInTrajectory)
           decoder.report('trajectory-skipped', line, 'Skipped the lines of a trajectory (debug trace).');
       } else if (kind === 'invalid') {
-        decoder.report('invalid-entry', line, 'The entry has no message with a role, and was skipped.');
+        decoder.report('invalid-entry', line, INVALID_ENTRY);
       } else {
         const event = decodeEntry(record, kind, options.imageData);
         if (options.lineNumbers) event.line = line;

@@ -4,6 +4,7 @@ import { MIB, SMALL_LINE_BYTES } from '../limits.js';
 import { NEWLINE, type LineSink } from './line-cutter.js';
 import { RecordBuilder, RecordError } from './record-builder.js';
 import { recordsAtEnd, skipSeparators } from './salvage.js';
+import type { Damage } from './unwrap.js';
 
 export interface FramerSink {
   /** Text that holds whole records, or damage. It has no newline. */
@@ -94,6 +95,17 @@ export class Framer implements LineSink {
     // A writer that died mid-line leaves the next record joined to the damage.
     if (long.hasFailed)
       for (const record of recordsAtEnd(long.tail.slice(-MIB)).texts) this.#sink.text(record, this.#line);
+  }
+
+  /** Counts a line that was read some other way, and returns its number. */
+  skipLine(): number {
+    return ++this.#line;
+  }
+
+  /** Compressed data broke off here. */
+  breakOff({ damage }: Damage): void {
+    this.finish();
+    this.#sink.report('bad-compression', Math.max(1, this.#line), damage);
   }
 
   finish(): void {

@@ -19,18 +19,16 @@ export function createFraming(
   const cutter = new LineCutter(framer, SMALL_LINE_BYTES);
   if (state?.partial) cutter.write(Buffer.from(state.partial, 'base64'));
 
-  function finish(): void {
-    cutter.finish();
-    framer.finish();
-  }
-
   return {
     write(input) {
       if (Buffer.isBuffer(input)) return cutter.write(input);
-      finish();
-      sink.report('bad-compression', Math.max(1, framer.line), input.damage);
+      cutter.finish();
+      framer.breakOff(input);
     },
-    finish,
+    finish() {
+      cutter.finish();
+      framer.finish();
+    },
     state: () => ({ ...framer.state(), partial: cutter.state() || undefined }),
   };
 }

@@ -39,7 +39,7 @@ export function mayHoldJoinedFile(bytes: Buffer): boolean {
   return bytes.includes(0x1f) || bytes.includes(0xfe) || bytes.includes(0xff);
 }
 
-export async function* unwrap(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer | Damage> {
+export async function* unwrap(chunks: AsyncIterable<Buffer> | Buffer[]): AsyncGenerator<Buffer | Damage> {
   const budget = { read: 0, expanded: 0 };
   async function* counted(): AsyncGenerator<Buffer> {
     for await (const chunk of chunks) {

@@ -47,6 +47,8 @@ export interface Spend extends ModelName {
 export const SPEND_CUSTOM_TYPE = 'clawparse.usage';
 export const SNAPSHOT_CUSTOM_TYPE = 'model-snapshot';
 
+export const INVALID_ENTRY = 'The entry has no message with a role, and was skipped.';
+
 const knownTypes = new Set<unknown>(ENTRY_TYPES);
 
 export function isEntryType(type: unknown): type is EntryType {
@@ -112,6 +114,11 @@ export function readReply(entry: JsonObject, message: JsonObject): Reply {
 
 export function readProvenance(message: JsonObject): string | undefined {
   return asText(asObject(message.provenance)?.kind);
+}
+
+/** The roles of a shell command and of summaries have their text in a field of their own. */
+export function messageContent(message: JsonObject): unknown {
+  return message.content ?? message.output ?? message.summary;
 }
 
 /** The text of one content block, stored or decoded. */

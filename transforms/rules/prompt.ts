@@ -13,8 +13,8 @@ export interface Prompt {
   channel?: string | undefined;
 }
 
-/** Every heartbeat prompt matches this, so other messages can be passed over without being read. */
-export const HEARTBEAT_HINT = /heartbeat/i;
+/** Every heartbeat prompt holds this, in some case, so other messages can be passed over without being read. */
+export const HEARTBEAT_HINT = 'heartbeat';
 
 const HEARTBEAT = /^(?:\[OpenClaw heartbeat poll\]|Read HEARTBEAT\.md)/;
 const CRON = /^\[cron:([^\s\]]+) ?([^\]\n]*)\]/;
@@ -64,7 +64,7 @@ const MAX_PREFIXES = 32;
 
 export function readPrompt(text: string, provenance?: string): Prompt {
   const { words, channel } = unwrap(text);
-  if (HEARTBEAT.test(words) && HEARTBEAT_HINT.test(text)) return { origin: 'heartbeat', words };
+  if (HEARTBEAT.test(words) && text.toLowerCase().includes(HEARTBEAT_HINT)) return { origin: 'heartbeat', words };
   const cron = CRON.exec(words);
   if (cron) return { origin: 'cron', words, cronName: cron[2]?.trim() || cron[1] };
   if (words.startsWith('[Subagent ')) return { origin: 'subagent', words: words.split(SUBAGENT_TASK)[1]?.trim() ?? '' };

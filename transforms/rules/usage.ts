@@ -81,13 +81,15 @@ export function addSpend(totals: UsageTotals, usage: Usage): void {
   totals.cost += usage.cost ?? 0;
 }
 
+export function addTotals(totals: UsageTotals, part: UsageTotals): void {
+  addSpend(totals, part);
+  totals.calls += part.calls;
+  totals.unpricedCalls += part.unpricedCalls;
+}
+
 export function sumTotals(parts: Iterable<UsageTotals>): UsageTotals {
   const sum = emptyTotals();
-  for (const part of parts) {
-    addSpend(sum, part);
-    sum.calls += part.calls;
-    sum.unpricedCalls += part.unpricedCalls;
-  }
+  for (const part of parts) addTotals(sum, part);
   return roundCost(sum);
 }
 

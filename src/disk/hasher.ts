@@ -1,0 +1,34 @@
+import xxhash from 'xxhash-wasm';
+import { MIB } from '../../transforms/limits.js';
+
+export interface Hash {
+  update(bytes: Uint8Array): void;
+  /** Of everything so far. More may still be added. */
+  digest(): string;
+}
+
+export interface Hasher {
+  create(): Hash;
+}
+
+export const DIGEST_LENGTH = 16;
+
+/** The library copies its input into memory that never shrinks. */
+const SLICE_BYTES = MIB / 4;
+
+let loading: Promise<Hasher> | undefined;
+
+/** XXH64, which runs at about ten gigabytes a second. It notices change; it is no defence against forgery. */
+export function loadHasher(): Promise<Hasher> {
+  return (loading ??= xxhash().then((library) => ({
+    create() {
+      const hash = library.create64();
+      return {
+        update(bytes) {
+          for (let at = 0; at < bytes.length; at += SLICE_BYTES) hash.update(bytes.subarray(at, at + SLICE_BYTES));
+        },
+        digest: () => hash.digest().toString(16).padStart(DIGEST_LENGTH, '0'),
+      };
+    },
+  })));
+}

@@ -1,0 +1,138 @@
+// The JavaScript side of assembly/index.ts: its memory, and the rows that it writes.
+import { readFileSync } from 'node:fs';
+import { MIB, SMALL_LINE_BYTES } from '../../transforms/limits.js';
+import { packageFile } from '../disk/package.js';
+
+type Constant = 'ROWS' | 'ROW_BYTES' | 'FREE_MEMORY' | 'ROOT' | Action;
+export type Action = 'TAKE' | 'TAKE_TIME' | 'ENTER' | 'DECLINE';
+
+interface Exports extends Record<Constant, { value: number }> {
+  memory: { buffer: ArrayBuffer; grow(pages: number): number };
+  watchKey(parent: number, key: number, length: number, action: number, slot: number): void;
+  scanLines(start: number, end: number): number;
+  findFolded(start: number, end: number, needle: number, length: number): number;
+}
+
+// Node has WebAssembly, but its types come only with those of the DOM.
+declare const WebAssembly: {
+  Module: new (bytes: Uint8Array) => object;
+  Instance: new (module: object) => { exports: Exports };
+};
+
+/** Text to look for, prepared by `Engine#needle`. */
+export interface Needle {
+  start: number;
+  length: number;
+}
+
+const PAGE_BYTES = 64 * 1024;
+/** Small enough to stay in the processor's cache between the read, the hash and the scan. */
+const WINDOW_BYTES = MIB / 4;
+const NEEDLES_BYTES = PAGE_BYTES;
+/** Vectors are loaded from a little past the input. */
+const PADDING_BYTES = 1024;
+const QUOTE = 0x22;
+
+// The layout of a row, and the kinds of value in it.
+const KINDS = 128;
+const LINE_END = 144;
+const IS_VOUCHED = 148;
+const NUMBER = 1;
+const WORD = 2;
+const OBJECT = 3;
+const SPAN = 4;
+
+export class Engine {
+  /** All of the scanner's memory. Positions are offsets into this. */
+  readonly bytes: Buffer;
+  /** What is read into this is scanned without a copy. It is shared, so use it without awaiting. */
+  readonly window: Buffer;
+  readonly firstRow: number;
+  readonly rowBytes: number;
+  readonly #wasm: Exports;
+  readonly #integers: Int32Array;
+  readonly #floats: Float64Array;
+  readonly #copies: number;
+  readonly #words: (string | undefined)[] = Array.from({ length: 1024 });
+  #nextNeedle: number;
+
+  constructor() {
+    const module = new WebAssembly.Module(readFileSync(packageFile('dist/scanner.wasm')));
+    const wasm = (this.#wasm = new WebAssembly.Instance(module).exports);
+    this.#nextNeedle = wasm.FREE_MEMORY.value;
+    const windowStart = Math.ceil((this.#nextNeedle + NEEDLES_BYTES) / PAGE_BYTES) * PAGE_BYTES;
+    this.#copies = windowStart + WINDOW_BYTES + PADDING_BYTES;
+    wasm.memory.grow(Math.ceil((this.#copies + SMALL_LINE_BYTES + PADDING_BYTES) / PAGE_BYTES));
+    this.bytes = Buffer.from(wasm.memory.buffer);
+    this.#integers = new Int32Array(wasm.memory.buffer);
+    this.#floats = new Float64Array(wasm.memory.buffer);
+    this.window = this.bytes.subarray(windowStart, windowStart + WINDOW_BYTES);
+    this.firstRow = wasm.ROWS.value;
+    this.rowBytes = wasm.ROW_BYTES.value;
+  }
+
+  /** Asks for a key of the object in the slot `parent`, or of the line itself. */
+  watchKey(parent: number | undefined, key: string, action: Action, slot = 0): void {
+    const length = this.bytes.write(key, this.#copies);
+    this.#wasm.watchKey(parent ?? this.#wasm.ROOT.value, this.#copies, length, this.#wasm[action].value, slot);
+  }
+
+  /** Where these bytes are in the scanner's memory, copying them there if need be. */
+  place(bytes: Buffer): number {
+    if (bytes.buffer === this.bytes.buffer) return bytes.byteOffset;
+    this.bytes.set(bytes, this.#copies);
+    return this.#copies;
+  }
+
+  /** Scans whole lines until they or the rows run out. Returns how many rows it wrote. */
+  scanLines(start: number, end: number): number {
+    return this.#wasm.scanLines(start, end);
+  }
+
+  /** Just after the row's newline. */
+  lineEnd(row: number): number {
+    return this.#integers[(row + LINE_END) >> 2]!;
+  }
+
+  /** Whether the line is a valid JSON object, and its slots hold what `JSON.parse` would give. */
+  isVouched(row: number): boolean {
+    return this.#integers[(row + IS_VOUCHED) >> 2] === 1;
+  }
+
+  holdsObject(row: number, slot: number): boolean {
+    return this.bytes[row + KINDS + slot] === OBJECT;
+  }
+
+  value(row: number, slot: number): unknown {
+    const kind = this.bytes[row + KINDS + slot];
+    if (kind === NUMBER) return this.#floats[(row >> 3) + slot];
+    const at = (row >> 2) + slot * 2;
+    if (kind === WORD) return this.#words[this.#integers[at]!] ?? this.#learnWord(at);
+    return kind === SPAN ? this.#parseSpan(at) : undefined;
+  }
+
+  needle(text: string): Needle {
+    const folded = Buffer.from(text).map((byte) => byte | 0x20);
+    const start = this.#nextNeedle;
+    if (start + folded.length > this.window.byteOffset) throw new RangeError('The text to find is too long.');
+    this.bytes.set(folded, start);
+    this.#nextNeedle += folded.length;
+    return { start, length: folded.length };
+  }
+
+  /** The first position where the needle may stand, whatever the case of its ASCII letters; 0 if there is none. */
+  find(needle: Needle, start: number, end: number): number {
+    return this.#wasm.findFolded(start, end, needle.start, needle.length);
+  }
+
+  #learnWord(at: number): string {
+    const start = this.#integers[at + 1]!;
+    const word = this.bytes.toString('utf8', start, this.bytes.indexOf(QUOTE, start));
+    // As a property key it becomes V8's one copy of that string, and so compares by address.
+    return (this.#words[this.#integers[at]!] = Object.keys({ [word]: 0 })[0]!);
+  }
+
+  #parseSpan(at: number): unknown {
+    return JSON.parse(this.bytes.toString('utf8', this.#integers[at], this.#integers[at + 1]));
+  }
+}

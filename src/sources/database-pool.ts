@@ -1,0 +1,17 @@
+import { AgentDatabase } from './database.js';
+
+/** Keeps databases open for the length of one piece of work, since opening one parses its whole schema. */
+export class DatabasePool {
+  readonly #open = new Map<string, AgentDatabase>();
+
+  open(path: string): AgentDatabase {
+    let database = this.#open.get(path);
+    if (!database) this.#open.set(path, (database = new AgentDatabase(path)));
+    return database;
+  }
+
+  close(): void {
+    for (const database of this.#open.values()) database.close();
+    this.#open.clear();
+  }
+}
