@@ -6,4 +6,8 @@ interface Listing {
   load(): Promise<{ command: Command }>;
 }
 
-export const COMMANDS: Record<string, Listing> = {};
+export const COMMANDS: Record<string, Listing> = {
+  sessions: { about: 'List sessions, newest first', load: () => import('./commands/sessions.js') },
+  show: { about: 'Show one conversation', load: () => import('./commands/show.js') },
+  usage: { about: 'Total tokens and cost', load: () => import('./commands/usage.js') },
+};

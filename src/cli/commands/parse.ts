@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { EVENT_TYPES, type EventType, type TranscriptEvent } from '../../../transforms/events.js';
+import { packageVersion } from '../../disk/package.js';
 import { causeOf, errorCode } from '../../sources/errors.js';
 import { readBatches } from '../../sources/read.js';
 import { chooseMany, defineCommand, EXIT, helpRows, type Command } from '../command.js';
@@ -99,9 +98,4 @@ async function* holdUntilTranscript(batches: AsyncIterable<TranscriptEvent[]>): 
 function hintFor(file: string, error: unknown): string {
   if (errorCode(error) === 'EISDIR') return ` To list its sessions: clawparse sessions --dir ${file}`;
   return /^[a-z]+$/.test(file) ? ` The commands are: ${Object.keys(COMMANDS).join(', ')}.` : '';
-}
-
-function packageVersion(): string {
-  const manifest = createRequire(import.meta.url).resolve('clawparse/package.json');
-  return (JSON.parse(readFileSync(manifest, 'utf8')) as { version: string }).version;
 }

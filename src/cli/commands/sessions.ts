@@ -1,0 +1,40 @@
+import { idShortener, renderSessions } from '../../render/sessions.js';
+import { reportSessions, SESSION_ORDERS } from '../../reports/sessions.js';
+import { choose, defineCommand, EXIT, wholeNumber } from '../command.js';
+import { formatFlags, formatOf, screenOf } from '../format.js';
+import { print, printJson, warn } from '../output.js';
+import { queryOf, readStore, storeFlags } from '../store-flags.js';
+
+const FORMATS = ['text', 'json'] as const;
+
+export const command = defineCommand({
+  usage: 'sessions [FLAGS]',
+  about: 'Lists sessions, newest first.',
+  flags: {
+    sort: { value: 'ORDER', help: `Greatest first, by ${SESSION_ORDERS.join(', ')}` },
+    limit: { value: 'N', short: 'n', help: 'List at most this many' },
+    ...storeFlags,
+    ...formatFlags(FORMATS),
+  },
+  operands: 0,
+  examples: [
+    'clawparse sessions --limit 20',
+    'clawparse sessions --kind cron --since 7d --sort cost',
+    'clawparse sessions --project . --json',
+  ],
+  async run(values) {
+    const format = formatOf(values, FORMATS, 'text');
+    const sort = choose('sort', values.sort ?? 'updated', SESSION_ORDERS);
+    const options = { ...queryOf(values), sort, limit: wholeNumber('limit', values.limit) };
+    const snapshot = await readStore(options);
+    const report = reportSessions(snapshot, options);
+    if (report.matched === 0) warn(`None of the ${snapshot.sessions.length} sessions passes the filters.`);
+    if (format === 'json') await printJson(report);
+    else if (report.matched > 0) {
+      await print(
+        renderSessions(screenOf(values), report, idShortener(snapshot.sessions.map(({ session }) => session.id))),
+      );
+    }
+    return EXIT.done;
+  },
+});

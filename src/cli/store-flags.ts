@@ -1,0 +1,62 @@
+// The flags of every command that reads the store, and how such a command tells of trouble.
+import { plural } from '../render/figures.js';
+import { Calendar } from '../reports/calendar.js';
+import type { Query } from '../reports/query.js';
+import { isComplete, type Problem } from '../store/problems.js';
+import { SESSION_KINDS } from '../store/session-key.js';
+import { Store, type Snapshot } from '../store/store.js';
+import { choose, CliError, type Flags, type Values } from './command.js';
+import { warn } from './output.js';
+import { Progress } from './progress.js';
+
+const MAX_WARNINGS = 10;
+
+export const storeFlags = {
+  dir: { value: 'DIR', repeats: true, help: "A state folder, an agent's folder or any folder of transcripts" },
+  profile: { value: 'NAME', help: 'An OpenClaw profile, in place of the default state folder' },
+  project: { value: 'DIR', help: 'Only sessions whose cwd is this folder or below it' },
+  agent: { value: 'ID', help: 'Only this agent' },
+  kind: { value: 'KIND', help: `Only ${SESSION_KINDS.join(', ')}` },
+  since: { value: 'WHEN', help: 'From this on: 2026-01-05, 2026-01-05T09:30, yesterday, 7d' },
+  until: { value: 'WHEN', help: 'Up to and including this' },
+  'no-cache': { help: 'Neither read nor write the index' },
+} as const satisfies Flags;
+
+export type StoreValues = Values<typeof storeFlags> & { timezone?: string };
+
+export function queryOf(values: StoreValues): Query {
+  const calendar = new Calendar(values.timezone);
+  const since = values.since === undefined ? undefined : new Date(calendar.parse(values.since).start);
+  const until = values.until === undefined ? undefined : new Date(calendar.parse(values.until).end);
+  if (since && until && since >= until) throw new CliError(`--since ${values.since} is after --until ${values.until}.`);
+  return {
+    dirs: values.dir,
+    profile: values.profile,
+    cacheDir: values['no-cache'] ? false : undefined,
+    project: values.project,
+    agent: values.agent,
+    kind: values.kind === undefined ? undefined : choose('kind', values.kind.replace('-', ''), SESSION_KINDS),
+    since,
+    until,
+  };
+}
+
+/** Reads the store, showing progress and warnings. Finding nothing is an error that says where it looked. */
+export async function readStore(query: Query): Promise<Snapshot> {
+  const progress = new Progress();
+  const snapshot = await new Store({ ...query, onProgress: progress.show }).read().finally(progress.clear);
+  warnOfProblems(snapshot.problems, snapshot.sessions.length > 0);
+  if (snapshot.sessions.length === 0) throw nothingFound(snapshot.searched);
+  return snapshot;
+}
+
+export function nothingFound(searched: string[]): CliError {
+  const advice = 'Give the folder with --dir, or set OPENCLAW_STATE_DIR.';
+  return new CliError(['No sessions found. Looked for transcripts and databases in:', ...searched, advice].join('\n'));
+}
+
+export function warnOfProblems(problems: Problem[], hasFigures = true): void {
+  for (const { source, message } of problems.slice(0, MAX_WARNINGS)) warn(`${source}: ${message}`);
+  if (problems.length > MAX_WARNINGS) warn(`… and ${plural(problems.length - MAX_WARNINGS, 'more source')}.`);
+  if (hasFigures && !isComplete(problems)) warn('The result may be incomplete. `clawparse check` lists the damage.');
+}

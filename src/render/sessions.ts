@@ -1,0 +1,76 @@
+import { sumTotals } from '../../transforms/rules/usage.js';
+import type { SessionsReport } from '../reports/sessions.js';
+import type { Session } from '../store/describe.js';
+import type { SessionKind } from '../store/session-key.js';
+import { formatCompact, formatCost, formatCount, plural } from './figures.js';
+import { paint, type Screen, type Style } from './screen.js';
+import { renderTable, type Column } from './table.js';
+import { wrap } from './text.js';
+
+const SHORT_ID_LENGTH = 8;
+
+const KIND_STYLES: Record<SessionKind, Style> = {
+  chat: 'cyan',
+  cron: 'yellow',
+  subagent: 'magenta',
+  hook: 'blue',
+  acp: 'blue',
+};
+
+/** Gives the start of an id, long enough to tell it from the others. */
+export function idShortener(ids: string[]): (id: string) => string {
+  const lengths = new Map<string, number>();
+  ids.toSorted().forEach((id, at, sorted) => {
+    const shared = Math.max(sharedLength(id, sorted[at - 1] ?? ''), sharedLength(id, sorted[at + 1] ?? ''));
+    lengths.set(id, Math.max(SHORT_ID_LENGTH, shared + 1));
+  });
+  return (id) => (id.length <= 12 ? id : id.slice(0, lengths.get(id) ?? SHORT_ID_LENGTH));
+}
+
+export function renderSessionTable(screen: Screen, sessions: Session[], shortId: (id: string) => string): string {
+  const hasAgents = new Set(sessions.map(({ agent }) => agent)).size > 1;
+  const columns: Column<Session>[] = [
+    { title: 'ID', cell: ({ id }) => shortId(id), style: 'dim' },
+    { title: 'KIND', cell: badgeOf, style: ({ kind, archived }) => (archived ? 'dim' : KIND_STYLES[kind]) },
+    ...(hasAgents ? [{ title: 'AGENT', cell: ({ agent }: Session) => agent ?? '', shrinksTo: 8, optional: 3 }] : []),
+    { title: 'TITLE', cell: ({ title }) => title ?? '(untitled)', shrinksTo: 20 },
+    { title: 'MODEL', cell: ({ primaryModel }) => primaryModel ?? '', style: 'dim', optional: 4 },
+    {
+      title: 'UPDATED',
+      cell: ({ updatedAt }) => (updatedAt ? screen.calendar.format(Date.parse(updatedAt)).slice(0, 16) : ''),
+      optional: 1,
+    },
+    { title: 'MSGS', cell: ({ messages }) => formatCount(messages), align: 'right', optional: 2 },
+    { title: 'TOKENS', cell: ({ usage }) => formatCompact(usage.totalTokens), align: 'right', optional: 2 },
+    { title: 'COST', cell: ({ usage }) => formatCost(usage), align: 'right' },
+  ];
+  return renderTable(screen, columns, sessions);
+}
+
+export function renderSessions(
+  screen: Screen,
+  { sessions, matched }: SessionsReport,
+  shortId: (id: string) => string,
+): string {
+  const totals = sumTotals(sessions.map(({ usage }) => usage));
+  const footer = [
+    sessions.length < matched ? `${sessions.length} of ${plural(matched, 'session')}` : plural(matched, 'session'),
+    `${formatCompact(totals.totalTokens)} tokens`,
+    formatCost(totals),
+    totals.unpricedCalls > 0 && `${plural(totals.unpricedCalls, 'call')} unpriced`,
+    sessions.some(({ archived }) => archived) && '* archived',
+  ];
+  const lines = wrap(footer.filter(Boolean).join(' · '), screen.width).map((line) => `${paint(screen, 'dim', line)}\n`);
+  return `${renderSessionTable(screen, sessions, shortId)}\n${lines.join('')}`;
+}
+
+function badgeOf({ kind, channel, archived }: Session): string {
+  const isOnChannel = kind === 'chat' && channel !== undefined && channel !== 'webchat';
+  return `${isOnChannel ? channel.slice(0, 10) : kind}${archived ? '*' : ''}`;
+}
+
+function sharedLength(a: string, b: string): number {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
+}

@@ -1,0 +1,37 @@
+import type { Session } from '../store/describe.js';
+import { sessionFilter, type Filters } from '../store/filters.js';
+import type { Snapshot } from '../store/store.js';
+import { coverageOf, type Coverage } from './query.js';
+
+const SORT_KEYS = {
+  updated: (session: Session) => Date.parse(session.updatedAt ?? '') || 0,
+  created: (session: Session) => Date.parse(session.createdAt ?? '') || 0,
+  cost: (session: Session) => session.usage.cost,
+  tokens: (session: Session) => session.usage.totalTokens,
+  messages: (session: Session) => session.messages,
+  duration: (session: Session) => session.durationMs,
+};
+
+export type SessionOrder = keyof typeof SORT_KEYS;
+
+export const SESSION_ORDERS = Object.keys(SORT_KEYS) as SessionOrder[];
+
+export interface SessionsOptions extends Filters {
+  /** Greatest first; by default `updated`. */
+  sort?: SessionOrder | undefined;
+  limit?: number | undefined;
+}
+
+export interface SessionsReport extends Coverage {
+  sessions: Session[];
+  /** How many passed the filters, before the limit. */
+  matched: number;
+}
+
+export function reportSessions(snapshot: Snapshot, options: SessionsOptions): SessionsReport {
+  const { sort = 'updated', limit } = options;
+  const sessions = snapshot.sessions.map(({ session }) => session).filter(sessionFilter(options));
+  // The store's own order is by `updated`.
+  if (sort !== 'updated') sessions.sort((a, b) => SORT_KEYS[sort](b) - SORT_KEYS[sort](a));
+  return { sessions: sessions.slice(0, limit), matched: sessions.length, ...coverageOf(snapshot) };
+}

@@ -1,0 +1,37 @@
+// The ways in which spend can be grouped.
+import type { ModelName } from '../../transforms/rules/entry.js';
+import type { Session } from '../store/describe.js';
+import { dayName } from './calendar.js';
+
+/** What is known of a call, as far as grouping goes. */
+export interface CallFacts extends ModelName {
+  /** On the local calendar, as `Calendar#dayNumber` gives it. */
+  day: number | undefined;
+  session: Session;
+  isHeartbeat: boolean;
+}
+
+/** Day 0 was a Thursday. */
+const mondayOf = (day: number): number => day - ((day + 3) % 7);
+
+export const DIMENSIONS = {
+  day: ({ day }) => (day === undefined ? undefined : dayName(day)),
+  week: ({ day }) => (day === undefined ? undefined : dayName(mondayOf(day))),
+  month: ({ day }) => (day === undefined ? undefined : dayName(day).slice(0, 7)),
+  model: ({ model }) => model,
+  provider: ({ provider }) => provider,
+  agent: ({ session }) => session.agent,
+  session: ({ session }) => session.id,
+  kind: ({ session, isHeartbeat }) => (isHeartbeat ? 'heartbeat' : session.kind),
+  channel: ({ session }) => session.channel,
+  cron: ({ session }) => session.cron,
+  project: ({ session }) => session.cwd,
+} satisfies Record<string, (call: CallFacts) => string | undefined>;
+
+export type Dimension = keyof typeof DIMENSIONS;
+
+export const DIMENSION_NAMES = Object.keys(DIMENSIONS) as Dimension[];
+
+export function isTimeDimension(dimension: Dimension): boolean {
+  return dimension === 'day' || dimension === 'week' || dimension === 'month';
+}

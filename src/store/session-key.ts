@@ -1,0 +1,25 @@
+// What a session key, `agent:<agent>:<rest>`, says about its session.
+
+export const SESSION_KINDS = ['chat', 'cron', 'subagent', 'hook', 'acp'] as const;
+
+export type SessionKind = (typeof SESSION_KINDS)[number];
+
+export interface KeyFacts {
+  agent?: string | undefined;
+  rest?: string | undefined;
+  kind?: SessionKind | undefined;
+  channel?: string | undefined;
+  cronId?: string | undefined;
+}
+
+const CHANNEL_CHAT = /^([^:]+):(?:[^:]+:)?(?:direct|dm|group|channel):/;
+
+export function readKey(key: string | undefined): KeyFacts {
+  if (key === undefined) return {};
+  const [, agent, rest = key] = /^agent:([^:]+):(.*)$/s.exec(key) ?? [];
+  const [first, second] = rest.split(':');
+  // A migration makes up this key for a transcript that had none.
+  if (first === 'recovered') return { agent };
+  const kind = (second !== undefined && SESSION_KINDS.find((candidate) => candidate === first)) || 'chat';
+  return { agent, rest, kind, channel: CHANNEL_CHAT.exec(rest)?.[1], cronId: kind === 'cron' ? second : undefined };
+}

@@ -1,0 +1,52 @@
+// From scanned transcripts to the sessions of a store.
+import { hashText } from '../../transforms/rules/hash.js';
+import { CALL_WIDTH } from '../scan/calls.js';
+import { groupCopies, type Copies, type Scanned } from './copies.js';
+import { describeSession, startOf, type Session } from './describe.js';
+import { Ledger, type Account } from './ledger.js';
+import { linkParents } from './parents.js';
+
+export type { Scanned };
+
+export interface StoredSession {
+  session: Session;
+  copies: Copies;
+  account: Account;
+  /** Epoch milliseconds. */
+  created: number | undefined;
+  updated: number | undefined;
+}
+
+/** Newest first. */
+export function sessionsOf(scanned: Scanned[]): StoredSession[] {
+  const ledger = new Ledger(scanned.reduce((calls, { digest }) => calls + digest.calls.length / CALL_WIDTH, 0));
+  const ids = new Set<string>();
+  const oldestFirst = groupCopies(scanned)
+    .map((copies) => ({ copies, created: startOf(copies) }))
+    .sort(
+      (a, b) =>
+        (a.created ?? Number.MAX_VALUE) - (b.created ?? Number.MAX_VALUE) || compare(a.copies[0].id, b.copies[0].id),
+    )
+    .map(({ copies, created }): StoredSession => {
+      const account = ledger.credit(copies);
+      const session = describeSession(copies, uniqueId(copies, created, ids), account);
+      return { session, copies, account, created, updated: copies[0].session.last };
+    });
+  linkParents(oldestFirst);
+  return oldestFirst.reverse().sort((a, b) => (b.updated ?? 0) - (a.updated ?? 0));
+}
+
+function uniqueId([{ id, transcript }]: Copies, created: number | undefined, taken: Set<string>): string {
+  let unique = id;
+  for (let round = 0; taken.has(unique); round++) {
+    unique = `${id}~${hashText(`${transcript.agent} ${created} ${round && taken.size + round}`)
+      .toString(16)
+      .slice(-6)}`;
+  }
+  taken.add(unique);
+  return unique;
+}
+
+function compare(a: string, b: string): number {
+  return a < b ? -1 : Number(a > b);
+}
