@@ -33,7 +33,7 @@ export function renderSessionTable(screen: Screen, sessions: Session[], shortId:
     { title: 'ID', cell: ({ id }) => shortId(id), style: 'dim' },
     { title: 'KIND', cell: badgeOf, style: ({ kind, archived }) => (archived ? 'dim' : KIND_STYLES[kind]) },
     ...(hasAgents ? [{ title: 'AGENT', cell: ({ agent }: Session) => agent ?? '', shrinksTo: 8, optional: 3 }] : []),
-    { title: 'TITLE', cell: ({ title }) => title ?? '(untitled)', shrinksTo: 20 },
+    { title: 'TITLE', cell: ({ title }) => title ?? '(untitled)', shrinksTo: 14 },
     { title: 'MODEL', cell: ({ primaryModel }) => primaryModel ?? '', style: 'dim', optional: 4 },
     {
       title: 'UPDATED',

@@ -62,7 +62,7 @@ export function describeSession(copies: Copies, id: string, { models }: Account)
     id,
     key: entry?.key,
     agent: transcript.agent ?? key.agent,
-    title: givenName(copies, entry) ?? facts.name ?? cronName ?? titleOf(facts) ?? entry?.displayName ?? key.rest,
+    title: givenName(copies, entry) ?? facts.name ?? cronName ?? titleOf(facts, entry?.parentId ? true : undefined),
     kind,
     channel: key.channel ?? entry?.channel ?? facts.channel,
     cron: cronName ?? key.cronId,
@@ -77,6 +77,12 @@ export function describeSession(copies: Copies, id: string, { models }: Account)
     parentKey: entry?.parentKey,
     source: transcript.source,
   });
+}
+
+/** For a session in which no one typed anything, such as the successor of a compacted one. */
+export function fallbackTitle(copies: Copies, parent: Session | undefined): string | undefined {
+  const entry = entryOf(copies);
+  return parent?.title ?? entry?.displayName ?? readKey(entry?.key).rest;
 }
 
 /** Whether the session's key still points at it. */
@@ -101,5 +107,5 @@ function givenName(copies: Copies, entry: IndexEntry | undefined): string | unde
 }
 
 function cronNameOf(facts: SessionFacts, entry: IndexEntry | undefined): string | undefined {
-  return facts.openedBy === 'cron' ? facts.opening : entry?.label?.replace(CRON_LABEL, '');
+  return facts.openedBy === 'cron' ? titleOf({ ...facts, name: undefined }) : entry?.label?.replace(CRON_LABEL, '');
 }

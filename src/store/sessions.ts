@@ -2,7 +2,7 @@
 import { hashText } from '../../transforms/rules/hash.js';
 import { CALL_WIDTH } from '../scan/calls.js';
 import { groupCopies, type Copies, type Scanned } from './copies.js';
-import { describeSession, startOf, type Session } from './describe.js';
+import { describeSession, fallbackTitle, startOf, type Session } from './describe.js';
 import { Ledger, type Account } from './ledger.js';
 import { linkParents } from './parents.js';
 
@@ -20,7 +20,7 @@ export interface StoredSession {
 /** Newest first. */
 export function sessionsOf(scanned: Scanned[]): StoredSession[] {
   const ledger = new Ledger(scanned.reduce((calls, { digest }) => calls + digest.calls.length / CALL_WIDTH, 0));
-  const ids = new Set<string>();
+  const byId = new Map<string | undefined, Session>();
   const oldestFirst = groupCopies(scanned)
     .map((copies) => ({ copies, created: startOf(copies) }))
     .sort(
@@ -29,21 +29,25 @@ export function sessionsOf(scanned: Scanned[]): StoredSession[] {
     )
     .map(({ copies, created }): StoredSession => {
       const account = ledger.credit(copies);
-      const session = describeSession(copies, uniqueId(copies, created, ids), account);
+      const session = describeSession(copies, uniqueId(copies, created, byId), account);
+      byId.set(session.id, session);
       return { session, copies, account, created, updated: copies[0].session.last };
     });
   linkParents(oldestFirst);
+  for (const { session, copies } of oldestFirst) {
+    const title = session.title ?? fallbackTitle(copies, byId.get(session.parentId));
+    if (title !== undefined) session.title = title;
+  }
   return oldestFirst.reverse().sort((a, b) => (b.updated ?? 0) - (a.updated ?? 0));
 }
 
-function uniqueId([{ id, transcript }]: Copies, created: number | undefined, taken: Set<string>): string {
+function uniqueId([{ id, transcript }]: Copies, created: number | undefined, taken: Map<unknown, unknown>): string {
   let unique = id;
   for (let round = 0; taken.has(unique); round++) {
     unique = `${id}~${hashText(`${transcript.agent} ${created} ${round && taken.size + round}`)
       .toString(16)
       .slice(-6)}`;
   }
-  taken.add(unique);
   return unique;
 }
 

@@ -20,7 +20,7 @@ export interface SessionFacts extends ModelName {
   opening?: string | undefined;
   openedBy?: PromptOrigin | undefined;
   channel?: string | undefined;
-  /** From the first prompt that a fork copied from its parent. */
+  /** From the first prompt that is older than the header, as those that a fork copied are. */
   inherited?: string | undefined;
 }
 
@@ -61,18 +61,17 @@ export function notePrompt(facts: SessionFacts, prompt: Prompt, time: number | u
   const { origin, cronName, words } = prompt;
   const title = origin === 'person' || origin === 'subagent' || origin === 'cron' ? shorten(cronName ?? words) : '';
   if (title === '') return;
-  const isCopied = facts.parentSession !== undefined && time !== undefined && time < (facts.started ?? 0);
-  if (isCopied) {
-    facts.inherited ??= title;
-  } else {
-    facts.opening = title;
+  if (facts.inherited === undefined || facts.parentSession !== undefined) {
     facts.openedBy = origin;
     facts.channel = prompt.channel;
   }
+  if (time !== undefined && time < (facts.started ?? 0)) facts.inherited ??= title;
+  else facts.opening = title;
 }
 
-export function titleOf(facts: SessionFacts): string | undefined {
-  return facts.name ?? facts.opening ?? facts.inherited;
+/** A fork begins with its parent's prompts, so its own first one names it better. */
+export function titleOf(facts: SessionFacts, isFork = facts.parentSession !== undefined): string | undefined {
+  return facts.name ?? (isFork ? (facts.opening ?? facts.inherited) : (facts.inherited ?? facts.opening));
 }
 
 /** One line, cut between words where the script has them, and never inside a character. */
