@@ -1,12 +1,17 @@
 export * from '../transforms/index.js';
 export { readEvents } from './sources/read.js';
+export { tailEvents, tailSessions } from './store/live/tail.js';
 export { OpenClawAdapter } from './store/openclaw-adapter.js';
 export { createAdapters, detectAdapters, registerAdapter } from './store/registry.js';
 
-export type { Adapter, Capabilities, MessageOptions } from './store/adapter.js';
+export type { Adapter, Capabilities, MessageOptions, WatchOptions } from './store/adapter.js';
 export type { ConversationMessage } from './store/conversation.js';
 export type { Session } from './store/describe.js';
 export type { Filters } from './store/filters.js';
+export type { Watch, WatchEvent } from './store/live/subscription.js';
+export type { TailOptions } from './store/live/tail-run.js';
+export type { Tail } from './store/live/tail.js';
+export type { StoreSelection } from './store/live/targets.js';
 export type { Problem } from './store/problems.js';
 export type { AdapterFactory } from './store/registry.js';
 export type { SessionKind } from './store/session-key.js';

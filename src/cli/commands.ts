@@ -9,5 +9,6 @@ interface Listing {
 export const COMMANDS: Record<string, Listing> = {
   sessions: { about: 'List sessions, newest first', load: () => import('./commands/sessions.js') },
   show: { about: 'Show one conversation', load: () => import('./commands/show.js') },
+  tail: { about: 'Follow sessions as they are written', load: () => import('./commands/tail.js') },
   usage: { about: 'Total tokens and cost', load: () => import('./commands/usage.js') },
 };

@@ -1,9 +1,10 @@
 // Digests one source, from where an earlier scan stopped if that is still safe.
-import { closeSync, constants, openSync, readSync } from 'node:fs';
+import { closeSync, readSync } from 'node:fs';
 import { encodingOf } from '../../transforms/input/unwrap.js';
 import { describeForeign, FOREIGN_SAMPLE_BYTES } from '../../transforms/rules/foreign.js';
 import { loadHasher, type Hasher } from '../disk/hasher.js';
 import type { DatabasePool } from '../sources/database-pool.js';
+import { openWithoutWaiting } from '../sources/file-steps.js';
 import { openSource } from '../sources/open.js';
 import { readRows, RewrittenError, type RowCursor } from '../sources/rows.js';
 import type { Source } from '../sources/source.js';
@@ -41,8 +42,7 @@ export async function scanSource(job: ScanJob, databases: DatabasePool): Promise
 
 /** Undefined where the file is not plain UTF-8 throughout. */
 function scanPlainFile({ source, size, canGrow, earlier }: ScanJob, hasher: Hasher): Scan | undefined {
-  // Without blocking, in case a FIFO has taken the file's place.
-  const descriptor = openSync(source.path, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
+  const descriptor = openWithoutWaiting(source.path);
   try {
     let hash = hasher.create();
     let stopped = earlier?.file && earlier.file.offset <= size ? earlier.file : undefined;

@@ -1,5 +1,6 @@
 // The queries on an agent's database. They name only transcript and session tables: others can hold credentials.
 // Releases differ, so tables and columns are probed instead of trusting a version.
+import { asAmount } from '../../transforms/rules/usage.js';
 import { asObject, asText, defined, tryParse, type JsonObject } from '../../transforms/values.js';
 import { readIndexEntry, type IndexEntry } from './index-entry.js';
 import { asBytes, connect, type Connection } from './sqlite.js';
@@ -148,7 +149,14 @@ export class AgentDatabase {
     );
     const entries = new Map<string, IndexEntry>();
     for (const node of nodes.values()) if (node.sessionId !== undefined) entries.set(node.sessionId, node);
-    const windowColumns = ['session_key', 'channel', 'spawned_by', 'parent_session_key', 'previous_session_id'];
+    const windowColumns = [
+      'session_key',
+      'channel',
+      'spawned_by',
+      'parent_session_key',
+      'previous_session_id',
+      'updated_at',
+    ];
     for (const window of this.#select('session_windows', 'session_id', ...windowColumns)) {
       const key = asText(window.session_key);
       if (key === undefined) continue;
@@ -156,6 +164,7 @@ export class AgentDatabase {
         channel: asText(window.channel),
         parentKey: asText(window.spawned_by) ?? asText(window.parent_session_key),
         parentId: asText(window.previous_session_id),
+        updatedAt: asAmount(window.updated_at),
       };
       entries.set(String(window.session_id), { key, ...nodes.get(key), ...defined(own) });
     }

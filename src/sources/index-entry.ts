@@ -16,6 +16,8 @@ export interface IndexEntry {
   parentKey?: string | undefined;
   parentId?: string | undefined;
   isArchived?: boolean | undefined;
+  /** Only from a database, where no file has a time. */
+  updatedAt?: number | undefined;
 }
 
 export function readIndexEntry(key: string, stored: JsonObject): IndexEntry {

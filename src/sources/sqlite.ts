@@ -25,11 +25,39 @@ type DriverClass = new (location: string, options?: { readOnly: true }) => Drive
 
 const BUSY_TIMEOUT_MS = 2000;
 
+/**
+ * libsql lets go of a database only when its statements are collected, so reopening one for every change would run
+ * out of file handles. A connection is used again for as long as it lingers and its files are the same.
+ */
+const libsqlConnections = new Map<string, { identity: string; connection: WeakRef<Connection> }>();
+
 export function connect(path: string): Connection {
-  if (!statSync(path).isFile()) throw new Error('it is not a regular file');
+  const stats = statSync(path);
+  if (!stats.isFile()) throw new Error('it is not a regular file');
   accessSync(path, constants.R_OK);
   const mode = modeFor(path);
-  const driver = openDriver(path, mode);
+  const uri = `${pathToFileURL(path).href}?mode=ro${mode}`;
+  const NodeDriver = builtInDriver();
+  if (NodeDriver) return connectionOf(new NodeDriver(mode === '' ? path : uri, { readOnly: true }), mode);
+
+  const identity = [
+    mode,
+    stats.ino,
+    stats.size,
+    stats.mtimeMs,
+    statSync(`${path}-shm`, { throwIfNoEntry: false })?.ino,
+  ].join();
+  const known = libsqlConnections.get(path);
+  // libsql ignores its `readonly` option, so the URI has to say it.
+  const connection = (known?.identity === identity ? known.connection.deref() : undefined) ?? {
+    ...connectionOf(new (libsqlDriver())(uri), mode),
+    close() {},
+  };
+  libsqlConnections.set(path, { identity, connection: new WeakRef(connection) });
+  return connection;
+}
+
+function connectionOf(driver: Driver, mode: string): Connection {
   const statements = new Map<string, Statement>();
   driver.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
   // In this mode SQLite keeps the log's index in memory, instead of in a `-shm` file.
@@ -60,14 +88,6 @@ function modeFor(path: string): string {
     if (!existsSync(`${path}-wal`)) return '&immutable=1';
     return existsSync(`${path}-shm`) ? '' : PRIVATE_LOG_INDEX;
   }
-}
-
-function openDriver(path: string, mode: string): Driver {
-  const uri = `${pathToFileURL(path).href}?mode=ro${mode}`;
-  const NodeDriver = builtInDriver();
-  if (NodeDriver) return new NodeDriver(mode === '' ? path : uri, { readOnly: true });
-  // libsql ignores its `readonly` option, so the URI has to say it.
-  return new (libsqlDriver())(uri);
 }
 
 function builtInDriver(): DriverClass | undefined {

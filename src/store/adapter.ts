@@ -1,6 +1,7 @@
 import type { UsageTotals } from '../../transforms/events.js';
 import type { ConversationMessage } from './conversation.js';
 import type { Session } from './describe.js';
+import type { Watch } from './live/subscription.js';
 
 export interface Capabilities {
   sessions: boolean;
@@ -15,6 +16,11 @@ export interface MessageOptions {
   all?: boolean | undefined;
   /** Keeps the base64 `data` of images. */
   imageData?: boolean | undefined;
+}
+
+export interface WatchOptions {
+  /** Closes the watch. */
+  signal?: AbortSignal | undefined;
 }
 
 /** What a tool that shows the conversations of several agents needs from each. */
@@ -35,4 +41,6 @@ export interface Adapter {
   messages(id: string, options?: MessageOptions): Promise<ConversationMessage[]>;
   /** Undefined where there is no such session. */
   usage(id: string): Promise<UsageTotals | undefined>;
+  /** Reports changes to sessions until it is closed. There if `capabilities.watch` is. */
+  watch?(projectRoot?: string, options?: WatchOptions): Watch;
 }

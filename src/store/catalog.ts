@@ -22,6 +22,8 @@ export interface Transcript {
   stamp: string | undefined;
   /** Bytes: exact for a file, a guess for a database. */
   size: number;
+  /** When it was last written, as far as is known without reading it. */
+  time: number;
   entry: IndexEntry | undefined;
 }
 
@@ -92,6 +94,7 @@ function fromDatabase(
     id: sessionId,
     stamp: stored.isInFile ? coldStamp(coldFilePath(path, name)) : (stored.revision ?? stamp),
     size: (stored.rowCount ?? 64) * GUESSED_ROW_BYTES,
+    time: entry?.updatedAt ?? 0,
     entry,
   };
 }
@@ -122,6 +125,7 @@ function addFiles(
         id,
         stamp: stampOf(stats),
         size: stats.size,
+        time: stats.mtimeMs,
         entry,
       });
     } catch (error) {

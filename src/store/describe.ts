@@ -8,7 +8,7 @@ import type { IndexEntry } from '../sources/index-entry.js';
 import type { Source } from '../sources/source.js';
 import type { Copies } from './copies.js';
 import type { Account } from './ledger.js';
-import { readKey, type SessionKind } from './session-key.js';
+import { kindOfSession, readKey, type SessionKind } from './session-key.js';
 
 export interface Session {
   /** Unique in a store. Where two sessions share an id, the later one has `~` and a suffix after it. */
@@ -55,7 +55,7 @@ export function describeSession(copies: Copies, id: string, { models }: Account)
   const facts = factsOf(copies);
   const entry = entryOf(copies);
   const key = readKey(entry?.key);
-  const kind = key.kind ?? (facts.openedBy === 'cron' || facts.openedBy === 'subagent' ? facts.openedBy : 'chat');
+  const kind = kindOfSession(entry?.key, facts.openedBy);
   const cronName = kind === 'cron' ? cronNameOf(facts, entry) : undefined;
   const started = startOf(copies);
   return defined({

@@ -52,6 +52,18 @@ export async function discover(root: string, visited = new Set<string>()): Promi
   return walk;
 }
 
+/** A file that the user names is read, whatever it is called. */
+export function folderOfFile(path: string, isDatabase = path.endsWith('.sqlite')): Folder {
+  const name = basename(path);
+  const transcript = { name, role: 'live' as const, liveName: name, id: idFromFileName(name), ...readFileName(name) };
+  return {
+    path: dirname(path),
+    agent: agentOf(dirname(path)),
+    transcripts: isDatabase ? [] : [transcript],
+    databases: isDatabase ? [path] : [],
+  };
+}
+
 class Walk implements Discovery {
   readonly folders: Folder[] = [];
   readonly problems: Problem[] = [];
@@ -64,7 +76,7 @@ class Walk implements Discovery {
   async root(path: string): Promise<void> {
     try {
       if (statSync(path).isDirectory()) await this.#any(path, 0);
-      else this.#namedFile(path);
+      else this.folders.push(folderOfFile(path));
     } catch (error) {
       this.problems.push(cannotRead(path, error));
     }
@@ -116,16 +128,6 @@ class Walk implements Discovery {
     }
     this.folders.push(folder);
     return subfolders;
-  }
-
-  /** A file that the user names is read, whatever it is called. */
-  #namedFile(path: string): void {
-    const name = basename(path);
-    const folder: Folder = { path: dirname(path), agent: agentOf(dirname(path)), transcripts: [], databases: [] };
-    if (name.endsWith('.sqlite')) folder.databases.push(path);
-    else
-      folder.transcripts.push({ name, role: 'live', liveName: name, id: idFromFileName(name), ...readFileName(name) });
-    this.folders.push(folder);
   }
 
   /** None for a folder that is absent or was already listed. */

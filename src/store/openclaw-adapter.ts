@@ -1,8 +1,10 @@
 import type { UsageTotals } from '../../transforms/events.js';
-import type { Adapter, MessageOptions } from './adapter.js';
+import type { Adapter, MessageOptions, WatchOptions } from './adapter.js';
 import { readMessages, type ConversationMessage } from './conversation.js';
 import type { Session } from './describe.js';
 import { sessionFilter } from './filters.js';
+import { SessionWatcher } from './live/session-watcher.js';
+import type { Watch } from './live/subscription.js';
 import { lookUp } from './lookup.js';
 import type { Problem } from './problems.js';
 import { projectMatcher } from './project.js';
@@ -15,11 +17,13 @@ export class OpenClawAdapter implements Adapter {
   readonly name = 'OpenClaw';
   readonly icon = '🐾';
   readonly watchScope = 'global';
-  readonly capabilities = { sessions: true, messages: true, usage: true, watch: false, search: false };
+  readonly capabilities = { sessions: true, messages: true, usage: true, watch: true, search: false };
   readonly #store: Store;
+  readonly #watcher: SessionWatcher;
 
   constructor(options: StoreOptions = {}) {
     this.#store = new Store(options);
+    this.#watcher = new SessionWatcher(this.#store);
   }
 
   async detect(projectRoot: string): Promise<boolean> {
@@ -42,6 +46,15 @@ export class OpenClawAdapter implements Adapter {
 
   async usage(id: string): Promise<UsageTotals | undefined> {
     return (await this.session(id))?.usage;
+  }
+
+  watch(projectRoot?: string, { signal }: WatchOptions = {}): Watch {
+    return this.#watcher.subscribe(sessionFilter({ project: projectRoot }), signal);
+  }
+
+  /** Closes every watch. The adapter holds nothing else, and stays usable. */
+  close(): Promise<void> {
+    return this.#watcher.close();
   }
 
   /** The sources that cannot be read whole. The other methods leave those out and carry on. */

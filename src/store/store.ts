@@ -48,13 +48,13 @@ export class Store {
     this.#options = options;
   }
 
-  read(): Promise<Snapshot> {
+  read({ save = true } = {}): Promise<Snapshot> {
     return this.#inTurn(async () => {
       for (let round = 0; ; round++) {
         const listing = await this.#list();
         const { scanned, hasMoved } = await this.#scan(listing);
         if ((hasMoved || listing.hasMoved) && round < RELISTINGS) continue;
-        await this.#save();
+        if (save) await this.#save();
         return { ...listing, sessions: sessionsOf(scanned) };
       }
     });

@@ -97,9 +97,9 @@ export class Framer implements LineSink {
       for (const record of recordsAtEnd(long.tail.slice(-MIB)).texts) this.#sink.text(record, this.#line);
   }
 
-  /** Counts a line that was read some other way, and returns its number. */
-  skipLine(): number {
-    return ++this.#line;
+  /** Counts a line that was read some other way. */
+  skipLine(): void {
+    this.#line++;
   }
 
   /** Compressed data broke off here. */

@@ -1,7 +1,6 @@
 import { SMALL_LINE_BYTES } from '../limits.js';
-import type { Stage } from '../stage.js';
 import { Framer, type FramerSink, type FramerState } from './framer.js';
-import { LineCutter } from './line-cutter.js';
+import { LineCutter, type LineSink } from './line-cutter.js';
 import type { Damage } from './unwrap.js';
 
 export interface FramingState extends FramerState {
@@ -9,26 +8,39 @@ export interface FramingState extends FramerState {
   partial?: string | undefined;
 }
 
-/** From UTF-8 in any chunks to the text of records. */
-export function createFraming(
-  sink: FramerSink,
-  keepsImages: boolean | undefined,
-  state?: FramingState,
-): Stage<Buffer | Damage, FramingState> {
-  const framer = new Framer(sink, keepsImages, state);
-  const cutter = new LineCutter(framer, SMALL_LINE_BYTES);
-  if (state?.partial) cutter.write(Buffer.from(state.partial, 'base64'));
+export function createFraming(sink: FramerSink, keepsImages: boolean | undefined, state?: FramingState): Framing {
+  const framing = new Framing(new Framer(sink, keepsImages, state));
+  if (state?.partial) framing.write(Buffer.from(state.partial, 'base64'));
+  return framing;
+}
 
-  return {
-    write(input) {
-      if (Buffer.isBuffer(input)) return cutter.write(input);
-      cutter.finish();
-      framer.breakOff(input);
-    },
-    finish() {
-      cutter.finish();
-      framer.finish();
-    },
-    state: () => ({ ...framer.state(), partial: cutter.state() || undefined }),
-  };
+/** From UTF-8 in any chunks to the text of records. */
+export class Framing {
+  readonly #framer: Framer;
+  readonly #cutter: LineCutter;
+
+  /** `lines` may stand in front of the framer, and pass on only some lines. */
+  constructor(framer: Framer, lines: LineSink = framer) {
+    this.#framer = framer;
+    this.#cutter = new LineCutter(lines, SMALL_LINE_BYTES);
+  }
+
+  get isBetweenRecords(): boolean {
+    return this.#cutter.isBetweenLines && this.#framer.isBetweenRecords;
+  }
+
+  write(input: Buffer | Damage): void {
+    if (Buffer.isBuffer(input)) return this.#cutter.write(input);
+    this.#cutter.finish();
+    this.#framer.breakOff(input);
+  }
+
+  finish(): void {
+    this.#cutter.finish();
+    this.#framer.finish();
+  }
+
+  state(): FramingState {
+    return { ...this.#framer.state(), partial: this.#cutter.state() || undefined };
+  }
 }

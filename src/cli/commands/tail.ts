@@ -1,0 +1,139 @@
+import { messageOf } from '../../../transforms/values.js';
+import { rootsOf } from '../../store/discovery.js';
+import { sessionFilter } from '../../store/filters.js';
+import { TailRun, type TailOptions } from '../../store/live/tail-run.js';
+import { storeTarget, type StoreSelection } from '../../store/live/targets.js';
+import type { StoredSession } from '../../store/sessions.js';
+import { Store } from '../../store/store.js';
+import { defineCommand, EXIT, type Flags, type Values } from '../command.js';
+import { eventFlags } from '../event-output.js';
+import { screenOf } from '../format.js';
+import { openLiveOutput, type LiveOutput } from '../live-output.js';
+import { warn } from '../output.js';
+import { pickSession } from '../pick-session.js';
+import { StateFile } from '../state-file.js';
+import { nothingFound, queryOf, storeFlags, warnOfProblems } from '../store-flags.js';
+
+const flags = {
+  'from-start': { help: 'First replay what is already there' },
+  once: { help: 'Give what is new, then exit' },
+  state: { value: 'FILE', help: 'Keep the position here, and carry on from it' },
+  ...eventFlags,
+  ...storeFlags,
+} as const satisfies Flags;
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+export const command = defineCommand({
+  usage: 'tail [ID] [FLAGS]',
+  about:
+    'Follows one session, a session key across its resets, or every session that\npasses the filters. Piped, it writes one JSON event a line.',
+  flags,
+  operands: 1,
+  examples: [
+    'clawparse tail',
+    'clawparse tail agent:main:main',
+    'clawparse tail --once --from-start --state ship.json >> events.jsonl',
+  ],
+  async run(values, [id]) {
+    const stop = new AbortController();
+    // Once only, so that a second signal ends the process at once.
+    for (const signal of SIGNALS) process.once(signal, () => stop.abort());
+    const state = values.state === undefined ? undefined : new StateFile(values.state);
+    try {
+      return await tail(values, id, state, stop.signal);
+    } finally {
+      state?.close();
+    }
+  },
+});
+
+async function tail(
+  values: Values<typeof flags>,
+  id: string | undefined,
+  state: StateFile | undefined,
+  signal: AbortSignal,
+): Promise<number> {
+  const query = queryOf(values);
+  const output = await openLiveOutput(values);
+  const showsHistory = output.isText && !values['from-start'] && !state?.checkpoint;
+  const passes = sessionFilter(query);
+  const all = showsHistory || id !== undefined ? (await new Store(query).read()).sessions : [];
+  const sessions = all.filter(({ session }) => passes(session));
+  // A key can be followed before it has any session.
+  const isKey = id !== undefined && (id.startsWith('agent:') || all.some(({ session }) => session.key === id));
+  const picked = id === undefined || isKey ? undefined : pickSession(sessions, id, screenOf(values));
+  const run = startRun({ ...query, ...selectionOf(picked), sessionKey: isKey ? id : undefined }, state, {
+    from: values['from-start'] ? 'start' : 'end',
+    follow: !values.once,
+    imageData: output.imageData,
+    onProblem: (problem) => warnOfProblems([problem], false),
+    signal,
+  });
+
+  const newest = picked ?? sessions.find(({ session }) => !isKey || session.key === id);
+  await deliver(run, output, state, async () => {
+    if (showsHistory && newest) await output.showHistory(newest);
+    if (run.isFollowingAny) return;
+    const { searched } = rootsOf(query);
+    if (values.once && !state) throw nothingFound(searched);
+    warn([`No ${id === undefined ? 'sessions' : `session of ${id}`} yet. Looking in:`, ...searched].join('\n'));
+  });
+  return EXIT.done;
+}
+
+function selectionOf(picked: StoredSession | undefined): StoreSelection {
+  const transcript = picked?.copies[0].transcript;
+  return transcript ? { sessionId: transcript.id, agent: transcript.agent } : {};
+}
+
+function startRun(selection: StoreSelection, state: StateFile | undefined, options: TailOptions): TailRun {
+  try {
+    return new TailRun(storeTarget(selection), { ...options, checkpoint: state?.checkpoint });
+  } catch (error) {
+    throw state?.checkpoint ? state.unusable(messageOf(error)) : error;
+  }
+}
+
+/** The state is saved only between writes, so that it never covers an event that was not written. */
+async function deliver(
+  run: TailRun,
+  output: LiveOutput,
+  state: StateFile | undefined,
+  onStarted: () => Promise<void>,
+): Promise<void> {
+  const save = (): void => state?.save(() => run.checkpoint());
+  await run.start();
+  save();
+  await onStarted();
+  const batches = run.batches();
+  try {
+    for (let isUnsaved = false; ;) {
+      const next = batches.next();
+      if (state && isUnsaved && !(await isSettledWithin(next, state.waitMs))) {
+        save();
+        isUnsaved = false;
+      }
+      const { done, value } = await next;
+      if (done) break;
+      const events = [...value];
+      await output.write(events, run);
+      isUnsaved ||= events.length > 0;
+    }
+  } finally {
+    await batches.return(undefined);
+  }
+  await output.finish();
+  save();
+}
+
+async function isSettledWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {
+  if (ms === 0) return false;
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<boolean>((resolve) => (timer = setTimeout(resolve, ms, false)));
+  const settled = promise.then(
+    () => true,
+    () => true,
+  );
+  return Promise.race([settled, late]).finally(() => clearTimeout(timer));
+}
