@@ -33,6 +33,7 @@ export async function scanAll(jobs: ScanJob[], onProgress?: OnProgress): Promise
     if (doneJobs === jobs.length) onAllDone?.();
   }
 
+  onProgress?.(0, total);
   const threads = Math.min(Math.ceil(total / BYTES_PER_THREAD), jobs.length, availableParallelism(), MAX_THREADS);
   const workers = Array.from({ length: Math.max(0, threads - 1) }, () => startWorker(queue, collect));
   for await (const batch of work(queue)) {

@@ -13,9 +13,10 @@ export function cleanEnv(env = {}) {
 }
 
 /** Runs the built CLI to its end. */
-export function clawparse(args, { input = '', env = {}, nodeArgs = [], cwd = ROOT } = {}) {
+export function clawparse(args, { input = '', env = {}, nodeArgs = [], through = [], cwd = ROOT } = {}) {
   const options = { input, cwd, env: cleanEnv(env), maxBuffer: 2 ** 30, timeout: 50_000 };
-  const { status, stdout, stderr } = spawnSync(process.execPath, [...nodeArgs, CLI, ...args], options);
+  const [program, ...rest] = [...through, process.execPath, ...nodeArgs, CLI, ...args];
+  const { status, stdout, stderr } = spawnSync(program, rest, options);
   const text = stdout.toString();
   return {
     status,

@@ -92,9 +92,7 @@ export class Framer implements LineSink {
     long.tail = long.tail.length > 2 * MIB ? long.tail.slice(-MIB) + text : long.tail + text;
     if (piece.at(-1) !== NEWLINE) return;
     this.#long = undefined;
-    // A writer that died mid-line leaves the next record joined to the damage.
-    if (long.hasFailed)
-      for (const record of recordsAtEnd(long.tail.slice(-MIB)).texts) this.#sink.text(record, this.#line);
+    if (long.hasFailed) this.#salvageEnd(long.tail.slice(-MIB), this.#line);
   }
 
   /** Counts a line that was read some other way. */
@@ -109,8 +107,7 @@ export class Framer implements LineSink {
   }
 
   finish(): void {
-    if (this.#open) this.#sink.report('invalid-json', this.#open.line, CUT_SHORT);
-    this.#open = undefined;
+    if (this.#open) this.#fail(this.#open, new RecordError('invalid-json', CUT_SHORT));
   }
 
   state(): FramerState {
@@ -128,7 +125,7 @@ export class Framer implements LineSink {
     if (this.#open && this.#interrupts(this.#open, text, indent)) this.finish();
     let start = 0;
     if (this.#debrisIndent !== undefined) {
-      if (indent > this.#debrisIndent || text[indent] === '"') return;
+      if (indent > this.#debrisIndent || text[indent] === '"') return this.#salvageEnd(text, this.#line);
       this.#debrisIndent = undefined;
       if (text[indent] === '}') start = indent + 1;
     }
@@ -174,6 +171,7 @@ export class Framer implements LineSink {
         return false;
       }
       const open = (this.#open ??= this.#begin(this.#line, 0));
+      open.text = undefined;
       try {
         at = this.#build(open, text, at);
       } catch (error) {
@@ -197,7 +195,7 @@ export class Framer implements LineSink {
       this.#sink.text(record, open.line);
       return at;
     }
-    const isSmall = open.text !== undefined && open.text.length < SMALL_LINE_BYTES && !this.#long;
+    const isSmall = open.text !== undefined && open.text.length < SMALL_LINE_BYTES;
     open.text = isSmall ? open.text + text.slice(from) : undefined;
     return text.length;
   }
@@ -209,12 +207,22 @@ export class Framer implements LineSink {
   #reopen({ line, indent, text }: NonNullable<FramerState['open']>): void {
     const open = (this.#open = this.#begin(line, indent));
     open.isIndented = text.split('\n').some((inner, index) => index > 0 && inner.search(/[^ \t]/) > indent);
-    this.#build(open, text, 0);
+    try {
+      this.#build(open, text, 0);
+    } catch (cause) {
+      throw new TypeError('The checkpoint is damaged.', { cause });
+    }
   }
 
   #fail(open: OpenRecord, error: unknown): void {
     if (!(error instanceof RecordError)) throw error;
     this.#open = undefined;
     this.#sink.report(error.code, open.line, error.message);
+    this.#salvageEnd(open.text ?? '', open.line);
+  }
+
+  /** A writer that died inside a record leaves the next one joined to the damage. */
+  #salvageEnd(damaged: string, line: number): void {
+    for (const record of recordsAtEnd(damaged).texts) this.#sink.text(record.replaceAll('\n', ' '), line);
   }
 }

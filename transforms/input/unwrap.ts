@@ -2,6 +2,7 @@
 // oxlint-disable no-control-regex
 import { FREE_EXPANSION_BYTES, MAX_EXPANSION_RATIO } from '../limits.js';
 import { ByteReader, CompressionError } from './byte-reader.js';
+import { NEWLINE } from './line-cutter.js';
 
 /** Compressed data was damaged here; what came before is good. */
 export interface Damage {
@@ -23,11 +24,11 @@ const SIGNATURES: [Compression | Utf16, RegExp][] = [
 ];
 
 /** How another file begins in the middle of UTF-8. No valid line of JSON holds one of these. */
-const JOINED_FILE = /\x1f\x8b\x08|\xff\xfe[{[]\0|\xfe\xff\0[{[]/;
-const UNFINISHED_SIGNATURE = /(?:\x1f\x8b?|\xff(?:\xfe[{[]?)?|\xfe(?:\xff\0?)?)$/;
+const JOINED_FILE = /\x1f\x8b\x08|(?<=\n)\x28\xb5\x2f\xfd|\xff\xfe[{[]\0|\xfe\xff\0[{[]/;
+const UNFINISHED_SIGNATURE = /(?:\x1f\x8b?|(?<=\n)\x28(?:\xb5\x2f?)?|\xff(?:\xfe[{[]?)?|\xfe(?:\xff\0?)?)$/;
 
 /** How another file begins at the start of a line of UTF-16. */
-const AFTER_UTF16 = /^(?:\{"|\xef\xbb|\x1f\x8b|\xff\xfe|\xfe\xff)/;
+const AFTER_UTF16 = /^(?:[{[][\s"{]|\x28\xb5|\xef\xbb|\x1f\x8b|\xff\xfe|\xfe\xff)/;
 
 export function encodingOf(head: Buffer): Compression | Utf16 | undefined {
   const start = head.toString('latin1', 0, SIGNATURE_BYTES);
@@ -36,7 +37,7 @@ export function encodingOf(head: Buffer): Compression | Utf16 | undefined {
 
 /** False means that these bytes, in the middle of UTF-8, pass through `unwrap` unchanged. */
 export function mayHoldJoinedFile(bytes: Buffer): boolean {
-  return bytes.includes(0x1f) || bytes.includes(0xfe) || bytes.includes(0xff);
+  return bytes.includes(0x1f) || bytes.includes(0xfd) || bytes.includes(0xfe);
 }
 
 export async function* unwrap(chunks: AsyncIterable<Buffer> | Buffer[]): AsyncGenerator<Buffer | Damage> {
@@ -107,18 +108,18 @@ async function* expand(
 }
 
 async function* readUtf8(reader: ByteReader): AsyncGenerator<Buffer> {
-  for (let wanted = 1; ;) {
+  for (let wanted = 1, before = ' '; ;) {
     const bytes = await reader.peek(wanted);
     if (bytes.length === 0) return;
-    let end = bytes.length;
-    if (bytes.length >= wanted && mayHoldJoinedFile(bytes)) {
-      const text = bytes.toString('latin1');
-      const joined = text.search(JOINED_FILE);
-      if (joined === 0) return;
-      end = joined > 0 ? joined : end - (UNFINISHED_SIGNATURE.exec(text.slice(-3))?.[0].length ?? 0);
-    }
+    const joined = mayHoldJoinedFile(bytes) ? (before + bytes.toString('latin1')).search(JOINED_FILE) : -1;
+    if (joined === 1) return;
+    const last = (before + bytes.subarray(-SIGNATURE_BYTES).toString('latin1')).slice(-SIGNATURE_BYTES);
+    const unfinished = bytes.length < wanted ? '' : (UNFINISHED_SIGNATURE.exec(last)?.[0] ?? '');
+    const end = joined > 1 ? joined - 1 : Math.max(0, bytes.length - unfinished.length);
     wanted = end === 0 ? bytes.length + 1 : 1;
-    if (end > 0) yield reader.take(end);
+    if (end === 0) continue;
+    before = bytes[end - 1] === NEWLINE ? '\n' : ' ';
+    yield reader.take(end);
   }
 }
 

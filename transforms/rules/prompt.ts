@@ -33,7 +33,7 @@ const SYSTEM = new RegExp(
 
 const CHANNELS =
   'Telegram|WhatsApp|Discord|Slack|Signal|iMessage|BlueBubbles|WebChat|Matrix|Teams|Google Chat|Mattermost|Feishu|LINE|IRC|Zalo';
-const CHANNEL_ENVELOPE = new RegExp(String.raw`^\[(${CHANNELS}) [^\n]{0,300}?\](?=\s|$)`);
+const CHANNEL_ENVELOPE = new RegExp(String.raw`^\[(${CHANNELS}) (?:[^[\]\n]|\[[^[\]\n]*\]){0,300}\]`);
 
 /** What can stand before the words, in any order. */
 const PREFIXES = [

@@ -1,0 +1,14 @@
+import { expect, test } from 'vitest';
+import { createRandom } from '../../bench/random.js';
+import { tempFolder } from '../support/files.js';
+import { TARGETS } from './targets.js';
+
+const CASES = { framing: 300, salvage: 500, scanner: 600, checkpoint: 200, index: 60, cold: 60 };
+
+test.each(Object.keys(TARGETS))('a seeded slice of the %s fuzzer finds nothing', async (name) => {
+  const folder = tempFolder();
+  const random = createRandom(2026);
+  for (let round = 0; round < CASES[name]; round++) {
+    await expect(TARGETS[name](random, folder), `case ${round}`).resolves.toBeUndefined();
+  }
+});

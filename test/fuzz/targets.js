@@ -1,0 +1,185 @@
+// What must hold for any input. Each target takes a random source and a scratch folder, and throws on a find.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { scanSource } from '../../dist/src/scan/scan-source.js';
+import { Scanner } from '../../dist/src/scan/scanner.js';
+import { OpenClawAdapter, eventSchema, tailEvents } from '../../dist/src/index.js';
+import { readColdRecords } from '../../dist/src/sources/cold.js';
+import { groupCopies } from '../../dist/src/store/copies.js';
+import { Ledger } from '../../dist/src/store/ledger.js';
+import { isDamage } from '../../dist/transforms/diagnostics.js';
+import { unwrap } from '../../dist/transforms/input/unwrap.js';
+import { createParser } from '../../dist/transforms/pipeline.js';
+import { titleOf } from '../../dist/transforms/rules/session.js';
+import { isoTime } from '../../dist/transforms/rules/time.js';
+import { isCall, primaryModel, roundCost } from '../../dist/transforms/rules/usage.js';
+import { coldRecords, compress } from '../support/database.js';
+import { FORMS, mutate, randomBytes, randomChunks, randomEntries } from './transcripts.js';
+
+async function collect(iterable) {
+  const items = [];
+  for await (const item of iterable) items.push(item);
+  return items;
+}
+
+const eventsOf = async (chunks, parser = createParser()) => (await collect(parser.parse(unwrap(chunks)))).flat();
+
+const isCompressed = (events) => events.some(({ code }) => code === 'bad-compression');
+
+/** What a session list needs, by way of the pipeline. */
+function listFromEvents(events) {
+  let [heartbeatCalls, isInHeartbeat] = [0, false];
+  const sessions = [];
+  for (const event of events) {
+    if (event.type === 'message' && event.role === 'user') isInHeartbeat = event.origin === 'heartbeat';
+    if (event.type === 'message' && isInHeartbeat && isCall(event.usage) && !event.duplicate) heartbeatCalls++;
+    if (event.type !== 'summary') continue;
+    const { sessionId, cwd, title, firstTimestamp, lastTimestamp, messages, primaryModel: model, models } = event;
+    sessions.push([sessionId, cwd, title, firstTimestamp, lastTimestamp, messages, model, models, heartbeatCalls]);
+    [heartbeatCalls, isInHeartbeat] = [0, false];
+  }
+  const damage = events.filter(({ type, code }) => type === 'diagnostic' && isDamage(code));
+  return { sessions, damaged: damage.length, firstDamaged: damage[0]?.line };
+}
+
+/** The same, by way of the scanner. */
+function listFromDigest(digest) {
+  const transcript = { source: { kind: 'file' }, role: 'live' };
+  const parts = groupCopies([{ transcript, digest }]).flat();
+  const sessions = parts
+    .sort((a, b) => a.ordinal - b.ordinal)
+    .map((part) => {
+      const { facts, first, last, messages, lastModel } = part.session;
+      const account = new Ledger(0).credit([part]);
+      let heartbeatCalls = 0;
+      account.forEachCall((call) => (heartbeatCalls += Number(call.isHeartbeat && call.pricedCalls === undefined)));
+      const [model, models] = [primaryModel(account.models) ?? lastModel, account.models.map(roundCost)];
+      return [
+        facts.id,
+        facts.cwd,
+        titleOf(facts),
+        isoTime(first),
+        isoTime(last),
+        messages,
+        model,
+        models,
+        heartbeatCalls,
+      ];
+    });
+  return { sessions, damaged: digest.damage?.count ?? 0, firstDamaged: digest.damage?.line };
+}
+
+export async function assertScannerEqualsPipeline(bytes, folder) {
+  const file = path.join(folder, 'scanned.jsonl');
+  fs.writeFileSync(file, bytes);
+  const { digest } = await scanSource({ source: { kind: 'file', path: file }, size: bytes.length, canGrow: true });
+  assert.deepEqual(listFromDigest(digest), listFromEvents(await eventsOf([bytes])));
+}
+
+export const TARGETS = {
+  /** Any chunking gives the same events, and they fit the published schema. */
+  async framing(random) {
+    const bytes = randomBytes(random);
+    const events = await eventsOf([bytes]);
+    for (const event of events) assert.deepEqual(eventSchema.parse(event), event);
+    // How much zlib gives before a fault depends on how much it was fed.
+    if (!isCompressed(events)) assert.deepEqual(await eventsOf(randomChunks(random, bytes)), events);
+  },
+
+  /** Damage to one line costs no other record. */
+  async salvage(random) {
+    const entries = randomEntries(random).map((entry, index) => ({
+      ...entry,
+      type: 'label',
+      id: `e${index}`,
+      traceSchema: undefined,
+    }));
+    const lines = entries.map((entry) => Buffer.from(`${JSON.stringify(entry)}\n`));
+    const victim = random.below(lines.length);
+    const damaged = mutate(random, lines[victim], 1 + random.below(3));
+    // The start of a compressed or UTF-16 file rightly changes how what follows is read.
+    if (/\x1f\x8b\x08|\xb5\x2f\xfd|\xff\xfe|\xfe\xff|^.?\0/s.test(damaged.toString('latin1'))) return; // oxlint-disable-line no-control-regex
+    const ids = new Set((await eventsOf(lines.with(victim, damaged))).map(({ id }) => id));
+    assert.deepEqual(
+      entries.filter(({ id }, index) => index !== victim && !ids.has(id)),
+      [],
+    );
+  },
+
+  async scanner(random, folder) {
+    const bytes = randomBytes(random);
+    await assertScannerEqualsPipeline(bytes, folder);
+    const pieces = await collect(unwrap(randomChunks(random, bytes)));
+    const scanner = new Scanner();
+    for (const piece of pieces) scanner.write(piece);
+    assert.deepEqual(
+      listFromDigest(scanner.finish()),
+      listFromEvents((await collect(createParser().parse(pieces))).flat()),
+    );
+  },
+
+  /** A checkpoint at any byte resumes exactly. A damaged one is refused with a clear error, or still works. */
+  async checkpoint(random, folder) {
+    const form = random.pick([FORMS.plain, FORMS.pretty, FORMS.huggedArray, FORMS.crlfWithBom]);
+    const bytes = Buffer.concat(
+      (await collect(unwrap([mutate(random, Buffer.from(form(randomEntries(random))), random.below(3))]))).filter(
+        Buffer.isBuffer,
+      ),
+    );
+    const parse = async (parser, piece) => (await collect(parser.parse([piece]))).flat();
+    const cut = random.below(bytes.length + 1);
+    const first = createParser({ suspend: true });
+    const before = await parse(first, bytes.subarray(0, cut));
+    const stored = JSON.stringify(first.checkpoint());
+    const after = await parse(createParser({ checkpoint: JSON.parse(stored) }), bytes.subarray(cut));
+    assert.deepEqual([...before, ...after], await parse(createParser(), bytes));
+
+    const file = path.join(folder, 'tailed.jsonl');
+    fs.writeFileSync(file, bytes.subarray(0, cut));
+    const tail = tailEvents(file);
+    await collect(tail);
+    fs.appendFileSync(file, bytes.subarray(cut));
+    const resumers = [
+      [stored, (checkpoint) => createParser({ checkpoint }).parse([bytes.subarray(cut)])],
+      [JSON.stringify(tail.checkpoint()), (checkpoint) => tailEvents(file, { checkpoint })],
+    ];
+    for (const [text, resume] of resumers) {
+      try {
+        await collect(resume(JSON.parse(mutate(random, Buffer.from(text), 1).toString())));
+      } catch (error) {
+        assert.ok(error instanceof SyntaxError || /checkpoint/.test(error.message), error);
+      }
+    }
+  },
+
+  /** A damaged index never changes an answer. */
+  async index(random, folder) {
+    const [dirs, cacheDir] = [[path.join(folder, 'store')], path.join(folder, 'cache')];
+    fs.mkdirSync(dirs[0], { recursive: true });
+    fs.writeFileSync(path.join(dirs[0], `${random.below(4)}.jsonl`), randomBytes(random));
+    const expected = await new OpenClawAdapter({ dirs, cacheDir: false }).sessions();
+    assert.deepEqual(await new OpenClawAdapter({ dirs, cacheDir }).sessions(), expected);
+    for (const name of fs.readdirSync(cacheDir)) {
+      fs.writeFileSync(
+        path.join(cacheDir, name),
+        mutate(random, fs.readFileSync(path.join(cacheDir, name)), random.below(3)),
+      );
+    }
+    assert.deepEqual(await new OpenClawAdapter({ dirs, cacheDir }).sessions(), expected);
+  },
+
+  /** A cold archive gives its transcript; a damaged one ends, and one cut short says so. */
+  async cold(random) {
+    const entries = randomEntries(random);
+    const records = Buffer.from(coldRecords(entries));
+    const archive = compress(records);
+    const read = (bytes) => collect(readColdRecords(unwrap(randomChunks(random, bytes))));
+    assert.equal(Buffer.concat(await read(archive)).toString(), FORMS.plain(entries));
+    const cutShort = await read(archive.subarray(0, 4 + random.below(archive.length - 4)));
+    assert.ok(cutShort.some((piece) => !Buffer.isBuffer(piece)));
+    for (const damaged of [mutate(random, archive, 1 + random.below(3)), compress(mutate(random, records, 3))]) {
+      await collect(createParser().parse(await read(damaged)));
+    }
+  },
+};
