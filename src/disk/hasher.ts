@@ -1,5 +1,5 @@
-import xxhash from 'xxhash-wasm';
 import { MIB } from '../../transforms/limits.js';
+import { loadXxhash } from '../../transforms/xxhash.js';
 
 export interface Hash {
   update(bytes: Uint8Array): void;
@@ -11,7 +11,7 @@ export interface Hasher {
   create(): Hash;
 }
 
-export const DIGEST_LENGTH = 16;
+const DIGEST_LENGTH = 16;
 
 /** The library copies its input into memory that never shrinks. */
 const SLICE_BYTES = MIB / 4;
@@ -20,7 +20,7 @@ let loading: Promise<Hasher> | undefined;
 
 /** XXH64, which runs at about ten gigabytes a second. It notices change; it is no defence against forgery. */
 export function loadHasher(): Promise<Hasher> {
-  return (loading ??= xxhash().then((library) => ({
+  return (loading ??= loadXxhash().then((library) => ({
     create() {
       const hash = library.create64();
       return {

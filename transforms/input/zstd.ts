@@ -1,9 +1,9 @@
 // One zstd frame (RFC 8878), fed to fzstd block by block. That bounds the output held at once, and adds the two
 // checks that fzstd lacks: the window size and the checksum.
 import { Decompress } from 'fzstd';
-import xxhash from 'xxhash-wasm';
 import { MIB } from '../limits.js';
 import { messageOf } from '../values.js';
+import { loadXxhash } from '../xxhash.js';
 import { CompressionError, type ByteReader } from './byte-reader.js';
 
 /** What the reference decoder accepts by default. */
@@ -11,13 +11,11 @@ const MAX_WINDOW_BYTES = 128 * MIB;
 const MAX_BLOCK_BYTES = 128 * 1024;
 const RLE_BLOCK = 1;
 
-let hashing: ReturnType<typeof xxhash> | undefined;
-
 export async function* readZstdFrame(reader: ByteReader): AsyncGenerator<Buffer> {
   const magic = await reader.read(4);
   if (magic[0] !== 0x28) return await skipFrame(reader);
   const { header, hasChecksum } = await readHeader(reader);
-  const hash = hasChecksum ? (await (hashing ??= xxhash())).create64() : undefined;
+  const hash = hasChecksum ? (await loadXxhash()).create64() : undefined;
   const output: Buffer[] = [];
   const decoder = new Decompress((bytes) => {
     hash?.update(bytes);

@@ -1,0 +1,47 @@
+// Times whole processes in turn, so that a slow spell of the machine falls on all alike.
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { quantile } from './support.js';
+
+/** A home that holds nothing but the state folder, so no tool has a cache yet. */
+export function freshHome(home, state) {
+  fs.rmSync(home, { recursive: true, force: true });
+  fs.mkdirSync(home, { recursive: true });
+  fs.symlinkSync(state, path.join(home, '.openclaw'));
+}
+
+export function runOnce(command, home) {
+  const env = { PATH: process.env.PATH, HOME: home, TOKSCALE_PRICING_CACHE_ONLY: '1', DO_NOT_TRACK: '1' };
+  const began = performance.now();
+  const { status, stdout, stderr, error } = spawnSync(command[0], command.slice(1), { env, maxBuffer: 2 ** 30 });
+  const seconds = (performance.now() - began) / 1000;
+  if (status !== 0) throw new Error(`${command.join(' ')} failed: ${error ?? stderr}`);
+  return { seconds, stdout: stdout.toString(), stderr: stderr.toString() };
+}
+
+/**
+ * Gives each runner's median `seconds`, and whether all its answers were right. A first round, not counted, warms
+ * the page cache and, unless `isFirstRun`, the runner's own.
+ */
+export function race(runners, { state, scratch, rounds, expected, isFirstRun, beforeRound }) {
+  const results = Object.keys(runners).map((name) => ({
+    name,
+    home: path.join(scratch, 'homes', name),
+    times: [],
+    isRight: true,
+  }));
+  for (let round = 0; round <= rounds; round++) {
+    beforeRound?.();
+    for (const result of results) {
+      const { command, answer } = runners[result.name];
+      if (isFirstRun || round === 0) freshHome(result.home, state);
+      const { seconds, stdout } = runOnce(command, result.home);
+      result.isRight &&= answer(stdout) === expected();
+      if (round > 0) result.times.push(seconds);
+    }
+  }
+  return Object.fromEntries(
+    results.map(({ name, times, isRight }) => [name, { name, seconds: quantile(times, 0.5), isRight }]),
+  );
+}
