@@ -62,6 +62,7 @@ const common = {
   version: number.describe("The transcript's format version"),
   title: text.describe("The session's title, on the event that changed it; empty once it has none"),
   side: flag.describe('The entry does not move the tip of the active branch'),
+  parentToolUseId: text.describe('Set on the events of a sub-agent: the tool call that started it'),
   line: number.describe('Counts from 1; only on request'),
 };
 
@@ -128,6 +129,27 @@ export const eventSchema = z.discriminatedUnion('type', [
     pricedCalls: z.number().describe("How many of this model's earlier unpriced calls the cost covers"),
     duplicate: flag,
   }),
+  event('delta', {
+    phase: z
+      .enum(['start', 'text', 'text_end', 'thinking', 'discard'])
+      .describe('A reply as it streams. After `discard`, the deltas since `start` will be in no message'),
+    text: text.describe('The next piece of text or thinking'),
+  }),
+  event('tool_progress', {
+    phase: z.enum(['start', 'update', 'end']),
+    toolUseId: z.string(),
+    toolName: z.string(),
+    input: json.describe("At the start: the model's arguments"),
+    blocks: blocks.optional().describe("The output so far; at the end, the tool's own, before any hook changes it"),
+    details: json,
+    isError: flag,
+  }),
+  event('run_progress', {
+    phase: z.enum(['start', 'retry', 'compaction_start', 'compaction_end', 'end']),
+    error: text.describe('Why the request, the compaction or the run failed'),
+    willRetry: flag.describe('A model call follows the compaction'),
+    aborted: flag,
+  }),
   event('unknown', { kind: text, entry: z.record(z.string(), z.unknown()) }),
   event('diagnostic', { code: z.enum(DIAGNOSTIC_CODES), line: z.number(), message: z.string(), file: text }),
   event('summary', {
@@ -146,7 +168,7 @@ export const eventSchema = z.discriminatedUnion('type', [
   }),
 ]);
 
-export { modelTotalsSchema };
+export { modelTotalsSchema, usageSchema };
 
 export type TranscriptEvent = z.infer<typeof eventSchema>;
 export type EventType = TranscriptEvent['type'];
@@ -155,6 +177,8 @@ export type SessionEvent = EventOf<'session'>;
 export type MessageEvent = EventOf<'message'>;
 export type ToolResultEvent = EventOf<'tool_result'>;
 export type UsageEvent = EventOf<'usage'>;
+/** What only a run in progress gives: no transcript stores these. */
+export type LiveEvent = EventOf<'delta' | 'tool_progress' | 'run_progress'>;
 export type DiagnosticEvent = EventOf<'diagnostic'>;
 export type SummaryEvent = EventOf<'summary'>;
 export type Block = z.infer<typeof blockSchema>;

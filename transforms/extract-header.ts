@@ -45,7 +45,10 @@ export function createHeaderStage(
   }
 
   function learnFrom(event: TranscriptEvent): void {
-    if (event.type === 'message') {
+    if (event.parentToolUseId !== undefined) {
+      // A sub-agent's task and model say nothing about the session.
+      if (event.type === 'message' && event.role === 'user') event.origin = 'subagent';
+    } else if (event.type === 'message') {
       learnFromMessage(event);
     } else if (event.type === 'session') {
       noteHeader(facts, { ...event, id: event.sessionId ?? event.id }, readTime(event.timestamp));

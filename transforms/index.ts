@@ -1,4 +1,5 @@
 export { accumulateUsage } from './accumulate-usage.js';
+export { adaptSdk } from './adapt-sdk.js';
 export { decodeLines } from './decode-lines.js';
 export { eventSchema } from './events.js';
 export { extractHeader } from './extract-header.js';
@@ -7,6 +8,7 @@ export { normalizeInput } from './normalize-input.js';
 export { createPipeline } from './pipeline.js';
 export { splitLines } from './split-lines.js';
 
+export type { AdaptOptions } from './adapt-sdk.js';
 export type { DecodeOptions } from './decode/records.js';
 export type { DiagnosticCode } from './diagnostics.js';
 export type {

@@ -1,3 +1,4 @@
+import { createSdkAdapter } from './adapt-sdk.js';
 import { createChain } from './chain.js';
 import { createRecordDecoder, type DecodeOptions } from './decode/records.js';
 import type { TranscriptEvent } from './events.js';
@@ -29,7 +30,8 @@ export function createParser(options: PipelineOptions = {}): Parser {
   const state = restoreState('createPipeline', pipelineState, options.checkpoint);
   const events: TranscriptEvent[] = [];
   const chain = createChain((event) => events.push(event), options, state);
-  const records = createRecordDecoder(chain.write, options, state?.records);
+  const adapter = createSdkAdapter(chain.write, options, state);
+  const records = createRecordDecoder(adapter.write, options, state?.records);
   const framing = createFraming(records, options.imageData, state?.framing);
 
   return {
@@ -42,11 +44,17 @@ export function createParser(options: PipelineOptions = {}): Parser {
       }
       if (options.suspend) return;
       framing.finish();
+      adapter.finish();
       chain.finish();
       if (events.length > 0) yield events.splice(0);
     },
     checkpoint: () =>
-      toCheckpoint('createPipeline', { framing: framing.state(), records: records.state(), ...chain.state() }),
+      toCheckpoint('createPipeline', {
+        framing: framing.state(),
+        records: records.state(),
+        ...adapter.state(),
+        ...chain.state(),
+      }),
   };
 }
 

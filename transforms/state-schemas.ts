@@ -1,7 +1,7 @@
 // The stored form of each stage's state, checkpoint format version 1. A field may be added as optional; any other
 // change needs a new version and a migration.
 import * as z from 'zod';
-import { modelTotalsSchema } from './events.js';
+import { modelTotalsSchema, usageSchema } from './events.js';
 import { PROMPT_ORIGINS } from './rules/prompt.js';
 
 const text = z.string().optional();
@@ -66,13 +66,61 @@ export const accumulatorState = z.object({
   calls: z.array(z.number()),
 });
 
+const object = z.record(z.string(), z.unknown());
+
+/** An entry as a transcript would store it, and the call that started the sub-agent it comes from. */
+const sdkEntry = z.object({ type: z.literal('entry'), entry: object, parentToolUseId: text });
+
+const sdkDraft = z.object({
+  parentToolUseId: text,
+  id: text,
+  responseId: text,
+  model: text,
+  started: number,
+  ended: number,
+  blocks: z.array(z.object({ index: z.number(), block: object })),
+  usage: object,
+  stopReason: text,
+  stream: z.object({ index: z.number(), text: z.string() }).optional(),
+  held: z.array(sdkEntry),
+});
+
+const sdkLedger = z.object({
+  counted: z.array(z.object({ model: z.string(), calls: count, usage: usageSchema })),
+  reported: object.optional(),
+  hasHiddenCalls: z.boolean(),
+});
+
+export const sdkState = z.object({
+  sessionId: text,
+  servers: z.array(z.string()),
+  isCompacting: z.boolean(),
+  hasFailed: z.boolean(),
+  boundary: object.optional(),
+  replies: z.object({ drafts: z.array(sdkDraft), closedIds: z.array(z.string()), lastStarted: number }),
+  ledger: sdkLedger,
+});
+
+/** Empty until the first SDK message. */
+export const adapterState = z.object({ sdk: sdkState.optional() });
+
 export const chainState = z.object({ header: headerState, tools: linkerState, usage: accumulatorState });
 
-export const pipelineState = z.object({ framing: framingState, records: recordsState, ...chainState.shape });
+export const pipelineState = z.object({
+  framing: framingState,
+  records: recordsState,
+  ...adapterState.shape,
+  ...chainState.shape,
+});
 
 export type RecordsState = z.infer<typeof recordsState>;
 export type DecoderState = z.infer<typeof decoderState>;
 export type LinkerState = z.infer<typeof linkerState>;
 export type AccumulatorState = z.infer<typeof accumulatorState>;
+export type SdkEntry = z.infer<typeof sdkEntry>;
+export type SdkDraft = z.infer<typeof sdkDraft>;
+export type SdkLedger = z.infer<typeof sdkLedger>;
+export type SdkState = z.infer<typeof sdkState>;
+export type AdapterState = z.infer<typeof adapterState>;
 export type ChainState = z.infer<typeof chainState>;
 export type PipelineState = z.infer<typeof pipelineState>;
