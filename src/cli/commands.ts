@@ -6,4 +6,6 @@ interface Listing {
   load(): Promise<{ command: Command }>;
 }
 
-export const COMMANDS: Record<string, Listing> = {};
+export const COMMANDS: Record<string, Listing> = {
+  run: { about: 'Run one agent turn on the Claude SDK or Pi', load: () => import('./commands/run.js') },
+};

@@ -1,0 +1,39 @@
+// The SDK's child process. We start it ourselves to be able to end it: after an abort, the SDK gives it two seconds
+// in which it goes on calling the model.
+import { spawn, type ChildProcess } from 'node:child_process';
+import type { SpawnedProcess, SpawnOptions } from '@anthropic-ai/claude-agent-sdk';
+import { deferred } from '../waiting.js';
+
+const MAX_STDERR_CHARS = 2000;
+
+export class Child {
+  /** The end of what it wrote there. */
+  stderr = '';
+  readonly #exited = deferred();
+  #process: ChildProcess | undefined;
+  #isKilled = false;
+
+  get exited(): Promise<void> {
+    return this.#exited.promise;
+  }
+
+  spawn({ command, args, cwd, env }: SpawnOptions): SpawnedProcess {
+    if (this.#isKilled) throw new Error('The run has ended.');
+    const child = (this.#process = spawn(command, args, { cwd, env, windowsHide: true }));
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      this.stderr = (this.stderr + text).slice(-MAX_STDERR_CHARS);
+    });
+    // A write can cross with its death, which the SDK learns of from the exit.
+    child.stdin.on('error', () => {});
+    child.on('exit', () => this.#exited.resolve()).on('error', () => this.#exited.resolve());
+    return child;
+  }
+
+  /** Resolves when it is gone. */
+  kill(): Promise<void> {
+    this.#isKilled = true;
+    if (this.#process) this.#process.kill('SIGKILL');
+    else this.#exited.resolve();
+    return this.exited;
+  }
+}

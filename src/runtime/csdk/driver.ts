@@ -1,0 +1,84 @@
+// A turn on the Claude SDK: resumed where that is safe, and otherwise started afresh from the transcript.
+import { SDK_PROVIDER } from '../../../transforms/sdk/stored.js';
+import { messageOf } from '../../../transforms/values.js';
+import type { Driver, Runtime, Turn } from '../driver.js';
+import { guard } from '../guard.js';
+import type { UserMessage } from '../messages.js';
+import { writeHistory } from './history.js';
+import { Inbox } from './inbox.js';
+import { checkSdkOptions } from './options.js';
+import { SdkQuery } from './query.js';
+import { readResumeId, writeResumeId } from './resume-record.js';
+import { ToolNames } from './tool-names.js';
+
+export const runtime: Runtime = {
+  check(settings) {
+    checkSdkOptions(settings);
+    if (settings.provider === SDK_PROVIDER) return;
+    throw new TypeError(`The Claude SDK cannot use the provider "${settings.provider}". Run it with runtime: 'pi'.`);
+  },
+  drive: (turn) => new SdkDriver(turn),
+};
+
+class SdkDriver implements Driver {
+  readonly #turn: Turn;
+  readonly #inbox: Inbox;
+  readonly #names: ToolNames;
+
+  constructor(turn: Turn) {
+    this.#turn = turn;
+    this.#inbox = new Inbox(turn.prompt);
+    this.#names = new ToolNames(turn.tools.tools.map(({ name }) => name));
+  }
+
+  get isOpen(): boolean {
+    return this.#inbox.isOpen;
+  }
+
+  steer(message: UserMessage): void {
+    this.#inbox.push(message);
+  }
+
+  async run(): Promise<void> {
+    const { sessionFile, tools, signal, warn } = this.#turn;
+    let sessionId: string | undefined;
+    try {
+      sessionId = (await this.#resume()) ?? (await this.#startAfresh());
+    } catch (cause) {
+      // The SDK's own advice is a command of its terminal program.
+      if (!messageOf(cause).startsWith('Not logged in')) throw cause;
+      throw new Error(`No API key for ${SDK_PROVIDER}. Set ANTHROPIC_API_KEY, or pass apiKey.`, { cause });
+    } finally {
+      this.#inbox.close();
+    }
+    // In these cases, as after a failure, the SDK's copy of the conversation is not the transcript's.
+    if (sessionId === undefined || signal.aborted || tools.hasRewrittenResult) return;
+    guard(warn, 'Writing the resume record', () => writeResumeId(sessionFile, this.#turn.context(), sessionId));
+  }
+
+  /** Resolves to undefined if there is nothing to resume, or the SDK no longer has it. */
+  async #resume(): Promise<string | undefined> {
+    const resume = readResumeId(this.#turn.sessionFile, this.#turn.history);
+    if (resume === undefined) return undefined;
+    const query = new SdkQuery(this.#turn, this.#inbox, this.#names);
+    try {
+      await query.run({ resume });
+    } catch (error) {
+      if (query.sessionId !== undefined || this.#turn.signal.aborted) throw error;
+    }
+    return query.sessionId;
+  }
+
+  async #startAfresh(): Promise<string | undefined> {
+    const { history, settings } = this.#turn;
+    const file = history.length === 0 ? undefined : writeHistory(history, this.#names, settings.model);
+    const query = new SdkQuery(this.#turn, this.#inbox, this.#names);
+    try {
+      // A fork is saved where the SDK keeps its sessions, so the next turn can resume it.
+      await query.run(file ? { resume: file.path, forkSession: true } : {});
+    } finally {
+      file?.remove();
+    }
+    return query.sessionId;
+  }
+}

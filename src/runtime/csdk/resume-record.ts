@@ -1,0 +1,49 @@
+// The record beside a transcript that lets the SDK resume its own copy of the conversation. It is only a shortcut:
+// whenever it is missing, damaged, newer or out of date, the next turn starts afresh from the transcript.
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import * as z from 'zod';
+import { tryParse } from '../../../transforms/values.js';
+import { writeAtomically } from '../../disk/atomic-write.js';
+import type { ContextItem } from '../transcript/context.js';
+
+const RECORD_VERSION = 1;
+
+const recordSchema = z.object({
+  version: z.literal(RECORD_VERSION),
+  sdkSessionId: z.guid(),
+  /** Of the conversation that the SDK's session holds. */
+  contextDigest: z.string(),
+});
+
+/** The SDK's id for this conversation, if it has seen all of it and nothing else. */
+export function readResumeId(sessionFile: string, context: ContextItem[]): string | undefined {
+  let text: string;
+  try {
+    text = readFileSync(recordPath(sessionFile), 'utf8');
+  } catch {
+    return undefined;
+  }
+  const record = recordSchema.safeParse(tryParse(text)).data;
+  return record?.contextDigest === digestOf(context) ? record.sdkSessionId : undefined;
+}
+
+export function writeResumeId(sessionFile: string, context: ContextItem[], sdkSessionId: string): void {
+  const record: z.infer<typeof recordSchema> = {
+    version: RECORD_VERSION,
+    sdkSessionId,
+    contextDigest: digestOf(context),
+  };
+  writeAtomically(recordPath(sessionFile), [`${JSON.stringify(record)}\n`]);
+}
+
+function recordPath(sessionFile: string): string {
+  return `${sessionFile}.csdk.json`;
+}
+
+/** The id of the last entry would miss an edit further up, such as a secret that was blanked out. */
+function digestOf(context: ContextItem[]): string {
+  const hash = createHash('sha256');
+  for (const { message } of context) hash.update(`${JSON.stringify([message.role, message.content])}\n`);
+  return hash.digest('hex');
+}

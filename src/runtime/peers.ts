@@ -1,0 +1,30 @@
+import { messageOf } from '../../transforms/values.js';
+import { errorCode } from '../sources/errors.js';
+import type { Runtime } from './driver.js';
+import type { RuntimeName } from './params.js';
+
+const RUNTIMES = {
+  csdk: {
+    title: 'Claude SDK',
+    peers: ['@anthropic-ai/claude-agent-sdk@0.3', '@modelcontextprotocol/sdk@1'],
+    load: () => import('./csdk/driver.js'),
+  },
+  pi: {
+    title: 'Pi',
+    peers: ['@mariozechner/pi-coding-agent@0.73', '@mariozechner/pi-agent-core@0.73', '@mariozechner/pi-ai@0.73'],
+    load: () => import('./pi/driver.js'),
+  },
+};
+
+/** Only the modules under `csdk/` and `pi/` import peers, and only this imports those. */
+export async function loadRuntime(name: RuntimeName): Promise<Runtime> {
+  const { title, peers, load } = RUNTIMES[name];
+  try {
+    return (await load()).runtime;
+  } catch (cause) {
+    if (errorCode(cause) !== 'ERR_MODULE_NOT_FOUND') throw cause;
+    const missing = /package '(.+?)'/.exec(messageOf(cause))?.[1] ?? 'a package';
+    const advice = `Run: npm install ${peers.join(' ')}`;
+    throw new Error(`The ${title} runtime needs ${missing}, which is not installed. ${advice}`, { cause });
+  }
+}

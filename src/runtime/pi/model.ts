@@ -1,0 +1,24 @@
+import { getEnvApiKey, getModels, getProviders, type Api, type KnownProvider, type Model } from '@mariozechner/pi-ai';
+import { undatedModel } from '../../../transforms/sdk/ledger.js';
+import { SDK_PROVIDER } from '../../../transforms/sdk/stored.js';
+import { DEFAULT_MODEL, type Settings } from '../settings.js';
+
+/** The model from Pi's catalogue. Claude models that are newer than the catalogue work too, but have no price. */
+export function findModel({ provider, baseUrl }: Settings, id: string): Model<Api> {
+  const models: Model<Api>[] = getModels(provider as KnownProvider);
+  if (models.length === 0) throw new TypeError(`Pi has no provider "${provider}". Use: ${getProviders().join(', ')}.`);
+  const named = (name: string) => models.find((model) => model.id === name);
+  const known = named(id) ?? named(undatedModel(id));
+  const like = known ?? (provider === SDK_PROVIDER ? named(DEFAULT_MODEL) : undefined);
+  if (!like) throw new TypeError(`Pi has no ${provider} model "${id}". Use: ${models.map((m) => m.id).join(', ')}.`);
+  const cost = known?.cost ?? { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+  return { ...like, id, cost, baseUrl: baseUrl ?? like.baseUrl };
+}
+
+export function findApiKey({ provider, apiKey, env }: Settings): string {
+  // Pi looks in `process.env`, which a host that gave its own variables does not want.
+  const key = apiKey ?? (env === process.env ? getEnvApiKey(provider) : undefined);
+  if (key !== undefined) return key;
+  const variable = provider === SDK_PROVIDER ? 'ANTHROPIC_API_KEY' : 'its variable';
+  throw new Error(`No API key for ${provider}. Set ${variable}, or pass apiKey.`);
+}

@@ -1,0 +1,29 @@
+// What to do about a failed request. This follows the SDK, so that a host sees the same from both.
+
+const FIRST_DELAY_MS = 500;
+const MAX_DELAY_MS = 30_000;
+
+const PASSING_STATUSES = new Set([408, 409, 429]);
+const PASSING_FAULT = /connection|terminated|overloaded|api_error|ended before|timed? ?out|socket|fetch failed/i;
+
+/** Another model would not help with these. */
+const ACCOUNT_STATUSES = new Set([401, 429]);
+
+export function isWorthRetrying(error: string): boolean {
+  const status = statusOf(error);
+  return status === undefined ? PASSING_FAULT.test(error) : status >= 500 || PASSING_STATUSES.has(status);
+}
+
+export function isWorthFallingBack(error: string): boolean {
+  const status = statusOf(error);
+  return status !== undefined && !ACCOUNT_STATUSES.has(status);
+}
+
+export function retryDelayMs(retriesSoFar: number): number {
+  return Math.min(MAX_DELAY_MS, FIRST_DELAY_MS * 2 ** retriesSoFar);
+}
+
+/** Pi keeps only an error's text, which starts with the HTTP status if there was one. */
+function statusOf(error: string): number | undefined {
+  return /^[45]\d\d\b/.test(error) ? Number.parseInt(error) : undefined;
+}

@@ -1,0 +1,43 @@
+import { normalizeToolName } from './tool.js';
+
+/** Names, patterns with `*`, and OpenClaw's groups. `deny` wins, and an empty `allow` allows all. */
+export interface ToolPolicy {
+  allow?: readonly string[];
+  deny?: readonly string[];
+}
+
+const GROUPS = new Map([
+  ['group:fs', ['read', 'write', 'edit', 'apply_patch']],
+  ['group:runtime', ['exec', 'process']],
+  ['group:web', ['web_search', 'web_fetch']],
+  ['group:memory', ['memory_search', 'memory_get']],
+  ['group:sessions', ['sessions_*', 'session_status']],
+  ['group:messaging', ['message']],
+  ['group:ui', ['browser', 'canvas']],
+  ['group:automation', ['cron', 'gateway']],
+  ['group:nodes', ['nodes']],
+]);
+
+/** Returns the test of whether a tool is allowed. */
+export function compilePolicy({ allow = [], deny = [] }: ToolPolicy): (toolName: string) => boolean {
+  const allowed = compile(allow);
+  const denied = compile(deny);
+  return (toolName) => {
+    const matches = (pattern: RegExp) => pattern.test(normalizeToolName(toolName));
+    return !denied.some(matches) && (allowed.length === 0 || allowed.some(matches));
+  };
+}
+
+function compile(names: readonly string[]): RegExp[] {
+  return names
+    .map(normalizeToolName)
+    .flatMap(expandGroup)
+    .map((name) => new RegExp(`^${name.replace(/[^\w*]/g, '\\$&').replaceAll('*', '.*')}$`));
+}
+
+/** An unknown group throws: taken as a name, it would deny nothing. */
+function expandGroup(name: string): string[] {
+  const names = name.startsWith('group:') ? GROUPS.get(name) : [name];
+  if (!names) throw new TypeError(`Unknown tool group "${name}". Use: ${[...GROUPS.keys()].join(', ')}.`);
+  return names;
+}

@@ -1,0 +1,131 @@
+// What a model is shown of a transcript. Both runtimes start from this, so either can follow the other.
+import { decodeBlocks } from '../../../transforms/decode/blocks.js';
+import { contentText, entryTime, readReply } from '../../../transforms/rules/entry.js';
+import { OpenCalls } from '../../../transforms/rules/open-calls.js';
+import { asObject, asText, type JsonObject } from '../../../transforms/values.js';
+import {
+  isUnfinished,
+  toolCallsOf,
+  type AgentMessage,
+  type AssistantMessage,
+  type ToolCall,
+  type ToolResultMessage,
+  type UserMessage,
+} from '../messages.js';
+
+export const LOST_RESULT = 'The run stopped before this result was stored. The call may have taken effect.';
+
+export interface ContextItem {
+  /** Of the entry; undefined for a result that stands in for a lost one. */
+  id: string | undefined;
+  message: AgentMessage;
+}
+
+/** `branch` runs from the root to the tip. Every call in the answer has one result, and every result its call. */
+export function contextOf(branch: JsonObject[]): ContextItem[] {
+  const { items, open } = pairCalls(branch);
+  return [...items, ...open.map(lostResult)];
+}
+
+/** The calls at the end of the branch that a crash left without a result. */
+export function danglingCalls(branch: JsonObject[]): ToolCall[] {
+  return pairCalls(branch).open;
+}
+
+function pairCalls(branch: JsonObject[]): { items: ContextItem[]; open: ToolCall[] } {
+  const items: ContextItem[] = [];
+  let open = new OpenCalls<ToolCall>();
+  for (const entry of sinceLastCut(branch)) {
+    const message = messageOf(entry);
+    if (!message) continue;
+    if (message.role === 'toolResult') {
+      const call = open.take(message.toolCallId);
+      if (!call) continue;
+      message.toolCallId = call.id;
+    } else if (open.values().length > 0 && readReply(entry, asObject(entry.message) ?? {}).synthetic) {
+      // OpenClaw mirrors a message that a tool sends before that tool has returned.
+      continue;
+    } else {
+      items.push(...open.values().map(lostResult));
+      open = new OpenCalls(toolCallsOf(message));
+    }
+    items.push({ id: asText(entry.id), message });
+  }
+  return { items, open: open.values() };
+}
+
+/** A compaction or a reset stands for all that came before it, but for the entries that it keeps. */
+function sinceLastCut(branch: JsonObject[]): JsonObject[] {
+  const isCut = (entry: JsonObject) => entry.type === 'compaction' || entry.type === 'reset';
+  const at = branch.findLastIndex(isCut);
+  const cut = branch[at];
+  if (!cut) return branch;
+  // Version 1 gives a position, counted from the header.
+  const { firstKeptEntryId, firstKeptEntryIndex: position } = cut;
+  const first =
+    typeof position === 'number' ? position - 1 : branch.findIndex(({ id }) => id && id === firstKeptEntryId);
+  const kept = first < 0 ? [] : branch.slice(first, at).filter((entry) => !isCut(entry));
+  return [cut, ...kept, ...branch.slice(at + 1)];
+}
+
+function messageOf(entry: JsonObject): AgentMessage | undefined {
+  const stored = asObject(entry.message);
+  const timestamp = typeof stored?.timestamp === 'number' ? stored.timestamp : (entryTime(entry) ?? 0);
+  if (stored?.role === 'assistant') {
+    const content = contentOf(stored.content);
+    if (isUnfinished(stored) || content.length === 0) return undefined;
+    return { ...stored, content, timestamp } as AssistantMessage;
+  }
+  if (stored?.role === 'toolResult') {
+    const toolCallId = stored.toolCallId ?? stored.toolUseId;
+    const fields = { toolCallId, content: contentOf(stored.content), isError: stored.isError === true, timestamp };
+    return { ...stored, ...fields } as ToolResultMessage;
+  }
+  const content = contentOf(userContent(stored?.role ?? entry.type, stored ?? entry));
+  return content.length === 0 ? undefined : ({ role: 'user', content, timestamp } as UserMessage);
+}
+
+/** Everything else that a model should know of reaches it as a user message. */
+function userContent(kind: unknown, fields: JsonObject): unknown {
+  const summary = asText(fields.summary);
+  switch (kind) {
+    case 'user':
+    case 'custom':
+    case 'hookMessage':
+    case 'custom_message':
+      return fields.excludeFromContext ? undefined : fields.content;
+    case 'compaction':
+    case 'compactionSummary':
+      return summary && `The earlier part of this conversation, in summary:\n\n${summary}`;
+    case 'branch_summary':
+    case 'branchSummary':
+      return summary && `This conversation has come back from another branch. That branch, in summary:\n\n${summary}`;
+    case 'bashExecution':
+      return fields.excludeFromContext ? undefined : `$ ${contentText(fields.command)}\n${contentText(fields.output)}`;
+    default:
+      return undefined;
+  }
+}
+
+/** In Pi's spelling, whichever it was stored in, and without what the API refuses: blank text, images with no data. */
+function contentOf(content: unknown): AgentMessage['content'][number][] {
+  return decodeBlocks(content, true).flatMap((block, index): AgentMessage['content'][number][] => {
+    // Other providers keep signatures of their own on a block, which must go back to them.
+    const stored = Array.isArray(content) ? asObject(content[index]) : undefined;
+    if (block.type === 'text') return block.text.trim() === '' ? [] : [{ ...stored, ...block }];
+    if (block.type === 'thinking') return [{ ...stored, type: 'thinking', thinking: block.thinking }];
+    if (block.type === 'tool_use') {
+      return [{ ...stored, type: 'toolCall', id: block.id, name: block.name, arguments: asObject(block.input) ?? {} }];
+    }
+    const { data, mimeType } = block.type === 'image' ? block : {};
+    return data && mimeType ? [{ type: 'image', data, mimeType }] : [];
+  });
+}
+
+function lostResult({ id, name }: ToolCall): ContextItem {
+  const content = [{ type: 'text' as const, text: LOST_RESULT }];
+  return {
+    id: undefined,
+    message: { role: 'toolResult', toolCallId: id, toolName: name, content, isError: true, timestamp: 0 },
+  };
+}
