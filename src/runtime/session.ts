@@ -35,7 +35,7 @@ export interface AgentSession {
 }
 
 /** For a host with its own loop: the Claude SDK's counterpart of Pi's `createAgentSession`. */
-export async function startCsdkSession(params: SessionParams): Promise<AgentSession> {
+export async function startCsdkSession<Params extends SessionParams>(params: Params): Promise<AgentSession> {
   const stop = new Stop(params);
   try {
     const session = await openSession('csdk', params, stop.signal);

@@ -98,7 +98,8 @@ async function stream(params: RunParams, output: EventOutput): Promise<RunResult
     if (event.type === 'run_progress' && event.phase === 'retry') warn(`Trying again after: ${event.error}`);
   }
 
-  for (const signal of STOP_SIGNALS) process.once(signal, abort);
+  // Not `once`: a library that Pi loads ends the process if it finds no other listener.
+  for (const signal of STOP_SIGNALS) process.on(signal, abort);
   try {
     const wiring = { abortSignal: controller.signal, imageData: output.imageData, onEvent, onWarning: warn };
     const result = await runEmbeddedPiAgent({ ...params, ...wiring });

@@ -32,7 +32,8 @@ const HOOK_TIMEOUT_SECONDS = 20 * 24 * 3600;
 const DEFAULT_ENV = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
-  // By default a description is cut near 4,000 characters.
+  // By default a description is cut near 4,000 characters, and a result that has an image at 25,000 tokens.
+  MAX_MCP_OUTPUT_TOKENS: '200000',
   CLAUDE_CODE_MAX_MCP_DESCRIPTION_LENGTH: '1000000',
 };
 

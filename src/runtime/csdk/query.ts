@@ -53,6 +53,7 @@ export class SdkQuery {
       await within(this.#child.exited, EXIT_GRACE_MS);
     } finally {
       this.#hasEnded = true;
+      if (this.sessionId !== undefined) this.#inbox.close();
       stopListening();
       await this.#child.kill();
       running.close();

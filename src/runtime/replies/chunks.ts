@@ -46,13 +46,16 @@ function nextCut(text: string, chunking: Chunking): { chunk: string; rest: strin
     const room = max - fence.mark.length - 1;
     const body = fence.start + fence.opening.length + 1;
     const lineEnd = window.lastIndexOf('\n', room);
-    const end = lineEnd > body ? lineEnd : room;
+    const end = lineEnd > body ? lineEnd : betweenCharacters(text, room);
     const rest = `${fence.opening}\n${text.slice(end).replace(/^\n/, '')}`;
     if (end > body) return { chunk: `${text.slice(0, end)}\n${fence.mark}`, rest };
   }
-  // Never between the halves of a character.
-  at ??= max > 1 && /[\ud800-\udbff]$/.test(window) ? max - 1 : max;
+  at ??= betweenCharacters(text, max);
   return { chunk: text.slice(0, at), rest: text.slice(at) };
+}
+
+function betweenCharacters(text: string, at: number): number {
+  return at > 1 && /[\ud800-\udbff]/.test(text.charAt(at - 1)) ? at - 1 : at;
 }
 
 function fencesIn(text: string): Fence[] {

@@ -1,0 +1,105 @@
+// The built package as a host installs it: with one runtime's peers, or with none.
+import { execFile } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { expect, test } from 'vitest';
+import * as runtime from '../../src/runtime/index.js';
+import { ROOT, tempFolder, writeFile } from '../support/files.js';
+import { OFFLINE_ENV, startApi } from './support/host.js';
+import { KEY, say, use } from './support/messages-api.js';
+
+const manifest = JSON.parse(fs.readFileSync(path.join(ROOT, 'package.json'), 'utf8'));
+const ALL_PEERS = Object.keys(manifest.peerDependencies);
+const PEERS = {
+  pi: ALL_PEERS.filter((name) => name.includes('/pi-')),
+  csdk: ALL_PEERS.filter((name) => !name.includes('/pi-')),
+};
+
+const [, EXAMPLE] = /```ts\n([\s\S]*?)```/.exec(fs.readFileSync(path.join(ROOT, 'docs/runtime.md'), 'utf8'));
+
+function install(peers) {
+  const project = tempFolder({ 'package.json': '{"type":"module"}', 'host.mts': EXAMPLE });
+  for (const name of ['package.json', 'dist']) {
+    fs.cpSync(path.join(ROOT, name), path.join(project, 'node_modules/clawparse', name), { recursive: true });
+  }
+  for (const name of [...Object.keys(manifest.dependencies), '@types/node', ...peers]) {
+    const link = path.join(project, 'node_modules', name);
+    fs.mkdirSync(path.dirname(link), { recursive: true });
+    fs.symlinkSync(path.join(ROOT, 'node_modules', name), link, 'junction');
+  }
+  return project;
+}
+
+const node = (cwd, args, env = {}) =>
+  promisify(execFile)(process.execPath, args, { cwd, env: { ...OFFLINE_ENV, ...env } }).catch((failure) => failure);
+
+async function compile(project, file, flags = []) {
+  const { bin } = JSON.parse(fs.readFileSync(path.join(ROOT, 'node_modules/typescript/package.json'), 'utf8'));
+  const tsc = path.join(ROOT, 'node_modules/typescript', bin.tsc);
+  const { stdout, code } = await node(project, [
+    tsc,
+    file,
+    '--strict',
+    '--module',
+    'nodenext',
+    '--types',
+    'node',
+    ...flags,
+  ]);
+  return { stdout, code };
+}
+
+test('exports only what hosts need', () => {
+  expect(Object.keys(runtime).sort()).toEqual([
+    'abortEmbeddedPiRun',
+    'adaptCsdkEventToOpenClawCallbacks',
+    'isEmbeddedPiRunActive',
+    'isEmbeddedPiRunStreaming',
+    'queueEmbeddedPiMessage',
+    'runEmbeddedPiAgent',
+    'startCsdkSession',
+    'subscribeCsdkSession',
+    'waitForEmbeddedPiRunEnd',
+  ]);
+});
+
+test.each([
+  ['csdk', 'pi'],
+  ['pi', 'csdk'],
+])("the manual's host compiles and runs with only the peers of %s, and says how to get %s", async (own, other) => {
+  const project = install(PEERS[own]);
+  expect(await compile(project, 'host.mts')).toEqual({ stdout: '', code: undefined });
+  const api = await startApi([say(use('weather', { city: 'Oslo' })), say('Take an umbrella.')]);
+  const env = { ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: api.url };
+
+  const { stdout } = await node(project, ['host.mjs'], { ...env, CLAWCODE_RUNTIME: own });
+  expect(stdout).toBe('🔧 weather\nTake an umbrella.\nclaude-sonnet-4-5 used weather for $0.0015525\n');
+  expect(JSON.stringify(api.requests[1])).toMatch(/Ada lives in Oslo.*Rain in Oslo/);
+
+  const { stderr } = await node(project, ['host.mjs'], { ...env, CLAWCODE_RUNTIME: other });
+  const wanted = /Run: npm install (.*)/.exec(stderr)[1].split(' ');
+  expect(wanted.map((spec) => spec.replace(/@[\d.]+$/, '')).sort()).toEqual(PEERS[other].sort());
+  for (const [, name, version] of wanted.map((spec) => /(.+)@(.+)/.exec(spec))) {
+    expect(manifest.peerDependencies[name]).toContain(`^${version}.`);
+  }
+});
+
+test('every entry point compiles and loads with no peer at all', async () => {
+  const project = install([]);
+  const imports = ['clawparse', 'clawparse/transforms', 'clawparse/runtime'].map(
+    (name, n) => `export * as m${n} from '${name}';`,
+  );
+  writeFile(path.join(project, 'all.mts'), imports.join('\n'));
+  expect(await compile(project, 'all.mts')).toEqual({ stdout: '', code: undefined });
+  expect(await node(project, ['all.mjs'])).toEqual({ stdout: '', stderr: '' });
+});
+
+test("Pi's tools are tools to the compiler", async () => {
+  const project = install(PEERS.pi);
+  const program = `import { createCodingTools, createEditTool } from '@mariozechner/pi-coding-agent';
+    import type { ToolFactory } from 'clawparse/runtime';
+    export const tools: ToolFactory = ({ workspaceDir }) => [...createCodingTools(workspaceDir), createEditTool('.')];`;
+  writeFile(path.join(project, 'tools.mts'), program);
+  expect(await compile(project, 'tools.mts', ['--skipLibCheck'])).toEqual({ stdout: '', code: undefined });
+});
