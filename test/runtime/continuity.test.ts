@@ -1,7 +1,8 @@
-import { spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import { SessionManager } from '@mariozechner/pi-coding-agent';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { readResumeId } from '../../src/runtime/csdk/resume-record.js';
@@ -192,4 +193,26 @@ test('a file that is not a transcript is left as it is', async () => {
   await expect(play('pi', [], session)).rejects.toThrow('does not start with a session header');
   expect(fs.readFileSync(session.sessionFile, 'utf8')).toBe(content);
   expect(fs.readdirSync(session.workspaceDir)).toEqual(['chat.jsonl']);
+});
+
+test('a folder is no session file', async () => {
+  const session = newSession();
+  await expect(play('pi', [], { ...session, sessionFile: session.workspaceDir })).rejects.toThrow('not a regular file');
+});
+
+test.skipIf(process.platform === 'win32')('a call that cannot be stored is not made', async () => {
+  const { workspaceDir: cwd } = newSession();
+  writeFile(
+    path.join(cwd, 'tools.mjs'),
+    `export default [{ name: 'pay', description: '', parameters: {}, execute: () => console.error('Paid') }];`,
+  );
+  const api = await startApi([say('Paying. '.repeat(1000), use('pay')), say('Too late.')]);
+  const command = [process.execPath, CLI, 'run', 'Pay', '--session-file', 'chat.jsonl', '--tools', 'tools.mjs'];
+  const env = { ...OFFLINE_ENV, ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: api.url };
+  const limited = promisify(execFile)('/bin/sh', ['-c', 'ulimit -f 4; exec "$@"', 'sh', ...command], { cwd, env });
+  await expect(limited).rejects.toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/^clawparse: Cannot write to .*chat.jsonl/),
+  });
+  expect(api.requests).toHaveLength(1);
 });

@@ -82,6 +82,7 @@ describe.each(RUNTIMES)('on %s', (runtime) => {
       { kind: 'auth', message: expect.stringContaining('Set ANTHROPIC_API_KEY') },
       { kind: 'run_failure', message: expect.stringMatching(/connect/i) },
     ]);
+    expect(failures[0].result.meta.error.message).not.toContain('{');
     expect(failures[0].requests.length).toBeLessThanOrEqual(4);
   });
 

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { abortEmbeddedPiRun } from '../../src/runtime/index.js';
 import { writeFile } from '../support/files.js';
 import { ofType } from '../support/streams.js';
 import {
@@ -79,6 +80,21 @@ test('a built-in tool that was asked for passes the same hooks and approval', as
       .map(({ phase }) => phase)
       .join(),
   ).toBe('start,end,start,end,start,end');
+});
+
+test.runIf(process.platform === 'linux')('an abort ends the process of a built-in tool too', async () => {
+  const session = newSession();
+  const pidFile = path.join(session.workspaceDir, 'pid');
+  const script = [say(use('Bash', { command: 'echo $BASHPID > pid; exec tail -f pid' }))];
+  const running = run(script, { ...session, sdkOptions: { tools: ['Bash'] } });
+  const read = (file) => (fs.existsSync(file) ? fs.readFileSync(file, 'utf8').trim() : '');
+  await expect.poll(() => read(pidFile), { timeout: 40_000 }).not.toBe('');
+  // One that has ended, but is not yet reaped, has no command line.
+  const commandLine = () => read(`/proc/${read(pidFile)}/cmdline`);
+  expect(commandLine()).not.toBe('');
+  abortEmbeddedPiRun(session.sessionId);
+  await running;
+  await expect.poll(commandLine, { timeout: 10_000 }).toBe('');
 });
 
 test("a sub-agent can use the host's tools, and only its spend enters the transcript", async () => {

@@ -2,7 +2,7 @@
 // in which it goes on calling the model.
 import { spawn, type ChildProcess } from 'node:child_process';
 import type { SpawnedProcess, SpawnOptions } from '@anthropic-ai/claude-agent-sdk';
-import { deferred } from '../waiting.js';
+import { deferred, within } from '../waiting.js';
 
 const MAX_STDERR_CHARS = 2000;
 
@@ -27,6 +27,11 @@ export class Child {
     child.stdin.on('error', () => {});
     child.on('exit', () => this.#exited.resolve()).on('error', () => this.#exited.resolve());
     return child;
+  }
+
+  /** For a child that is idle: it gets the time to end the processes of its own tools. */
+  async terminate(graceMs: number): Promise<void> {
+    if (this.#process?.kill('SIGTERM')) await within(this.exited, graceMs);
   }
 
   /** Resolves when it is gone. */

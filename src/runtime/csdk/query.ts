@@ -29,6 +29,8 @@ export class SdkQuery {
   readonly #calls: CallQueue;
   readonly #reader: StreamReader;
   #hasEnded = false;
+  /** It has given its last result, and has no message left to read. */
+  #isIdle = false;
 
   constructor(turn: Turn, inbox: Inbox, names: ToolNames) {
     this.#turn = turn;
@@ -55,6 +57,7 @@ export class SdkQuery {
       this.#hasEnded = true;
       if (this.sessionId !== undefined) this.#inbox.close();
       stopListening();
+      if (this.#isIdle) await this.#child.terminate(INTERRUPT_GRACE_MS);
       await this.#child.kill();
       running.close();
       await this.#reader.finish();
@@ -87,9 +90,10 @@ export class SdkQuery {
 
     await this.#reader.write(message);
     if (type !== 'result') return;
+    this.#isIdle = !this.#inbox.hasUnread;
     this.#turn.signal.throwIfAborted();
     if (this.#reader.error !== undefined) throw new Error(this.#reader.error);
-    if (!this.#inbox.hasUnread) this.#inbox.close();
+    if (this.#isIdle) this.#inbox.close();
   }
 
   /** An interrupt lets the SDK report the turn's cost, but is safe only while it cannot start a model call. */

@@ -15,7 +15,7 @@ import { onAbort } from '../waiting.js';
 import { createAgent } from './agent.js';
 import { compact, isNearlyFull } from './compaction.js';
 import { findApiKey, findModel } from './model.js';
-import { isWorthFallingBack, isWorthRetrying, retryDelayMs } from './recovery.js';
+import { describeError, isWorthFallingBack, isWorthRetrying, retryDelayMs } from './recovery.js';
 
 export const runtime: Runtime = {
   check(settings) {
@@ -68,7 +68,8 @@ class PiDriver implements Driver {
   async #shouldGoOn(agent: Agent, apiKey: string): Promise<boolean> {
     const turn = this.#turn;
     const reply = this.#lastReply;
-    const { model, errorMessage: error } = agent.state;
+    const { model, errorMessage } = agent.state;
+    const error = errorMessage && describeError(errorMessage);
     if (turn.signal.aborted) return false;
     if (error === undefined) {
       const isFull = isNearlyFull(reply?.usage.totalTokens ?? 0, model);

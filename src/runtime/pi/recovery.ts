@@ -1,4 +1,5 @@
 // What to do about a failed request. This follows the SDK, so that a host sees the same from both.
+import { asObject, asText, tryParse } from '../../../transforms/values.js';
 
 const FIRST_DELAY_MS = 500;
 const MAX_DELAY_MS = 30_000;
@@ -21,6 +22,14 @@ export function isWorthFallingBack(error: string): boolean {
 
 export function retryDelayMs(retriesSoFar: number): number {
   return Math.min(MAX_DELAY_MS, FIRST_DELAY_MS * 2 ** retriesSoFar);
+}
+
+/** The server's words in place of the JSON that they came in. */
+export function describeError(error: string): string {
+  return error.replace(/\{.*\}$/s, (body) => {
+    const { message, type } = asObject(asObject(tryParse(body))?.error) ?? {};
+    return asText(message) ? `${asText(message)} (${asText(type) ?? 'error'})` : body;
+  });
 }
 
 /** Pi keeps only an error's text, which starts with the HTTP status if there was one. */

@@ -1,6 +1,15 @@
 // A version 3 transcript, held by one run at a time and only ever appended to.
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, closeSync, createReadStream, existsSync, fsyncSync, openSync, realpathSync } from 'node:fs';
+import {
+  appendFileSync,
+  closeSync,
+  createReadStream,
+  existsSync,
+  fsyncSync,
+  openSync,
+  realpathSync,
+  statSync,
+} from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LineCutter, NEWLINE } from '../../../transforms/input/line-cutter.js';
@@ -35,6 +44,7 @@ export class TranscriptFile {
     const path = existsSync(file) ? realpathSync(file) : resolve(file);
     let lock: Lock | undefined;
     try {
+      if (existsSync(path) && !statSync(path).isFile()) throw new Error('it is not a regular file');
       while (!signal.aborted && !(lock = tryLock(path))) await sleep(LOCK_POLL_MS);
       if (!lock) return undefined;
       const { entries, lastByte } = await readEntries(path);

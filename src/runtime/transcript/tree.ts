@@ -1,3 +1,4 @@
+import { isEntryType, kindOf } from '../../../transforms/rules/entry.js';
 import { asText, type JsonObject } from '../../../transforms/values.js';
 
 interface Node {
@@ -22,13 +23,14 @@ export class EntryTree {
 
   add(entry: JsonObject): void {
     // A parent that was lost to damage was most likely the entry before.
-    const parent = entry.parentId === null ? undefined : (this.#byId.get(entry.parentId) ?? this.#previous);
-    const node = { entry, parent };
-    if (entry.type === 'leaf')
-      this.#tip = entry.targetId === null ? undefined : (this.#byId.get(entry.targetId) ?? parent);
-    else if (entry.appendMode !== 'side') this.#tip = node;
+    const node = { entry, parent: this.#find(entry.parentId, this.#previous) };
     if (asText(entry.id) !== undefined) this.#byId.set(entry.id, node);
-    this.#previous = node;
+    if (entry.type === 'leaf') {
+      this.#tip = this.#find(entry.targetId, this.#tip);
+      this.#previous = this.#find(entry.appendParentId, this.#tip);
+    } else if (entry.appendMode !== 'side' && (entry.id !== undefined || isEntryType(kindOf(entry)))) {
+      this.#tip = this.#previous = node;
+    }
   }
 
   /** From the root to the tip. */
@@ -36,5 +38,10 @@ export class EntryTree {
     const branch: JsonObject[] = [];
     for (let node = this.#tip; node; node = node.parent) branch.push(node.entry);
     return branch.reverse();
+  }
+
+  /** Null names the place before the root. */
+  #find(id: unknown, fallback: Node | undefined): Node | undefined {
+    return id === null ? undefined : (this.#byId.get(id) ?? fallback);
   }
 }
