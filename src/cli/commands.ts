@@ -11,4 +11,5 @@ export const COMMANDS: Record<string, Listing> = {
   show: { about: 'Show one conversation', load: () => import('./commands/show.js') },
   tail: { about: 'Follow sessions as they are written', load: () => import('./commands/tail.js') },
   usage: { about: 'Total tokens and cost', load: () => import('./commands/usage.js') },
+  run: { about: 'Run one agent turn on the Claude SDK or Pi', load: () => import('./commands/run.js') },
 };
