@@ -8,9 +8,11 @@ import { parseArgs } from 'node:util';
 import { Bench } from 'tinybench';
 import { Call, CALL_WIDTH } from '../dist/src/scan/calls.js';
 import { Scanner } from '../dist/src/scan/scanner.js';
-import * as stages from '../dist/transforms/index.js';
+import * as transforms from '../dist/transforms/index.js';
 import { SessionWriter } from './generate.js';
 import { inputOf, printMachine, printTable, transcriptsIn } from './support.js';
+
+const stages = { ...transforms };
 
 const CHUNK_BYTES = 64 * 1024;
 

@@ -56,10 +56,10 @@ class Tally {
   readonly #models: Map<number, ModelTotals>;
   readonly #calls: CallSet;
 
-  constructor({ models, calls, ...counts }: AccumulatorState = { ...NOTHING_COUNTED, models: [], calls: [] }) {
+  constructor({ models, calls, ...counts }: AccumulatorState = { ...NOTHING_COUNTED, models: [], calls: '' }) {
     this.#counts = counts;
     this.#models = new Map(models.map((totals) => [modelKey(totals.provider, totals.model), { ...totals }]));
-    this.#calls = CallSet.from(calls);
+    this.#calls = CallSet.unpack(calls);
   }
 
   get endsAtHeader(): boolean {
@@ -109,7 +109,7 @@ class Tally {
   }
 
   state(): AccumulatorState {
-    return { ...this.#counts, models: structuredClone([...this.#models.values()]), calls: this.#calls.pairs() };
+    return { ...this.#counts, models: structuredClone([...this.#models.values()]), calls: this.#calls.pack() };
   }
 
   #noteEntry({ sessionId, cwd, version, title, timestamp }: TranscriptEvent): void {

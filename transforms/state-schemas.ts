@@ -63,7 +63,8 @@ export const accumulatorState = z.object({
   orphanResults: count,
   diagnostics: count,
   models: z.array(modelTotalsSchema),
-  calls: z.array(z.number()),
+  /** What `CallSet#pack` gives. */
+  calls: z.string(),
 });
 
 const object = z.record(z.string(), z.unknown());

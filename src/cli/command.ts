@@ -59,7 +59,10 @@ export function defineCommand<const Table extends Flags>(spec: CommandSpec<Table
       const { values, positionals } = parse(args, flags);
       if (values.help) return undefined;
       const extra = positionals[spec.operands];
-      if (extra !== undefined) throw new CliError(`Unexpected "${extra}". Usage: clawparse ${spec.usage}`);
+      if (extra !== undefined) {
+        const hint = spec.operands > 0 ? ' Put quotes around text that has spaces.' : '';
+        throw new CliError(`Unexpected "${extra}".${hint} Usage: clawparse ${spec.usage}`);
+      }
       return spec.run(values as Values<Table>, positionals);
     },
   };

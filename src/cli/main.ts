@@ -25,9 +25,8 @@ function exitCodeOf(error: unknown): number {
 // A failed write also rejects its `print`, which is where it is handled.
 process.stdout.on('error', () => {});
 
-try {
-  process.exitCode = await main(process.argv.slice(2));
-} catch (error) {
+main(process.argv.slice(2)).then(
+  (code) => (process.exitCode = code),
   // Exits at once, since stdin may still be open.
-  process.exit(exitCodeOf(error));
-}
+  (error: unknown) => process.exit(exitCodeOf(error)),
+);

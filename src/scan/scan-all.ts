@@ -56,7 +56,7 @@ function queueOf(jobs: ScanJob[]): JobQueue {
 /** Resolves when the worker has ended, however it did. */
 function startWorker(queue: JobQueue, onBatch: (batch: Batch) => void): Promise<unknown> {
   return new Promise((resolve) => {
-    new Worker(packageFile('dist/src/scan/worker.js'), { workerData: queue, execArgv: [] })
+    new Worker(packageFile('dist/bin/worker.cjs'), { workerData: queue, execArgv: [] })
       .on('message', onBatch)
       .on('error', () => {})
       .on('exit', resolve);

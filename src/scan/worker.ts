@@ -1,4 +1,9 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { work, type JobQueue } from './jobs.js';
 
-for await (const batch of work(workerData as JobQueue)) parentPort?.postMessage(batch);
+async function main(): Promise<void> {
+  for await (const batch of work(workerData as JobQueue)) parentPort?.postMessage(batch);
+}
+
+// A failure ends the worker, and the main thread takes over its jobs.
+void main();

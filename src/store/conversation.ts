@@ -1,10 +1,10 @@
 // Reads one session of the store through the pipeline.
 import type { Block, MessageEvent, ToolResultEvent, ToolUseBlock, TranscriptEvent } from '../../transforms/events.js';
 import { OpenCalls } from '../../transforms/rules/open-calls.js';
+import { Tree } from '../../transforms/rules/tree.js';
 import { roundCost } from '../../transforms/rules/usage.js';
 import { defined } from '../../transforms/values.js';
 import { readBatches, type ReadOptions } from '../sources/read.js';
-import { isInTree, Tree } from './branch.js';
 import type { StoredSession } from './sessions.js';
 
 /** `branch` is the path to the active tip, and `context` what the last reset left of that. */
@@ -22,17 +22,15 @@ export async function* readSession(
 ): AsyncGenerator<TranscriptEvent[]> {
   // A pass of its own finds the branch, so that the text never has to be held.
   const tree = new Tree();
-  let entries = 0;
   if (extent !== 'all') {
     for await (const batch of readPart(stored, {})) {
       for (const event of batch.filter(isInTree)) tree.add(event);
-      entries += batch.filter(isInTree).length;
     }
   }
-  const branch = tree.activeBranch(extent === 'context');
+  const branch = new Set(tree.fromTip(extent === 'context'));
   let number = 0;
   // What was appended between the passes carries on from the tip.
-  const isKept = (): boolean => branch.has(number++) || number > entries;
+  const isKept = (): boolean => branch.has(number++) || number > tree.size;
   for await (const batch of readPart(stored, options)) yield batch.filter((event) => !isInTree(event) || isKept());
 }
 
@@ -56,6 +54,10 @@ export async function readMessages(
     }
   }
   return messages;
+}
+
+function isInTree({ type }: TranscriptEvent): boolean {
+  return type !== 'session' && type !== 'summary' && type !== 'diagnostic';
 }
 
 /** A source can hold several sessions; each ends with its summary. */

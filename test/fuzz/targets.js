@@ -124,7 +124,7 @@ export const TARGETS = {
     const form = random.pick([FORMS.plain, FORMS.pretty, FORMS.huggedArray, FORMS.crlfWithBom]);
     const bytes = Buffer.concat(
       (await collect(unwrap([mutate(random, Buffer.from(form(randomEntries(random))), random.below(3))]))).filter(
-        Buffer.isBuffer,
+        (piece) => Buffer.isBuffer(piece),
       ),
     );
     const parse = async (parser, piece) => (await collect(parser.parse([piece]))).flat();

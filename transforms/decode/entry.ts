@@ -21,9 +21,12 @@ type Place = Pick<TranscriptEvent, 'id' | 'parentId' | 'timestamp' | 'side'>;
 
 /** `kind` is what `kindOf` said of the entry. */
 export function decodeEntry(entry: JsonObject, kind: EntryType | 'unknown', keepsImages = false): TranscriptEvent {
+  return defined(decodeFields(entry, kind, decodePlace(entry), keepsImages));
+}
+
+export function decodePlace(entry: JsonObject): Place {
   const { id, parentId, appendMode } = treeFields.parse(entry);
-  const place = { id, parentId, timestamp: isoTime(entryTime(entry)), side: appendMode === 'side' || undefined };
-  return defined(decodeFields(entry, kind, place, keepsImages));
+  return { id, parentId, timestamp: isoTime(entryTime(entry)), side: appendMode === 'side' || undefined };
 }
 
 function decodeFields(

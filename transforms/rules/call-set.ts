@@ -1,5 +1,6 @@
 // A call counts once, however often it is stored. This file says when two stored calls are the same.
 import type { Usage } from '../events.js';
+import { packNumbers, unpackNumbers } from '../packed.js';
 import { hashText } from './hash.js';
 
 const FIRST_CAPACITY = 64;
@@ -22,7 +23,8 @@ export class CallSet {
     this.#slots = new Float64Array(2 * Math.max(FIRST_CAPACITY, 2 ** Math.ceil(Math.log2(expectedCalls * 1.5 + 1))));
   }
 
-  static from(pairs: readonly number[]): CallSet {
+  static unpack(packed: string): CallSet {
+    const pairs = unpackNumbers(packed);
     const set = new CallSet(pairs.length / 2);
     set.#insertAll(pairs);
     return set;
@@ -38,16 +40,18 @@ export class CallSet {
     return time === undefined || this.#insert(time, -1 - hashCounts(model, usage) - (usage.cost ?? 0) * 2 ** 32);
   }
 
-  /** What `CallSet.from` restores. */
-  pairs(): number[] {
-    const pairs: number[] = [];
-    for (let at = 0; at < this.#slots.length; at += 2) {
-      if (this.#slots[at] !== 0) pairs.push(this.#slots[at]!, this.#slots[at + 1]!);
+  /** For a checkpoint. */
+  pack(): string {
+    const pairs = new Float64Array(this.#size * 2);
+    for (let [from, to] = [0, 0]; to < pairs.length; from += 2) {
+      if (this.#slots[from] === 0) continue;
+      pairs[to++] = this.#slots[from]!;
+      pairs[to++] = this.#slots[from + 1]!;
     }
-    return pairs;
+    return packNumbers(pairs);
   }
 
-  #insertAll(pairs: ArrayLike<number>): void {
+  #insertAll(pairs: Float64Array): void {
     for (let at = 0; at + 1 < pairs.length; at += 2) {
       if (pairs[at] !== 0) this.#insert(pairs[at]!, pairs[at + 1]!);
     }

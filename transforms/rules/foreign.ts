@@ -11,6 +11,7 @@ const SIGNS: [RegExp, string][] = [
     /"(?:parentUuid|leafUuid|isSidechain)"\s*:|"(?:file-history-snapshot|queue-operation)"/,
     'it seems to be a Claude Code log',
   ],
+  [/"session_id"\s*:/, 'it seems to be the output of a Claude SDK run. Read it with `clawparse FILE`'],
   [/"(?:session_meta|response_item|event_msg|turn_context|record_type|input_text)"/, 'it seems to be a Codex log'],
   [/^\s*\{\s*"agent:/, "it seems to be OpenClaw's session index. List it with `clawparse sessions --dir FOLDER`"],
   [/^\{"kind":"header"/, "it seems to be OpenClaw's cold storage. Read it with `clawparse sessions --dir FOLDER`"],

@@ -25,7 +25,7 @@ const cursorState = z.object({
 
 const feedState = z.object({
   /** The hashed identities of the entries that need no delivery, packed. */
-  delivered: z.base64(),
+  delivered: z.string(),
   stages: chainState.optional(),
   isBehind: z.boolean().optional(),
   /** Since when no source has held the session. */

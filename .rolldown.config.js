@@ -1,0 +1,25 @@
+// Bundles the CLI from what tsc built. Loading a hundred ES modules one by one takes longer than most commands do.
+import { readdirSync, readFileSync } from 'node:fs';
+
+/** Libraries on the start-up path. The rest load on demand, from node_modules. */
+const INLINED = ['zod', 'stream-json', 'stream-chain', 'xxhash-wasm', 'fast-string-width', 'fast-string-truncated-width'];
+
+function licenceOf(name) {
+  const file = readdirSync(`node_modules/${name}`).find((candidate) => /^licen[sc]e/i.test(candidate));
+  return `${name}\n\n${readFileSync(`node_modules/${name}/${file}`, 'utf8')}`;
+}
+
+export default {
+  input: { clawparse: 'dist/src/cli/main.js', worker: 'dist/src/scan/worker.js' },
+  platform: 'node',
+  external: (id) => /^[\w@]/.test(id) && !/^[a-z]:/i.test(id) && !INLINED.includes(id.split('/')[0]),
+  output: { dir: 'dist/bin', format: 'cjs', cleanDir: true, entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' },
+  plugins: [
+    {
+      name: 'licences',
+      generateBundle() {
+        this.emitFile({ type: 'asset', fileName: 'LICENSES.txt', source: INLINED.map(licenceOf).join('\n\n') });
+      },
+    },
+  ],
+};
