@@ -1,7 +1,15 @@
-// The model calls of a transcript as rows of numbers, which are cheap to keep, store and send between threads.
+// The model calls of a transcript as rows of numbers, which are cheap to keep, store and send between threads. A row
+// is: time, input, output, cacheRead, cacheWrite, cost, tag, pricedCalls.
 import type { Usage } from '../../transforms/events.js';
 
 export const CALL_WIDTH = 8;
+
+/** In place of a cost or of `pricedCalls`. A call with no time has 0. */
+export const UNSET = -1;
+
+export function tagOf(model: number, isHeartbeat: boolean): number {
+  return model * 2 + Number(isHeartbeat);
+}
 
 /** One row, unpacked. A single object is reused from row to row. */
 export class Call implements Usage {
@@ -26,48 +34,47 @@ export class Call implements Usage {
     this.cacheRead = rows[at + 3]!;
     this.cacheWrite = rows[at + 4]!;
     this.totalTokens = this.input + this.output + this.cacheRead + this.cacheWrite;
-    this.cost = rows[at + 5]! < 0 ? undefined : rows[at + 5];
+    this.cost = rows[at + 5] === UNSET ? undefined : rows[at + 5];
     this.model = rows[at + 6]! >> 1;
     this.isHeartbeat = (rows[at + 6]! & 1) === 1;
-    this.pricedCalls = rows[at + 7]! < 0 ? undefined : rows[at + 7];
+    this.pricedCalls = rows[at + 7] === UNSET ? undefined : rows[at + 7];
     return this;
   }
 }
 
+/** Room that a finished digest left, since allocating it anew for every file shows in a profile. */
+let spare: Float64Array | undefined;
+
 export class CallRows {
-  #rows: Float64Array;
-  #length: number;
+  count = 0;
+  #rows: Float64Array = spare ?? new Float64Array(1024 * CALL_WIDTH);
 
-  constructor(earlier: Float64Array = new Float64Array()) {
-    this.#rows = new Float64Array(earlier.length + 128 * CALL_WIDTH);
-    this.#rows.set(earlier);
-    this.#length = earlier.length;
+  constructor(earlier?: Float64Array) {
+    spare = undefined;
+    if (!earlier) return;
+    this.reserve(earlier.length / CALL_WIDTH).set(earlier);
+    this.count = earlier.length / CALL_WIDTH;
   }
 
-  get count(): number {
-    return this.#length / CALL_WIDTH;
-  }
-
-  add(time: number | undefined, usage: Usage, model: number, isHeartbeat: boolean, pricedCalls = -1): void {
-    if (this.#length === this.#rows.length) {
+  /** The rows, with room for so many more after `count`. */
+  reserve(more: number): Float64Array {
+    if ((this.count + more) * CALL_WIDTH > this.#rows.length) {
       const full = this.#rows;
-      this.#rows = new Float64Array(full.length * 2);
+      this.#rows = new Float64Array((this.count + more) * CALL_WIDTH * 2);
       this.#rows.set(full);
     }
-    const rows = this.#rows;
-    const at = this.#length;
-    rows[at] = time ?? 0;
-    rows[at + 1] = usage.input;
-    rows[at + 2] = usage.output;
-    rows[at + 3] = usage.cacheRead;
-    rows[at + 4] = usage.cacheWrite;
-    rows[at + 5] = usage.cost ?? -1;
-    rows[at + 6] = model * 2 + Number(isHeartbeat);
-    rows[at + 7] = pricedCalls;
-    this.#length += CALL_WIDTH;
+    return this.#rows;
   }
 
-  toArray(): Float64Array {
-    return this.#rows.slice(0, this.#length);
+  add(time: number | undefined, usage: Usage, model: number, isHeartbeat: boolean, pricedCalls = UNSET): void {
+    const { input, output, cacheRead, cacheWrite, cost = UNSET } = usage;
+    const row = [time ?? 0, input, output, cacheRead, cacheWrite, cost, tagOf(model, isHeartbeat), pricedCalls];
+    this.reserve(1).set(row, this.count++ * CALL_WIDTH);
+  }
+
+  /** No row can be added afterwards. */
+  finish(): Float64Array {
+    spare = this.#rows;
+    return this.#rows.slice(0, this.count * CALL_WIDTH);
   }
 }

@@ -18,6 +18,7 @@ import {
   SNAPSHOT_CUSTOM_TYPE,
   SPEND_CUSTOM_TYPE,
   type ModelName,
+  type Reply,
 } from '../../transforms/rules/entry.js';
 import { readPrompt } from '../../transforms/rules/prompt.js';
 import {
@@ -63,10 +64,10 @@ export function needsWholeEntry({ type, customType }: JsonObject): boolean {
 }
 
 export class DigestBuilder implements RecordSink {
+  readonly calls: CallRows;
   readonly #sessions: SessionDigest[];
   readonly #models: ModelName[];
   readonly #modelIndexes = new Map<string, number>();
-  readonly #calls: CallRows;
   #damage: Digest['damage'];
   #lastModelIndex = 0;
 
@@ -75,13 +76,21 @@ export class DigestBuilder implements RecordSink {
     this.#sessions = earlier?.sessions.map((session) => ({ ...session, facts: { ...session.facts } })) ?? [];
     this.#models = [];
     for (const name of earlier?.models ?? []) this.#indexOf(name);
-    this.#calls = new CallRows(earlier?.calls);
+    this.calls = new CallRows(earlier?.calls);
     this.#damage = earlier?.damage && { ...earlier.damage };
   }
 
-  /** Whether the text of a user message could still change the title. */
-  get wantsTitle(): boolean {
-    return this.#sessions.at(-1)?.facts.opening === undefined;
+  /** The one that entries are added to. */
+  get session(): SessionDigest | undefined {
+    return this.#sessions[this.#sessions.length - 1];
+  }
+
+  /** Notes a reply in the current session, and returns the index of the model that gave it. */
+  noteReply(reply: Omit<Reply, 'usage'>): number {
+    const session = this.session!;
+    const name = noteReply(session.facts, reply);
+    if (!reply.synthetic) session.lastModel = name.model ?? session.lastModel;
+    return this.#indexOf(name);
   }
 
   report(code: DiagnosticCode, line: number, message: string): void {
@@ -93,7 +102,7 @@ export class DigestBuilder implements RecordSink {
     if (kind === 'invalid') this.report('invalid-entry', line, INVALID_ENTRY);
     if (kind === 'invalid' || kind === 'unknown' || kind === 'trajectory') return;
 
-    let session = this.#sessions[this.#sessions.length - 1];
+    let { session } = this;
     if (!session || (kind === 'session' && headerStartsNewSession(session.facts))) session = this.#open();
     const time = entryTime(entry);
     if (time !== undefined) {
@@ -108,8 +117,8 @@ export class DigestBuilder implements RecordSink {
     else if (kind === 'session_info') noteName(session.facts, asText(entry.name));
   }
 
-  digest(): Digest {
-    return { sessions: this.#sessions, models: this.#models, calls: this.#calls.toArray(), damage: this.#damage };
+  finish(): Digest {
+    return { sessions: this.#sessions, models: this.#models, calls: this.calls.finish(), damage: this.#damage };
   }
 
   #open(): SessionDigest {
@@ -120,7 +129,7 @@ export class DigestBuilder implements RecordSink {
       messages: 0,
       lastModel: undefined,
       isInHeartbeat: false,
-      firstCall: this.#calls.count,
+      firstCall: this.calls.count,
     };
     this.#sessions.push(session);
     return session;
@@ -132,16 +141,13 @@ export class DigestBuilder implements RecordSink {
     if (role === 'assistant') {
       session.messages++;
       const reply = readReply(entry, message);
-      const name = noteReply(session.facts, reply);
-      if (!reply.synthetic) session.lastModel = name.model ?? session.lastModel;
-      if (!isCall(reply.usage)) return;
-      this.#calls.add(messageTime(entry) ?? time, reply.usage, this.#indexOf(name), session.isInHeartbeat);
+      const model = this.noteReply(reply);
+      if (isCall(reply.usage)) this.calls.add(messageTime(entry) ?? time, reply.usage, model, session.isInHeartbeat);
     } else if (role === 'user') {
       session.messages++;
-      const content = messageContent(message);
-      const prompt = content === undefined ? undefined : readPrompt(contentText(content), readProvenance(message));
-      if (prompt) notePrompt(session.facts, prompt, time);
-      session.isInHeartbeat = prompt?.origin === 'heartbeat';
+      const prompt = readPrompt(contentText(messageContent(message)), readProvenance(message));
+      notePrompt(session.facts, prompt, time);
+      session.isInHeartbeat = prompt.origin === 'heartbeat';
     }
   }
 
@@ -149,7 +155,7 @@ export class DigestBuilder implements RecordSink {
     const snapshot = readSnapshot(customType, data);
     if (snapshot) noteModel(session.facts, snapshot);
     const spend = readSpend(customType, data);
-    if (spend) this.#calls.add(time, spend.usage, this.#indexOf(spend), session.isInHeartbeat, spend.pricedCalls);
+    if (spend) this.calls.add(time, spend.usage, this.#indexOf(spend), session.isInHeartbeat, spend.pricedCalls);
   }
 
   #indexOf({ provider, model }: ModelName): number {

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { MIB, SMALL_LINE_BYTES } from '../../transforms/limits.js';
 import { packageFile } from '../disk/package.js';
 
-type Constant = 'ROWS' | 'ROW_BYTES' | 'FREE_MEMORY' | 'ROOT' | Action;
+type Constant = 'ROWS' | 'FREE_MEMORY' | 'ROOT' | Action;
 export type Action = 'TAKE' | 'TAKE_TIME' | 'ENTER' | 'DECLINE';
 
 interface Exports extends Record<Constant, { value: number }> {
@@ -31,29 +31,34 @@ const WINDOW_BYTES = MIB / 4;
 const NEEDLES_BYTES = PAGE_BYTES;
 /** Vectors are loaded from a little past the input. */
 const PADDING_BYTES = 1024;
-const QUOTE = 0x22;
 
-// The layout of a row, and the kinds of value in it.
+// The layout of a row, in bytes. Each slot's value is the 8 bytes at 8 times its number: 0 where it is absent.
+export const ROW_BYTES = 168;
+export const LINE_END = 160;
+export const SHAPE = 164;
 const KINDS = 128;
-const LINE_END = 144;
-const IS_VOUCHED = 148;
+
+const NOT_VOUCHED = -2;
+
+// The kinds of value in a slot.
+const ABSENT = 0;
 const NUMBER = 1;
-const WORD = 2;
-const OBJECT = 3;
-const SPAN = 4;
+const OBJECT = 2;
+const SPAN = 3;
+const FIRST_WORD = 4;
 
 export class Engine {
   /** All of the scanner's memory. Positions are offsets into this. */
   readonly bytes: Buffer;
+  readonly integers: Int32Array;
+  readonly floats: Float64Array;
   /** What is read into this is scanned without a copy. It is shared, so use it without awaiting. */
   readonly window: Buffer;
   readonly firstRow: number;
-  readonly rowBytes: number;
   readonly #wasm: Exports;
-  readonly #integers: Int32Array;
-  readonly #floats: Float64Array;
+  readonly #shorts: Uint16Array;
   readonly #copies: number;
-  readonly #words: (string | undefined)[] = Array.from({ length: 1024 });
+  readonly #words: (string | undefined)[] = [];
   #nextNeedle: number;
 
   constructor() {
@@ -64,11 +69,11 @@ export class Engine {
     this.#copies = windowStart + WINDOW_BYTES + PADDING_BYTES;
     wasm.memory.grow(Math.ceil((this.#copies + SMALL_LINE_BYTES + PADDING_BYTES) / PAGE_BYTES));
     this.bytes = Buffer.from(wasm.memory.buffer);
-    this.#integers = new Int32Array(wasm.memory.buffer);
-    this.#floats = new Float64Array(wasm.memory.buffer);
+    this.integers = new Int32Array(wasm.memory.buffer);
+    this.#shorts = new Uint16Array(wasm.memory.buffer);
+    this.floats = new Float64Array(wasm.memory.buffer);
     this.window = this.bytes.subarray(windowStart, windowStart + WINDOW_BYTES);
     this.firstRow = wasm.ROWS.value;
-    this.rowBytes = wasm.ROW_BYTES.value;
   }
 
   /** Asks for a key of the object in the slot `parent`, or of the line itself. */
@@ -91,24 +96,32 @@ export class Engine {
 
   /** Just after the row's newline. */
   lineEnd(row: number): number {
-    return this.#integers[(row + LINE_END) >> 2]!;
+    return this.integers[(row + LINE_END) >> 2]!;
   }
 
   /** Whether the line is a valid JSON object, and its slots hold what `JSON.parse` would give. */
   isVouched(row: number): boolean {
-    return this.#integers[(row + IS_VOUCHED) >> 2] === 1;
+    return this.integers[(row + SHAPE) >> 2] !== NOT_VOUCHED;
   }
 
   holdsObject(row: number, slot: number): boolean {
-    return this.bytes[row + KINDS + slot] === OBJECT;
+    return this.#kind(row, slot) === OBJECT;
+  }
+
+  holdsNumber(row: number, slot: number): boolean {
+    return this.#kind(row, slot) === NUMBER;
+  }
+
+  /** Whether the slot's value is the same in every row of this shape. */
+  isFixedByShape(row: number, slot: number): boolean {
+    return this.#kind(row, slot) !== NUMBER && this.#kind(row, slot) !== SPAN;
   }
 
   value(row: number, slot: number): unknown {
-    const kind = this.bytes[row + KINDS + slot];
-    if (kind === NUMBER) return this.#floats[(row >> 3) + slot];
-    const at = (row >> 2) + slot * 2;
-    if (kind === WORD) return this.#words[this.#integers[at]!] ?? this.#learnWord(at);
-    return kind === SPAN ? this.#parseSpan(at) : undefined;
+    const kind = this.#kind(row, slot);
+    if (kind === NUMBER) return this.floats[(row >> 3) + slot];
+    if (kind === ABSENT || kind === OBJECT) return undefined;
+    return kind === SPAN ? JSON.parse(this.#text(row, slot)) : (this.#words[kind - FIRST_WORD] ??= this.#text(row, slot));
   }
 
   needle(text: string): Needle {
@@ -125,14 +138,12 @@ export class Engine {
     return this.#wasm.findFolded(start, end, needle.start, needle.length);
   }
 
-  #learnWord(at: number): string {
-    const start = this.#integers[at + 1]!;
-    const word = this.bytes.toString('utf8', start, this.bytes.indexOf(QUOTE, start));
-    // As a property key it becomes V8's one copy of that string, and so compares by address.
-    return (this.#words[this.#integers[at]!] = Object.keys({ [word]: 0 })[0]!);
+  #kind(row: number, slot: number): number {
+    return this.#shorts[((row + KINDS) >> 1) + slot]!;
   }
 
-  #parseSpan(at: number): unknown {
-    return JSON.parse(this.bytes.toString('utf8', this.#integers[at], this.#integers[at + 1]));
+  #text(row: number, slot: number): string {
+    const at = (row >> 2) + slot * 2;
+    return this.bytes.toString('utf8', this.integers[at], this.integers[at + 1]);
   }
 }

@@ -1,11 +1,14 @@
 import type { Framer } from '../../transforms/input/framer.js';
 import type { LineSink } from '../../transforms/input/line-cutter.js';
 import { mayHoldJoinedFile } from '../../transforms/input/unwrap.js';
-import type { Engine } from './engine.js';
+import { ROW_BYTES, type Engine } from './engine.js';
 
 export interface RowSink {
-  /** Takes the row of a valid line, which lies between the positions. Returns false where it needs the whole entry. */
-  take(row: number, start: number, end: number): boolean;
+  /**
+   * Takes the row of a valid line that begins at `start`, and perhaps more of the rows before `lastRow`. Returns how
+   * many it took: 0 where it needs the whole entry.
+   */
+  take(row: number, lastRow: number, start: number): number;
 }
 
 /** Runs the engine over lines. A line that it cannot vouch for, or whose row is not taken, goes to the framer. */
@@ -27,13 +30,13 @@ export class LineScanner implements LineSink {
     let at = engine.place(bytes);
     const end = at + bytes.length;
     while (at < end) {
-      const lastRow = engine.firstRow + engine.scanLines(at, end) * engine.rowBytes;
-      for (let row = engine.firstRow; row < lastRow; row += engine.rowBytes) {
-        const lineEnd = engine.lineEnd(row);
-        const isVouched = engine.isVouched(row);
-        if (isVouched && this.#framer.isBetweenRecords && this.#rows.take(row, at, lineEnd)) this.#framer.skipLine();
-        else this.#decode(engine.bytes.subarray(at, lineEnd), isVouched);
-        at = lineEnd;
+      const lastRow = engine.firstRow + engine.scanLines(at, end) * ROW_BYTES;
+      for (let row = engine.firstRow; row < lastRow; ) {
+        const taken = this.#framer.isBetweenRecords && engine.isVouched(row) ? this.#rows.take(row, lastRow, at) : 0;
+        if (taken > 0) this.#framer.skipLines(taken);
+        else this.#decode(engine.bytes.subarray(at, engine.lineEnd(row)), engine.isVouched(row));
+        row += (taken || 1) * ROW_BYTES;
+        at = engine.lineEnd(row - ROW_BYTES);
       }
     }
   }

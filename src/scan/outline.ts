@@ -7,21 +7,24 @@ import { Engine, type Needle } from './engine.js';
 
 // Slots of a row.
 const TYPE = 0;
-const TIME = 1;
+export const TIME = 1;
 const CUSTOM_TYPE = 2;
 const MESSAGE = 3;
 const ROLE = 4;
-const MESSAGE_TIME = 5;
+export const MESSAGE_TIME = 5;
 const PROVIDER = 6;
 const MODEL = 7;
 const USAGE = 8;
-const INPUT = 9;
-const OUTPUT = 10;
-const CACHE_READ = 11;
-const CACHE_WRITE = 12;
+export const INPUT = 9;
+export const OUTPUT = 10;
+export const CACHE_READ = 11;
+export const CACHE_WRITE = 12;
 const COST = 13;
-const TOTAL = 14;
+export const TOTAL = 14;
 const TOTAL_ORIGIN = 15;
+
+const NUMBER_SLOTS = [TIME, MESSAGE_TIME, INPUT, OUTPUT, CACHE_READ, CACHE_WRITE, TOTAL];
+const FIXED_SLOTS = [TYPE, CUSTOM_TYPE, MESSAGE, ROLE, PROVIDER, MODEL, USAGE, COST, TOTAL_ORIGIN];
 
 export class OutlineReader {
   readonly engine = new Engine();
@@ -65,6 +68,12 @@ export class OutlineReader {
       customType: engine.value(row, CUSTOM_TYPE),
       message: engine.holdsObject(row, MESSAGE) ? this.#message(row) : undefined,
     };
+  }
+
+  /** Whether every row of this shape has the same outline, but for its times, counts and cost. */
+  variesOnlyInNumbers(row: number): boolean {
+    const { engine } = this;
+    return FIXED_SLOTS.every((slot) => engine.isFixedByShape(row, slot)) && NUMBER_SLOTS.every((slot) => engine.holdsNumber(row, slot) || engine.value(row, slot) === undefined);
   }
 
   mayBeHeartbeat(start: number, end: number): boolean {

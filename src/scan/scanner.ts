@@ -4,6 +4,7 @@ import { parseLine } from '../../transforms/input/parse-line.js';
 import type { Damage } from '../../transforms/input/unwrap.js';
 import { roleOf } from '../../transforms/rules/entry.js';
 import { DigestBuilder, needsWholeEntry, type Digest } from './digest.js';
+import { foldRows } from './fold.js';
 import { LineScanner, type RowSink } from './line-scanner.js';
 import { outlineReader } from './outline.js';
 
@@ -39,15 +40,16 @@ export class Scanner implements RowSink {
 
   finish(): Digest {
     this.#framing.finish();
-    return this.#builder.digest();
+    return this.#builder.finish();
   }
 
-  take(row: number, start: number, end: number): boolean {
+  take(row: number, lastRow: number, start: number): number {
+    const folded = foldRows(this.#reader, this.#builder, row, lastRow, start);
+    if (folded > 0) return folded;
     const outline = this.#reader.outline(row);
-    if (needsWholeEntry(outline)) return false;
-    if (roleOf(outline) === 'user' && (this.#builder.wantsTitle || this.#reader.mayBeHeartbeat(start, end)))
-      return false;
+    // A prompt that could not be folded may be a title or a heartbeat.
+    if (needsWholeEntry(outline) || roleOf(outline) === 'user') return 0;
     this.#builder.record(outline, this.#framer.line + 1);
-    return true;
+    return 1;
   }
 }

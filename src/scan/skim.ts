@@ -12,10 +12,10 @@ let shared: Engine | undefined;
 /** Takes the ids of entries without parsing them. Headers, and lines with no id, go to the framer. */
 export function skimIds(framer: Framer, onId: (id: string) => void): LineSink {
   const engine = (shared ??= idEngine());
-  function take(row: number): boolean {
+  function take(row: number): number {
     const id = engine.value(row, TYPE) === 'session' ? undefined : asText(engine.value(row, ID));
     if (id !== undefined) onId(id);
-    return id !== undefined;
+    return Number(id !== undefined);
   }
   return new LineScanner(engine, { take }, framer);
 }

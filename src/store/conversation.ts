@@ -73,7 +73,7 @@ async function* readPart(
         if (event.type === 'summary') toSkip--;
       } else if (event.type === 'summary') {
         const { id: sessionId, title, cwd, usage, primaryModel } = session;
-        const models = account.models.map(roundCost);
+        const models = account.models().map(roundCost);
         yield [...events, defined({ ...event, sessionId, title, cwd, usage, primaryModel, models })];
         return;
       } else {

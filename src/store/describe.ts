@@ -6,8 +6,8 @@ import { primaryModel, sumTotals } from '../../transforms/rules/usage.js';
 import { defined } from '../../transforms/values.js';
 import type { IndexEntry } from '../sources/index-entry.js';
 import type { Source } from '../sources/source.js';
+import type { Account } from './account.js';
 import type { Copies } from './copies.js';
-import type { Account } from './ledger.js';
 import { kindOfSession, readKey, type SessionKind } from './session-key.js';
 
 export interface Session {
@@ -50,7 +50,8 @@ export function entryOf(copies: Copies): IndexEntry | undefined {
   return copies.find(({ transcript, ordinal }) => transcript.entry && ordinal === 0)?.transcript.entry;
 }
 
-export function describeSession(copies: Copies, id: string, { models }: Account): Session {
+export function describeSession(copies: Copies, id: string, account: Account): Session {
+  const models = account.models();
   const [{ transcript, session }] = copies;
   const facts = factsOf(copies);
   const entry = entryOf(copies);

@@ -1,9 +1,9 @@
 // From scanned transcripts to the sessions of a store.
 import { hashText } from '../../transforms/rules/hash.js';
-import { CALL_WIDTH } from '../scan/calls.js';
+import type { Account } from './account.js';
 import { groupCopies, type Copies, type Scanned } from './copies.js';
 import { describeSession, fallbackTitle, startOf, type Session } from './describe.js';
-import { Ledger, type Account } from './ledger.js';
+import { Ledger } from './ledger.js';
 import { linkParents } from './parents.js';
 
 export type { Scanned };
@@ -19,7 +19,7 @@ export interface StoredSession {
 
 /** Newest first. */
 export function sessionsOf(scanned: Scanned[]): StoredSession[] {
-  const ledger = new Ledger(scanned.reduce((calls, { digest }) => calls + digest.calls.length / CALL_WIDTH, 0));
+  const ledger = new Ledger(scanned.map(({ digest }) => digest));
   const byId = new Map<string | undefined, Session>();
   const oldestFirst = groupCopies(scanned)
     .map((copies) => ({ copies, created: startOf(copies) }))

@@ -51,10 +51,9 @@ function listFromDigest(digest) {
     .sort((a, b) => a.ordinal - b.ordinal)
     .map((part) => {
       const { facts, first, last, messages, lastModel } = part.session;
-      const account = new Ledger(0).credit([part]);
-      let heartbeatCalls = 0;
-      account.forEachCall((call) => (heartbeatCalls += Number(call.isHeartbeat && call.pricedCalls === undefined)));
-      const [model, models] = [primaryModel(account.models) ?? lastModel, account.models.map(roundCost)];
+      const account = new Ledger([digest]).credit([part]);
+      const heartbeatCalls = account.runs().reduce((sum, run) => sum + (run.isHeartbeat ? run.totals.calls : 0), 0);
+      const [model, models] = [primaryModel(account.models()) ?? lastModel, account.models().map(roundCost)];
       return [
         facts.id,
         facts.cwd,

@@ -95,9 +95,9 @@ export class Framer implements LineSink {
     if (long.hasFailed) this.#salvageEnd(long.tail.slice(-MIB), this.#line);
   }
 
-  /** Counts a line that was read some other way. */
-  skipLine(): void {
-    this.#line++;
+  /** Counts lines that were read some other way. */
+  skipLines(count: number): void {
+    this.#line += count;
   }
 
   /** Compressed data broke off here. */

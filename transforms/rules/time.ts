@@ -20,6 +20,11 @@ export function readTime(value: unknown): number | undefined {
   return time > 0 && time < END_OF_TIME ? time : undefined;
 }
 
+/** Whether `readTime` gives this number as it is. */
+export function isPlainTime(time: number): boolean {
+  return time >= SECONDS_BELOW && time < END_OF_TIME && Math.floor(time) === time;
+}
+
 let lastMinute = Number.NaN;
 let lastMinuteText = '';
 

@@ -1,7 +1,7 @@
 // The scanner, in AssemblyScript. It validates each line as JSON and writes one row for it, holding the values of the
 // keys that JavaScript asked for. It knows nothing of what they mean. ../engine.ts is the other side of this file.
 import { toNumber, toTime } from './numbers';
-import { BACKSLASH, firstSpecial, QUOTE, skipEscapedText } from './strings';
+import { BACKSLASH, firstSpecial, QUOTE, skipEscapedText, skipString } from './strings';
 import { CLOSE_BRACE, COLON, COMMA, OPEN_BRACE, skipSpace, skipValue } from './values';
 import { findWord, WORD_COUNT } from './words';
 
@@ -10,11 +10,15 @@ export { findFolded } from './find';
 const NEWLINE: u32 = 0x0a;
 const SLOT_COUNT: u32 = 16;
 
-/** A row is 8 bytes of value for each slot, a byte of kind for each slot, the line's end, and whether it is vouched for. */
+// A row has 8 bytes of value for each slot, 2 bytes of kind for each slot, the line's end, and its shape.
 const KINDS: usize = SLOT_COUNT * 8;
-const LINE_END: usize = KINDS + SLOT_COUNT;
-const IS_VOUCHED: usize = LINE_END + 4;
-export const ROW_BYTES: usize = IS_VOUCHED + 4;
+const LINE_END: usize = KINDS + SLOT_COUNT * 2;
+/** Rows have one shape if they differ only in their numbers and spans. */
+const SHAPE: usize = LINE_END + 4;
+const ROW_BYTES: usize = SHAPE + 4;
+
+// Besides a shape's number. The dictionary gives -1 when it is full.
+const NOT_VOUCHED = -2;
 
 const MAX_ROWS: u32 = 256;
 export const ROWS = memory.data(<i32>(<usize>MAX_ROWS * ROW_BYTES), 16);
@@ -23,13 +27,13 @@ export const ROWS = memory.data(<i32>(<usize>MAX_ROWS * ROW_BYTES), 16);
 export const FREE_MEMORY = __heap_base;
 
 // What a slot holds, where it is not 0 for absent.
-const NUMBER: u8 = 1;
-/** The word's number, and where its text starts. */
-const WORD: u8 = 2;
+const NUMBER = 1;
 /** An object whose own keys were looked at. */
-const OBJECT: u8 = 3;
+const OBJECT = 2;
 /** The start and end of a value, for JavaScript to parse. */
-const SPAN: u8 = 4;
+const SPAN = 3;
+/** Plus the word's number. The value is the start and end of its text. */
+const FIRST_WORD = 4;
 
 // What to do with the value of a key, where it is not 0 for skipping it.
 export const TAKE: u8 = 1;
@@ -55,13 +59,13 @@ export function scanLines(start: usize, end: usize): u32 {
   let count: u32 = 0;
   for (let at = start; at < end && count < MAX_ROWS; count++) {
     const row = ROWS + <usize>count * ROW_BYTES;
-    v128.store(row, i8x16.splat(0), KINDS);
+    for (let offset: usize = 0; offset < LINE_END; offset += 16) v128.store(row + offset, i8x16.splat(0));
     let after = load<u8>(at) === OPEN_BRACE ? scanObject(at, ROOT, row) : 0;
     if (after !== 0) after = skipSpace(after);
     const isVouched = after !== 0 && load<u8>(after) === NEWLINE;
     at = (isVouched ? after : nextNewline(at)) + 1;
     store<u32>(row, <u32>at, LINE_END);
-    store<u32>(row, u32(isVouched), IS_VOUCHED);
+    store<i32>(row, isVouched ? findWord(row + KINDS, SLOT_COUNT * 2, true) : NOT_VOUCHED, SHAPE);
   }
   return count;
 }
@@ -76,12 +80,12 @@ function scanObject(at: usize, parent: u32, row: usize): usize {
     at = firstSpecial(key);
     // An escape could spell any key.
     if (load<u8>(at) !== QUOTE) return 0;
-    const word = findWord(key, at - key, false);
+    const word = inline.always(findWord(key, at - key, false));
     at = skipSpace(at + 1);
     if (load<u8>(at) !== COLON) return 0;
 
     const isWatched = word >= 0 && load<u8>(fieldOf(parent, word)) !== 0;
-    at = isWatched ? scanValue(skipSpace(at + 1), fieldOf(parent, word), row) : skipValue(at + 1);
+    at = isWatched ? scanValue(skipSpace(at + 1), fieldOf(parent, word), row) : skipUnwatched(at + 1);
     if (at === 0) return 0;
     at = skipSpace(at);
     if (load<u8>(at) !== COMMA) return load<u8>(at) === CLOSE_BRACE ? at + 1 : 0;
@@ -89,14 +93,19 @@ function scanObject(at: usize, parent: u32, row: usize): usize {
   }
 }
 
+/** Most are short strings, which are not worth a call. */
+function skipUnwatched(at: usize): usize {
+  return load<u8>(at) === QUOTE ? inline.always(skipString(at + 1)) : skipValue(at);
+}
+
 function scanValue(start: usize, field: usize, row: usize): usize {
   const action = load<u8>(field);
   const slot: u32 = load<u8>(field, 1);
   // Of a repeated key the last counts, which would mean undoing the first.
-  if (action === DECLINE || load<u8>(row + slot, KINDS) !== 0) return 0;
+  if (action === DECLINE || load<u16>(row + slot * 2, KINDS) !== 0) return 0;
   const first: u32 = load<u8>(start);
   if (action === ENTER && first === OPEN_BRACE) {
-    store<u8>(row + slot, OBJECT, KINDS);
+    store<u16>(row + slot * 2, OBJECT, KINDS);
     return scanObject(start, slot, row);
   }
   if (first === QUOTE) return scanString(start, action === TAKE_TIME, row, slot);
@@ -118,19 +127,19 @@ function scanString(start: usize, isTime: bool, row: usize, slot: u32): usize {
   } else {
     const word = findWord(text, stop - text, true);
     if (word < 0) storePair(row, slot, SPAN, start, stop + 1);
-    else storePair(row, slot, WORD, word, text);
+    else storePair(row, slot, FIRST_WORD + word, text, stop);
   }
   return stop + 1;
 }
 
 function storeNumber(row: usize, slot: u32, value: f64, start: usize, end: usize): void {
   if (isNaN(value)) return storePair(row, slot, SPAN, start, end);
-  store<u8>(row + slot, NUMBER, KINDS);
+  store<u16>(row + slot * 2, NUMBER, KINDS);
   store<f64>(row + slot * 8, value);
 }
 
-function storePair(row: usize, slot: u32, kind: u8, first: usize, second: usize): void {
-  store<u8>(row + slot, kind, KINDS);
+function storePair(row: usize, slot: u32, kind: i32, first: usize, second: usize): void {
+  store<u16>(row + slot * 2, kind, KINDS);
   store<u32>(row + slot * 8, <u32>first);
   store<u32>(row + slot * 8, <u32>second, 4);
 }

@@ -1,26 +1,43 @@
 // Converting valid JSON text to numbers. Each function gives NaN where it cannot be exact, and JavaScript takes over.
 
-const MAX_EXACT: u64 = 1 << 53;
+const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
+const MAX_DIGITS: u64 = 100_000_000_000_000_000;
+/** Five to this power is below 2^52. */
+const MAX_DECIMALS = 22;
 const ISO_TIME_LENGTH: usize = 24;
 
-/** Digits up to 2^53 and a power of ten up to 10^22 are both exact, so one division rounds correctly. */
+/** A number with no sign or exponent, up to 2^53. */
 export function toNumber(start: usize, end: usize): f64 {
-  if (end - start > 19) return NaN;
   let digits: u64 = 0;
-  let divisor: f64 = 0;
+  let decimals = 0;
   for (let at = start; at < end; at++) {
     const digit = <u32>load<u8>(at) - 0x30;
-    if (digit <= 9) {
-      digits = digits * 10 + digit;
-      divisor *= 10;
-    } else if (load<u8>(at) === 0x2e) {
-      divisor = 1;
-    } else {
-      return NaN;
-    }
+    if (digit <= 9 && digits < MAX_DIGITS) digits = digits * 10 + digit;
+    else if (load<u8>(at) === 0x2e) decimals = <i32>(end - at) - 1;
+    else return NaN;
   }
-  if (digits > MAX_EXACT) return NaN;
-  return divisor === 0 ? <f64>(<i64>digits) : <f64>(<i64>digits) / divisor;
+  if (decimals === 0 || digits === 0) return digits > MAX_SAFE_INTEGER ? NaN : <f64>(<i64>digits);
+  const value = decimals > MAX_DECIMALS ? NaN : shiftPoint(digits, decimals);
+  return value > <f64>MAX_SAFE_INTEGER ? NaN : value;
+}
+
+/**
+ * `digits / 10^decimals`, correctly rounded. It divides by the power of five in integers until the quotient has more
+ * bits than a float, and keeps a last bit for any remainder, so that the conversion rounds only once.
+ */
+function shiftPoint(digits: u64, decimals: i32): f64 {
+  let divisor: u64 = 1;
+  for (let power = 0; power < decimals; power++) divisor *= 5;
+  let quotient = digits / divisor;
+  let remainder = digits % divisor;
+  let halvings = <u64>decimals;
+  while (quotient >> 55 === 0) {
+    const step = min(clz(quotient), clz(divisor)) - 1;
+    quotient = (quotient << step) | ((remainder << step) / divisor);
+    remainder = (remainder << step) % divisor;
+    halvings += step;
+  }
+  return <f64>(<i64>(quotient | u64(remainder !== 0))) * reinterpret<f64>((1023 - halvings) << 52);
 }
 
 /** Epoch milliseconds of exactly `2026-01-05T09:00:00.000Z`, in this century. */

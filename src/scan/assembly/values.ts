@@ -28,7 +28,7 @@ export function skipValue(at: usize): usize {
     at = skipSpace(at);
     const first: u32 = load<u8>(at);
     if (first === QUOTE) {
-      at = skipString(at + 1);
+      at = inline.always(skipString(at + 1));
     } else if (first === OPEN_BRACE || first === OPEN_BRACKET) {
       at = skipSpace(at + 1);
       // In ASCII each closer stands two after its opener.
@@ -57,7 +57,7 @@ export function skipValue(at: usize): usize {
 }
 
 function skipKey(at: usize): usize {
-  if (load<u8>(at) !== QUOTE || (at = skipString(at + 1)) === 0) return 0;
+  if (load<u8>(at) !== QUOTE || (at = inline.always(skipString(at + 1))) === 0) return 0;
   at = skipSpace(at);
   return load<u8>(at) === COLON ? at + 1 : 0;
 }

@@ -1,5 +1,5 @@
 // A dictionary of short strings. Keys are looked up in it, and values that recur, such as roles and models, are
-// added to it, so that JavaScript decodes each of them once.
+// added to it, so that JavaScript decodes each of them once. So are the shapes of rows.
 
 export const WORD_COUNT: u32 = 1024;
 
@@ -7,15 +7,19 @@ export const WORD_COUNT: u32 = 1024;
 const ENTRY_BYTES: usize = 128;
 const MAX_LENGTH: usize = ENTRY_BYTES - 16;
 const MAX_PROBES = 8;
+// oxlint-disable-next-line no-loss-of-precision -- a u64
+const GOLDEN_RATIO: u64 = 0x9e3779b97f4a7c15;
 const ENTRIES = memory.data(<i32>(<usize>WORD_COUNT * ENTRY_BYTES), 16);
 
 /** The word's number, or -1 if it is not there and is not to be, or cannot be, added. */
 export function findWord(at: usize, length: usize, adds: bool): i32 {
   if (length > MAX_LENGTH) return -1;
   const head = upTo8(at, length);
-  const tail: u64 = length > 8 ? load<u64>(at + length - 8) : 0;
-  // oxlint-disable-next-line no-loss-of-precision -- a u64
-  let word = <u32>(((head + rotl<u64>(tail, 29)) * 0x9e3779b97f4a7c15) >> 54);
+  let hash = head * GOLDEN_RATIO;
+  for (let offset: usize = 8; offset < length; offset += 8) {
+    hash = (rotl<u64>(hash, 29) + upTo8(at + offset, length - offset)) * GOLDEN_RATIO;
+  }
+  let word = <u32>(hash >> 54);
   for (let probe = 0; probe < MAX_PROBES; probe++) {
     const entry = ENTRIES + <usize>word * ENTRY_BYTES;
     const stored = <usize>load<u32>(entry, MAX_LENGTH + 8);
