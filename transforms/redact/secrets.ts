@@ -1,0 +1,126 @@
+// Says where the secrets in a text are. A secret is known by its shape or by what stands beside it, never by looking
+// random, so hashes and ids are left alone. Whatever can fail after a repetition is bounded, which keeps it linear.
+import { KNOWN_TOKEN } from './tokens.js';
+
+export const MASK = '[REDACTED]';
+
+/** Code units of a text. `end` is not part of it. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+interface Rule {
+  /** The secret is the first group that matched, or else the whole match. */
+  pattern: RegExp;
+  accepts?(secret: string, match: RegExpMatchArray): boolean;
+}
+
+const PASSWORD_NAME = 'pass(?:word|wd|phrase)|[_-](?:pass|pwd)';
+const KEY_NAME = '(?:api|access|secret|private|signing|encryption|master|account|auth|license|subscription)[_-]?key';
+/** A page token is only a place in a list. */
+const TOKEN_NAME = '(?<!(?:page|next|sync|continuation|cancellation)[_-]?)token';
+const NAME = `(?:${PASSWORD_NAME}|${KEY_NAME}|${TOKEN_NAME}|secret|credentials?)`;
+
+const SECRET_FIELD = new RegExp(`(?:${NAME}|^authorization|^(?:set-)?cookie|api[_-]?keys)$`, 'i');
+const NAMES_PASSWORD = new RegExp(PASSWORD_NAME, 'i');
+/** The end of a name is all that says what it holds. */
+const NAME_TAIL = 40;
+
+/** A variable, a template, a path, or a value that is hidden already. */
+const PLACEHOLDER =
+  /^(?:\$[{(]|\$[A-Z_]+$|%\w+%$|\{\{|<.*>$|\[REDACTED|[*•x.…]+$|[~.]{1,2}\/|(?:true|false|null|none|undefined)$)/i;
+const CODE = /^[a-z_$][\w$]*(?:[.(][a-z_$]|\(|\[)/i;
+
+/** JSON in a string has backslashes before its quotes. */
+const QUOTE = String.raw`\\{0,3}["'\x60]`;
+const QUOTED = String.raw`\\{0,3}(?:"((?:[^"\\\n]|\\[^"\\\n]){1,4096})|'([^'\n]{1,4096}))`;
+const BARE = String.raw`([^\s"'\x60\\,;&<>{}[\]=][^\s"'\x60\\,;&<>]*)`;
+const KEY_LABEL = '[A-Z\\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----';
+const KEY_LINES = String.raw`(?:(?:\s|\\{1,2}[nr]){0,16}[A-Za-z\d+/=]{16,4096}){1,400}`;
+
+const RULES: Rule[] = [
+  { pattern: KNOWN_TOKEN },
+  // A private key, whole or cut short.
+  {
+    pattern: new RegExp(`-----BEGIN ${KEY_LABEL}(?:(?:(?!-----)[^]){1,20000}-----END ${KEY_LABEL}|${KEY_LINES})`, 'dg'),
+  },
+  // A password in a URL. It may hold an `@` itself, and a title may end in the middle of it.
+  { pattern: /:\\?\/\\?\/[^\s:/?#"'<>]{0,256}:(?!\d{1,5}[/?#…,])([^\s/"<>]{1,512})(?=@|…)/dg, accepts: isValue },
+  { pattern: /\s(?:-u|--user)[ =]["']?[^\s:"']{1,256}:(?!\/\/|\d+\s)([^\s"']+)/dg, accepts: isValue },
+  { pattern: /hooks\.slack\.com\/[a-z]+\/([\w/]+)|discord(?:app)?\.com\/api\/webhooks\/\d{1,30}\/([\w-]+)/dg },
+  {
+    pattern: new RegExp(
+      String.raw`authorization(?:${QUOTE})?[:=] ?(?:${QUOTE})?[a-z]{3,10} ([\w.~+/=-]{8}[\w.~+/=-]*)`,
+      'dgi',
+    ),
+    accepts: (secret) => !/^[a-z]{1,15}\.?$/.test(secret),
+  },
+  { pattern: /\bBearer ([\w.~+/=-]{12}[\w.~+/=-]*)/dgi, accepts: looksMadeUp },
+  { pattern: /\bcookie: ?([\w.-]{1,64}=[^\n"'\\]+)/dgi },
+  // `password = "…"`, `"apiKey": "…"`, `TOKEN=…` and `--token …`.
+  {
+    pattern: new RegExp(
+      String.raw`${NAME}(?:${QUOTE})?[ \t]{0,16}(?:=>|:=|[:=])[ \t]{0,16}(?:${QUOTED}|${BARE})`,
+      'dgi',
+    ),
+    accepts: isAssignedSecret,
+  },
+  {
+    pattern: new RegExp(String.raw`--[a-z-]{0,30}${NAME} (?!-)(?:${QUOTED}|${BARE})`, 'dgi'),
+    accepts: isAssignedSecret,
+  },
+];
+
+/** No rule matches a shorter text, and most strings of an event are shorter. */
+const SHORTEST_TEXT = 8;
+
+/** In order, and not overlapping. `name` is that of the field which holds the text. */
+export function findSecrets(text: string, name?: string): Span[] {
+  const field = name?.slice(-NAME_TAIL) ?? '';
+  if (SECRET_FIELD.test(field) && isLiteralSecret(text, field)) return [{ start: 0, end: text.length }];
+  if (text.length < SHORTEST_TEXT) return [];
+  const spans: Span[] = [];
+  for (const rule of RULES) {
+    rule.pattern.lastIndex = 0;
+    for (let match = rule.pattern.exec(text); match; match = rule.pattern.exec(text)) {
+      const [start, end] = match.indices!.slice(1).find(Boolean) ?? match.indices![0]!;
+      if (rule.accepts?.(text.slice(start, end), match) ?? true) spans.push({ start, end });
+    }
+  }
+  return merged(spans);
+}
+
+function merged(spans: Span[]): Span[] {
+  const result: Span[] = [];
+  for (const span of spans.sort((a, b) => a.start - b.start)) {
+    const last = result.at(-1);
+    if (last && span.start <= last.end) last.end = Math.max(last.end, span.end);
+    else result.push(span);
+  }
+  return result;
+}
+
+function isValue(text: string): boolean {
+  return !PLACEHOLDER.test(text);
+}
+
+/** Of a value that is certainly data, and not code. A password can be anything; a key is long, and has no prose. */
+function isLiteralSecret(value: string, name: string): boolean {
+  if (!isValue(value)) return false;
+  return NAMES_PASSWORD.test(name) ? value.trim().length >= 3 : /[^\s]{8}/.test(value) || /^\S*\d\S*$/.test(value);
+}
+
+/** `token = readToken()` and `password: string` are code, so a bare value has to look like a secret. */
+function isAssignedSecret(value: string, match: RegExpMatchArray): boolean {
+  const name = match[0].slice(0, -value.length);
+  if (/["']$/.test(name)) return isLiteralSecret(value, name);
+  const isSetting = /^(?:[^a-z\s]+=|--\S*pass\S* )$/.test(name) || (/^\S+=$/.test(name) && !CODE.test(value));
+  return isSetting ? isLiteralSecret(value, name) : isValue(value) && !CODE.test(value) && looksMadeUp(value);
+}
+
+/** Not a word, a number or a name in camel case. */
+function looksMadeUp(value: string): boolean {
+  if (value.length < 6 || !/[a-z]/i.test(value)) return false;
+  return /\d/.test(value) || (value.length >= 20 && /[A-Z]{2}/.test(value) && /[a-z]/.test(value));
+}
