@@ -1,4 +1,5 @@
 export * from '../transforms/index.js';
+export * from './reports/index.js';
 export { readEvents } from './sources/read.js';
 export { OpenClawAdapter } from './store/openclaw-adapter.js';
 export { createAdapters, detectAdapters, registerAdapter } from './store/registry.js';

@@ -10,4 +10,7 @@ export const COMMANDS: Record<string, Listing> = {
   sessions: { about: 'List sessions, newest first', load: () => import('./commands/sessions.js') },
   show: { about: 'Show one conversation', load: () => import('./commands/show.js') },
   usage: { about: 'Total tokens and cost', load: () => import('./commands/usage.js') },
+  search: { about: 'Find text in conversations', load: () => import('./commands/search.js') },
+  tools: { about: 'Show how often each tool ran and failed', load: () => import('./commands/tools.js') },
+  check: { about: 'List the damage in transcripts', load: () => import('./commands/check.js') },
 };

@@ -4,13 +4,15 @@ import { jsonView, type EventView } from '../render/view.js';
 import type { Flags, Values } from './command.js';
 import { formatFlags, formatOf, screenOf } from './format.js';
 import { print } from './output.js';
+import { openRedaction, redactFlags } from './redaction.js';
 
-const FORMATS = ['text', 'json'] as const;
+const FORMATS = ['text', 'json', 'markdown', 'html'] as const;
 
 export const eventFlags = {
   ...formatFlags(FORMATS),
   full: { help: 'Do not fold long output' },
   images: { help: 'Keep the base64 data of images in events' },
+  ...redactFlags,
 } as const satisfies Flags;
 
 export interface EventOutput {
@@ -26,17 +28,30 @@ export async function openEventOutput(
   fallback: 'text' | 'json',
 ): Promise<EventOutput> {
   const format = formatOf(values, FORMATS, fallback);
-  const screen = screenOf(values);
-  const view: EventView =
-    format === 'json' ? jsonView : new (await import('../render/conversation.js')).ConversationView(screen, values);
+  const view = await viewOf(format, values);
+  const redaction = await openRedaction(values);
   return {
     format,
-    imageData: values.images === true,
+    imageData: values.images === true || format === 'html',
     write(events) {
       let text = '';
-      for (const event of events) text += view.render(event);
+      for (const event of events) text += view.render(redaction.mask(event));
       return print(text);
     },
-    finish: () => print(view.finish()),
+    async finish() {
+      await print(view.finish());
+      redaction.report();
+    },
   };
+}
+
+async function viewOf(format: EventOutput['format'], values: Values<typeof eventFlags>): Promise<EventView> {
+  const screen = screenOf(values);
+  if (format === 'json') return jsonView;
+  if (format === 'text') return new (await import('../render/conversation.js')).ConversationView(screen, values);
+  const markup =
+    format === 'html'
+      ? (await import('../render/html/conversation.js')).htmlMarkup
+      : (await import('../render/markdown/conversation.js')).markdownMarkup;
+  return new (await import('../render/document.js')).DocumentView(markup, screen.calendar);
 }

@@ -43,11 +43,16 @@ export function queryOf(values: StoreValues): Query {
 
 /** Reads the store, showing progress and warnings. Finding nothing is an error that says where it looked. */
 export async function readStore(query: Query): Promise<Snapshot> {
-  const progress = new Progress();
-  const snapshot = await new Store({ ...query, onProgress: progress.show }).read().finally(progress.clear);
+  const snapshot = await readQuietly(query);
   warnOfProblems(snapshot.problems, snapshot.sessions.length > 0);
   if (snapshot.sessions.length === 0) throw nothingFound(snapshot.searched);
   return snapshot;
+}
+
+/** The same, for a command that tells of the problems itself. */
+export function readQuietly(query: Query): Promise<Snapshot> {
+  const progress = new Progress();
+  return new Store({ ...query, onProgress: progress.show }).read().finally(progress.clear);
 }
 
 export function nothingFound(searched: string[]): CliError {

@@ -7,9 +7,10 @@ import type {
   ToolUseBlock,
   TranscriptEvent,
 } from '../../transforms/events.js';
+import { describeInput } from '../reports/tool-input.js';
 import {
+  blocksText,
   describeBlock,
-  describeInput,
   describeMarker,
   describeOutcome,
   describeReply,
@@ -17,6 +18,7 @@ import {
   describeSummary,
   diffOf,
   isHidden,
+  isWritten,
 } from './describe.js';
 import { plural } from './figures.js';
 import { paint, type Screen, type Style } from './screen.js';
@@ -91,9 +93,8 @@ export class ConversationView implements EventView {
     const facts = [...this.#time(message.timestamp), ...describeReply(message)];
     const lines = ['', this.#heading(describeSpeaker(message), SPEAKER_STYLES[message.role] ?? 'magenta', facts)];
     if (message.command !== undefined) lines.push(...this.#block(`$ ${message.command}`, '  ', FOLD.output));
-    const isWritten =
-      message.role === 'assistant' || (message.role === 'user' && (message.origin ?? 'person') === 'person');
-    const body = message.blocks.flatMap((block) => this.#messageBlock(block, isWritten ? FOLD.message : FOLD.notice));
+    const fold = isWritten(message) ? FOLD.message : FOLD.notice;
+    const body = message.blocks.flatMap((block) => this.#messageBlock(block, fold));
     this.#waiting = message.blocks.filter((block) => block.type === 'tool_use');
     const error = this.#block(message.errorMessage ?? '', '  ', FOLD.output, () => 'red');
     return [...lines, ...body, ...error, ...this.#announceNext()];
@@ -184,8 +185,4 @@ export class ConversationView implements EventView {
     }
     return lines;
   }
-}
-
-function blocksText(blocks: Block[]): string {
-  return blocks.map(describeBlock).join('\n');
 }

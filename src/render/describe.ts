@@ -2,10 +2,11 @@
 import { readNestedCall } from '../../transforms/decode/wrapped-tool.js';
 import type { Block, MessageEvent, SummaryEvent, ToolResultEvent, TranscriptEvent } from '../../transforms/events.js';
 import { asObject, asText } from '../../transforms/values.js';
+import { describeInput } from '../reports/tool-input.js';
 import { formatBytes, formatCompact, formatCost, formatDuration, plural } from './figures.js';
 
-/** The argument that says most about a call, by preference. */
-const MAIN_ARGUMENTS = ['command', 'path', 'file_path', 'url', 'query', 'pattern', 'task'];
+/** An argument this short can be read in a call's heading. */
+const SHORT_INPUT = 60;
 
 const SPEAKERS: Record<string, string> = {
   bashExecution: 'shell',
@@ -16,6 +17,11 @@ const SPEAKERS: Record<string, string> = {
 /** Bookkeeping that a reader of the conversation is not shown. */
 export function isHidden(message: MessageEvent): boolean {
   return message.display === false || readNestedCall(message) !== undefined;
+}
+
+/** Whether a person or a model wrote it, as opposed to OpenClaw or a shell. */
+export function isWritten({ role, origin = 'person' }: MessageEvent): boolean {
+  return role === 'assistant' || (role === 'user' && origin === 'person');
 }
 
 export function describeSpeaker({ role, origin, customType }: MessageEvent): string {
@@ -34,14 +40,6 @@ export function describeReply({ model, usage, synthetic, duplicate, stopReason }
   return facts.filter((fact) => fact !== undefined);
 }
 
-/** The main argument of a tool call, or all of them where it has none. */
-export function describeInput(input: unknown): string {
-  const fields = asObject(input);
-  if (!fields) return typeof input === 'string' ? input : (JSON.stringify(input) ?? '');
-  const main = MAIN_ARGUMENTS.map((name) => asText(fields[name])).find((value) => value !== undefined);
-  return main ?? (Object.keys(fields).length === 0 ? '' : JSON.stringify(fields));
-}
-
 export function describeOutcome({ isError, durationMs, linked, details }: ToolResultEvent): string[] {
   const { exitCode } = asObject(details) ?? {};
   return [
@@ -54,6 +52,19 @@ export function describeOutcome({ isError, durationMs, linked, details }: ToolRe
 
 export function diffOf(result: ToolResultEvent): string | undefined {
   return asText(asObject(result.details)?.diff);
+}
+
+/** All of a call's arguments, where its main one does not say it all. Long texts keep their own lines. */
+export function describeArguments(input: unknown): string | undefined {
+  const fields = Object.entries(asObject(input) ?? {});
+  const main = describeInput(input);
+  if (fields.length <= 1 && main.length <= SHORT_INPUT && !main.includes('\n')) return undefined;
+  if (fields.length === 0) return main;
+  const lines = fields.map(([name, value]) => {
+    const text = typeof value === 'string' ? value : (JSON.stringify(value, null, 2) ?? '');
+    return text.includes('\n') ? `${name}:\n${text.replace(/^/gm, '  ')}` : `${name}: ${text}`;
+  });
+  return lines.join('\n');
 }
 
 /** The text of a block, or a placeholder for one that has none. */
@@ -70,6 +81,10 @@ export function describeBlock(block: Block): string {
     case 'unknown':
       return `[${asText(asObject(block.block)?.type) ?? 'unknown'} block]`;
   }
+}
+
+export function blocksText(blocks: Block[]): string {
+  return blocks.map(describeBlock).join('\n');
 }
 
 /** One line for an event that marks a change in the conversation; undefined for any other. */

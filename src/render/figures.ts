@@ -37,6 +37,12 @@ export function formatCost({ cost, unpricedCalls }: Pick<UsageTotals, 'cost' | '
   return cost === 0 ? 'unpriced' : `${formatDollars(cost)}+`;
 }
 
+/** Such as `42%`. Only none is 0%, and only all is 100%. */
+export function formatShare(share: number): string {
+  if (share > 0 && share < 0.01) return '<1%';
+  return `${share < 1 ? Math.min(99, Math.round(share * 100)) : 100}%`;
+}
+
 export function formatDuration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;
   if (ms < 60_000) return `${(ms / 1000).toFixed(1)} s`;

@@ -3,11 +3,17 @@ import type { SessionsReport } from '../reports/sessions.js';
 import type { Session } from '../store/describe.js';
 import type { SessionKind } from '../store/session-key.js';
 import { formatCompact, formatCost, formatCount, plural } from './figures.js';
-import { paint, type Screen, type Style } from './screen.js';
+import { minuteOf, type Screen, type Style } from './screen.js';
+import { TOTALS_FIELDS, type Sheet } from './sheet.js';
 import { renderTable, type Column } from './table.js';
-import { wrap } from './text.js';
 
 const SHORT_ID_LENGTH = 8;
+
+// oxfmt-ignore
+const FIELDS = [
+  'id', 'key', 'agent', 'title', 'kind', 'channel', 'cron', 'cwd', 'createdAt', 'updatedAt', 'durationMs', 'archived',
+  'parentId', 'primaryModel', 'messages',
+];
 
 const KIND_STYLES: Record<SessionKind, Style> = {
   chat: 'cyan',
@@ -18,7 +24,7 @@ const KIND_STYLES: Record<SessionKind, Style> = {
 };
 
 /** Gives the start of an id, long enough to tell it from the others. */
-export function idShortener(ids: string[]): (id: string) => string {
+export function idShortener(ids: string[]): ShortId {
   const lengths = new Map<string, number>();
   ids.toSorted().forEach((id, at, sorted) => {
     const shared = Math.max(sharedLength(id, sorted[at - 1] ?? ''), sharedLength(id, sorted[at + 1] ?? ''));
@@ -27,31 +33,32 @@ export function idShortener(ids: string[]): (id: string) => string {
   return (id) => (id.length <= 12 ? id : id.slice(0, lengths.get(id) ?? SHORT_ID_LENGTH));
 }
 
-export function renderSessionTable(screen: Screen, sessions: Session[], shortId: (id: string) => string): string {
+export type ShortId = (id: string) => string;
+
+export function renderSessionTable(screen: Screen, sessions: Session[], shortId: ShortId): string {
+  return renderTable(screen, columnsOf(screen, sessions, shortId), sessions);
+}
+
+function columnsOf(screen: Screen, sessions: Session[], shortId: ShortId): Column<Session>[] {
   const hasAgents = new Set(sessions.map(({ agent }) => agent)).size > 1;
-  const columns: Column<Session>[] = [
+  return [
     { title: 'ID', cell: ({ id }) => shortId(id), style: 'dim' },
     { title: 'KIND', cell: badgeOf, style: ({ kind, archived }) => (archived ? 'dim' : KIND_STYLES[kind]) },
     ...(hasAgents ? [{ title: 'AGENT', cell: ({ agent }: Session) => agent ?? '', shrinksTo: 8, optional: 3 }] : []),
-    { title: 'TITLE', cell: ({ title }) => title ?? '(untitled)', shrinksTo: 14 },
+    { title: 'TITLE', cell: ({ title }) => title ?? '(untitled)', shrinksTo: 24 },
     { title: 'MODEL', cell: ({ primaryModel }) => primaryModel ?? '', style: 'dim', optional: 4 },
     {
       title: 'UPDATED',
-      cell: ({ updatedAt }) => (updatedAt ? screen.calendar.format(Date.parse(updatedAt)).slice(0, 16) : ''),
+      cell: ({ updatedAt }) => minuteOf(screen, updatedAt),
       optional: 1,
     },
     { title: 'MSGS', cell: ({ messages }) => formatCount(messages), align: 'right', optional: 2 },
     { title: 'TOKENS', cell: ({ usage }) => formatCompact(usage.totalTokens), align: 'right', optional: 2 },
     { title: 'COST', cell: ({ usage }) => formatCost(usage), align: 'right' },
   ];
-  return renderTable(screen, columns, sessions);
 }
 
-export function renderSessions(
-  screen: Screen,
-  { sessions, matched }: SessionsReport,
-  shortId: (id: string) => string,
-): string {
+export function sessionsSheet(screen: Screen, { sessions, matched }: SessionsReport, shortId: ShortId): Sheet<Session> {
   const totals = sumTotals(sessions.map(({ usage }) => usage));
   const footer = [
     sessions.length < matched ? `${sessions.length} of ${plural(matched, 'session')}` : plural(matched, 'session'),
@@ -60,8 +67,14 @@ export function renderSessions(
     totals.unpricedCalls > 0 && `${plural(totals.unpricedCalls, 'call')} unpriced`,
     sessions.some(({ archived }) => archived) && '* archived',
   ];
-  const lines = wrap(footer.filter(Boolean).join(' · '), screen.width).map((line) => `${paint(screen, 'dim', line)}\n`);
-  return `${renderSessionTable(screen, sessions, shortId)}\n${lines.join('')}`;
+  return {
+    title: 'Sessions',
+    columns: columnsOf(screen, sessions, shortId),
+    rows: sessions,
+    notes: [footer.filter(Boolean).join(' · ')],
+    fields: [...FIELDS, ...TOTALS_FIELDS],
+    record: (session) => ({ ...session, ...session.usage }),
+  };
 }
 
 function badgeOf({ kind, channel, archived }: Session): string {

@@ -10,6 +10,10 @@ export interface Column<Row> {
   shrinksTo?: number;
   /** On a narrow screen, columns with this are left out, the highest number first. */
   optional?: number;
+  /** Stands in for `cell` on a page: the shares of a full bar that are recorded and estimated. */
+  bar?(row: Row): [number, number];
+  /** Stands in for `cell` on a page, where every second piece is highlighted. */
+  pieces?(row: Row): string[];
 }
 
 const GAP = '  ';

@@ -23,7 +23,7 @@ export function safeText(text: string): string {
 
 /** The same, on one line. */
 export function safeLine(text: string): string {
-  return safeText(text).replace(/\s*\n\s*/g, ' ');
+  return safeText(text).replace(/\s+/g, (space) => (space.includes('\n') ? ' ' : space));
 }
 
 /** In terminal columns. */
@@ -34,6 +34,15 @@ export function widthOf(text: string): number {
 export function truncate(text: string, width: number): string {
   const fitting = fittingLength(text, width);
   return fitting === text.length ? text : `${text.slice(0, fittingLength(text, width - 1))}…`;
+}
+
+/** The same, keeping the end. For short texts. */
+export function truncateStart(text: string, width: number): string {
+  const excess = widthOf(text) - width;
+  if (excess <= 0) return text;
+  const rest = text.slice(fittingLength(text, excess + 1));
+  // A wide character that the cut falls in has to go too.
+  return `…${widthOf(rest) < width ? rest : rest.slice(fittingLength(rest, 2))}`;
 }
 
 export function pad(text: string, width: number, align: 'left' | 'right' = 'left'): string {

@@ -14,10 +14,17 @@ export interface CallFacts extends ModelName {
 /** Day 0 was a Thursday. */
 const mondayOf = (day: number): number => day - ((day + 3) % 7);
 
+/** The name of the period that a day lies in. */
+export const PERIODS = {
+  day: dayName,
+  week: (day: number) => dayName(mondayOf(day)),
+  month: (day: number) => dayName(day).slice(0, 7),
+};
+
 export const DIMENSIONS = {
-  day: ({ day }) => (day === undefined ? undefined : dayName(day)),
-  week: ({ day }) => (day === undefined ? undefined : dayName(mondayOf(day))),
-  month: ({ day }) => (day === undefined ? undefined : dayName(day).slice(0, 7)),
+  day: ({ day }) => (day === undefined ? undefined : PERIODS.day(day)),
+  week: ({ day }) => (day === undefined ? undefined : PERIODS.week(day)),
+  month: ({ day }) => (day === undefined ? undefined : PERIODS.month(day)),
   model: ({ model }) => model,
   provider: ({ provider }) => provider,
   agent: ({ session }) => session.agent,
@@ -33,5 +40,5 @@ export type Dimension = keyof typeof DIMENSIONS;
 export const DIMENSION_NAMES = Object.keys(DIMENSIONS) as Dimension[];
 
 export function isTimeDimension(dimension: Dimension): boolean {
-  return dimension === 'day' || dimension === 'week' || dimension === 'month';
+  return dimension in PERIODS;
 }

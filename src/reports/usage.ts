@@ -1,12 +1,13 @@
 import type { UsageTotals } from '../../transforms/events.js';
 import type { ModelName } from '../../transforms/rules/entry.js';
-import { addTotals, emptyTotals, roundCost, sumTotals } from '../../transforms/rules/usage.js';
+import { addTotals, emptyTotals, roundCost } from '../../transforms/rules/usage.js';
 import type { Session } from '../store/describe.js';
 import { scopeFilter, timeFilter, type Filters } from '../store/filters.js';
 import { addToTotals } from '../store/ledger.js';
 import type { StoredSession } from '../store/sessions.js';
 import type { Snapshot } from '../store/store.js';
 import { Calendar } from './calendar.js';
+import type { Estimator, Prices } from './prices.js';
 import { coverageOf, type Coverage } from './query.js';
 import { DIMENSION_NAMES, DIMENSIONS, isTimeDimension, type CallFacts, type Dimension } from './usage-dimensions.js';
 
@@ -15,46 +16,100 @@ export interface UsageOptions extends Filters {
   by?: Dimension[] | undefined;
   /** An IANA name; by default, the machine's zone. */
   timezone?: string | undefined;
+  /** Counts a sub-agent's calls as those of the session that spawned it. */
+  rollup?: boolean | undefined;
+  /** Estimates what the unpriced calls cost, from list prices. */
+  estimate?: boolean | undefined;
+  /** The user's own prices, which come before list prices. Giving them asks for an estimate. */
+  prices?: Prices | undefined;
+}
+
+export interface UsageFigures extends UsageTotals {
+  /** On request: US dollars for the unpriced calls whose model has a known price. Never part of `cost`. */
+  estimatedCost?: number;
+  /** How many of the `unpricedCalls` that covers. */
+  estimatedCalls?: number;
 }
 
 /** Has a field for each dimension asked for: null where its calls have no such thing. A week is named by its Monday. */
-export type UsageRow = Partial<Record<Dimension, string | null>> & { title?: string | null } & UsageTotals;
+export type UsageRow = Partial<Record<Dimension, string | null>> & { title?: string | null } & UsageFigures;
+
+export interface UnpricedModel {
+  provider: string | null;
+  model: string | null;
+  calls: number;
+}
 
 export interface UsageReport extends Coverage {
   by: Dimension[];
   /** In order of time, then of cost. */
   rows: UsageRow[];
-  totals: UsageTotals;
+  totals: UsageFigures;
+  /** The models with calls that have neither a cost nor an estimate, those with most first. */
+  unpricedModels: UnpricedModel[];
 }
 
 /** A run of calls that no dimension tells apart. */
 interface Run extends CallFacts {
-  totals: UsageTotals;
+  figures: UsageFigures;
 }
 
-export function reportUsage(snapshot: Snapshot, options: UsageOptions): UsageReport {
-  const { by = ['day'] } = options;
-  const unknown = by.find((dimension) => !DIMENSION_NAMES.includes(dimension));
-  if (unknown) throw new RangeError(`Cannot group by "${String(unknown)}". Use: ${DIMENSION_NAMES.join(', ')}.`);
-  const calendar = new Calendar(options.timezone);
+interface Counting {
+  calendar: Calendar;
+  isInTime: (time: number | undefined) => boolean;
+  estimator: Estimator | undefined;
+}
+
+export async function reportUsage(snapshot: Snapshot, options: UsageOptions): Promise<UsageReport> {
+  return (await tallyUsage(snapshot, options))(options.by);
+}
+
+/** Goes through the calls once, and gives a function that groups them in any way. */
+export async function tallyUsage(
+  snapshot: Snapshot,
+  options: UsageOptions,
+): Promise<(by?: Dimension[]) => UsageReport> {
+  const { estimate, prices, rollup } = options;
+  const estimator = estimate || prices ? (await import('./prices.js')).createEstimator(prices) : undefined;
+  const counting = { calendar: new Calendar(options.timezone), isInTime: timeFilter(options), estimator };
   const isInScope = scopeFilter(options);
-  const isInTime = timeFilter(options);
-  const rows = new Map<string, UsageRow>();
-  for (const stored of snapshot.sessions) {
-    if (!isInScope(stored.session)) continue;
-    for (const run of runsOf(stored, stored.session, calendar, isInTime)) addTotals(rowOf(run, by, rows), run.totals);
-  }
-  const sorted = [...rows.values()].map(roundCost).sort(rowOrder(by));
-  return { by, rows: sorted, totals: sumTotals(rows.values()), ...coverageOf(snapshot) };
+  const ownerOf = rollup ? ownerFinder(snapshot.sessions) : (session: Session) => session;
+  const runs = snapshot.sessions.flatMap((stored) => {
+    const owner = ownerOf(stored.session);
+    return isInScope(owner) ? runsOf(stored, owner, counting) : [];
+  });
+  const totals = noFigures(estimator);
+  for (const { figures } of runs) addFigures(totals, figures);
+  const whole = { totals: rounded(totals), unpricedModels: unpricedModelsOf(runs), ...coverageOf(snapshot) };
+  return (by = ['day']) => ({ by, rows: group(runs, by), ...whole });
+}
+
+/** Recorded and estimated together: what rows are ranked by, though the two are never shown as one figure. */
+export function spendOf({ cost, estimatedCost = 0 }: UsageFigures): number {
+  return cost + estimatedCost;
+}
+
+/** The calls that have neither a cost nor an estimate. */
+export function unknownCalls({ unpricedCalls, estimatedCalls = 0 }: UsageFigures): number {
+  return unpricedCalls - estimatedCalls;
+}
+
+/** A sub-agent belongs to its nearest ancestor that is not one, or else to the last that is still stored. */
+function ownerFinder(sessions: StoredSession[]): (session: Session) => Session {
+  const byId = new Map<string | undefined, Session>(sessions.map(({ session }) => [session.id, session]));
+  return (session) => {
+    const visited = new Set<Session>();
+    let owner = session;
+    while (owner.kind === 'subagent' && !visited.has(owner)) {
+      visited.add(owner);
+      owner = byId.get(owner.parentId) ?? owner;
+    }
+    return owner;
+  };
 }
 
 /** Neighbouring calls nearly always share a row, so a row is looked up once for each run of them. */
-function runsOf(
-  { account }: StoredSession,
-  session: Session,
-  calendar: Calendar,
-  isInTime: (time: number | undefined) => boolean,
-): Run[] {
+function runsOf({ account }: StoredSession, session: Session, { calendar, isInTime, estimator }: Counting): Run[] {
   const runs: Run[] = [];
   let run: Run | undefined;
   let runModel: ModelName | undefined;
@@ -64,13 +119,50 @@ function runsOf(
     const day = time === undefined ? undefined : calendar.dayNumber(time);
     if (!run || run.day !== day || runModel !== model || run.isHeartbeat !== isHeartbeat) {
       runModel = model;
-      runs.push(
-        (run = { day, provider: model.provider, model: model.model, session, isHeartbeat, totals: emptyTotals() }),
-      );
+      run = { day, provider: model.provider, model: model.model, session, isHeartbeat, figures: noFigures(estimator) };
+      runs.push(run);
     }
-    addToTotals(run.totals, call);
+    addToTotals(run.figures, call);
+    if (!estimator || call.cost !== undefined || call.pricedCalls !== undefined) return;
+    const estimate = estimator(call, model, time);
+    if (estimate !== undefined) addEstimate(run.figures, estimate, 1);
   });
   return runs;
+}
+
+function group(runs: Run[], by: Dimension[]): UsageRow[] {
+  const unknown = by.find((dimension) => !DIMENSION_NAMES.includes(dimension));
+  if (unknown) throw new RangeError(`Cannot group by "${String(unknown)}". Use: ${DIMENSION_NAMES.join(', ')}.`);
+  const rows = new Map<string, UsageRow>();
+  for (const run of runs) addFigures(rowOf(run, by, rows), run.figures);
+  return [...rows.values()].map(rounded).sort(rowOrder(by));
+}
+
+function unpricedModelsOf(runs: Run[]): UnpricedModel[] {
+  const unpriced = runs.filter(({ figures }) => unknownCalls(figures) > 0);
+  return group(unpriced, ['provider', 'model'])
+    .map((row) => ({ provider: row.provider ?? null, model: row.model ?? null, calls: unknownCalls(row) }))
+    .sort((a, b) => b.calls - a.calls);
+}
+
+function noFigures(estimator: Estimator | undefined): UsageFigures {
+  return estimator ? { ...emptyTotals(), estimatedCost: 0, estimatedCalls: 0 } : emptyTotals();
+}
+
+function addFigures(sum: UsageFigures, part: UsageFigures): void {
+  addTotals(sum, part);
+  if (part.estimatedCost !== undefined) addEstimate(sum, part.estimatedCost, part.estimatedCalls ?? 0);
+}
+
+function addEstimate(figures: UsageFigures, cost: number, calls: number): void {
+  figures.estimatedCost = (figures.estimatedCost ?? 0) + cost;
+  figures.estimatedCalls = (figures.estimatedCalls ?? 0) + calls;
+}
+
+function rounded<Figures extends UsageFigures>(figures: Figures): Figures {
+  const { estimatedCost } = figures;
+  if (estimatedCost === undefined) return roundCost(figures);
+  return { ...roundCost(figures), estimatedCost: roundCost({ ...figures, cost: estimatedCost }).cost };
 }
 
 function rowOf(facts: CallFacts, by: Dimension[], rows: Map<string, UsageRow>): UsageRow {
@@ -91,5 +183,6 @@ function rowOrder(by: Dimension[]): (a: UsageRow, b: UsageRow) => number {
     const differing = dimensions.find((dimension) => a[dimension] !== b[dimension]);
     return differing === undefined ? 0 : (a[differing] ?? '') < (b[differing] ?? '') ? -1 : 1;
   };
-  return (a, b) => compare(times, a, b) || b.cost - a.cost || b.totalTokens - a.totalTokens || compare(by, a, b);
+  return (a, b) =>
+    compare(times, a, b) || spendOf(b) - spendOf(a) || b.totalTokens - a.totalTokens || compare(by, a, b);
 }

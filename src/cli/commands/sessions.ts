@@ -1,11 +1,11 @@
-import { idShortener, renderSessions } from '../../render/sessions.js';
+import { sessionsSheet } from '../../render/sessions.js';
 import { reportSessions, SESSION_ORDERS } from '../../reports/sessions.js';
 import { choose, defineCommand, EXIT, wholeNumber } from '../command.js';
-import { formatFlags, formatOf, screenOf } from '../format.js';
-import { print, printJson, warn } from '../output.js';
+import { formatOf, screenOf } from '../format.js';
+import { printJson, warn } from '../output.js';
+import { openRedaction } from '../redaction.js';
+import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../report-output.js';
 import { queryOf, readStore, storeFlags } from '../store-flags.js';
-
-const FORMATS = ['text', 'json'] as const;
 
 export const command = defineCommand({
   usage: 'sessions [FLAGS]',
@@ -14,7 +14,7 @@ export const command = defineCommand({
     sort: { value: 'ORDER', help: `Greatest first, by ${SESSION_ORDERS.join(', ')}` },
     limit: { value: 'N', short: 'n', help: 'List at most this many' },
     ...storeFlags,
-    ...formatFlags(FORMATS),
+    ...reportFlags,
   },
   operands: 0,
   examples: [
@@ -23,18 +23,19 @@ export const command = defineCommand({
     'clawparse sessions --project . --json',
   ],
   async run(values) {
-    const format = formatOf(values, FORMATS, 'text');
+    const format = formatOf(values, REPORT_FORMATS, 'text');
     const sort = choose('sort', values.sort ?? 'updated', SESSION_ORDERS);
     const options = { ...queryOf(values), sort, limit: wholeNumber('limit', values.limit) };
     const snapshot = await readStore(options);
-    const report = reportSessions(snapshot, options);
+    const redaction = await openRedaction(values);
+    const report = redaction.mask(reportSessions(snapshot, options));
     if (report.matched === 0) warn(`None of the ${snapshot.sessions.length} sessions passes the filters.`);
     if (format === 'json') await printJson(report);
-    else if (report.matched > 0) {
-      await print(
-        renderSessions(screenOf(values), report, idShortener(snapshot.sessions.map(({ session }) => session.id))),
-      );
+    else if (report.matched > 0 || format !== 'text') {
+      const screen = screenOf(values);
+      await printSheet(format, screen, sessionsSheet(screen, report, shortIdsOf(snapshot)), report);
     }
+    redaction.report();
     return EXIT.done;
   },
 });

@@ -1,0 +1,73 @@
+import { existsSync, statSync } from 'node:fs';
+import { checkSheet, renderCheck } from '../../render/check.js';
+import type { Screen } from '../../render/screen.js';
+import { reportCheck, type CheckReport, type Loose } from '../../reports/check.js';
+import type { Query } from '../../reports/query.js';
+import type { Snapshot } from '../../store/store.js';
+import { CliError, defineCommand, EXIT } from '../command.js';
+import { formatOf, screenOf } from '../format.js';
+import { print, printJson } from '../output.js';
+import { pickSession } from '../pick-session.js';
+import { openRedaction } from '../redaction.js';
+import { printSheet, REPORT_FORMATS, reportFlags } from '../report-output.js';
+import { nothingFound, queryOf, readQuietly, storeFlags } from '../store-flags.js';
+
+const NO_STORE: Snapshot = { sessions: [], transcripts: [], problems: [], searched: [] };
+
+export const command = defineCommand({
+  usage: 'check [FILE|ID...] [FLAGS]',
+  about:
+    'Lists what is damaged or out of place in these files or sessions; by default, in\nall sessions. It changes nothing, and exits with 1 if it finds an error.',
+  flags: {
+    strict: { help: 'Exit with 1 for warnings too' },
+    full: { help: 'Do not fold many findings of one kind' },
+    ...storeFlags,
+    ...reportFlags,
+  },
+  operands: Infinity,
+  examples: ['clawparse check', 'clawparse check latest', 'clawparse check session.jsonl --json'],
+  async run(values, operands) {
+    const format = formatOf(values, REPORT_FORMATS, 'text');
+    const screen = screenOf(values);
+    const query = queryOf(values);
+    const redaction = await openRedaction(values);
+    const report = redaction.mask(await (operands.length > 0 ? checkNamed(operands, query, screen) : checkAll(query)));
+    if (format === 'json') await printJson(report);
+    else if (format === 'text') await print(renderCheck(screen, report, values.full === true));
+    else await printSheet(format, screen, checkSheet(report));
+    redaction.report();
+    if (report.findings.some(({ code, file }) => isNoInput(code) && operands.includes(file))) return EXIT.trouble;
+    return report.errors > 0 || (values.strict && report.warnings > 0) ? EXIT.failed : EXIT.done;
+  },
+});
+
+async function checkAll(query: Query): Promise<CheckReport> {
+  const snapshot = await readQuietly(query);
+  const isMissing = snapshot.problems.every(({ source }) => snapshot.searched.includes(source) || !existsSync(source));
+  if (snapshot.transcripts.length === 0 && isMissing) throw nothingFound(snapshot.searched);
+  return reportCheck(snapshot, query);
+}
+
+async function checkNamed(operands: string[], query: Query, screen: Screen): Promise<CheckReport> {
+  const ids = operands.filter((operand) => !isFileName(operand));
+  const store = ids.length > 0 ? await readQuietly(query) : NO_STORE;
+  if (ids.length > 0 && store.sessions.length === 0) throw nothingFound(store.searched);
+  const sessions = [...new Set(ids.map((id) => pickSession(store.sessions, id, screen)))];
+  return reportCheck({ ...NO_STORE, sessions, searched: store.searched }, {}, operands.filter(isFileName).map(looseOf));
+}
+
+function isFileName(operand: string): boolean {
+  return operand === '-' || existsSync(operand) || /^[^:]*[\\/]|\.jsonl/.test(operand);
+}
+
+function looseOf(path: string): Loose {
+  if (path === '-') return process.stdin;
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new CliError(`${path} is a folder. To check its sessions: clawparse check --dir ${path}`);
+  }
+  return { kind: 'file', path };
+}
+
+function isNoInput(code: string): boolean {
+  return code === 'unreadable' || code === 'no-transcript';
+}

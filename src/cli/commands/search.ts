@@ -1,0 +1,94 @@
+import { searchSheet, SearchView } from '../../render/search.js';
+import { coverageOf, type Coverage } from '../../reports/query.js';
+import type { Problem } from '../../store/problems.js';
+import { SEARCH_ROLES, type SearchHit, type SearchOptions } from '../../store/search/options.js';
+import { compilePattern } from '../../store/search/pattern.js';
+import { searchSnapshot } from '../../store/search/search.js';
+import { chooseMany, CliError, defineCommand, EXIT, wholeNumber } from '../command.js';
+import { formatOf, screenOf } from '../format.js';
+import { print, warn } from '../output.js';
+import { openRedaction } from '../redaction.js';
+import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../report-output.js';
+import { queryOf, readStore, storeFlags, warnOfProblems } from '../store-flags.js';
+
+export const command = defineCommand({
+  usage: 'search WORDS... [FLAGS]',
+  about:
+    'Finds a phrase in messages, thinking, and tool input and output, newest session\nfirst. Case counts only if the phrase has a capital letter.',
+  flags: {
+    regex: { short: 'e', help: 'The phrase is a JavaScript regular expression' },
+    'ignore-case': { short: 'i', help: 'Case never counts' },
+    'case-sensitive': { short: 's', help: 'Case always counts' },
+    role: { value: 'ROLE,...', repeats: true, help: `Only ${SEARCH_ROLES.join(', ')}; tool is both of its kind` },
+    tool: { value: 'NAME', help: 'Only the input and output of this tool' },
+    limit: { value: 'N', short: 'n', help: 'Stop after this many matches' },
+    ...storeFlags,
+    ...reportFlags,
+  },
+  operands: Infinity,
+  examples: [
+    'clawparse search tomato seeds',
+    "clawparse search --regex 'ECONN(RESET|REFUSED)' --tool exec --since 7d",
+    'clawparse search --role user --limit 5 --json -- --force',
+  ],
+  async run(values, words) {
+    const format = formatOf(values, REPORT_FORMATS, 'text');
+    const phrase = words.join(' ');
+    if (phrase === '') throw new CliError('What to look for? Try `clawparse search tomato seeds`.');
+    if (values['ignore-case'] && values['case-sensitive'])
+      throw new CliError('Give either --ignore-case or --case-sensitive.');
+    const problems: Problem[] = [];
+    const options = {
+      ...queryOf(values),
+      regex: values.regex,
+      caseSensitive: values['ignore-case'] ? false : values['case-sensitive'],
+      roles: values.role && rolesOf(values.role),
+      tool: values.tool,
+      limit: wholeNumber('limit', values.limit),
+      redact: values.redact,
+      onProblem: (problem) => void problems.push(problem),
+    } satisfies SearchOptions;
+    // A wrong expression is refused before the store is read, which can take a while.
+    compilePattern(phrase, options);
+    const snapshot = await readStore(options);
+    const screen = screenOf(values);
+    const coverage = (): Coverage => coverageOf({ ...snapshot, problems });
+    const view =
+      format === 'text' ? new SearchView(screen, shortIdsOf(snapshot)) : format === 'json' && jsonView(coverage);
+
+    const held: SearchHit[] = [];
+    let [count, masked] = [0, 0];
+    for await (const hit of searchSnapshot(snapshot, phrase, options)) {
+      count++;
+      masked += hit.masked ?? 0;
+      if (view) await print(view.render(hit));
+      else held.push(hit);
+    }
+    if (view) await print(view.finish());
+    else if (format !== 'json')
+      await printSheet(format, screen, searchSheet(screen, held, shortIdsOf(snapshot)), coverage());
+    warnOfProblems(problems.slice(snapshot.problems.length));
+    (await openRedaction(values)).report(masked);
+    if (count === 0) warn('No match.');
+    return count > 0 ? EXIT.done : EXIT.failed;
+  },
+});
+
+function rolesOf(lists: string[]): SearchOptions['roles'] {
+  const roles = chooseMany('role', lists, [...SEARCH_ROLES, 'tool']);
+  return roles.flatMap((role) => (role === 'tool' ? (['tool_use', 'tool_result'] as const) : role));
+}
+
+/** One JSON object that is written as the hits are found, each on a line of its own. */
+function jsonView(coverage: () => Coverage): Pick<SearchView, 'render' | 'finish'> {
+  const start = '{"hits":[';
+  let isEmpty = true;
+  return {
+    render(hit) {
+      const before = isEmpty ? start : ',';
+      isEmpty = false;
+      return `${before}\n${JSON.stringify(hit)}`;
+    },
+    finish: () => `${isEmpty ? start : '\n'}],${JSON.stringify(coverage()).slice(1)}\n`,
+  };
+}

@@ -1,0 +1,40 @@
+import { failuresSheet, renderFailures, toolsSheet } from '../../render/tools.js';
+import { reportTools } from '../../reports/tools.js';
+import { CliError, defineCommand, EXIT, wholeNumber } from '../command.js';
+import { formatOf, screenOf } from '../format.js';
+import { print, printJson } from '../output.js';
+import { openRedaction } from '../redaction.js';
+import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../report-output.js';
+import { queryOf, readStore, storeFlags, warnOfProblems } from '../store-flags.js';
+
+export const command = defineCommand({
+  usage: 'tools [FLAGS]',
+  about: 'Shows how often each tool ran and failed, how long it took and how much it said.',
+  flags: {
+    errors: { help: 'List the failures, newest first' },
+    tool: { value: 'NAME', help: 'Only this tool' },
+    limit: { value: 'N', short: 'n', help: 'With --errors, list at most this many' },
+    ...storeFlags,
+    ...reportFlags,
+  },
+  operands: 0,
+  examples: ['clawparse tools --since 7d', 'clawparse tools --errors --tool exec --limit 20'],
+  async run(values) {
+    const format = formatOf(values, REPORT_FORMATS, 'text');
+    const { errors, tool } = values;
+    if (values.limit !== undefined && !errors)
+      throw new CliError('--limit shortens the list of failures. Add --errors.');
+    const options = { ...queryOf(values), errors, tool, limit: wholeNumber('limit', values.limit) };
+    const snapshot = await readStore(options);
+    const redaction = await openRedaction(values);
+    const report = redaction.mask(await reportTools(snapshot, options, redaction.mask));
+    warnOfProblems(report.problems.slice(snapshot.problems.length));
+    const screen = screenOf(values);
+    if (format === 'json') await printJson(report);
+    else if (!errors) await printSheet(format, screen, toolsSheet(screen, report), report);
+    else if (format === 'text') await print(renderFailures(screen, report, shortIdsOf(snapshot)));
+    else await printSheet(format, screen, failuresSheet(screen, report, shortIdsOf(snapshot)), report);
+    redaction.report();
+    return EXIT.done;
+  },
+});

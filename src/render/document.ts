@@ -1,0 +1,123 @@
+// A conversation as a document to keep or share. This file says what goes in one; a `Markup` says how it is written.
+import type {
+  MessageEvent,
+  SummaryEvent,
+  ToolResultEvent,
+  ToolUseBlock,
+  TranscriptEvent,
+} from '../../transforms/events.js';
+import { OpenCalls } from '../../transforms/rules/open-calls.js';
+import type { Calendar } from '../reports/calendar.js';
+import { blocksText, describeMarker, describeReply, describeSummary, isHidden } from './describe.js';
+import type { EventView } from './view.js';
+
+/** A tool call with its result. An orphan result has no call, and an unanswered call no result. */
+export interface Exchange {
+  call?: ToolUseBlock | undefined;
+  result?: ToolResultEvent | undefined;
+}
+
+export interface Heading {
+  title: string;
+  /** Where and when the session ran. */
+  place: string[];
+  figures: string[];
+}
+
+export interface Markup {
+  open(title: string): string;
+  heading(heading: Heading): string;
+  message(message: MessageEvent, facts: string[], exchanges: Exchange[]): string;
+  exchange(exchange: Exchange): string;
+  notice(title: string, text: string | undefined, isWarning?: boolean): string;
+  close(): string;
+}
+
+/** A session is held until its summary, which heads it. One with more parts than this is written as it comes. */
+const MAX_HELD = 10_000;
+const UNTITLED = 'Untitled session';
+
+export class DocumentView implements EventView {
+  readonly #markup: Markup;
+  readonly #calendar: Calendar;
+  /** Each writes one part, once the results of its calls have had time to come. */
+  #held: (() => string)[] = [];
+  #open = new OpenCalls<Exchange & { id: string }>();
+  #title: string | undefined;
+  #hasHeading = false;
+  #isOpen = false;
+
+  constructor(markup: Markup, calendar: Calendar) {
+    this.#markup = markup;
+    this.#calendar = calendar;
+  }
+
+  render(event: TranscriptEvent): string {
+    if (event.type === 'summary') return this.#endSession(event);
+    this.#title = event.title || this.#title;
+    const written = event.type === 'message' && this.#held.length >= MAX_HELD ? this.#write() : '';
+    const part = this.#partOf(event);
+    if (part) this.#held.push(part);
+    return written;
+  }
+
+  finish(): string {
+    return (this.#held.length > 0 || !this.#isOpen ? this.#write() : '') + this.#markup.close();
+  }
+
+  #partOf(event: TranscriptEvent): (() => string) | undefined {
+    const markup = this.#markup;
+    switch (event.type) {
+      case 'message': {
+        if (isHidden(event)) return undefined;
+        const exchanges = event.blocks.flatMap((call) => (call.type === 'tool_use' ? { id: call.id, call } : []));
+        for (const exchange of exchanges) this.#open.add(exchange);
+        return () => markup.message(event, [...this.#time(event.timestamp), ...describeReply(event)], exchanges);
+      }
+      case 'tool_result': {
+        const exchange = this.#open.take(event.toolUseId);
+        if (!exchange) return () => markup.exchange({ result: event });
+        exchange.result = event;
+        return undefined;
+      }
+      case 'custom_message':
+        return event.display === false
+          ? undefined
+          : () => markup.notice(event.customType ?? 'note', blocksText(event.blocks));
+      case 'diagnostic':
+        return () => markup.notice(`line ${event.line}: ${event.message}`, undefined, true);
+      default: {
+        const marker = describeMarker(event);
+        return marker === undefined
+          ? undefined
+          : () => markup.notice(marker, 'summary' in event ? event.summary : undefined);
+      }
+    }
+  }
+
+  #endSession(summary: SummaryEvent): string {
+    const isHeadedAlready = this.#hasHeading;
+    const text = this.#write(summary);
+    [this.#title, this.#hasHeading] = [undefined, false];
+    return isHeadedAlready ? text + this.#markup.notice(describeSummary(summary).join(' · '), undefined) : text;
+  }
+
+  #write(summary?: SummaryEvent): string {
+    const title = summary?.title ?? this.#title ?? UNTITLED;
+    const place = [...this.#time(summary?.firstTimestamp), summary?.primaryModel, summary?.cwd, summary?.sessionId];
+    const heading = {
+      title,
+      place: place.filter((fact) => fact !== undefined),
+      figures: summary ? describeSummary(summary) : [],
+    };
+    const start =
+      (this.#isOpen ? '' : this.#markup.open(title)) + (this.#hasHeading ? '' : this.#markup.heading(heading));
+    this.#isOpen = this.#hasHeading = true;
+    this.#open = new OpenCalls();
+    return this.#held.splice(0).reduce((text, part) => text + part(), start);
+  }
+
+  #time(timestamp: string | undefined): string[] {
+    return timestamp === undefined ? [] : [this.#calendar.format(Date.parse(timestamp))];
+  }
+}

@@ -1,0 +1,39 @@
+import { Marked } from 'marked';
+import { isSafeLink, readProse } from '../prose.js';
+import { Html, tag, type Content } from './html.js';
+
+const writer = new Marked({
+  renderer: {
+    link({ href, tokens }) {
+      return linkTo(href, new Html(this.parser.parseInline(tokens))).markup;
+    },
+    // Loading it would tell its host who reads the page.
+    image: ({ href, text }) => linkTo(href, `[image${text ? `: ${text}` : ''}]`).markup,
+    code: ({ text, lang }) => (lang === 'diff' ? diffBlock(text) : codeBlock(text)).markup,
+    // The page's own headings are of the first two levels.
+    heading({ depth, tokens }) {
+      const level = Math.min(6, depth + 2);
+      return `<h${level}>${this.parser.parseInline(tokens)}</h${level}>\n`;
+    },
+  },
+});
+
+const DIFF_CLASSES: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'cyan' };
+
+export function htmlProse(text: string): Html {
+  const tokens = readProse(text);
+  return tokens ? tag`<div class="prose" dir="auto">${new Html(writer.parser(tokens))}</div>` : codeBlock(text);
+}
+
+export function codeBlock(text: string): Html {
+  return tag`<pre><code>${text.trimEnd()}</code></pre>`;
+}
+
+export function diffBlock(diff: string): Html {
+  const lines = diff.trimEnd().split(/\r?\n/);
+  return tag`<pre class="diff">${lines.map((line) => tag`<span class="${DIFF_CLASSES[line.charAt(0)]}">${line}\n</span>`)}</pre>`;
+}
+
+function linkTo(href: string, label: Content): Html {
+  return isSafeLink(href) ? tag`<a href="${href}" rel="noopener noreferrer nofollow">${label}</a>` : tag`${label}`;
+}

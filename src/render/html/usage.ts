@@ -1,0 +1,80 @@
+// The usage page: the totals, spend over time, where most of it went, and the table that was asked for.
+import type { Dimension } from '../../reports/usage-dimensions.js';
+import type { UsageFigures, UsageReport, UsageRow } from '../../reports/usage.js';
+import { barColumn } from '../bar.js';
+import { formatCompact, formatCost, formatCount, plural } from '../figures.js';
+import type { Sheet } from '../sheet.js';
+import { formatCacheHits, formatEstimate, measureOf, type Measure } from '../usage.js';
+import { chartOf, CHART_STYLE } from './chart.js';
+import { tag, type Content, type Html } from './html.js';
+import { PAGE_END, pageStart } from './page.js';
+import { barParts, notesOf, SHEET_STYLE, tableOf } from './sheet.js';
+
+const TOP = 8;
+
+const RANKINGS: [Dimension, string][] = [
+  ['model', 'Top models'],
+  ['kind', 'Kinds of work'],
+  ['session', 'Top sessions'],
+  ['cron', 'Top cron jobs'],
+];
+
+const STYLE = `
+h2 { margin: 0 0 .6rem; font-size: 1rem; }
+.tiles, .rankings { display: grid; gap: 1rem; margin: 1rem 0; } :is(.tiles, .rankings) .card { margin: 0; min-width: 0; }
+.tiles { grid-template-columns: repeat(auto-fit, minmax(9.5rem, 1fr)); }
+.rankings { grid-template-columns: repeat(auto-fit, minmax(min(26rem, 100%), 1fr)); }
+.tiles b { display: block; font-size: 1.5rem; line-height: 1.3; } .tiles .note { margin: 0; }
+ol { margin: 0; padding: 0; list-style: none; font-size: .875rem; }
+li { margin-top: .6rem; } li .bar { height: .35rem; background: var(--sunk); }
+li p { display: flex; gap: .6rem; margin: 0 0 .15rem; white-space: nowrap; font-variant-numeric: tabular-nums; }
+li .name { flex: 1; overflow: hidden; text-overflow: ellipsis; }
+`;
+
+export function usagePage(sheet: Sheet<UsageRow>, groupBy: (by: Dimension[]) => UsageReport): string {
+  const { rows, totals } = groupBy(['day']);
+  const measure = measureOf(totals);
+  const days = rows.flatMap(({ day }) => day ?? []);
+  const rankings = RANKINGS.map(([dimension, title]) =>
+    rankingOf(title, dimension, groupBy([dimension]).rows, measure),
+  );
+  const body = tag`<h1>Usage</h1>
+<p class="note">${[...new Set([days[0], days.at(-1)])].join(' to ')}</p>
+<section class="tiles">${tilesOf(totals)}</section>
+${notesOf(sheet.notes)}
+${days.length > 0 && chartOf(days, groupBy, measure)}
+<div class="rankings">${rankings}</div>
+${rows.length > 0 && tag`<section class="card"><h2>${sheet.title}</h2><div class="scroll">${tableOf(sheet)}</div></section>`}
+`;
+  return pageStart('Usage', SHEET_STYLE + CHART_STYLE + STYLE) + body.markup + PAGE_END;
+}
+
+function tilesOf(totals: UsageFigures): Content {
+  const { calls, unpricedCalls, estimatedCalls, totalTokens, output } = totals;
+  const tile = (name: string, figure: string, detail: string, style = ''): Html =>
+    tag`<div class="card"><p class="note">${name}</p><b class="${style}">${figure}</b><p class="note">${detail}</p></div>`;
+  return [
+    tile('Recorded cost', formatCost(totals), `for ${plural(calls - unpricedCalls, 'call')}`),
+    estimatedCalls !== undefined &&
+      tile('Estimate', formatEstimate(totals), `for ${plural(estimatedCalls, 'more call')}`, 'magenta'),
+    tile('Model calls', formatCount(calls), `${formatCount(unpricedCalls)} unpriced`),
+    tile('Tokens', formatCompact(totalTokens), `${formatCompact(output)} of output`),
+    tile('Cache hits', formatCacheHits(totals), 'of prompt tokens'),
+  ];
+}
+
+function rankingOf(title: string, dimension: Dimension, all: UsageRow[], measure: Measure): Content {
+  const amountOf = (row: UsageRow): number => measure.amountsOf(row).reduce((sum, part) => sum + part);
+  const named = all.filter((row) => row[dimension] !== null).sort((a, b) => amountOf(b) - amountOf(a));
+  const rows = named.slice(0, TOP);
+  const bars = barColumn('', 0, rows, measure.amountsOf);
+  const items = rows.map((row) => {
+    const aside = dimension === 'session' ? row.session?.slice(0, 8) : plural(row.calls, 'call');
+    const estimate = Boolean(row.estimatedCalls) && tag`<span class="magenta">${formatEstimate(row)}</span>`;
+    return tag`<li><p><span class="name"><bdi>${row.title ?? row[dimension] ?? ''}</bdi> <span class="dim">${aside}</span></span>
+${measure.name === 'Tokens' && tag`<span class="dim">${formatCompact(row.totalTokens)}</span>`}<span>${formatCost(row)}</span>${estimate}</p>
+<div class="bar">${barParts(bars.bar!(row), 'width')}</div></li>\n`;
+  });
+  const rest = named.length > TOP && notesOf([`… and ${formatCount(named.length - TOP)} more`]);
+  return rows.length > 0 && tag`<section class="card"><h2>${title}</h2><ol>${items}</ol>${rest}</section>\n`;
+}

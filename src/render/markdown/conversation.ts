@@ -1,0 +1,68 @@
+import type { Block } from '../../../transforms/events.js';
+import { describeInput } from '../../reports/tool-input.js';
+import {
+  blocksText,
+  describeArguments,
+  describeBlock,
+  describeOutcome,
+  describeSpeaker,
+  diffOf,
+  isWritten,
+} from '../describe.js';
+import type { Exchange, Markup } from '../document.js';
+import { safeLine, truncate } from '../text.js';
+import { codeSpan, escapeLine, fence } from './escape.js';
+import { markdownProse, quote } from './prose.js';
+
+const ARGUMENT_WIDTH = 100;
+
+export const markdownMarkup: Markup = {
+  open: () => '',
+  heading: ({ title, place, figures }) => parts(`# ${escapeLine(title)}`, facts(place), facts(figures)),
+  message(message, about, exchanges) {
+    const { command, blocks, errorMessage } = message;
+    const said = parts(
+      `## ${escapeLine(describeSpeaker(message))}`,
+      facts(about),
+      command !== undefined && fence(`$ ${command}`),
+      ...blocks.map((block) => blockOf(block, isWritten(message))),
+      errorMessage !== undefined && `**Error:** ${escapeLine(errorMessage)}`,
+    );
+    return said + exchanges.map(exchangeOf).join('');
+  },
+  exchange: exchangeOf,
+  notice: (title, text, isWarning) =>
+    parts(`*${isWarning ? '⚠' : '──'} ${escapeLine(title)}*`, text && quote(markdownProse(text))),
+  close: () => '',
+};
+
+function blockOf(block: Block, isProse: boolean): string {
+  const text = block.type === 'tool_use' ? '' : describeBlock(block);
+  if (text.trim() === '') return '';
+  if (block.type === 'thinking') return quote(`*Thinking*\n\n${markdownProse(text)}`);
+  if (block.type !== 'text') return escapeLine(text);
+  return isProse ? markdownProse(text) : fence(text);
+}
+
+function exchangeOf({ call, result }: Exchange): string {
+  const name = `**▸ ${escapeLine(call?.name ?? result?.toolName ?? 'tool')}**`;
+  const argument = call && codeSpan(truncate(safeLine(describeInput(call.input)), ARGUMENT_WIDTH));
+  const outcome = result ? `${result.isError ? '✗' : '✓'} ${describeOutcome(result).join(' · ')}` : 'no result';
+  const input = call && describeArguments(call.input);
+  const output = result && blocksText(result.blocks).trimEnd();
+  const diff = result && diffOf(result);
+  return parts(
+    [name, argument, '·', outcome].filter(Boolean).join(' '),
+    input && fence(input),
+    output && fence(output),
+    diff && fence(diff, 'diff'),
+  );
+}
+
+function facts(list: string[]): string {
+  return list.length > 0 ? `*${escapeLine(list.join(' · '))}*` : '';
+}
+
+function parts(...list: (string | false | undefined)[]): string {
+  return list.map((part) => (part ? `${part}\n\n` : '')).join('');
+}

@@ -1,0 +1,27 @@
+// Reads the Markdown that people and models write. They are strangers, so HTML in it is only text.
+import { Marked, type Token } from 'marked';
+import { safeText } from './text.js';
+
+/** Some input takes the lexer quadratic time: many marks in one paragraph, most of all. */
+const MAX_LENGTH = 200_000;
+const MAX_PARAGRAPH_MARKS = 1500;
+
+const lexer = new Marked({ breaks: true, tokenizer: { html: () => undefined, tag: () => undefined } });
+
+/** Undefined for a text that is better shown as it is. */
+export function readProse(source: string): Token[] | undefined {
+  const text = safeText(source);
+  if (text.length > MAX_LENGTH) return undefined;
+  if (text.split('\n\n').some((part) => part.replace(/[^*_~`[<>]/g, '').length > MAX_PARAGRAPH_MARKS)) return undefined;
+  try {
+    return lexer.lexer(text);
+  } catch {
+    // Nested too deep for the stack.
+    return undefined;
+  }
+}
+
+/** Whether a link can do no more than open a page or a mail. */
+export function isSafeLink(href: string): boolean {
+  return /^(?:https?:\/\/|mailto:)/i.test(href);
+}
