@@ -45,7 +45,7 @@ function columnsOf(screen: Screen, sessions: Session[], shortId: ShortId): Colum
     { title: 'ID', cell: ({ id }) => shortId(id), style: 'dim' },
     { title: 'KIND', cell: badgeOf, style: ({ kind, archived }) => (archived ? 'dim' : KIND_STYLES[kind]) },
     ...(hasAgents ? [{ title: 'AGENT', cell: ({ agent }: Session) => agent ?? '', shrinksTo: 8, optional: 3 }] : []),
-    { title: 'TITLE', cell: ({ title }) => title ?? '(untitled)', shrinksTo: 24 },
+    { title: 'TITLE', cell: ({ title }) => title ?? '(untitled)', shrinksTo: 14 },
     { title: 'MODEL', cell: ({ primaryModel }) => primaryModel ?? '', style: 'dim', optional: 4 },
     {
       title: 'UPDATED',

@@ -29,10 +29,10 @@ export function usageSheet(screen: Screen, report: UsageReport, shortId: ShortId
         cell: (row: UsageRow) => (row !== total ? column.cell(row) : at === 0 ? 'total' : ''),
       })),
       { title: 'CALLS', cell: ({ calls }) => formatCount(calls), align: 'right', optional: 3 },
-      tokens('INPUT', 'input', 4),
+      tokens('INPUT', 'input', 5),
       tokens('OUTPUT', 'output', 4),
-      tokens('CACHE READ', 'cacheRead', 5),
-      tokens('CACHE WRITE', 'cacheWrite', 5),
+      tokens('CACHE READ', 'cacheRead', 7),
+      tokens('CACHE WRITE', 'cacheWrite', 7),
       tokens('TOKENS', 'totalTokens', 0),
       { title: 'CACHE HIT', cell: formatCacheHits, align: 'right', optional: 2 },
       {

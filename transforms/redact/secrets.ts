@@ -29,8 +29,8 @@ const NAME_TAIL = 40;
 
 /** A variable, a template, a path, or a value that is hidden already. */
 const PLACEHOLDER =
-  /^(?:\$[{(]|\$[A-Z_]+$|%\w+%$|\{\{|<.*>$|\[REDACTED|[*•x.…]+$|[~.]{1,2}\/|(?:true|false|null|none|undefined)$)/i;
-const CODE = /^[a-z_$][\w$]*(?:[.(][a-z_$]|\(|\[)/i;
+  /^(?:\$[{(]|\$[A-Z_]+$|%\w+%$|\{\{|<.*>$|\[REDACTED|[*•x.…]+$|[\w-]{0,12}\.\.\.$|[~.]{1,2}\/|(?:true|false|null|none|undefined)$)/i;
+const CODE = /^[a-z_$]+(?:\.[a-z_$]|\d*[([])/i;
 
 /** JSON in a string has backslashes before its quotes. */
 const QUOTE = String.raw`\\{0,3}["'\x60]`;

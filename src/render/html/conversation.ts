@@ -31,6 +31,7 @@ blockquote { padding-left: .8rem; border-left: 3px solid var(--line); color: var
 code, pre { font: .82rem/1.5 var(--mono); }
 .prose :not(pre) > code { padding: .1em .3em; background: color-mix(in srgb, var(--text) 8%, transparent); border-radius: 4px; }
 pre { max-height: 32rem; margin: .45rem 0; padding: .6rem .75rem; overflow: auto; background: var(--sunk); border-radius: 6px; }
+pre:not(.prose pre, .diff) { white-space: pre-wrap; }
 .diff { display: grid; padding-inline: 0; } .diff span { padding-inline: .75rem; }
 .added { color: var(--green); } .removed { color: var(--red); }
 .added, .removed { background: color-mix(in srgb, currentColor 11%, transparent); }

@@ -24,6 +24,7 @@ h2 { margin: 0 0 .6rem; font-size: 1rem; }
 .tiles, .rankings { display: grid; gap: 1rem; margin: 1rem 0; } :is(.tiles, .rankings) .card { margin: 0; min-width: 0; }
 .tiles { grid-template-columns: repeat(auto-fit, minmax(9.5rem, 1fr)); }
 .rankings { grid-template-columns: repeat(auto-fit, minmax(min(26rem, 100%), 1fr)); }
+.rankings > :last-child:nth-child(odd) { grid-column: 1 / -1; }
 .tiles b { display: block; font-size: 1.5rem; line-height: 1.3; } .tiles .note { margin: 0; }
 ol { margin: 0; padding: 0; list-style: none; font-size: .875rem; }
 li { margin-top: .6rem; } li .bar { height: .35rem; background: var(--sunk); }
@@ -71,7 +72,7 @@ function rankingOf(title: string, dimension: Dimension, all: UsageRow[], measure
   const items = rows.map((row) => {
     const aside = dimension === 'session' ? row.session?.slice(0, 8) : plural(row.calls, 'call');
     const estimate = Boolean(row.estimatedCalls) && tag`<span class="magenta">${formatEstimate(row)}</span>`;
-    return tag`<li><p><span class="name"><bdi>${row.title ?? row[dimension] ?? ''}</bdi> <span class="dim">${aside}</span></span>
+    return tag`<li><p><span class="name"><bdi>${row.title ?? row[dimension] ?? ''}</bdi></span><span class="dim">${aside}</span>
 ${measure.name === 'Tokens' && tag`<span class="dim">${formatCompact(row.totalTokens)}</span>`}<span>${formatCost(row)}</span>${estimate}</p>
 <div class="bar">${barParts(bars.bar!(row), 'width')}</div></li>\n`;
   });

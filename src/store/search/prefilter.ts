@@ -16,6 +16,8 @@ const LAST_CASED = 0x1e9ff;
 /** In JSON that is stored in a string, the characters of an escape can be escaped in turn. */
 const ESCAPE_CHARACTERS = '\\u0123456789abcdefABCDEF';
 
+let characters: string | undefined;
+
 /** Looks for one piece of the literal: as it is, with a letter in another case, or with a character escaped. */
 export class Prefilter {
   /** Its own, since needles are never freed. */
@@ -73,7 +75,8 @@ export class Prefilter {
 /** Asks the engine that will do the matching, so that the two cannot disagree. */
 function otherCasesOf(piece: string[]): string[] {
   const letters = new Set(piece);
-  const cased = allCharacters().match(new RegExp([...letters].map(escapeRegex).join('|'), 'giu')) ?? [];
+  const cased =
+    (characters ??= allCharacters()).match(new RegExp([...letters].map(escapeRegex).join('|'), 'giu')) ?? [];
   const others = [...letters].flatMap((letter) => {
     const same = new RegExp(escapeRegex(letter), 'iu');
     return cased.filter((other) => same.test(other) && other !== letter && !asciiCases(letter).includes(other));
