@@ -1,0 +1,61 @@
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { clawparse } from '../support/cli.js';
+import { conversation, reply } from '../support/entries.js';
+import { tempFolder } from '../support/files.js';
+
+const store = (more = {}) =>
+  tempFolder({ 'a.jsonl': [...conversation(), reply(5, 'ok', { model: '=homebrew', usage: { input: 9 } })], ...more });
+
+test('the table fits 80 columns, with bars and cache hits, and shows nothing unpriced as free', () => {
+  const { stdout } = clawparse(['usage', '--by', 'model', '--dir', store()], { env: { COLUMNS: '80' } });
+  expect(stdout).toMatch(/acme-large .* 89% +\$0\.5000 +█{10}\n=homebrew .* unpriced\n/);
+  expect(stdout).toContain('No price for acme/=homebrew (1 call)');
+  expect(Math.max(...stdout.split('\n').map((line) => line.length))).toBeLessThanOrEqual(80);
+});
+
+test('CSV has exact figures, and the estimate from a prices file in its own column', () => {
+  const folder = store({ 'prices.json': '{"=homebrew": {"input": 1000, "output": 0}}' });
+  const args = [
+    'usage',
+    '--by',
+    'model',
+    '--format',
+    'csv',
+    '--dir',
+    folder,
+    '--prices',
+    path.join(folder, 'prices.json'),
+  ];
+  expect(clawparse(args).stdout.split('\n')).toEqual([
+    'model,calls,input,output,cacheRead,cacheWrite,totalTokens,cost,unpricedCalls,estimatedCost,estimatedCalls',
+    'acme-large,2,20,10,200,4,234,0.5,0,0,0',
+    "'=homebrew,1,9,0,0,0,9,0,1,0.009,1",
+    '',
+  ]);
+});
+
+test.each([
+  ['{"a": {"input": 1}}', '"a" needs a number, 0 or more, for "output"'],
+  ['{"a": {"input": 1, "output": 1, "cache": 1}}', 'unknown rate, "cache"'],
+  ['a,b', 'one JSON object'],
+])('a wrong prices file says what is wrong: %s', (prices, cause) => {
+  const folder = store({ 'prices.json': prices });
+  const { status, stderr } = clawparse(['usage', '--dir', folder, '--prices', path.join(folder, 'prices.json')]);
+  expect([status, stderr]).toEqual([2, expect.stringContaining(cause)]);
+});
+
+test.each(['usage', 'sessions'])('%s --json loads no heavy library and no page code', (command) => {
+  const hook = `export function load(url, context, next) {
+    if (/node_modules.(zod|marked|@pydantic)|render.html/.test(url)) throw new Error(url);
+    return next(url, context);
+  }`;
+  const folder = store({
+    'hook.mjs': hook,
+    'register.cjs': "require('node:module').register('./hook.mjs', require('node:url').pathToFileURL(__filename));",
+  });
+  const run = (...flags) =>
+    clawparse([command, '--dir', folder, ...flags], { nodeArgs: ['-r', path.join(folder, 'register.cjs')] });
+  expect(run('--json').status).toBe(0);
+  expect(run('--format', 'html').status).toBe(2);
+});

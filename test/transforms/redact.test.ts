@@ -1,0 +1,115 @@
+import { describe, expect, test } from 'vitest';
+import { redact } from '../../transforms/redact.js';
+import { Redactor } from '../../transforms/redact/redactor.js';
+import { call, entry, header, reply, result, user } from '../support/entries.js';
+import { parse, through } from '../support/streams.js';
+
+const noise = (length) => 'aB3dE6gH9jK2mN5pQ8sT1vW4yZ7'.repeat(10).slice(0, length);
+const masked = (value) => new Redactor().redact(value);
+const KEY = ['sk', 'ant', 'api03', noise(90)].join('-');
+const pem = (edge) => `-----${edge} RSA ${'PRIVATE'} KEY-----`;
+
+describe('masks', () => {
+  test.each([
+    KEY,
+    `sk-${noise(48)}`,
+    `gh${'p'}_${noise(36)}`,
+    `github_${'pat'}_${noise(22)}_${noise(59)}`,
+    `xox${'b'}-1234567890-${noise(24)}`,
+    `AK${'IA'}${noise(16).toUpperCase()}`,
+    `AI${'za'}${noise(35)}`,
+    `123456789:${'AA'}${noise(33)}`,
+    `ey${'J'}${noise(20)}.eyJ${noise(40)}.${noise(43)}`,
+    [pem('BEGIN'), noise(64), noise(8), pem('END')].join('\n'),
+    [pem('BEGIN'), noise(64), noise(64)].join('\\n'),
+  ])('a token by its shape, whatever stands before it (%#)', (token) => {
+    for (const before of ['', 'use ', '"', '\\n', '\x1b[32m', 'q%3D', '鍵']) {
+      expect(masked(`${before}${token} now`)).toBe(`${before}[REDACTED] now`);
+    }
+  });
+
+  test.each([
+    ['postgres://ada:#@db.example/app', 'p@ss!word'],
+    ['redis://:#@localhost:6379', 'plain'],
+    ['Authorization: Basic #', noise(20)],
+    ['curl -H "X: Bearer #"', noise(30)],
+    ['curl -u ada:# example.com', 'letmein'],
+    ['export DB_PASSWORD=#', 'letmein'],
+    ['aws_secret_access_key = #', `${noise(20)}/${noise(19)}`],
+    ['{"apiKey": "#"}', noise(12)],
+    ['{\\"password\\":\\"#\\"}', 'two words'],
+    ['https://example.com/?access_token=#&page=2', noise(16)],
+    ['login --password # --verbose', 'letmein'],
+  ])('a secret by what stands beside it: %s', (template, secret) => {
+    const once = masked(template.replace('#', secret));
+    expect(once).toBe(template.replace('#', '[REDACTED]'));
+    const again = new Redactor();
+    again.redact(once);
+    expect(again.masked).toBe(0);
+  });
+
+  test('a value by the name of its field, and a key that is a secret', () => {
+    const secret = noise(12);
+    const fields = (value, key) => ({
+      password: value,
+      env: [{ name: 'API_KEY', value }],
+      argv: ['--token', value],
+      [key]: 1,
+    });
+    expect(masked(fields(secret, KEY))).toEqual(fields('[REDACTED]', '[REDACTED]'));
+  });
+
+  test('what a title keeps of a secret, wherever it is cut', async () => {
+    for (const secret of [KEY, `gh${'p'}_${noise(36)}`, `mysql://ada:${noise(30)}@db`]) {
+      for (let padding = 20; padding < 78; padding++) {
+        const events = await parse([header(), user(1, `${'語'.repeat(padding)}${secret}${'語'.repeat(60)}`)]);
+        expect(JSON.stringify(masked(events))).not.toContain(noise(4));
+      }
+    }
+  });
+});
+
+test.each([
+  'commit 9fceb02d0ae598e95dc970b74767f19372d61af8',
+  'sha256:e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855',
+  '3f9a1c52-7b1e-4c0a-9d55-0e6f1a2b3c4d toolu_01X6nWbKzcg1PNVrfch88WUd',
+  'a task-management-system-for-everyone with sk-learn-based-text-classifiers',
+  'const token = readToken(2); password: string; max_tokens: 4096',
+  'API_KEY=$API_KEY TOKEN="${TOKEN}" nextPageToken=CiAKGjBpNDd2Nmp2',
+  'https://example.com:8080/@ada git@example.com:ada/app.git',
+  'Bearer authentication is described below',
+])('leaves alone: %s', (text) => {
+  expect(masked(text)).toBe(text);
+});
+
+test('leaves image data whole', () => {
+  const image = { type: 'image', data: `AAAA/AI${'za'}${noise(35)}+AAA` };
+  expect(masked(image)).toEqual(image);
+});
+
+test('gets through a megabyte of near misses', () => {
+  for (const piece of ['eyJ-', 'sk-a.', '://a:', 'token ', `${pem('BEGIN')} `, ' -u a', '--a', '1', 'a', ' ']) {
+    const text = piece.repeat(1e6 / piece.length);
+    expect(masked(text).length).toBe(text.length);
+  }
+});
+
+test('redact() reaches every part of every event, counts, and leaves its input as it was', async () => {
+  const events = await parse([
+    header(),
+    user(1, KEY),
+    reply(2, [{ type: 'thinking', thinking: KEY }, call('c1', 'exec', { deep: [{ er: KEY }] })]),
+    result(3, 'c1', KEY, { details: { diff: KEY } }),
+    entry(4, 'novel', { note: KEY }),
+  ]);
+  const before = JSON.stringify(events);
+  const stage = redact();
+  const after = JSON.stringify(await through(events, stage));
+  expect(after).not.toContain(noise(8));
+  expect(stage.masked).toBe(before.split('sk-ant').length - 1);
+  expect(JSON.stringify(events)).toBe(before);
+});
+
+test('redact() refuses text', async () => {
+  await expect(through([Buffer.from(KEY)], redact())).rejects.toThrow('takes events');
+});
