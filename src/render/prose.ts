@@ -6,12 +6,15 @@ import { safeText } from './text.js';
 const MAX_LENGTH = 200_000;
 const MAX_PARAGRAPH_MARKS = 1500;
 
+/** Lists and quotes within each other: each level copies the text. */
+const DEEP_NESTING = /^(?: {0,4}(?:>|[*+-] |\d{1,9}[.)] )){50}/m;
+
 const lexer = new Marked({ breaks: true, tokenizer: { html: () => undefined, tag: () => undefined } });
 
 /** Undefined for a text that is better shown as it is. */
 export function readProse(source: string): Token[] | undefined {
   const text = safeText(source);
-  if (text.length > MAX_LENGTH) return undefined;
+  if (text.length > MAX_LENGTH || DEEP_NESTING.test(text)) return undefined;
   if (text.split('\n\n').some((part) => part.replace(/[^*_~`[<>]/g, '').length > MAX_PARAGRAPH_MARKS)) return undefined;
   try {
     return lexer.lexer(text);

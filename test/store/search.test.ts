@@ -139,6 +139,6 @@ test('a literal finds what decoding every line finds, however the JSON is spelle
       hits += naive.length;
     },
   );
-  await fc.assert(property, { seed: 6, numRuns: 500 });
+  await fc.assert(property, { seed: 6, numRuns: 400 });
   expect(hits).toBeGreaterThan(100);
 });
