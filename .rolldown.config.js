@@ -2,7 +2,14 @@
 import { readdirSync, readFileSync } from 'node:fs';
 
 /** Libraries on the start-up path. The rest load on demand, from node_modules. */
-const INLINED = ['zod', 'stream-json', 'stream-chain', 'xxhash-wasm', 'fast-string-width', 'fast-string-truncated-width'];
+const INLINED = [
+  'zod',
+  'stream-json',
+  'stream-chain',
+  'xxhash-wasm',
+  'fast-string-width',
+  'fast-string-truncated-width',
+];
 
 function licenceOf(name) {
   const file = readdirSync(`node_modules/${name}`).find((candidate) => /^licen[sc]e/i.test(candidate));
@@ -13,7 +20,13 @@ export default {
   input: { clawparse: 'dist/src/cli/main.js', worker: 'dist/src/scan/worker.js' },
   platform: 'node',
   external: (id) => /^[\w@]/.test(id) && !/^[a-z]:/i.test(id) && !INLINED.includes(id.split('/')[0]),
-  output: { dir: 'dist/bin', format: 'cjs', cleanDir: true, entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' },
+  output: {
+    dir: 'dist/bin',
+    format: 'cjs',
+    cleanDir: true,
+    entryFileNames: '[name].cjs',
+    chunkFileNames: '[name]-[hash].cjs',
+  },
   plugins: [
     {
       name: 'licences',

@@ -6,6 +6,7 @@ export { extractHeader } from './extract-header.js';
 export { linkTools } from './link-tools.js';
 export { normalizeInput } from './normalize-input.js';
 export { createPipeline } from './pipeline.js';
+export { redact } from './redact.js';
 export { splitLines } from './split-lines.js';
 
 export type { AdaptOptions } from './adapt-sdk.js';
@@ -30,4 +31,5 @@ export type {
 export type { HeaderOptions } from './extract-header.js';
 export type { NormalizeOptions } from './normalize-input.js';
 export type { PipelineOptions } from './pipeline.js';
+export type { RedactStream } from './redact.js';
 export type { Checkpoint, StageOptions, StageStream } from './stage.js';

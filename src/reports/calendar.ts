@@ -25,6 +25,14 @@ export class Calendar {
     return Math.floor(this.#wallTime(time) / DAY_MS);
   }
 
+  /** Some span around the time, up to but without `end`, that is all on its day. */
+  sameDayAround(time: number): { start: number; end: number } {
+    const utcMidnight = time - (time % DAY_MS);
+    const midnight = time - (this.#wallTime(time) % DAY_MS);
+    if (Number.isNaN(this.#offsets.get(utcMidnight / DAY_MS))) return { start: time, end: time + 1 };
+    return { start: Math.max(midnight, utcMidnight), end: Math.min(midnight, utcMidnight) + DAY_MS };
+  }
+
   /** Such as `2026-01-05 09:30:00`. */
   format(time: number): string {
     return new Date(this.#wallTime(time)).toISOString().slice(0, 19).replace('T', ' ');

@@ -121,7 +121,9 @@ export class Engine {
     const kind = this.#kind(row, slot);
     if (kind === NUMBER) return this.floats[(row >> 3) + slot];
     if (kind === ABSENT || kind === OBJECT) return undefined;
-    return kind === SPAN ? JSON.parse(this.#text(row, slot)) : (this.#words[kind - FIRST_WORD] ??= this.#text(row, slot));
+    return kind === SPAN
+      ? JSON.parse(this.#text(row, slot))
+      : (this.#words[kind - FIRST_WORD] ??= this.#text(row, slot));
   }
 
   needle(text: string): Needle {

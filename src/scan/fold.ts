@@ -25,7 +25,13 @@ const OTHER: Meaning = { ...ENTRY, kind: 'other' };
 const meanings = new Map<number, Meaning>();
 
 /** Adds rows to the current session until one needs more than that. Returns how many it added. */
-export function foldRows(reader: OutlineReader, builder: DigestBuilder, firstRow: number, lastRow: number, start: number): number {
+export function foldRows(
+  reader: OutlineReader,
+  builder: DigestBuilder,
+  firstRow: number,
+  lastRow: number,
+  start: number,
+): number {
   const { session, calls } = builder;
   if (session?.first === undefined || session.last === undefined) return 0;
   const { floats, integers } = reader.engine;

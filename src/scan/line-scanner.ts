@@ -31,7 +31,7 @@ export class LineScanner implements LineSink {
     const end = at + bytes.length;
     while (at < end) {
       const lastRow = engine.firstRow + engine.scanLines(at, end) * ROW_BYTES;
-      for (let row = engine.firstRow; row < lastRow; ) {
+      for (let row = engine.firstRow; row < lastRow;) {
         const taken = this.#framer.isBetweenRecords && engine.isVouched(row) ? this.#rows.take(row, lastRow, at) : 0;
         if (taken > 0) this.#framer.skipLines(taken);
         else this.#decode(engine.bytes.subarray(at, engine.lineEnd(row)), engine.isVouched(row));

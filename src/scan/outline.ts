@@ -73,7 +73,10 @@ export class OutlineReader {
   /** Whether every row of this shape has the same outline, but for its times, counts and cost. */
   variesOnlyInNumbers(row: number): boolean {
     const { engine } = this;
-    return FIXED_SLOTS.every((slot) => engine.isFixedByShape(row, slot)) && NUMBER_SLOTS.every((slot) => engine.holdsNumber(row, slot) || engine.value(row, slot) === undefined);
+    return (
+      FIXED_SLOTS.every((slot) => engine.isFixedByShape(row, slot)) &&
+      NUMBER_SLOTS.every((slot) => engine.holdsNumber(row, slot) || engine.value(row, slot) === undefined)
+    );
   }
 
   mayBeHeartbeat(start: number, end: number): boolean {

@@ -40,12 +40,20 @@ export class Account {
   runs(periodOf: PeriodOf = () => ALL_TIME): Run[] {
     const runs: Run[] = [];
     for (const page of this.#pages) {
-      for (let from = page.from; from < page.end; ) {
+      for (let from = page.from; from < page.end;) {
         const time = page.rows[from * CALL_WIDTH]!;
         const tag = page.rows[from * CALL_WIDTH + 6]!;
         const period = periodOf(time);
         const end = sumRun(page.rows, from, page.end, period.start, period.end);
-        runs.push({ model: page.models[tag >> 1]!, isHeartbeat: (tag & 1) === 1, time: time || undefined, totals: takeSums(), page, from, end });
+        runs.push({
+          model: page.models[tag >> 1]!,
+          isHeartbeat: (tag & 1) === 1,
+          time: time || undefined,
+          totals: takeSums(),
+          page,
+          from,
+          end,
+        });
         from = end;
       }
     }
@@ -87,7 +95,12 @@ function sumRun(rows: Float64Array, from: number, end: number, startTime: number
     sums[4]! += rows[at + 4]!;
     if (rows[at + 5] !== UNSET) sums[5]! += rows[at + 5]!;
     else if (isCall) sums[6]!++;
-  } while (++row < end && rows[row * CALL_WIDTH + 6] === tag && rows[row * CALL_WIDTH]! >= startTime && rows[row * CALL_WIDTH]! < endTime);
+  } while (
+    ++row < end &&
+    rows[row * CALL_WIDTH + 6] === tag &&
+    rows[row * CALL_WIDTH]! >= startTime &&
+    rows[row * CALL_WIDTH]! < endTime
+  );
   return row;
 }
 

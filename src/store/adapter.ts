@@ -2,6 +2,7 @@ import type { UsageTotals } from '../../transforms/events.js';
 import type { ConversationMessage } from './conversation.js';
 import type { Session } from './describe.js';
 import type { Watch } from './live/subscription.js';
+import type { SearchHit, SearchOptions } from './search/options.js';
 
 export interface Capabilities {
   sessions: boolean;
@@ -43,4 +44,6 @@ export interface Adapter {
   usage(id: string): Promise<UsageTotals | undefined>;
   /** Reports changes to sessions until it is closed. There if `capabilities.watch` is. */
   watch?(projectRoot?: string, options?: WatchOptions): Watch;
+  /** Hits as they are found, newest session first. There if `capabilities.search` is. */
+  search?(query: string, options?: SearchOptions): AsyncIterable<SearchHit>;
 }

@@ -31,7 +31,8 @@ export class Ledger {
       const call = this.#call.read(calls, row);
       const key = this.#keyOf(models[call.model]!);
       const isSpend = call.pricedCalls !== undefined;
-      if (!(isSpend ? this.#seen.addSpend(call.time, key, call) : this.#seen.addCall(call.time, key, call))) repeats.add(row);
+      if (!(isSpend ? this.#seen.addSpend(call.time, key, call) : this.#seen.addCall(call.time, key, call)))
+        repeats.add(row);
       hasSpend ||= isSpend;
     }
     if (repeats.size === 0 && !hasSpend) return { rows: calls, from: firstCall, end: endCall, models };

@@ -8,6 +8,8 @@ import type { Watch } from './live/subscription.js';
 import { lookUp } from './lookup.js';
 import type { Problem } from './problems.js';
 import { projectMatcher } from './project.js';
+import type { SearchHit, SearchOptions } from './search/options.js';
+import { searchSnapshot } from './search/search.js';
 import type { StoredSession } from './sessions.js';
 import { Store, type StoreOptions } from './store.js';
 
@@ -17,7 +19,7 @@ export class OpenClawAdapter implements Adapter {
   readonly name = 'OpenClaw';
   readonly icon = '🐾';
   readonly watchScope = 'global';
-  readonly capabilities = { sessions: true, messages: true, usage: true, watch: true, search: false };
+  readonly capabilities = { sessions: true, messages: true, usage: true, watch: true, search: true };
   readonly #store: Store;
   readonly #watcher: SessionWatcher;
 
@@ -46,6 +48,10 @@ export class OpenClawAdapter implements Adapter {
 
   async usage(id: string): Promise<UsageTotals | undefined> {
     return (await this.session(id))?.usage;
+  }
+
+  async *search(query: string, options?: SearchOptions): AsyncGenerator<SearchHit> {
+    yield* searchSnapshot(await this.#store.read(), query, options);
   }
 
   watch(projectRoot?: string, { signal }: WatchOptions = {}): Watch {
