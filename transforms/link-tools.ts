@@ -1,6 +1,7 @@
 import { readNestedCall, unwrapCall, unwrapResult, WRAPPER_NAME } from './decode/wrapped-tool.js';
 import type { MessageEvent, ToolResultEvent, TranscriptEvent } from './events.js';
 import { OpenCalls } from './rules/open-calls.js';
+import { readTime } from './rules/time.js';
 import { eventStream, type Emit, type Stage, type StageOptions, type StageStream } from './stage.js';
 import { linkerState, type LinkerState } from './state-schemas.js';
 
@@ -44,7 +45,7 @@ export function createLinker(emit: Emit<TranscriptEvent>, state?: LinkerState): 
     if (call.name !== '') result.toolName = call.name;
     if (call.hasFailed) result.isError = true;
     if (call.messageId !== undefined) result.callMessageId = call.messageId;
-    const durationMs = Date.parse(result.timestamp ?? '') - Date.parse(call.timestamp ?? '');
+    const durationMs = (readTime(result.timestamp) ?? Number.NaN) - (readTime(call.timestamp) ?? Number.NaN);
     if (durationMs >= 0) result.durationMs = durationMs;
     return result;
   }

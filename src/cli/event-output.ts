@@ -3,7 +3,7 @@ import type { TranscriptEvent } from '../../transforms/events.js';
 import { jsonView, type EventView } from '../render/view.js';
 import type { Flags, Values } from './command.js';
 import { formatFlags, formatOf, screenOf } from './format.js';
-import { print } from './output.js';
+import { print, printAll } from './output.js';
 import { openRedaction, redactFlags } from './redaction.js';
 
 const FORMATS = ['text', 'json', 'markdown', 'html'] as const;
@@ -34,12 +34,12 @@ export async function openEventOutput(
     format,
     imageData: values.images === true || format === 'html',
     write(events) {
-      let text = '';
+      const texts: string[] = [];
       for (const event of events) {
         // A secret can be split between two deltas. Their text follows whole, in the message.
-        if (!(values.redact && event.type === 'delta')) text += view.render(redaction.mask(event));
+        if (!(values.redact && event.type === 'delta')) texts.push(view.render(redaction.mask(event)));
       }
-      return print(text);
+      return printAll(texts);
     },
     async finish() {
       await print(view.finish());

@@ -8,6 +8,7 @@ import { Store, type Snapshot } from '../store/store.js';
 import { choose, CliError, type Flags, type Values } from './command.js';
 import { warn } from './output.js';
 import { Progress } from './progress.js';
+import { tuneForShortRun } from './tuning.js';
 
 const MAX_WARNINGS = 10;
 
@@ -51,6 +52,7 @@ export async function readStore(query: Query): Promise<Snapshot> {
 
 /** The same, for a command that tells of the problems itself. */
 export function readQuietly(query: Query): Promise<Snapshot> {
+  tuneForShortRun();
   const progress = new Progress();
   return new Store({ ...query, onProgress: progress.show }).read().finally(progress.clear);
 }

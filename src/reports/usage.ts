@@ -1,5 +1,5 @@
 import type { UsageTotals } from '../../transforms/events.js';
-import { addTotals, emptyTotals, roundCost } from '../../transforms/rules/usage.js';
+import { addTotals, emptyTotals, roundCost, roundDollars } from '../../transforms/rules/usage.js';
 import { callsOf, type PeriodOf, type Run as CallRun } from '../store/account.js';
 import type { Session } from '../store/describe.js';
 import { scopeFilter, timeFilter, type Filters } from '../store/filters.js';
@@ -177,7 +177,7 @@ function addEstimate(figures: UsageFigures, cost: number, calls: number): void {
 function rounded<Figures extends UsageFigures>(figures: Figures): Figures {
   const { estimatedCost } = figures;
   if (estimatedCost === undefined) return roundCost(figures);
-  return { ...roundCost(figures), estimatedCost: roundCost({ ...figures, cost: estimatedCost }).cost };
+  return { ...roundCost(figures), estimatedCost: roundDollars(estimatedCost) };
 }
 
 function rowOf(facts: CallFacts, by: Dimension[], rows: Map<string, UsageRow>): UsageRow {

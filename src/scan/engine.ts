@@ -10,7 +10,7 @@ interface Exports extends Record<Constant, { value: number }> {
   memory: { buffer: ArrayBuffer; grow(pages: number): number };
   watchKey(parent: number, key: number, length: number, action: number, slot: number): void;
   scanLines(start: number, end: number): number;
-  findFolded(start: number, end: number, needle: number, length: number): number;
+  findNeedle(start: number, end: number, needle: number, length: number): number;
 }
 
 // Node has WebAssembly, but its types come only with those of the DOM.
@@ -135,9 +135,12 @@ export class Engine {
     return { start, length: folded.length };
   }
 
-  /** The first position where the needle may stand, whatever the case of its ASCII letters; 0 if there is none. */
+  /**
+   * The first position where the needle may stand, or 0: in any case of its ASCII letters, behind a `\u` escape, or
+   * in bytes that are not UTF-8.
+   */
   find(needle: Needle, start: number, end: number): number {
-    return this.#wasm.findFolded(start, end, needle.start, needle.length);
+    return this.#wasm.findNeedle(start, end, needle.start, needle.length);
   }
 
   #kind(row: number, slot: number): number {

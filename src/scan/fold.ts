@@ -2,7 +2,7 @@
 // its numbers are copied, with no object for the line. Any row with an unusual number is left to the rules again.
 import { kindOf, readReply, roleOf, type Reply } from '../../transforms/rules/entry.js';
 import { isPlainTime } from '../../transforms/rules/time.js';
-import { readUsage } from '../../transforms/rules/usage.js';
+import { isPlainCount, readUsage } from '../../transforms/rules/usage.js';
 import { asObject } from '../../transforms/values.js';
 import { CALL_WIDTH, tagOf, UNSET } from './calls.js';
 import { needsWholeEntry, type DigestBuilder } from './digest.js';
@@ -55,7 +55,9 @@ export function foldRows(
       const output = floats[slots + OUTPUT]!;
       const cacheRead = floats[slots + CACHE_READ]!;
       const cacheWrite = floats[slots + CACHE_WRITE]!;
-      if (!isPlainTime(callTime) || input + output + cacheRead + cacheWrite === 0) break;
+      const arePlain =
+        isPlainCount(input) && isPlainCount(output) && isPlainCount(cacheRead) && isPlainCount(cacheWrite);
+      if (!arePlain || !isPlainTime(callTime) || input + output + cacheRead + cacheWrite === 0) break;
       if (reply !== lastReply) tag = tagOf(builder.noteReply((lastReply = reply)), session.isInHeartbeat);
       rows[at++] = callTime;
       rows[at++] = input;

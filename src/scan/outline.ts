@@ -29,8 +29,6 @@ const FIXED_SLOTS = [TYPE, CUSTOM_TYPE, MESSAGE, ROLE, PROVIDER, MODEL, USAGE, C
 export class OutlineReader {
   readonly engine = new Engine();
   readonly #heartbeat: Needle;
-  /** An escape such as `\u0068` can spell any letter. */
-  readonly #escape: Needle;
 
   constructor() {
     const { engine } = this;
@@ -57,7 +55,6 @@ export class OutlineReader {
     for (const key of OTHER_SPELLINGS) engine.watchKey(USAGE, key, 'DECLINE');
 
     this.#heartbeat = engine.needle(HEARTBEAT_HINT);
-    this.#escape = engine.needle(String.raw`\u00`);
   }
 
   outline(row: number): JsonObject {
@@ -80,7 +77,7 @@ export class OutlineReader {
   }
 
   mayBeHeartbeat(start: number, end: number): boolean {
-    return this.engine.find(this.#heartbeat, start, end) !== 0 || this.engine.find(this.#escape, start, end) !== 0;
+    return this.engine.find(this.#heartbeat, start, end) !== 0;
   }
 
   #message(row: number): JsonObject {

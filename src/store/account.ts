@@ -1,6 +1,6 @@
 import type { ModelTotals, UsageTotals } from '../../transforms/events.js';
 import type { ModelName } from '../../transforms/rules/entry.js';
-import { addTotals, emptyTotals } from '../../transforms/rules/usage.js';
+import { addTotals, emptyTotals, roundCost } from '../../transforms/rules/usage.js';
 import { defined } from '../../transforms/values.js';
 import { Call, CALL_WIDTH, UNSET } from '../scan/calls.js';
 
@@ -61,14 +61,19 @@ export class Account {
   }
 
   /** In the order in which they first answered. */
-  models(): ModelTotals[] {
-    const models: ModelTotals[] = [];
+  byModel(): { name: ModelName; totals: UsageTotals }[] {
+    const models: { name: ModelName; totals: UsageTotals }[] = [];
     for (const { model: name, totals } of this.runs()) {
-      let sum = models.find(({ provider, model }) => provider === name.provider && model === name.model);
-      if (!sum) models.push((sum = { ...defined(name), ...emptyTotals() }));
-      addTotals(sum, totals);
+      const known = models.find((other) => other.name.model === name.model && other.name.provider === name.provider);
+      if (known) addTotals(known.totals, totals);
+      else models.push({ name, totals });
     }
     return models;
+  }
+
+  /** The same, as a summary has it. */
+  models(): ModelTotals[] {
+    return this.byModel().map(({ name, totals }) => roundCost({ ...defined(name), ...totals }));
   }
 }
 
@@ -105,16 +110,15 @@ function sumRun(rows: Float64Array, from: number, end: number, startTime: number
 }
 
 function takeSums(): UsageTotals {
-  const totals = {
-    calls: sums[0]!,
-    input: sums[1]!,
-    output: sums[2]!,
-    cacheRead: sums[3]!,
-    cacheWrite: sums[4]!,
-    totalTokens: sums[1]! + sums[2]! + sums[3]! + sums[4]!,
-    cost: sums[5]!,
-    unpricedCalls: sums[6]!,
-  };
+  const totals = emptyTotals();
+  totals.calls = sums[0]!;
+  totals.input = sums[1]!;
+  totals.output = sums[2]!;
+  totals.cacheRead = sums[3]!;
+  totals.cacheWrite = sums[4]!;
+  totals.totalTokens = sums[1]! + sums[2]! + sums[3]! + sums[4]!;
+  totals.cost = sums[5]!;
+  totals.unpricedCalls = sums[6]!;
   sums.fill(0);
   return totals;
 }

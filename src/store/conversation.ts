@@ -2,7 +2,6 @@
 import type { Block, MessageEvent, ToolResultEvent, ToolUseBlock, TranscriptEvent } from '../../transforms/events.js';
 import { OpenCalls } from '../../transforms/rules/open-calls.js';
 import { Tree } from '../../transforms/rules/tree.js';
-import { roundCost } from '../../transforms/rules/usage.js';
 import { defined } from '../../transforms/values.js';
 import { readBatches, type ReadOptions } from '../sources/read.js';
 import type { StoredSession } from './sessions.js';
@@ -73,7 +72,7 @@ async function* readPart(
         if (event.type === 'summary') toSkip--;
       } else if (event.type === 'summary') {
         const { id: sessionId, title, cwd, usage, primaryModel } = session;
-        const models = account.models().map(roundCost);
+        const models = account.models();
         yield [...events, defined({ ...event, sessionId, title, cwd, usage, primaryModel, models })];
         return;
       } else {

@@ -51,7 +51,7 @@ export function entryOf(copies: Copies): IndexEntry | undefined {
 }
 
 export function describeSession(copies: Copies, id: string, account: Account): Session {
-  const models = account.models();
+  const models = account.byModel();
   const [{ transcript, session }] = copies;
   const facts = factsOf(copies);
   const entry = entryOf(copies);
@@ -73,8 +73,9 @@ export function describeSession(copies: Copies, id: string, account: Account): S
     durationMs: Math.max(0, (session.last ?? 0) - (started ?? 0)),
     archived: transcript.role !== 'live' || entry?.isArchived === true,
     messages: session.messages,
-    usage: sumTotals(models),
-    primaryModel: primaryModel(models) ?? session.lastModel,
+    usage: sumTotals(models.map(({ totals }) => totals)),
+    primaryModel:
+      primaryModel(models.map(({ name, totals }) => ({ model: name.model, calls: totals.calls }))) ?? session.lastModel,
     parentKey: entry?.parentKey,
     source: transcript.source,
   });

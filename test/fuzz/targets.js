@@ -13,7 +13,7 @@ import { unwrap } from '../../dist/transforms/input/unwrap.js';
 import { createParser } from '../../dist/transforms/pipeline.js';
 import { titleOf } from '../../dist/transforms/rules/session.js';
 import { isoTime } from '../../dist/transforms/rules/time.js';
-import { isCall, primaryModel, roundCost } from '../../dist/transforms/rules/usage.js';
+import { isCall, primaryModel } from '../../dist/transforms/rules/usage.js';
 import { coldRecords, compress } from '../support/database.js';
 import { FORMS, mutate, randomBytes, randomChunks, randomEntries } from './transcripts.js';
 
@@ -53,7 +53,7 @@ function listFromDigest(digest) {
       const { facts, first, last, messages, lastModel } = part.session;
       const account = new Ledger([digest]).credit([part]);
       const heartbeatCalls = account.runs().reduce((sum, run) => sum + (run.isHeartbeat ? run.totals.calls : 0), 0);
-      const [model, models] = [primaryModel(account.models()) ?? lastModel, account.models().map(roundCost)];
+      const [model, models] = [primaryModel(account.models()) ?? lastModel, account.models()];
       return [
         facts.id,
         facts.cwd,

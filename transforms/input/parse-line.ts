@@ -43,10 +43,13 @@ function deliver(record: JsonObject, text: string, line: number, sink: RecordSin
 
 export function isTooDeep(container: object, depth = 1): boolean {
   if (depth > MAX_DEPTH) return true;
-  for (const value of Array.isArray(container) ? container : Object.values(container)) {
-    if (typeof value === 'object' && value !== null && isTooDeep(value, depth + 1)) return true;
-  }
+  if (Array.isArray(container)) return container.some((value) => holdsTooDeep(value, depth));
+  for (const key in container) if (holdsTooDeep((container as JsonObject)[key], depth)) return true;
   return false;
+}
+
+function holdsTooDeep(value: unknown, depth: number): boolean {
+  return typeof value === 'object' && value !== null && isTooDeep(value, depth + 1);
 }
 
 function describeDamage(text: string): string {

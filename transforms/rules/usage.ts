@@ -15,14 +15,14 @@ export const OTHER_SPELLINGS = [INPUT, OUTPUT, CACHE_READ, CACHE_WRITE, CACHED_I
 
 export function readUsage(stored: unknown): Usage | undefined {
   if (!isObject(stored)) return undefined;
-  let input = asAmount(stored.input) ?? firstAmount(stored, INPUT) ?? 0;
-  let cacheRead = asAmount(stored.cacheRead) ?? firstAmount(stored, CACHE_READ);
+  let input = asCount(stored.input) ?? firstCount(stored, INPUT) ?? 0;
+  let cacheRead = asCount(stored.cacheRead) ?? firstCount(stored, CACHE_READ);
   if (cacheRead === undefined) {
     cacheRead = cachedInInput(stored) ?? 0;
     input = Math.max(0, input - cacheRead);
   }
-  const output = asAmount(stored.output) ?? firstAmount(stored, OUTPUT) ?? 0;
-  const cacheWrite = asAmount(stored.cacheWrite) ?? firstAmount(stored, CACHE_WRITE) ?? 0;
+  const output = asCount(stored.output) ?? firstCount(stored, OUTPUT) ?? 0;
+  const cacheWrite = asCount(stored.cacheWrite) ?? firstCount(stored, CACHE_WRITE) ?? 0;
   const totalTokens = input + output + cacheRead + cacheWrite;
   const cost = readCost(stored.cost);
   return cost === undefined
@@ -38,17 +38,27 @@ function readCost(stored: unknown): number | undefined {
 }
 
 function cachedInInput(stored: JsonObject): number | undefined {
-  let cached = firstAmount(stored, CACHED_IN_INPUT);
-  for (const key of INPUT_DETAILS) cached ??= asAmount(asObject(stored[key])?.cached_tokens);
+  let cached = firstCount(stored, CACHED_IN_INPUT);
+  for (const key of INPUT_DETAILS) cached ??= asCount(asObject(stored[key])?.cached_tokens);
   return cached;
 }
 
-function firstAmount(stored: JsonObject, keys: string[]): number | undefined {
+function firstCount(stored: JsonObject, keys: string[]): number | undefined {
   for (const key of keys) {
-    const amount = asAmount(stored[key]);
-    if (amount !== undefined) return amount;
+    const count = asCount(stored[key]);
+    if (count !== undefined) return count;
   }
   return undefined;
+}
+
+/** Whole and within 32 bits, as every real count is, so that sums are exact in any order. */
+function asCount(value: unknown): number | undefined {
+  return typeof value === 'number' && value >= 0 && value < 2 ** 32 ? value >>> 0 : undefined;
+}
+
+/** Whether `readUsage` gives this count as it is. */
+export function isPlainCount(count: number): boolean {
+  return count >>> 0 === count;
 }
 
 export function asAmount(value: unknown): number | undefined {
@@ -64,6 +74,10 @@ export function isCall(usage: Usage | undefined): usage is Usage {
 export function emptyTotals(): UsageTotals {
   return { calls: 0, input: 0, output: 0, cacheRead: 0, cacheWrite: 0, totalTokens: 0, cost: 0, unpricedCalls: 0 };
 }
+
+// V8 lays these fields out as small integers until one outgrows that, and then converts every object already made,
+// one by one. Showing it fractions first settles the layout while there are none.
+Object.assign(emptyTotals(), Object.fromEntries(Object.keys(emptyTotals()).map((key) => [key, 0.5])));
 
 export function addCall(totals: UsageTotals, usage: Usage): void {
   addSpend(totals, usage);
@@ -90,17 +104,22 @@ export function addTotals(totals: UsageTotals, part: UsageTotals): void {
 export function sumTotals(parts: Iterable<UsageTotals>): UsageTotals {
   const sum = emptyTotals();
   for (const part of parts) addTotals(sum, part);
-  return roundCost(sum);
+  sum.cost = roundDollars(sum.cost);
+  return sum;
 }
 
 /** Drops the noise that adding binary fractions leaves in the last digits. */
 export function roundCost<Totals extends UsageTotals>(totals: Totals): Totals {
-  return { ...totals, cost: Math.round(totals.cost * 1e10) / 1e10 };
+  return { ...totals, cost: roundDollars(totals.cost) };
+}
+
+export function roundDollars(dollars: number): number {
+  return Math.round(dollars * 1e10) / 1e10;
 }
 
 /** The model that answered most calls; the first to answer, in a tie. */
-export function primaryModel(models: ModelTotals[]): string | undefined {
-  let primary: ModelTotals | undefined;
+export function primaryModel(models: Pick<ModelTotals, 'model' | 'calls'>[]): string | undefined {
+  let primary: (typeof models)[number] | undefined;
   for (const candidate of models) {
     if (candidate.model !== undefined && candidate.calls > (primary?.calls ?? 0)) primary = candidate;
   }

@@ -5,7 +5,7 @@ import { BACKSLASH, firstSpecial, QUOTE, skipEscapedText, skipString } from './s
 import { CLOSE_BRACE, COLON, COMMA, OPEN_BRACE, skipSpace, skipValue } from './values';
 import { findWord, WORD_COUNT } from './words';
 
-export { findFolded } from './find';
+export { findNeedle } from './find';
 
 const NEWLINE: u32 = 0x0a;
 const SLOT_COUNT: u32 = 16;

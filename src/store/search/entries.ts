@@ -88,7 +88,7 @@ function skipping(framer: Framer, prefilter: Prefilter): LineSink {
       for (let start = 0; start < bytes.length;) {
         const end = bytes.indexOf(NEWLINE, start) + 1;
         const line = bytes.subarray(start, end);
-        if (framer.isBetweenRecords && standsAlone(line) && !prefilter.passes(line)) framer.skipLine();
+        if (framer.isBetweenRecords && standsAlone(line) && !prefilter.passes(line)) framer.skipLines(1);
         else framer.lines(line);
         start = end;
       }

@@ -1,7 +1,8 @@
 // Tells from stored bytes that a literal cannot be in them. It may pass bytes in vain, but never stops a match.
-import { closeSync, constants, openSync, readSync } from 'node:fs';
-import { encodingOf, mayHoldJoinedFile } from '../../../transforms/input/unwrap.js';
+import { closeSync, readSync } from 'node:fs';
+import { encodingOf } from '../../../transforms/input/unwrap.js';
 import { Engine, type Needle } from '../../scan/engine.js';
+import { openWithoutWaiting } from '../../sources/file-steps.js';
 import { escapeRegex } from './pattern.js';
 
 /** JSON has short escapes for some of these, and U+FFFD stands for any invalid byte. The rest have only `\uXXXX`. */
@@ -16,6 +17,8 @@ const LAST_CASED = 0x1e9ff;
 /** In JSON that is stored in a string, the characters of an escape can be escaped in turn. */
 const ESCAPE_CHARACTERS = '\\u0123456789abcdefABCDEF';
 
+const BACKSLASH = 0x5c;
+
 let characters: string | undefined;
 
 /** Looks for one piece of the literal: as it is, with a letter in another case, or with a character escaped. */
@@ -23,7 +26,6 @@ export class Prefilter {
   /** Its own, since needles are never freed. */
   readonly #engine = new Engine();
   readonly #piece: Needle;
-  readonly #escape = this.#engine.needle('\\u');
   /** The other cases of the piece's letters that the needle does not cover: `É` for `é`, and even `ſ` for `s`. */
   readonly #otherCases: Buffer[];
   readonly #codeUnits: Set<number>;
@@ -47,8 +49,9 @@ export class Prefilter {
     const engine = this.#engine;
     const start = engine.place(bytes);
     const end = start + bytes.length;
-    if (engine.find(this.#piece, start, end) !== 0) return true;
-    for (let at = engine.find(this.#escape, start, end); at !== 0; at = engine.find(this.#escape, at + 2, end)) {
+    for (let at = start; (at = engine.find(this.#piece, at, end)) !== 0; at++) {
+      // The piece holds no backslash, so this is either an escape or reason enough.
+      if (engine.bytes[at] !== BACKSLASH) return true;
       if (this.#codeUnits.has(Number.parseInt(engine.bytes.toString('latin1', at + 2, at + 6), 16))) return true;
     }
     return this.#otherCases.some((other) => bytes.includes(other));
@@ -57,12 +60,11 @@ export class Prefilter {
   /** The same for a file, which is read straight into the engine's memory. One that is not plain UTF-8 passes. */
   passesFile(path: string): boolean {
     const { window } = this.#engine;
-    // Without blocking, in case a FIFO has taken the file's place.
-    const descriptor = openSync(path, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
+    const descriptor = openWithoutWaiting(path);
     try {
       for (let at = 0; ;) {
         const bytes = window.subarray(0, readSync(descriptor, window, 0, window.length, at));
-        if ((at === 0 && encodingOf(bytes)) || mayHoldJoinedFile(bytes) || this.passes(bytes)) return true;
+        if ((at === 0 && encodingOf(bytes)) || this.passes(bytes)) return true;
         if (bytes.length <= OVERLAP_BYTES) return false;
         at += bytes.length - OVERLAP_BYTES;
       }
