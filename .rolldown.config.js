@@ -24,7 +24,7 @@ export default {
     dir: 'dist/bin',
     format: 'cjs',
     cleanDir: true,
-    minify: process.env.M ? true : false,
+    minify: true,
     entryFileNames: '[name].cjs',
     chunkFileNames: '[name]-[hash].cjs',
   },

@@ -7,7 +7,7 @@ import { parseArgs } from 'node:util';
 import { TestDatabase } from '../test/support/database.js';
 import { generateStore, RARE_WORD, SessionWriter } from './generate.js';
 import { installPeers } from './peers.js';
-import { freshHome, race, runOnce } from './race.js';
+import { freshHome, LIMIT_SECONDS, race, runOnce } from './race.js';
 import { CLI, inputOf, printMachine, printTable, scratchFolder, sessionsIn, transcriptsIn } from './support.js';
 
 const text = { type: 'string' };
@@ -71,7 +71,10 @@ function appendReply(words = 'One more') {
 
 const compete = (runners, options) =>
   race(runners, { state, scratch, rounds: Number(values.rounds), expected: () => input, ...options });
-const shown = ({ name, seconds, isRight }) => `${name} ${seconds.toFixed(3)} s${isRight ? '' : ' (wrong answer)'}`;
+const shown = ({ name, seconds, isRight }) =>
+  seconds === Infinity
+    ? `${name} over ${LIMIT_SECONDS} s`
+    : `${name} ${seconds.toFixed(3)} s${isRight ? '' : ' (wrong answer)'}`;
 
 /** `times` is how many times as fast as the fastest rival clawparse must be. */
 function row(work, ours, rivals, times) {
@@ -176,7 +179,7 @@ const ROWS = {
   sqlite() {
     const inRows = path.join(scratch, 'sqlite');
     const database = new TestDatabase(inRows, { compressFrom: 1024 });
-    for (const lines of transcriptsIn(state).values()) database.add(path.basename(lines).split('.')[0], linesOf(lines));
+    for (const file of transcriptsIn(state)) database.add(path.basename(file).split('.')[0], linesOf(file));
     database.close();
     const [first, again] = [true, false].map((isFirstRun) =>
       compete({ usage, ...peers }, { state: inRows, isFirstRun }),

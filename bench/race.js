@@ -4,6 +4,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { quantile } from './support.js';
 
+/** A runner that takes longer is stopped, and not run again. */
+export const LIMIT_SECONDS = 30;
+
 /** A home that holds nothing but the state folder, so no tool has a cache yet. */
 export function freshHome(home, state) {
   fs.rmSync(home, { recursive: true, force: true });
@@ -11,11 +14,17 @@ export function freshHome(home, state) {
   fs.symlinkSync(state, path.join(home, '.openclaw'));
 }
 
-export function runOnce(command, home) {
+export function runOnce(command, home, limitSeconds = 600) {
   const env = { PATH: process.env.PATH, HOME: home, TOKSCALE_PRICING_CACHE_ONLY: '1', DO_NOT_TRACK: '1' };
   const began = performance.now();
-  const { status, stdout, stderr, error } = spawnSync(command[0], command.slice(1), { env, maxBuffer: 2 ** 30 });
+  const { status, stdout, stderr, error } = spawnSync(command[0], command.slice(1), {
+    env,
+    maxBuffer: 2 ** 30,
+    timeout: limitSeconds * 1000,
+    killSignal: 'SIGKILL',
+  });
   const seconds = (performance.now() - began) / 1000;
+  if (error?.code === 'ETIMEDOUT') return { seconds: Infinity };
   if (status !== 0) throw new Error(`${command.join(' ')} failed: ${error ?? stderr}`);
   return { seconds, stdout: stdout.toString(), stderr: stderr.toString() };
 }
@@ -34,9 +43,14 @@ export function race(runners, { state, scratch, rounds, expected, isFirstRun, be
   for (let round = 0; round <= rounds; round++) {
     beforeRound?.();
     for (const result of results) {
+      if (result.times[0] === Infinity) continue;
       const { command, answer } = runners[result.name];
       if (isFirstRun || round === 0) freshHome(result.home, state);
-      const { seconds, stdout } = runOnce(command, result.home);
+      const { seconds, stdout } = runOnce(command, result.home, LIMIT_SECONDS);
+      if (seconds === Infinity) {
+        result.times = [Infinity];
+        continue;
+      }
       result.isRight &&= answer(stdout) === expected();
       if (round > 0) result.times.push(seconds);
     }

@@ -1,5 +1,5 @@
 import { MIB } from '../../transforms/limits.js';
-import { loadXxhash } from '../../transforms/xxhash.js';
+import { loadXxhash } from '../../transforms/wasm.js';
 
 export interface Hash {
   update(bytes: Uint8Array): void;

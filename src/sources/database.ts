@@ -69,19 +69,26 @@ export class AgentDatabase {
   /** The rows after `seq`, and their generation, as of one moment. `isLast` means that no more were there. */
   page(sessionId: string, seq: number): { generation: string | undefined; rows: Row[]; isLast: boolean } {
     const stored = ['event_json', 'event_zstd'].filter((column) => this.#has(EVENTS, column));
-    const rows = this.#sql.all(
-      `SELECT seq, CAST(coalesce(${[...stored, 'NULL', 'NULL'].join()}) AS BLOB) AS bytes,
-         ${this.#generationOf('?')} AS generation
-       FROM ${EVENTS} WHERE session_id = ? AND seq > ? ORDER BY seq LIMIT ${PAGE_ROWS}`,
+    // One row for the whole page: fetching a row costs the drivers more than scanning it costs us.
+    const [page = {}] = this.#sql.all(
+      `SELECT CAST(group_concat(bytes, '') AS BLOB) AS bytes, json_group_array(seq) AS seqs,
+         json_group_array(length(bytes)) AS sizes, ${this.#generationOf('?')} AS generation
+       FROM (SELECT seq, CAST(coalesce(${[...stored, 'NULL', 'NULL'].join()}) AS BLOB) AS bytes
+         FROM ${EVENTS} WHERE session_id = ? AND seq > ? ORDER BY seq LIMIT ${PAGE_ROWS})`,
       ...(this.#hasGenerations ? [sessionId] : []),
       sessionId,
       seq,
     );
-    return {
-      generation: asText(rows[0]?.generation),
-      rows: rows.map((row) => ({ seq: Number(row.seq), bytes: asBytes(row.bytes) })),
-      isLast: rows.length < PAGE_ROWS,
-    };
+    const joined = asBytes(page.bytes) ?? Buffer.alloc(0);
+    const sizes = JSON.parse(String(page.sizes)) as (number | null)[];
+    let end = 0;
+    const rows = (JSON.parse(String(page.seqs)) as number[]).map((number, at) => {
+      const size = sizes[at] ?? undefined;
+      return { seq: number, bytes: size === undefined ? undefined : joined.subarray(end, (end += size)) };
+    });
+    // SQLite promises no order within an aggregate, only that all of them see the same one.
+    rows.sort((a, b) => a.seq - b.seq);
+    return { generation: asText(page.generation), rows, isLast: rows.length < PAGE_ROWS };
   }
 
   /** Whether the rows up to the cursor are known to be those that it was made from. */

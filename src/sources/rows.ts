@@ -1,6 +1,7 @@
 // A session's database rows, as the lines that a JSONL file would hold.
-import { encodingOf, unwrap, type Damage } from '../../transforms/input/unwrap.js';
+import { encodingOf, type Damage } from '../../transforms/input/unwrap.js';
 import type { AgentDatabase, Row, RowCursor } from './database.js';
+import { decompressRow, tryDecompressRow } from './row-frames.js';
 
 export type { RowCursor };
 
@@ -37,7 +38,7 @@ async function toLines(rows: Row[]): Promise<(Buffer | Damage)[]> {
   const chunks: (Buffer | Damage)[] = [];
   let lines: Buffer[] = [];
   for (const { seq, bytes } of rows) {
-    const line = bytes && (encodingOf(bytes) === 'zstd' ? await decompress(bytes) : bytes);
+    const line = bytes && (isText(bytes) ? bytes : (tryDecompressRow(bytes) ?? (await decompressRow(bytes))));
     if (Buffer.isBuffer(line)) {
       lines.push(line, LINE_END);
     } else {
@@ -50,11 +51,6 @@ async function toLines(rows: Row[]): Promise<(Buffer | Damage)[]> {
   return [...chunks, Buffer.concat(lines)];
 }
 
-async function decompress(frame: Buffer): Promise<Buffer | Damage> {
-  const pieces: Buffer[] = [];
-  for await (const piece of unwrap([frame])) {
-    if (!Buffer.isBuffer(piece)) return piece;
-    pieces.push(piece);
-  }
-  return Buffer.concat(pieces);
+function isText(bytes: Buffer): boolean {
+  return bytes[0] === 0x7b || (bytes[0] !== 0x28 && encodingOf(bytes) !== 'zstd');
 }

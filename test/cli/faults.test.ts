@@ -11,7 +11,6 @@ import { conversation, jsonl } from '../support/entries.js';
 import { tempFolder, writeFile } from '../support/files.js';
 import { callsById, DELETED, RESET, stateFolder } from '../support/store.js';
 
-const onPosix = test.skipIf(process.platform === 'win32');
 const usage = (state, options = {}) => clawparse(['usage', '--json', '--dir', state], options);
 const inSessions = (state, name) => path.join(state, 'agents/main/sessions', name);
 const withRows = (state) => new TestDatabase(state).add('rows', conversation('rows', 10));
@@ -105,25 +104,28 @@ test('runs at once, and runs killed at any moment, leave an index that gives the
 /** Root may read and write anything, unless it gives up that power. */
 const withoutPrivilege = process.getuid?.() === 0 ? ['setpriv', '--bounding-set=-all', '--inh-caps=-all'] : [];
 
-onPosix('read-only media: a database with no log, one with a log alone, and a file that may not be read', () => {
-  const source = tempFolder();
-  const database = withRows(source);
-  const state = stateFolder({ 'secret.jsonl': conversation('secret') });
-  const copy = (agent, suffix) =>
-    writeFile(
-      path.join(state, `agents/${agent}/agent/openclaw-agent.sqlite${suffix}`),
-      fs.readFileSync(database.path + suffix),
-    );
-  for (const suffix of ['', '-wal']) copy('logged', suffix);
-  database.rewrite('rows', conversation('rows', 30)).close();
-  copy('closed', '');
-  execFileSync('chmod', ['-R', 'a=rX', state]);
-  fs.chmodSync(inSessions(state, 'secret.jsonl'), 0);
-  const run = usage(state, { through: withoutPrivilege });
-  execFileSync('chmod', ['-R', 'u+w', state]);
-  expect(run.json()).toMatchObject({
-    totals: { calls: 4 },
-    complete: false,
-    problems: [{ message: expect.stringContaining('permission denied') }],
-  });
-});
+test.skipIf(process.platform === 'win32')(
+  'read-only media: a database with no log, one with a log alone, and a file that may not be read',
+  () => {
+    const source = tempFolder();
+    const database = withRows(source);
+    const state = stateFolder({ 'secret.jsonl': conversation('secret') });
+    const copy = (agent, suffix) =>
+      writeFile(
+        path.join(state, `agents/${agent}/agent/openclaw-agent.sqlite${suffix}`),
+        fs.readFileSync(database.path + suffix),
+      );
+    for (const suffix of ['', '-wal']) copy('logged', suffix);
+    database.rewrite('rows', conversation('rows', 30)).close();
+    copy('closed', '');
+    execFileSync('chmod', ['-R', 'a=rX', state]);
+    fs.chmodSync(inSessions(state, 'secret.jsonl'), 0);
+    const run = usage(state, { through: withoutPrivilege });
+    execFileSync('chmod', ['-R', 'u+w', state]);
+    expect(run.json()).toMatchObject({
+      totals: { calls: 4 },
+      complete: false,
+      problems: [{ message: expect.stringContaining('permission denied') }],
+    });
+  },
+);

@@ -38,7 +38,11 @@ const SPLINTERS = [
   ...String.raw`\u00 \u0068 \ud83d \" \\ \x true null 1e999 -0 00 "type":"session", "role":"user", "usage":{}, "message":{}, "traceSchema":1,`.split(
     ' ',
   ),
-  ...['\ufeff', '\n{\n', '\n[\n', '['.repeat(70), '\0'.repeat(20)],
+  '\ufeff',
+  '\n{\n',
+  '\n[\n',
+  '['.repeat(70),
+  '\0'.repeat(20),
 ].map((text) => Buffer.from(text));
 const BAD_BYTES = [
   [0xff],
@@ -105,7 +109,10 @@ export function randomEntries(random, count = 1 + random.below(14)) {
     parentSession: random.pick([undefined, 'old.jsonl']),
   });
   const makers = [
-    ...[reply, reply, reply, reply, prompt, prompt, header],
+    ...Array(4).fill(reply),
+    prompt,
+    prompt,
+    header,
     () =>
       message('toolResult', {
         toolCallId: odd(callId()),

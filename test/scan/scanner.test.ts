@@ -35,14 +35,14 @@ test('it vouches for a line exactly when JSON.parse takes it', () => {
   const random = createRandom(3);
   const text = 'ab\\"\n\t\r/é\u0001\\\\"'.repeat(6);
   const value = Buffer.from(JSON.stringify([text, { a: [-0.5e-7, true, false, null, {}, []], b: 10 }, text.slice(3)]));
-  const verdicts = new Set();
+  const [verdicts, misjudged] = [new Set(), []];
   for (let round = 0; round < 20_000; round++) {
     const line = Buffer.concat([Buffer.from('{"x":['), mutate(random, value, 1 + random.below(2)), Buffer.from(']}')]);
     if (line.includes('\n') || line.includes('['.repeat(60))) continue;
     verdicts.add(scan(line));
-    if (scan(line) !== isJson(line.toString())) expect.fail(line.toString());
+    if (scan(line) !== isJson(line.toString())) misjudged.push(line.toString());
   }
-  expect(verdicts).toEqual(new Set([true, false]));
+  expect([verdicts, misjudged]).toEqual([new Set([true, false]), []]);
 });
 
 test('runs of backslashes are judged rightly wherever they fall in a vector', () => {
@@ -50,7 +50,7 @@ test('runs of backslashes are judged rightly wherever they fall in a vector', ()
     for (let run = 0; run < 5; run++) {
       for (const next of ['"', 'n', 'x', 'u00e9', 'u00g9', 'b', '\t', '""']) {
         const line = `{"x":"\\n${'a'.repeat(padding)}${'\\'.repeat(run)}${next}"}`;
-        expect(scan(line), line).toBe(isJson(line));
+        expect([line, scan(line)]).toEqual([line, isJson(line)]);
       }
     }
   }

@@ -2,10 +2,10 @@
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { Zstd } from '@hpcc-js/wasm-zstd';
+import * as zstd from '@bokuweb/zstd-wasm';
 
 const Driver = process.getBuiltinModule('node:sqlite')?.DatabaseSync ?? createRequire(import.meta.url)('libsql');
-const zstd = await Zstd.load();
+await zstd.init();
 
 export const compress = (text) => Buffer.from(zstd.compress(Buffer.from(text), 3));
 

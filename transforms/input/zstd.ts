@@ -3,7 +3,7 @@
 import { Decompress } from 'fzstd';
 import { MIB } from '../limits.js';
 import { messageOf } from '../values.js';
-import { loadXxhash } from '../xxhash.js';
+import { loadXxhash } from '../wasm.js';
 import { CompressionError, type ByteReader } from './byte-reader.js';
 
 /** What the reference decoder accepts by default. */
