@@ -30,6 +30,11 @@ export default {
   },
   plugins: [
     {
+      // Its peers are ES modules only, and a tools module that imports clawparse/runtime must get the same one.
+      name: 'unbundled-run',
+      resolveId: (id) => (id === './commands/run.js' ? { id: '../src/cli/commands/run.js', external: true } : null),
+    },
+    {
       name: 'licences',
       generateBundle() {
         this.emitFile({ type: 'asset', fileName: 'LICENSES.txt', source: INLINED.map(licenceOf).join('\n\n') });

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { causeOf, errorCode } from '../sources/errors.js';
-import { CliError, EXIT } from './command.js';
+import { EXIT, type CliError } from './command.js';
 import { COMMANDS } from './commands.js';
 import { print, warn } from './output.js';
 
@@ -19,7 +19,7 @@ function exitCodeOf(error: unknown): number {
   // A reader that closes the pipe, such as `head`, has all that it wanted.
   if (errorCode(error) === 'EPIPE') return EXIT.done;
   warn(causeOf(error));
-  return error instanceof CliError ? error.exitCode : EXIT.trouble;
+  return (error as Partial<CliError> | undefined)?.exitCode ?? EXIT.trouble;
 }
 
 // A failed write also rejects its `print`, which is where it is handled.

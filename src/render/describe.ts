@@ -3,7 +3,7 @@ import { readNestedCall } from '../../transforms/decode/wrapped-tool.js';
 import type { Block, MessageEvent, SummaryEvent, ToolResultEvent, TranscriptEvent } from '../../transforms/events.js';
 import { asObject, asText } from '../../transforms/values.js';
 import { describeInput } from '../reports/tool-input.js';
-import { formatBytes, formatCompact, formatCost, formatDuration, plural } from './figures.js';
+import { formatBytes, formatCompact, formatCost, formatDollars, formatDuration, plural } from './figures.js';
 
 /** An argument this short can be read in a call's heading. */
 const SHORT_INPUT = 60;
@@ -24,7 +24,8 @@ export function isWritten({ role, origin = 'person' }: MessageEvent): boolean {
   return role === 'assistant' || (role === 'user' && origin === 'person');
 }
 
-export function describeSpeaker({ role, origin, customType }: MessageEvent): string {
+export function describeSpeaker({ role, origin, customType, parentToolUseId }: MessageEvent): string {
+  if (role === 'assistant' && parentToolUseId !== undefined) return 'assistant (subagent)';
   if (role === 'user' && origin !== undefined && origin !== 'person' && origin !== 'command') return `user (${origin})`;
   return customType ?? (Object.hasOwn(SPEAKERS, role) ? SPEAKERS[role]! : role);
 }
@@ -104,6 +105,10 @@ export function describeMarker(event: TranscriptEvent): string | undefined {
       return 'rewound to an earlier message';
     case 'session_info':
       return event.name === undefined ? undefined : `named: ${event.name}`;
+    case 'usage':
+      return event.usage.cost === undefined || event.pricedCalls === 0
+        ? undefined
+        : `${formatDollars(event.usage.cost)} for the last ${plural(event.pricedCalls, 'call')} of ${event.model ?? 'the model'}`;
     case 'label':
       return event.label === undefined ? undefined : `label: ${event.label}`;
     default:

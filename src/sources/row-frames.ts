@@ -1,4 +1,6 @@
 // Decompresses database rows, each a small zstd frame of its own.
+import { createRequire } from 'node:module';
+import { dirname } from 'node:path';
 import { unwrap, type Damage } from '../../transforms/input/unwrap.js';
 import { MIB } from '../../transforms/limits.js';
 import { wasmLoader } from '../../transforms/wasm.js';
@@ -9,7 +11,7 @@ const ROWS_BEFORE_LOADING = 100;
 const MAX_ROW_BYTES = 4 * MIB;
 
 const loadZstd = wasmLoader(async () => {
-  const library = await import('@bokuweb/zstd-wasm');
+  const library = privateCopyOf('@bokuweb/zstd-wasm') as typeof import('@bokuweb/zstd-wasm');
   await library.init();
   return library;
 });
@@ -45,4 +47,19 @@ function declaresSmallSize(frame: Buffer): boolean {
   const sizeAt = flags & 0x20 ? 5 : 6;
   if (frame[0] !== 0x28 || flags & 3 || frame.length < sizeAt + 4 || frame.length > MAX_ROW_BYTES) return false;
   return flags >> 6 < 2 || (flags >> 6 === 2 && frame.readUInt32LE(sizeAt) <= MAX_ROW_BYTES);
+}
+
+/** The library keeps one global instance, and gives wrong bytes once a second user of it has called `init`. */
+function privateCopyOf(name: string): unknown {
+  const require = createRequire(import.meta.url);
+  const folder = dirname(require.resolve(name));
+  const loaded = (): string[] => Object.keys(require.cache).filter((file) => file.startsWith(folder));
+  const shared = Object.fromEntries(loaded().map((file) => [file, require.cache[file]]));
+  try {
+    for (const file of loaded()) delete require.cache[file];
+    return require(name);
+  } finally {
+    for (const file of loaded()) delete require.cache[file];
+    Object.assign(require.cache, shared);
+  }
 }

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { clawparse } from '../support/cli.js';
@@ -46,16 +47,17 @@ test.each([
 });
 
 test.each(['usage', 'sessions'])('%s --json loads no heavy library and no page code', (command) => {
-  const hook = `export function load(url, context, next) {
-    if (/node_modules.(zod|marked|@pydantic)|render.html/.test(url)) throw new Error(url);
-    return next(url, context);
-  }`;
   const folder = store({
-    'hook.mjs': hook,
-    'register.cjs': "require('node:module').register('./hook.mjs', require('node:url').pathToFileURL(__filename));",
+    'list.cjs': "process.on('exit', () => console.error(Object.keys(require.cache).join('\\n')));",
   });
-  const run = (...flags) =>
-    clawparse([command, '--dir', folder, ...flags], { nodeArgs: ['-r', path.join(folder, 'register.cjs')] });
-  expect(run('--json').status).toBe(0);
-  expect(run('--format', 'html').status).toBe(2);
+  const loadsHeavyCode = (...args) =>
+    clawparse([...args, '--dir', folder], { nodeArgs: ['-r', path.join(folder, 'list.cjs')] })
+      .stderr.trim()
+      .split('\n')
+      .some(
+        (file) =>
+          /node_modules.(marked|@pydantic)/.test(file) || /ZodObject|<!doctype/i.test(fs.readFileSync(file, 'utf8')),
+      );
+  expect(loadsHeavyCode(command, '--json')).toBe(false);
+  expect([loadsHeavyCode(command, '--format', 'html'), loadsHeavyCode('show', 'latest')]).toEqual([true, true]);
 });

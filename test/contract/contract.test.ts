@@ -1,0 +1,139 @@
+// What programs and stored files rely on. A release may add to any of it, and take nothing away.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import * as z from 'zod';
+import * as library from '../../src/index.js';
+import * as transforms from '../../transforms/index.js';
+import { clawparse } from '../support/cli.js';
+import { TestDatabase } from '../support/database.js';
+import { call, conversation, header, reply, result, user } from '../support/entries.js';
+import { ROOT, tempFolder } from '../support/files.js';
+import { namesOf } from '../support/live.js';
+import { RESET, stateFolder } from '../support/store.js';
+import { parse, through } from '../support/streams.js';
+
+const SESSION = fs.readFileSync(path.join(ROOT, 'fixtures/session.jsonl'));
+const sample = (name) => fs.readFileSync(path.join(ROOT, 'fixtures/formats', name));
+const pretty = (value) => `${JSON.stringify(value, null, 2)}\n`;
+
+const STAGES = [
+  'normalizeInput',
+  'splitLines',
+  'decodeLines',
+  'adaptSdk',
+  'extractHeader',
+  'linkTools',
+  'accumulateUsage',
+];
+
+test('the exports', () => {
+  expect(Object.keys(transforms).sort()).toEqual([...STAGES, 'createPipeline', 'eventSchema', 'redact'].sort());
+  expect(
+    Object.keys(library)
+      .filter((name) => !(name in transforms))
+      .sort(),
+  ).toEqual([
+    'OpenClawAdapter',
+    'checkReport',
+    'createAdapters',
+    'detectAdapters',
+    'listSessions',
+    'readEvents',
+    'registerAdapter',
+    'search',
+    'tailEvents',
+    'tailSessions',
+    'toolReport',
+    'usageReport',
+  ]);
+});
+
+test('the published JSON Schema is that of the events', async () => {
+  // As input, so that it allows the fields of later releases.
+  const schema = z.toJSONSchema(transforms.eventSchema, { io: 'input' });
+  await expect(pretty({ title: 'A clawparse event', ...schema })).toMatchFileSnapshot(
+    path.join(ROOT, 'docs/events.schema.json'),
+  );
+});
+
+const COMMANDS = {
+  show: ['show', 'chat'],
+  sessions: ['sessions'],
+  usage: ['usage', '--by', 'day,session,model'],
+  search: ['search', 'tomatoes'],
+  tools: ['tools', '--errors'],
+  check: ['check'],
+  tail: ['tail', '--once', '--from-start', '--kind', 'cron'],
+};
+
+function store() {
+  const failure = result(3, 'c', 'No such bed', { details: { exitCode: 2 } });
+  const job = [
+    header('job'),
+    user(1, '[cron:7 nightly] Go'),
+    reply(2, [call('c'), call('d')], { usage: { input: 9 } }),
+    failure,
+  ];
+  const index = { 'agent:main:main': { sessionId: 'chat', lastChannel: 'telegram' } };
+  const chat = SESSION.toString().replace(/7c1e4b52[^"]*/, 'chat');
+  return stateFolder({ 'chat.jsonl': chat, [`job.jsonl${RESET}`]: job, 'sessions.json': JSON.stringify(index) });
+}
+
+test.each(Object.entries(COMMANDS))('the JSON of %s', async (name, args) => {
+  const state = store();
+  const { stdout } = clawparse([...args, '--json', '--dir', state]);
+  const portable = stdout.replaceAll(JSON.stringify(state).slice(1, -1), 'STATE').replaceAll('\\\\', '/');
+  await expect(portable).toMatchFileSnapshot(path.join(ROOT, 'fixtures/outputs', `${name}.txt`));
+});
+
+test("no command changes a byte of OpenClaw's data", () => {
+  const state = store();
+  const database = new TestDatabase(state)
+    .add('cold', conversation('cold', 10))
+    .freeze('cold', conversation('cold', 10), 'file');
+  database.archive('gone', conversation('gone', 20)).close();
+  new TestDatabase(state, { agent: 'running' }).add('logged', conversation('logged', 30));
+  // `-shm` is SQLite's shared memory, in which every reader takes its locks.
+  const files = () =>
+    fs
+      .readdirSync(state, { recursive: true })
+      .filter((name) => !name.endsWith('-shm') && fs.statSync(path.join(state, name)).isFile());
+  const hashes = () =>
+    files().map((name) => [
+      name,
+      createHash('sha256')
+        .update(fs.readFileSync(path.join(state, name)))
+        .digest('hex'),
+    ]);
+  const before = hashes();
+  for (const args of Object.values(COMMANDS)) expect(clawparse([...args, '--dir', state]).stdout).not.toBe('');
+  expect(hashes()).toEqual(before);
+});
+
+// The samples were taken 1,100 bytes into fixtures/session.jsonl: inside a line, with a tool call open.
+test.each([
+  ['pipeline-1.json', ['createPipeline']],
+  ['stages-1.json', STAGES],
+])('the checkpoints in %s resume', async (name, stages) => {
+  const checkpoints = JSON.parse(sample(name).toString());
+  const streams = stages.map((stage, at) => ({ ...transforms })[stage]({ checkpoint: checkpoints[at] }));
+  expect(await through([SESSION.subarray(1100)], ...streams)).toStrictEqual((await parse(SESSION)).slice(3));
+});
+
+test('a state file of format 1 resumes, even on another machine', () => {
+  const state = path.join(tempFolder({ 'tail.json': sample('tail-state-1.json') }), 'tail.json');
+  const events = clawparse(['tail', '--once', '--state', state, '--dir', stateFolder({ 's.jsonl': SESSION })]).events();
+  expect(namesOf(events)).toEqual(['3fa1fa05', '3fa20d5c']);
+  expect(events[0].linked).toBe(true);
+});
+
+test('an index of format 1 never gives a wrong answer', () => {
+  const [state, cache] = [store(), tempFolder()];
+  const run = () => clawparse(['sessions', '--json', '--dir', state], { env: { CLAWPARSE_CACHE_DIR: cache } }).stdout;
+  const expected = run();
+  const index = fs.readdirSync(cache).find((name) => name.endsWith('.bin'));
+  fs.writeFileSync(path.join(cache, index), sample('index-1.bin'));
+  expect(run()).toBe(expected);
+});
