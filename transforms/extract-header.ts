@@ -22,9 +22,14 @@ export interface HeaderOptions {
 
 /** Stamps the session's id, cwd and version on every event, the current model on replies that name none, and the title. */
 export function extractHeader(options: HeaderOptions & StageOptions = {}): StageStream {
-  return eventStream('extractHeader', headerState, (emit, state) => createHeaderStage(emit, options, state), options);
+  function create(emit: Emit<TranscriptEvent>, state?: SessionFacts): Stage<TranscriptEvent, SessionFacts> {
+    const stage = createHeaderStage(emit, options, state);
+    return { ...stage, write: (event) => stage.write({ ...event }) };
+  }
+  return eventStream('extractHeader', headerState, create, options);
 }
 
+/** Writes on the events that it is given, which saves a copy where they come straight from the decoder. */
 export function createHeaderStage(
   emit: Emit<TranscriptEvent>,
   options: HeaderOptions,
@@ -32,10 +37,9 @@ export function createHeaderStage(
 ): Stage<TranscriptEvent, SessionFacts> {
   let facts: SessionFacts = state ? { ...state } : { id: options.sessionId };
 
-  function write(input: TranscriptEvent): void {
-    if (input.type === 'session' && headerStartsNewSession(facts)) facts = {};
+  function write(event: TranscriptEvent): void {
+    if (event.type === 'session' && headerStartsNewSession(facts)) facts = {};
     const title = titleOf(facts);
-    const event = { ...input };
     learnFrom(event);
     if (facts.id !== undefined) event.sessionId = facts.id;
     if (facts.cwd !== undefined) event.cwd = facts.cwd;

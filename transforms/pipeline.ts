@@ -4,7 +4,7 @@ import { createRecordDecoder, type DecodeOptions } from './decode/records.js';
 import type { TranscriptEvent } from './events.js';
 import type { HeaderOptions } from './extract-header.js';
 import { GeneratorStream } from './generator-stream.js';
-import { createFraming } from './input/framing.js';
+import { createFraming, type Intercept } from './input/framing.js';
 import { unwrap, type Damage } from './input/unwrap.js';
 import { restoreState, toCheckpoint, type Checkpoint, type StageOptions, type StageStream } from './stage.js';
 import { pipelineState } from './state-schemas.js';
@@ -26,13 +26,13 @@ export function createPipeline(options: PipelineOptions = {}): StageStream {
   return Object.assign(new GeneratorStream((chunks) => parse(unwrap(chunks)), true), { checkpoint });
 }
 
-export function createParser(options: PipelineOptions = {}): Parser {
+export function createParser(options: PipelineOptions = {}, intercept?: Intercept): Parser {
   const state = restoreState('createPipeline', pipelineState, options.checkpoint);
   const events: TranscriptEvent[] = [];
   const chain = createChain((event) => events.push(event), options, state);
   const adapter = createSdkAdapter(chain.write, options, state);
   const records = createRecordDecoder(adapter.write, options, state?.records);
-  const framing = createFraming(records, options.imageData, state?.framing);
+  const framing = createFraming(records, options.imageData, state?.framing, intercept);
 
   return {
     async *parse(input) {

@@ -1,9 +1,10 @@
 // How the commands that give events show them.
 import type { TranscriptEvent } from '../../transforms/events.js';
+import type { Intercept } from '../../transforms/input/framing.js';
 import { jsonView, type EventView } from '../render/view.js';
 import type { Flags, Values } from './command.js';
 import { formatFlags, formatOf, screenOf } from './format.js';
-import { print, printAll } from './output.js';
+import { print } from './output.js';
 import { openRedaction, redactFlags } from './redaction.js';
 
 const FORMATS = ['text', 'json', 'markdown', 'html'] as const;
@@ -19,6 +20,8 @@ export interface EventOutput {
   format: (typeof FORMATS)[number];
   /** Whether the events should carry image data. */
   imageData: boolean;
+  /** Speeds up the read whose batches are written here, one by one as they come. */
+  intercept: Intercept | undefined;
   write(events: Iterable<TranscriptEvent>): Promise<void>;
   finish(): Promise<void>;
 }
@@ -26,12 +29,17 @@ export interface EventOutput {
 export async function openEventOutput(
   values: Values<typeof eventFlags>,
   fallback: 'text' | 'json',
+  { intercepts = false } = {},
 ): Promise<EventOutput> {
   const format = formatOf(values, FORMATS, fallback);
   const view = await viewOf(format, values);
   const redaction = await openRedaction(values);
+  // Redaction and a terminal's escaping both have to see the text.
+  const canStash = intercepts && format === 'json' && !values.redact && !process.stdout.isTTY;
+  const stash = canStash ? new (await import('../scan/stash.js')).Stash() : undefined;
   return {
     format,
+    intercept: stash?.intercept,
     imageData: values.images === true || format === 'html',
     write(events) {
       const texts: string[] = [];
@@ -39,7 +47,7 @@ export async function openEventOutput(
         // A secret can be split between two deltas. Their text follows whole, in the message.
         if (!(values.redact && event.type === 'delta')) texts.push(view.render(redaction.mask(event)));
       }
-      return printAll(texts);
+      return print(stash ? stash.restore(texts.join('')) : texts.join(''));
     },
     async finish() {
       await print(view.finish());

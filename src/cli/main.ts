@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { causeOf, errorCode } from '../sources/errors.js';
 import { EXIT, type CliError } from './command.js';
 import { COMMANDS } from './commands.js';

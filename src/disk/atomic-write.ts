@@ -1,4 +1,4 @@
-import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writevSync } from 'node:fs';
 import { dirname } from 'node:path';
 
 /**
@@ -11,7 +11,10 @@ export function writeAtomically(path: string, parts: (string | Uint8Array)[], { 
   try {
     const descriptor = openSync(draft, 'wx', 0o600);
     try {
-      for (const part of parts) writeFileSync(descriptor, part);
+      writeWhole(
+        descriptor,
+        parts.map((part) => (typeof part === 'string' ? Buffer.from(part) : part)),
+      );
       if (durable) fsyncSync(descriptor);
     } finally {
       closeSync(descriptor);
@@ -21,4 +24,10 @@ export function writeAtomically(path: string, parts: (string | Uint8Array)[], { 
     rmSync(draft, { force: true });
     throw error;
   }
+}
+
+/** Node carries on after a partial write, so it stops short only on an error, which it then does not report. */
+function writeWhole(descriptor: number, parts: Uint8Array[]): void {
+  const length = parts.reduce((sum, part) => sum + part.length, 0);
+  if (writevSync(descriptor, parts) < length) throw new Error('the write was cut short. Is the disk full?');
 }

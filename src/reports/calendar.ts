@@ -1,4 +1,4 @@
-import { DAY_MS } from '../../transforms/rules/time.js';
+import { DAY_MS, dayName } from '../../transforms/rules/time.js';
 
 const SPAN_MS: Record<string, number> = { m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };
 const SPAN = /^(\d{1,6})\s*([mhdw])$/;
@@ -87,11 +87,6 @@ export class Calendar {
     const [, sign, hours = 0, minutes = 0] = /GMT([+-])(\d\d):(\d\d)/.exec(this.#zone.format(time)) ?? [];
     return (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * 60_000;
   }
-}
-
-/** Such as `2026-01-05`, from a `dayNumber`. */
-export function dayName(dayNumber: number): string {
-  return new Date(dayNumber * DAY_MS).toISOString().slice(0, 10);
 }
 
 function instant(time: number): { start: number; end: number } {

@@ -1,7 +1,7 @@
 // The ways in which spend can be grouped.
 import type { ModelName } from '../../transforms/rules/entry.js';
+import { dayName } from '../../transforms/rules/time.js';
 import type { Session } from '../store/describe.js';
-import { dayName } from './calendar.js';
 
 /** What is known of a call, as far as grouping goes. */
 export interface CallFacts extends ModelName {

@@ -1,6 +1,7 @@
 import type { UsageTotals } from '../../transforms/events.js';
 import { addTotals, emptyTotals, roundCost, roundDollars } from '../../transforms/rules/usage.js';
-import { callsOf, type PeriodOf, type Run as CallRun } from '../store/account.js';
+import type { PeriodOf } from '../scan/call-math.js';
+import { callsOf, type Run as CallRun } from '../store/account.js';
 import type { Session } from '../store/describe.js';
 import { scopeFilter, timeFilter, type Filters } from '../store/filters.js';
 import type { StoredSession } from '../store/sessions.js';

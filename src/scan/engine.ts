@@ -1,23 +1,14 @@
 // The JavaScript side of assembly/index.ts: its memory, and the rows that it writes.
-import { readFileSync } from 'node:fs';
 import { MIB, SMALL_LINE_BYTES } from '../../transforms/limits.js';
-import { packageFile } from '../disk/package.js';
+import { growTo, instantiate, nextPage, PAGE_BYTES, type Constants, type Instance } from './wasm.js';
 
-type Constant = 'ROWS' | 'FREE_MEMORY' | 'ROOT' | Action;
 export type Action = 'TAKE' | 'TAKE_TIME' | 'ENTER' | 'DECLINE';
 
-interface Exports extends Record<Constant, { value: number }> {
-  memory: { buffer: ArrayBuffer; grow(pages: number): number };
+interface Exports extends Instance, Constants<'ROWS' | 'ROOT' | Action> {
   watchKey(parent: number, key: number, length: number, action: number, slot: number): void;
   scanLines(start: number, end: number): number;
   findNeedle(start: number, end: number, needle: number, length: number): number;
 }
-
-// Node has WebAssembly, but its types come only with those of the DOM.
-declare const WebAssembly: {
-  Module: new (bytes: Uint8Array) => object;
-  Instance: new (module: object) => { exports: Exports };
-};
 
 /** Text to look for, prepared by `Engine#needle`. */
 export interface Needle {
@@ -25,7 +16,6 @@ export interface Needle {
   length: number;
 }
 
-const PAGE_BYTES = 64 * 1024;
 /** Small enough to stay in the processor's cache between the read, the hash and the scan. */
 const WINDOW_BYTES = MIB / 4;
 const NEEDLES_BYTES = PAGE_BYTES;
@@ -47,7 +37,8 @@ const OBJECT = 2;
 const SPAN = 3;
 const FIRST_WORD = 4;
 
-export class Engine {
+/** `More` are the other exports that its user calls. */
+export class Engine<More = unknown> {
   /** All of the scanner's memory. Positions are offsets into this. */
   readonly bytes: Buffer;
   readonly integers: Int32Array;
@@ -55,19 +46,21 @@ export class Engine {
   /** What is read into this is scanned without a copy. It is shared, so use it without awaiting. */
   readonly window: Buffer;
   readonly firstRow: number;
-  readonly #wasm: Exports;
+  /** Where the memory that its user asked for begins. */
+  readonly spare: number;
+  readonly wasm: Exports & More;
   readonly #shorts: Uint16Array;
   readonly #copies: number;
   readonly #words: (string | undefined)[] = [];
   #nextNeedle: number;
 
-  constructor() {
-    const module = new WebAssembly.Module(readFileSync(packageFile('dist/scanner.wasm')));
-    const wasm = (this.#wasm = new WebAssembly.Instance(module).exports);
+  constructor(spareBytes = 0) {
+    const wasm = (this.wasm = instantiate<Exports & More>());
     this.#nextNeedle = wasm.FREE_MEMORY.value;
-    const windowStart = Math.ceil((this.#nextNeedle + NEEDLES_BYTES) / PAGE_BYTES) * PAGE_BYTES;
+    const windowStart = nextPage(this.#nextNeedle + NEEDLES_BYTES);
     this.#copies = windowStart + WINDOW_BYTES + PADDING_BYTES;
-    wasm.memory.grow(Math.ceil((this.#copies + SMALL_LINE_BYTES + PADDING_BYTES) / PAGE_BYTES));
+    this.spare = this.#copies + SMALL_LINE_BYTES + PADDING_BYTES;
+    growTo(wasm, this.spare + spareBytes + PADDING_BYTES);
     this.bytes = Buffer.from(wasm.memory.buffer);
     this.integers = new Int32Array(wasm.memory.buffer);
     this.#shorts = new Uint16Array(wasm.memory.buffer);
@@ -79,7 +72,7 @@ export class Engine {
   /** Asks for a key of the object in the slot `parent`, or of the line itself. */
   watchKey(parent: number | undefined, key: string, action: Action, slot = 0): void {
     const length = this.bytes.write(key, this.#copies);
-    this.#wasm.watchKey(parent ?? this.#wasm.ROOT.value, this.#copies, length, this.#wasm[action].value, slot);
+    this.wasm.watchKey(parent ?? this.wasm.ROOT.value, this.#copies, length, this.wasm[action].value, slot);
   }
 
   /** Where these bytes are in the scanner's memory, copying them there if need be. */
@@ -91,7 +84,7 @@ export class Engine {
 
   /** Scans whole lines until they or the rows run out. Returns how many rows it wrote. */
   scanLines(start: number, end: number): number {
-    return this.#wasm.scanLines(start, end);
+    return this.wasm.scanLines(start, end);
   }
 
   /** Just after the row's newline. */
@@ -140,7 +133,7 @@ export class Engine {
    * in bytes that are not UTF-8.
    */
   find(needle: Needle, start: number, end: number): number {
-    return this.#wasm.findNeedle(start, end, needle.start, needle.length);
+    return this.wasm.findNeedle(start, end, needle.start, needle.length);
   }
 
   #kind(row: number, slot: number): number {

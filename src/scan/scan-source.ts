@@ -1,5 +1,6 @@
 // Digests one source, from where an earlier scan stopped if that is still safe.
 import { closeSync, readSync } from 'node:fs';
+import { NEWLINE } from '../../transforms/input/line-cutter.js';
 import { encodingOf } from '../../transforms/input/unwrap.js';
 import { describeForeign, FOREIGN_SAMPLE_BYTES } from '../../transforms/rules/foreign.js';
 import { loadHasher, type Hasher } from '../disk/hasher.js';
@@ -74,8 +75,10 @@ function* readRange(descriptor: number, start: number, end: number): Generator<B
   for (let at = start; at < end;) {
     const length = readSync(descriptor, window, 0, Math.min(window.length, end - at), at);
     if (length === 0) return;
-    at += length;
-    yield window.subarray(0, length);
+    // Reading an unfinished line again costs less than keeping it.
+    const whole = at + length < end ? window.lastIndexOf(NEWLINE, length - 1) + 1 || length : length;
+    at += whole;
+    yield window.subarray(0, whole);
   }
 }
 

@@ -1,16 +1,7 @@
 // Cold storage: a session's rows, moved out of the database into zstd JSONL records that each have a `kind`.
-import { dirname, join } from 'node:path';
 import { createFraming } from '../../transforms/input/framing.js';
 import type { Damage } from '../../transforms/input/unwrap.js';
 import { asObject, tryParse } from '../../transforms/values.js';
-
-/** Cold files are under `sessions/`, which is beside the database's `agent/` folder unless the store was moved. */
-export function coldFilePath(databasePath: string, name: string): string {
-  const folder = dirname(databasePath);
-  const sessions = /[\\/]agent$/.test(folder) ? join(folder, '..', 'sessions') : folder;
-  // The name comes from the database, and must not lead out of the folder.
-  return join(sessions, 'cold', name.replace(/[\\/]/g, '_'));
-}
 
 /** From the records of a cold archive to the transcript in them. */
 export async function* readColdRecords(records: AsyncIterable<Buffer | Damage>): AsyncGenerator<Buffer | Damage> {

@@ -1,9 +1,9 @@
 import { createReadStream } from 'node:fs';
 import { unwrap, type Damage } from '../../transforms/input/unwrap.js';
-import { coldFilePath, readColdRecords } from './cold.js';
+import { readColdRecords } from './cold.js';
 import { DatabasePool } from './database-pool.js';
 import { readRows } from './rows.js';
-import type { Source } from './source.js';
+import { coldFilePath, type Source } from './source.js';
 
 const READ_BYTES = 256 * 1024;
 

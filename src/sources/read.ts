@@ -1,6 +1,7 @@
 // The full read: one source, from its start, through the pipeline.
 import { diagnostic } from '../../transforms/diagnostics.js';
 import type { TranscriptEvent } from '../../transforms/events.js';
+import type { Intercept } from '../../transforms/input/framing.js';
 import { unwrap, type Damage } from '../../transforms/input/unwrap.js';
 import { createParser, type PipelineOptions } from '../../transforms/pipeline.js';
 import { describeForeign, FOREIGN_SAMPLE_BYTES } from '../../transforms/rules/foreign.js';
@@ -18,7 +19,11 @@ export async function* readEvents(input: Input, options: ReadOptions = {}): Asyn
 }
 
 /** The same events in batches, which saves a promise for each. */
-export async function* readBatches(input: Input, options: ReadOptions = {}): AsyncGenerator<TranscriptEvent[]> {
+export async function* readBatches(
+  input: Input,
+  options: ReadOptions = {},
+  intercept?: Intercept,
+): AsyncGenerator<TranscriptEvent[]> {
   const { bytes, defaults } = open(typeof input === 'string' ? { kind: 'file', path: input } : input);
   const settings = { ...defaults, ...options };
   let sample = Buffer.alloc(0);
@@ -31,7 +36,7 @@ export async function* readBatches(input: Input, options: ReadOptions = {}): Asy
   }
 
   let hasSession = false;
-  for await (const batch of createParser(settings).parse(sampled())) {
+  for await (const batch of createParser(settings, intercept).parse(sampled())) {
     hasSession ||= batch.some((event) => event.type === 'summary');
     yield batch;
   }

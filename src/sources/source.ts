@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { idFromFileName } from './file-names.js';
 
 /** Where one transcript is stored. `path` is a file, or the database that holds it. */
@@ -17,4 +17,12 @@ export function sourceName(source: Source): string {
 /** The session's id, for want of a header. */
 export function fallbackId(source: Source): string {
   return source.kind === 'file' ? idFromFileName(basename(source.path)) : source.sessionId;
+}
+
+/** Cold files are under `sessions/`, which is beside the database's `agent/` folder unless the store was moved. */
+export function coldFilePath(databasePath: string, name: string): string {
+  const folder = dirname(databasePath);
+  const sessions = /[\\/]agent$/.test(folder) ? join(folder, '..', 'sessions') : folder;
+  // The name comes from the database, and must not lead out of the folder.
+  return join(sessions, 'cold', name.replace(/[\\/]/g, '_'));
 }

@@ -5,7 +5,7 @@ import { isAbsolute, join } from 'node:path';
 import { hashText } from '../../transforms/rules/hash.js';
 import { writeAtomically } from '../disk/atomic-write.js';
 
-const OWN_FILE = /^(index-[0-9a-f]+)\.(?:(root)|(?:bin|root)\..*\.tmp)$/;
+const OWN_FILE = /^index-[0-9a-f]+\.(?:(root)|(?:bin|recent|root)\..*\.tmp)$/;
 
 /** No write takes this long, so a draft this old was left by a killed process. */
 const STALE_DRAFT_MS = 10 * 60_000;
@@ -21,22 +21,24 @@ export function defaultCacheFolder(env = process.env): string {
   );
 }
 
-export function indexPath(cacheFolder: string, root: string): string {
-  return join(cacheFolder, `index-${hashText(root).toString(16)}.bin`);
+export function indexPaths(cacheFolder: string, root: string): { main: string; recent: string; note: string } {
+  const stem = join(cacheFolder, `index-${hashText(root).toString(16)}`);
+  return { main: `${stem}.bin`, recent: `${stem}.recent`, note: `${stem}.root` };
 }
 
 /** Notes which folder an index is of, and removes the indexes of folders that are gone. */
 export function tidyCacheFolder(cacheFolder: string, root: string): void {
-  const note = indexPath(cacheFolder, root).replace(/bin$/, 'root');
+  const { note } = indexPaths(cacheFolder, root);
   if (!existsSync(note)) writeAtomically(note, [root], { durable: false });
   for (const name of readdirSync(cacheFolder)) {
-    const [, stem, isNote] = OWN_FILE.exec(name) ?? [];
-    if (stem === undefined) continue;
+    const [isOwn, isNote] = OWN_FILE.exec(name) ?? [];
+    if (!isOwn) continue;
     const path = join(cacheFolder, name);
-    const isStale = isNote
-      ? !existsSync(readFileSync(path, 'utf8'))
-      : Date.now() - statSync(path).mtimeMs > STALE_DRAFT_MS;
-    if (isStale && isNote) rmSync(join(cacheFolder, `${stem}.bin`), { force: true });
-    if (isStale) rmSync(path, { force: true });
+    if (isNote) removeIfGone(cacheFolder, readFileSync(path, 'utf8'));
+    else if (Date.now() - statSync(path).mtimeMs > STALE_DRAFT_MS) rmSync(path, { force: true });
   }
+}
+
+function removeIfGone(cacheFolder: string, root: string): void {
+  if (!existsSync(root)) for (const path of Object.values(indexPaths(cacheFolder, root))) rmSync(path, { force: true });
 }

@@ -1,32 +1,44 @@
+import { rmSync } from 'node:fs';
 import type { Scan } from '../scan/scan-source.js';
-import { indexPath, tidyCacheFolder } from './cache-folder.js';
+import { indexPaths, tidyCacheFolder } from './cache-folder.js';
 import type { Remember } from './catalog.js';
 import { readIndex, writeIndex, type IndexContent, type Stamped } from './index-file.js';
 
-/** What is known of the transcripts under one root: in memory, and in an index if there is a cache folder. */
+/** Once recent changes are more than this share of the index, they are merged into its main file. */
+const MAX_RECENT_SHARE = 1 / 8;
+
+/**
+ * What is known of the transcripts under one root: in memory, and in an index if there is a cache folder. The index is
+ * a main file and a small one of recent changes, so that an append does not rewrite it all. The two need not match,
+ * since every entry is checked against its source.
+ */
 export class Cache {
   readonly #root: string;
   readonly #folder: string | undefined;
-  readonly #content: IndexContent;
+  readonly #all: IndexContent;
+  readonly #recent: IndexContent;
   #hasChanged = false;
+  #hasForgotten = false;
 
-  private constructor(root: string, folder: string | undefined, content: IndexContent | undefined) {
+  constructor(root: string, folder: string | undefined) {
     this.#root = root;
     this.#folder = folder;
-    this.#content = content ?? { scans: new Map(), notes: new Map() };
-  }
-
-  static async open(root: string, folder: string | undefined): Promise<Cache> {
-    return new Cache(root, folder, folder === undefined ? undefined : await readIndex(indexPath(folder, root)));
+    const paths = folder === undefined ? undefined : indexPaths(folder, root);
+    this.#all = (paths && readIndex(paths.main)) ?? { scans: new Map(), notes: new Map() };
+    this.#recent = (paths && readIndex(paths.recent)) ?? { scans: new Map(), notes: new Map() };
+    for (const [name, scan] of this.#recent.scans) this.#all.scans.set(name, scan);
+    for (const [key, note] of this.#recent.notes) this.#all.notes.set(key, note);
   }
 
   /** The last scan of a source, which may be out of date. */
   scan(name: string): Stamped<Scan> | undefined {
-    return this.#content.scans.get(name);
+    return this.#all.scans.get(name);
   }
 
   setScan(name: string, stamp: string | undefined, value: Scan): void {
-    this.#content.scans.set(name, { stamp, value });
+    const scan = { stamp, value };
+    this.#all.scans.set(name, scan);
+    this.#recent.scans.set(name, scan);
     this.#hasChanged = true;
   }
 
@@ -35,26 +47,36 @@ export class Cache {
     stamp: string | undefined,
     compute: () => Value | Promise<Value>,
   ) => {
-    const known = this.#content.notes.get(key);
+    const known = this.#all.notes.get(key);
     if (known && isCurrent(known, stamp)) return known.value as Value;
-    const value = await compute();
-    this.#content.notes.set(key, { stamp, value });
+    const note = { stamp, value: await compute() };
+    this.#all.notes.set(key, note);
+    this.#recent.notes.set(key, note);
     this.#hasChanged = true;
-    return value;
+    return note.value;
   };
 
   /** Forgets every source and note that is not named. */
   keepOnly(names: ReadonlySet<string>): void {
-    for (const known of [this.#content.scans, this.#content.notes]) {
-      for (const name of known.keys()) if (!names.has(name)) this.#hasChanged = known.delete(name);
+    for (const known of [this.#all.scans, this.#all.notes, this.#recent.scans, this.#recent.notes]) {
+      for (const name of known.keys()) if (!names.has(name)) this.#hasChanged = this.#hasForgotten = known.delete(name);
     }
   }
 
-  async save(): Promise<void> {
+  save(): void {
     if (!this.#hasChanged || this.#folder === undefined) return;
     this.#hasChanged = false;
+    const paths = indexPaths(this.#folder, this.#root);
     try {
-      await writeIndex(indexPath(this.#folder, this.#root), this.#content);
+      if (this.#hasForgotten || this.#recent.scans.size >= this.#all.scans.size * MAX_RECENT_SHARE) {
+        writeIndex(paths.main, this.#all);
+        rmSync(paths.recent, { force: true });
+        this.#recent.scans.clear();
+        this.#recent.notes.clear();
+        this.#hasForgotten = false;
+      } else {
+        writeIndex(paths.recent, this.#recent);
+      }
       tidyCacheFolder(this.#folder, this.#root);
     } catch {
       // A full or read-only cache costs time on the next run, and nothing else.

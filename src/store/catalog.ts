@@ -1,13 +1,12 @@
 // Lists every stored transcript with what OpenClaw's index says of it, without reading any.
 import { statSync, type Stats } from 'node:fs';
 import { sep } from 'node:path';
-import { coldFilePath } from '../sources/cold.js';
 import { AgentDatabase, type StoredTranscript } from '../sources/database.js';
 import { errorCode } from '../sources/errors.js';
 import type { FileRole } from '../sources/file-names.js';
 import type { IndexEntry } from '../sources/index-entry.js';
 import { readSessionsJson } from '../sources/sessions-json.js';
-import type { Source } from '../sources/source.js';
+import { coldFilePath, type Source } from '../sources/source.js';
 import type { Discovery, Folder } from './discovery.js';
 import { cannotRead, type Problem } from './problems.js';
 import { databaseStamp, stampOf } from './stamp.js';

@@ -42,15 +42,16 @@ const CRON_LABEL = /^(?:Cron|Automation): /;
 /** When the session began: a fork's copied entries are older than that. */
 export function startOf(copies: Copies): number | undefined {
   const header = copies.find(({ session }) => session.facts.started !== undefined);
+  if (header) return header.session.facts.started;
   const first = Math.min(...copies.map(({ session }) => session.first ?? Infinity));
-  return header?.session.facts.started ?? (first === Infinity ? undefined : first);
+  return first === Infinity ? undefined : first;
 }
 
 export function entryOf(copies: Copies): IndexEntry | undefined {
   return copies.find(({ transcript, ordinal }) => transcript.entry && ordinal === 0)?.transcript.entry;
 }
 
-export function describeSession(copies: Copies, id: string, account: Account): Session {
+export function describeSession(copies: Copies, id: string, started: number | undefined, account: Account): Session {
   const models = account.byModel();
   const [{ transcript, session }] = copies;
   const facts = factsOf(copies);
@@ -58,7 +59,6 @@ export function describeSession(copies: Copies, id: string, account: Account): S
   const key = readKey(entry?.key);
   const kind = kindOfSession(entry?.key, facts.openedBy);
   const cronName = kind === 'cron' ? cronNameOf(facts, entry) : undefined;
-  const started = startOf(copies);
   return defined({
     id,
     key: entry?.key,

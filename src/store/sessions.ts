@@ -3,7 +3,7 @@ import { hashText } from '../../transforms/rules/hash.js';
 import type { Account } from './account.js';
 import { groupCopies, type Copies, type Scanned } from './copies.js';
 import { describeSession, fallbackTitle, startOf, type Session } from './describe.js';
-import { Ledger } from './ledger.js';
+import { creditCalls } from './ledger.js';
 import { linkParents } from './parents.js';
 
 export type { Scanned };
@@ -19,20 +19,20 @@ export interface StoredSession {
 
 /** Newest first. */
 export function sessionsOf(scanned: Scanned[]): StoredSession[] {
-  const ledger = new Ledger(scanned.map(({ digest }) => digest));
-  const byId = new Map<string | undefined, Session>();
-  const oldestFirst = groupCopies(scanned)
+  const dated = groupCopies(scanned)
     .map((copies) => ({ copies, created: startOf(copies) }))
     .sort(
       (a, b) =>
         (a.created ?? Number.MAX_VALUE) - (b.created ?? Number.MAX_VALUE) || compare(a.copies[0].id, b.copies[0].id),
-    )
-    .map(({ copies, created }): StoredSession => {
-      const account = ledger.credit(copies);
-      const session = describeSession(copies, uniqueId(copies, created, byId), account);
-      byId.set(session.id, session);
-      return { session, copies, account, created, updated: copies[0].session.last };
-    });
+    );
+  const accounts = creditCalls(dated.map(({ copies }) => copies));
+  const byId = new Map<string | undefined, Session>();
+  const oldestFirst = dated.map(({ copies, created }, at): StoredSession => {
+    const account = accounts[at]!;
+    const session = describeSession(copies, uniqueId(copies, created, byId), created, account);
+    byId.set(session.id, session);
+    return { session, copies, account, created, updated: copies[0].session.last };
+  });
   linkParents(oldestFirst);
   for (const { session, copies } of oldestFirst) {
     const title = session.title ?? fallbackTitle(copies, byId.get(session.parentId));

@@ -1,6 +1,5 @@
-import { scanHeader } from '../scan/header.js';
 import type { Outcome } from '../scan/jobs.js';
-import { scanAll, type OnProgress } from '../scan/scan-all.js';
+import type { OnProgress } from '../scan/scan-all.js';
 import type { Scan } from '../scan/scan-source.js';
 import { DatabasePool } from '../sources/database-pool.js';
 import { sourceName } from '../sources/source.js';
@@ -54,7 +53,7 @@ export class Store {
         const listing = await this.#list();
         const { scanned, hasMoved } = await this.#scan(listing);
         if ((hasMoved || listing.hasMoved) && round < RELISTINGS) continue;
-        if (save) await this.#save();
+        if (save) this.#save();
         return { ...listing, sessions: sessionsOf(scanned) };
       }
     });
@@ -76,7 +75,7 @@ export class Store {
         return false;
       } finally {
         databases.close();
-        await this.#save();
+        this.#save();
       }
     });
   }
@@ -93,7 +92,7 @@ export class Store {
     const listing: Listing = { transcripts: [], folders: [], problems: [], searched, hasMoved: false };
     const visited = new Set<string>();
     for (const root of roots) {
-      const cache = await this.#cacheOf(root);
+      const cache = this.#cacheOf(root);
       const discovery = await discover(root, visited);
       const { transcripts, problems, hasMoved } = await catalogOf(discovery, cache.remember);
       const names = new Set(discovery.folders.flatMap(({ databases, index }) => [...databases, index ?? '']));
@@ -118,7 +117,10 @@ export class Store {
       return { source, size, canGrow: role === 'live', earlier: known[at]?.value };
     });
     const outcomes: (Outcome | undefined)[] = known.map((scan) => scan?.value);
-    for (const [job, outcome] of (jobs.length > 0 ? await scanAll(jobs, this.#options.onProgress) : []).entries()) {
+    // The scanner is not even loaded where nothing has changed.
+    const fresh =
+      jobs.length > 0 ? await (await import('../scan/scan-all.js')).scanAll(jobs, this.#options.onProgress) : [];
+    for (const [job, outcome] of fresh.entries()) {
       const { source, stamp, cache } = transcripts[stale[job]!]!;
       outcomes[stale[job]!] = outcome;
       if ('digest' in outcome) cache.setScan(sourceName(source), stamp, outcome);
@@ -136,15 +138,15 @@ export class Store {
     return { scanned, hasMoved };
   }
 
-  async #cacheOf(root: string): Promise<Cache> {
+  #cacheOf(root: string): Cache {
     const { cacheDir = defaultCacheFolder() } = this.#options;
     let cache = this.#caches.get(root);
-    if (!cache) this.#caches.set(root, (cache = await Cache.open(root, cacheDir === false ? undefined : cacheDir)));
+    if (!cache) this.#caches.set(root, (cache = new Cache(root, cacheDir === false ? undefined : cacheDir)));
     return cache;
   }
 
-  async #save(): Promise<void> {
-    for (const cache of this.#caches.values()) await cache.save();
+  #save(): void {
+    for (const cache of this.#caches.values()) cache.save();
   }
 }
 
@@ -155,6 +157,7 @@ async function cwdsOf(
   const name = sourceName(source);
   const known = cache.scan(name);
   if (known && isCurrent(known, stamp)) return known.value.digest.sessions.map(({ facts }) => facts.cwd);
+  const { scanHeader } = await import('../scan/header.js');
   try {
     return [await cache.remember(name, stamp, async () => (await scanHeader(source, databases)).cwd)];
   } catch {

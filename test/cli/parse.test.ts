@@ -15,6 +15,16 @@ test('piped, it writes the events of the pipeline and nothing else', async () =>
   expect([run.status, run.stderr]).toEqual([0, '']);
 });
 
+test.each([
+  ['many texts', 3000, 2000],
+  ['texts of megabytes', 4, 1_500_000],
+])('%s come out whole, beside a prompt of megabytes', async (_, count, length) => {
+  const replies = Array.from({ length: count }, (__, n) => reply(n + 2, `${n} "é\n`.padEnd(length, 'x')));
+  const large = jsonl([...conversation(), user(1, 'y'.repeat(1_000_000)), ...replies]);
+  const expected = jsonl(await parse(large));
+  expect(clawparse([], { input: large }).stdout === expected).toBe(true);
+});
+
 test('--summary and --only pick types of event', () => {
   expect(types(clawparse(['--summary'], { input }))).toEqual(['summary']);
   expect(types(clawparse(['--only', 'session,tool_result'], { input }))).toEqual(['session', 'tool_result']);

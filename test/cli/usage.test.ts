@@ -48,7 +48,9 @@ test.each([
 
 test.each(['usage', 'sessions'])('%s --json loads no heavy library and no page code', (command) => {
   const folder = store({
-    'list.cjs': "process.on('exit', () => console.error(Object.keys(require.cache).join('\\n')));",
+    'list.cjs': `const fs = require('node:fs');
+      const { readFileSync } = fs;
+      fs.readFileSync = (file, ...rest) => (/js$/.test(file) && console.error(file), readFileSync(file, ...rest));`,
   });
   const loadsHeavyCode = (...args) =>
     clawparse([...args, '--dir', folder], { nodeArgs: ['-r', path.join(folder, 'list.cjs')] })

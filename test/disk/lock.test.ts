@@ -28,6 +28,6 @@ test.each([
 
 test('a write that fails leaves the old file and no draft', () => {
   const folder = tempFolder({ a: 'old' });
-  expect(() => writeAtomically(path.join(folder, 'a'), ['new', 42])).toThrow(/data/);
+  expect(() => writeAtomically(path.join(folder, 'a'), ['new', 42])).toThrow(/buffers/);
   expect([fs.readdirSync(folder), fs.readFileSync(path.join(folder, 'a'), 'utf8')]).toEqual([['a'], 'old']);
 });

@@ -3,7 +3,7 @@ import { createRandom } from '../../bench/random.js';
 import { tempFolder } from '../support/files.js';
 import { TARGETS } from './targets.js';
 
-const CASES = { framing: 300, salvage: 500, scanner: 600, checkpoint: 200, index: 60, cold: 60 };
+const CASES = { framing: 300, salvage: 500, scanner: 600, stash: 600, checkpoint: 200, index: 60, cold: 60 };
 
 test.each(Object.keys(TARGETS))('a seeded slice of the %s fuzzer finds nothing', async (name) => {
   const folder = tempFolder();

@@ -4,10 +4,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { scanSource } from '../../dist/src/scan/scan-source.js';
 import { Scanner } from '../../dist/src/scan/scanner.js';
+import { Stash } from '../../dist/src/scan/stash.js';
 import { OpenClawAdapter, eventSchema, tailEvents } from '../../dist/src/index.js';
 import { readColdRecords } from '../../dist/src/sources/cold.js';
 import { groupCopies } from '../../dist/src/store/copies.js';
-import { Ledger } from '../../dist/src/store/ledger.js';
+import { creditCalls } from '../../dist/src/store/ledger.js';
 import { isDamage } from '../../dist/transforms/diagnostics.js';
 import { unwrap } from '../../dist/transforms/input/unwrap.js';
 import { createParser } from '../../dist/transforms/pipeline.js';
@@ -24,6 +25,8 @@ async function collect(iterable) {
 }
 
 const eventsOf = async (chunks, parser = createParser()) => (await collect(parser.parse(unwrap(chunks)))).flat();
+
+const stash = new Stash();
 
 const isCompressed = (events) => events.some(({ code }) => code === 'bad-compression');
 
@@ -51,7 +54,7 @@ function listFromDigest(digest) {
     .sort((a, b) => a.ordinal - b.ordinal)
     .map((part) => {
       const { facts, first, last, messages, lastModel } = part.session;
-      const account = new Ledger([digest]).credit([part]);
+      const [account] = creditCalls([[part]]);
       const heartbeatCalls = account.runs().reduce((sum, run) => sum + (run.isHeartbeat ? run.totals.calls : 0), 0);
       const [model, models] = [primaryModel(account.models()) ?? lastModel, account.models()];
       return [
@@ -116,6 +119,16 @@ export const TARGETS = {
       listFromDigest(scanner.finish()),
       listFromEvents((await collect(createParser().parse(pieces))).flat()),
     );
+  },
+
+  /** The pipe writes the same bytes with the stash as without. */
+  async stash(random) {
+    const pieces = await collect(unwrap(randomChunks(random, randomBytes(random))));
+    const batches = await collect(createParser({ lineNumbers: true }).parse(pieces));
+    for await (const batch of createParser({ lineNumbers: true }, stash.intercept).parse(pieces)) {
+      assert.deepEqual(Buffer.from(stash.restore(JSON.stringify(batch))), Buffer.from(JSON.stringify(batches.shift())));
+    }
+    assert.deepEqual(batches, []);
   },
 
   /** A checkpoint at any byte resumes exactly. A damaged one is refused with a clear error, or still works. */

@@ -11,6 +11,8 @@ const TEXTS = [
   '',
   '{"type":"session","id":"inner"}\n'.repeat(3),
   `${'\\'.repeat(33)}"${'x'.repeat(70)}`,
+  `温室の🌱 /path/to/file \x7f\u2028 ${'"text":"quoted"\n'.repeat(4)}`,
+  `{"command":"${'ls '.repeat(20)}"}`,
 ];
 const ODD_VALUES = [
   null,
@@ -68,8 +70,8 @@ export function randomEntries(random, count = 1 + random.below(14)) {
   const iso = () => new Date(time()).toISOString().replace('Z', random.pick(['Z', 'Z', 'Z', 'Z', '+02:00', '']));
   const model = () => odd(random.pick(['large', 'small', 'größe', 'a"b', 'm'.repeat(random.below(130))]));
   const provider = () => odd(random.pick(['acme', 'acme', 'openclaw']));
-  const content = () =>
-    odd(random.chance(0.3) ? random.pick(TEXTS) : [{ type: 'text', text: odd(random.pick(TEXTS)) }]);
+  const text = () => random.pick(TEXTS);
+  const content = () => odd(random.chance(0.3) ? text() : [{ type: 'text', text: odd(text()) }]);
   const callId = () => random.pick(['c1', 'c2', 'c1|fc']);
 
   function usage() {
@@ -90,11 +92,13 @@ export function randomEntries(random, count = 1 + random.below(14)) {
     type: 'message',
     message: odd(shuffled({ role: odd(role), timestamp: odd(time()), ...fields })),
   });
+  const thinking = () => ({ type: 'thinking', thinking: odd(text()), thinkingSignature: text() });
+  const input = () => (random.chance(0.2) ? text() : { usage: usage(), command: text() });
+  const call = () => ({ type: 'toolCall', id: callId(), name: 'exec', arguments: input() });
+  const wrappedCall = () => ({ ...call(), name: 'tool_call', arguments: { id: text(), args: input() } });
   const reply = () =>
     message('assistant', {
-      content: random.chance(0.5)
-        ? content()
-        : [{ type: 'toolCall', id: callId(), name: 'exec', arguments: { usage: usage() } }],
+      content: random.chance(0.5) ? content() : [random.pick([thinking, call, call, wrappedCall])()],
       provider: provider(),
       model: model(),
       usage: usage(),
@@ -117,12 +121,12 @@ export function randomEntries(random, count = 1 + random.below(14)) {
       message('toolResult', {
         toolCallId: odd(callId()),
         content: content(),
-        details: { usage: usage(), exitCode: random.below(2) },
+        details: { usage: usage(), exitCode: random.below(2), result: odd({ content: content() }) },
       }),
     () => message('assistant', { openclawDeliveryMirror: odd(true), model: model(), usage: usage() }),
     () => ({ ...message('assistant', {}), usage: usage(), model: model() }),
     () => ({ type: 'model_change', provider: provider(), modelId: model() }),
-    () => ({ type: 'session_info', name: odd(random.pick(TEXTS)) }),
+    () => ({ type: 'session_info', name: odd(text()) }),
     () => ({
       type: 'custom',
       customType: odd(random.pick(['model-snapshot', 'clawparse.usage', 'other'])),

@@ -92,6 +92,37 @@ test('an unchanged source is not read again', async () => {
   expect(await bytesRead()).toBe(fs.statSync(grown).size);
 });
 
+test('an append leaves the main index as it is, and a delete leaves no trace in either part', async () => {
+  const files = Object.fromEntries(Array.from({ length: 20 }, (_, n) => [`s${n}.jsonl`, conversation(`s${n}`, n * 9)]));
+  const [state, cacheDir] = [stateFolder(files), tempFolder()];
+  const inState = (name) => path.join(state, 'agents/main/sessions', name);
+  await letClockTick();
+  await cached(state, cacheDir).sessions();
+  const main = fs.readFileSync(indexIn(cacheDir));
+
+  fs.appendFileSync(inState('s3.jsonl'), jsonl([spend(500, 7)]));
+  writeFile(inState('new.jsonl'), [header('new'), user(1, 'A passing title')]);
+  await letClockTick();
+  const fresh = await adapterOf(state).sessions();
+  expect(await cached(state, cacheDir).sessions()).toStrictEqual(fresh);
+  expect(await cached(state, cacheDir, () => expect.unreachable()).sessions()).toStrictEqual(fresh);
+  expect(fs.readFileSync(indexIn(cacheDir)).equals(main)).toBe(true);
+
+  const holding = () =>
+    fs.readdirSync(cacheDir).filter((name) => fs.readFileSync(path.join(cacheDir, name)).includes('A passing'));
+  expect(holding()).toHaveLength(1);
+  fs.rmSync(inState('new.jsonl'));
+  await cached(state, cacheDir).sessions();
+  expect(holding()).toEqual([]);
+});
+
+test('calls are counted once in sessions of any length', async () => {
+  const calls = Array.from({ length: 10_000 }, (_, n) => spend(n + 1, 1));
+  const fork = [header('fork', { timestamp: '2027-01-01T00:00:00Z' }), ...calls.slice(3000), spend(20_000, 1)];
+  const sessions = await adapterOf(stateFolder({ 'a.jsonl': [header('a'), ...calls], 'fork.jsonl': fork })).sessions();
+  expect(Object.fromEntries(sessions.map(({ id, usage }) => [id, usage.input]))).toEqual({ a: 10_000, fork: 1 });
+});
+
 test('the index is private, holds no text beyond titles, and forgets what was deleted', async () => {
   const secret = [header('a'), user(1, 'First title'), reply(2, 'private reply'), user(3, 'private prompt')];
   const [state, other, cacheDir] = [

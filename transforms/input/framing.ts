@@ -8,8 +8,17 @@ export interface FramingState extends FramerState {
   partial?: string | undefined;
 }
 
-export function createFraming(sink: FramerSink, keepsImages: boolean | undefined, state?: FramingState): Framing {
-  const framing = new Framing(new Framer(sink, keepsImages, state));
+/** Makes what stands in front of a framer, and may give some lines to the framer's sink itself. */
+export type Intercept = (framer: Framer, sink: FramerSink) => LineSink;
+
+export function createFraming(
+  sink: FramerSink,
+  keepsImages: boolean | undefined,
+  state?: FramingState,
+  intercept?: Intercept,
+): Framing {
+  const framer = new Framer(sink, keepsImages, state);
+  const framing = new Framing(framer, intercept?.(framer, sink));
   if (state?.partial) framing.write(Buffer.from(state.partial, 'base64'));
   return framing;
 }

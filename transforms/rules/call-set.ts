@@ -5,9 +5,14 @@ import { hashText } from './hash.js';
 
 const FIRST_CAPACITY = 64;
 
+let lastModel = { provider: '', model: '', key: hashText('\n') };
+
 /** Stands for a provider and model in a call's identity. */
-export function modelKey(provider: string | undefined, model: string | undefined): number {
-  return hashText(`${provider ?? ''}\n${model ?? ''}`);
+export function modelKey(provider = '', model = ''): number {
+  if (provider !== lastModel.provider || model !== lastModel.model) {
+    lastModel = { provider, model, key: hashText(`${provider}\n${model}`) };
+  }
+  return lastModel.key;
 }
 
 /**

@@ -8,8 +8,16 @@ const SECONDS_BELOW = 1e11;
 
 const ISO_TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(Z|[+-]\d\d:?\d\d)?$/;
 
-const USUAL_TIME = /^.{11}(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
-const TWO_DIGITS = Array.from({ length: 100 }, (_, number) => String(number).padStart(2, '0'));
+/** What `isoTime` writes, less the days that some months lack: `Date` would roll those over. */
+const USUAL_TIME = /^\d{4}-\d\d-(?:[01]\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
+
+const ZERO = 0x30;
+const MAX_DAY_NAMES = 4096;
+
+const dayNames = new Map<number, string>();
+
+/** The time last read in its usual form. It is often the next to be written, or to be read again. */
+const lastRead = { time: Number.NaN, text: '' };
 
 /** Epoch milliseconds from an ISO string or an epoch number. A time with no zone is UTC, on any machine. */
 export function readTime(value: unknown): number | undefined {
@@ -17,12 +25,16 @@ export function readTime(value: unknown): number | undefined {
   if (typeof value === 'number') {
     time = Math.floor(value < SECONDS_BELOW ? value * 1000 : value);
   } else if (typeof value === 'string') {
-    time = timeOnLastDay(value) ?? parseTime(value);
+    time = value === lastRead.text ? lastRead.time : parseTime(value);
   }
   return time > 0 && time < END_OF_TIME ? time : undefined;
 }
 
 function parseTime(text: string): number {
+  if (USUAL_TIME.test(text)) {
+    lastRead.text = text;
+    return (lastRead.time = Date.parse(text));
+  }
   const match = ISO_TIME.exec(text);
   return match ? Date.parse(match[1] ? text : `${text}Z`) : Number.NaN;
 }
@@ -32,29 +44,30 @@ export function isPlainTime(time: number): boolean {
   return time >= SECONDS_BELOW && time < END_OF_TIME && Math.floor(time) === time;
 }
 
-/** `Date` is slow enough to show in a profile, and neighbouring times share their day. */
-let lastDay = { start: 0, text: '1970-01-01T' };
-
-/** Equals `Date#toISOString`. */
+/** Equals `Date#toISOString`, which is slow enough to show in a profile. */
 export function isoTime(time: number): string;
 export function isoTime(time: number | undefined): string | undefined;
 export function isoTime(time: number | undefined): string | undefined {
   if (time === undefined) return undefined;
-  if (time < lastDay.start || time >= lastDay.start + DAY_MS) {
-    lastDay = { start: Math.floor(time / DAY_MS) * DAY_MS, text: new Date(time).toISOString().slice(0, 11) };
+  if (time === lastRead.time) return lastRead.text;
+  const day = Math.floor(time / DAY_MS);
+  const ms = (time - day * DAY_MS) | 0;
+  const hour = (ms / 3_600_000) | 0;
+  const minute = ((ms / 60_000) | 0) % 60;
+  const second = ((ms / 1000) | 0) % 60;
+  // oxfmt-ignore
+  return dayName(day) + String.fromCharCode(
+    0x54, ZERO + hour / 10, ZERO + hour % 10, 0x3a, ZERO + minute / 10, ZERO + minute % 10,
+    0x3a, ZERO + second / 10, ZERO + second % 10, 0x2e, ZERO + (ms / 100) % 10, ZERO + (ms / 10) % 10, ZERO + ms % 10, 0x5a,
+  );
+}
+
+/** Such as `2026-01-05`, from the days since 1970-01-01. */
+export function dayName(day: number): string {
+  let name = dayNames.get(day);
+  if (name === undefined) {
+    if (dayNames.size === MAX_DAY_NAMES) dayNames.clear();
+    dayNames.set(day, (name = new Date(day * DAY_MS).toISOString().slice(0, 10)));
   }
-  const ms = time - lastDay.start;
-  const clock = `${TWO_DIGITS[(ms / 3_600_000) | 0]}:${TWO_DIGITS[((ms / 60_000) | 0) % 60]}:${TWO_DIGITS[((ms / 1000) | 0) % 60]}`;
-  return `${lastDay.text}${clock}.${TWO_DIGITS[((ms / 10) | 0) % 100]}${ms % 10}Z`;
-}
-
-/** The reverse, for a time on the day last written. */
-function timeOnLastDay(text: string): number | undefined {
-  if (!text.startsWith(lastDay.text) || !USUAL_TIME.test(text)) return undefined;
-  const seconds = (twoDigits(text, 11) * 60 + twoDigits(text, 14)) * 60 + twoDigits(text, 17);
-  return lastDay.start + seconds * 1000 + twoDigits(text, 20) * 10 + text.charCodeAt(22) - 0x30;
-}
-
-function twoDigits(text: string, at: number): number {
-  return (text.charCodeAt(at) - 0x30) * 10 + text.charCodeAt(at + 1) - 0x30;
+  return name;
 }

@@ -38,7 +38,7 @@ export const command: Command = defineCommand({
       return EXIT.done;
     }
     const only = chooseMany('only', [...(values.only ?? []), ...(values.summary ? ['summary'] : [])], EVENT_TYPES);
-    const output = await openEventOutput(values, streamFormat());
+    const output = await openEventOutput(values, streamFormat(), { intercepts: true });
     const damage = new DamageCount();
     const outcomes: Outcome[] = [];
     for (const file of files.length > 0 ? files : ['-']) outcomes.push(await parseFile(file, only, output, damage));
@@ -54,7 +54,7 @@ type Outcome = 'parsed' | 'foreign' | 'unreadable';
 async function parseFile(file: string, only: EventType[], output: EventOutput, damage: DamageCount): Promise<Outcome> {
   const name = file === '-' ? 'stdin' : file;
   const batches = holdUntilTranscript(
-    readBatches(file === '-' ? process.stdin : file, { imageData: output.imageData }),
+    readBatches(file === '-' ? process.stdin : file, { imageData: output.imageData }, output.intercept),
   );
   for (;;) {
     let next: IteratorResult<TranscriptEvent[]>;

@@ -5,7 +5,9 @@ import { BACKSLASH, firstSpecial, QUOTE, skipEscapedText, skipString } from './s
 import { CLOSE_BRACE, COLON, COMMA, OPEN_BRACE, skipSpace, skipValue } from './values';
 import { findWord, WORD_COUNT } from './words';
 
+export { findRepeats, hashCalls, sumRun, SUMS } from './calls';
 export { findNeedle } from './find';
+export { MARK, restoreStrings, STASH_END, stashKey, stashStrings } from './stash';
 
 const NEWLINE: u32 = 0x0a;
 const SLOT_COUNT: u32 = 16;

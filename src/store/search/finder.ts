@@ -41,10 +41,10 @@ export class Finder {
 
   /** The session's copies that are worth decoding. Most sessions of most searches have none. */
   candidates({ copies }: StoredSession): Part[] {
-    return copies.filter(({ transcript: { source }, digest }) => {
+    return copies.filter(({ transcript: { source, size }, digest }) => {
       try {
         if (source.kind !== 'file' || digest.sessions.length > 1) return true;
-        return this.#prefilter?.passesFile(source.path) ?? true;
+        return this.#prefilter?.passesFile(source.path, size) ?? true;
       } catch (error) {
         this.#fail(source, error);
         return false;

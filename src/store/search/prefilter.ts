@@ -57,15 +57,15 @@ export class Prefilter {
     return this.#otherCases.some((other) => bytes.includes(other));
   }
 
-  /** The same for a file, which is read straight into the engine's memory. One that is not plain UTF-8 passes. */
-  passesFile(path: string): boolean {
+  /** The same for a file that was listed with this size, and is read straight into the engine's memory. One that is not plain UTF-8 passes. */
+  passesFile(path: string, size: number): boolean {
     const { window } = this.#engine;
     const descriptor = openWithoutWaiting(path);
     try {
       for (let at = 0; ;) {
         const bytes = window.subarray(0, readSync(descriptor, window, 0, window.length, at));
         if ((at === 0 && encodingOf(bytes)) || this.passes(bytes)) return true;
-        if (bytes.length <= OVERLAP_BYTES) return false;
+        if (at + bytes.length >= size || bytes.length <= OVERLAP_BYTES) return false;
         at += bytes.length - OVERLAP_BYTES;
       }
     } finally {

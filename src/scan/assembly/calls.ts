@@ -1,0 +1,70 @@
+// Arithmetic over rows of model calls, laid out as ../calls.ts says. ../call-math.ts is the other side of this file.
+
+const ROW_BYTES: usize = 64;
+const COST: usize = 40;
+const TAG: usize = 48;
+const PRICED_CALLS: usize = 56;
+// oxlint-disable-next-line no-loss-of-precision -- a u64
+const GOLDEN_RATIO: u64 = 0x9e3779b97f4a7c15;
+
+/** Calls, the four counts, cost and unpriced calls. */
+export const SUMS = memory.data(7 * 8, 8);
+
+/** Adds up rows into `SUMS` for as long as they have one tag and lie in the period. Returns how many that was. */
+export function sumRun(start: usize, end: usize, startTime: f64, endTime: f64): u32 {
+  memory.fill(SUMS, 0, 7 * 8);
+  let row = start;
+  do {
+    const isCall = load<f64>(row, PRICED_CALLS) < 0;
+    const cost = load<f64>(row, COST);
+    addToSum(0, f64(isCall));
+    for (let count: usize = 1; count <= 4; count++) addToSum(count, load<f64>(row + count * 8));
+    addToSum(5, max(cost, 0));
+    addToSum(6, f64(isCall && cost < 0));
+    row += ROW_BYTES;
+  } while (
+    row < end &&
+    load<f64>(row, TAG) === load<f64>(start, TAG) &&
+    load<f64>(row) >= startTime &&
+    load<f64>(row) < endTime
+  );
+  return <u32>((row - start) / ROW_BYTES);
+}
+
+function addToSum(sum: usize, amount: f64): void {
+  store<f64>(SUMS + sum * 8, load<f64>(SUMS + sum * 8) + amount);
+}
+
+/** Writes a hash of each call's time and counts, and 0 for spend. */
+export function hashCalls(start: usize, end: usize, hashes: usize): void {
+  for (let row = start; row < end; row += ROW_BYTES, hashes += 4) {
+    let hash: u64 = 0;
+    for (let at: usize = 0; at < COST; at += 8)
+      hash = (rotl<u64>(hash, 29) ^ <u64>(<i64>load<f64>(row + at))) * GOLDEN_RATIO;
+    store<u32>(hashes, load<f64>(row, PRICED_CALLS) < 0 ? max<u32>(1, <u32>(hash >> 32)) : 0);
+  }
+}
+
+/**
+ * Replaces the hashes with the places of those that are 0 or may occur twice, and returns how many there are. The
+ * table is two Bloom filters in `mask + 1` pairs of zeroed words: a hash that the first has goes into the second.
+ */
+export function findRepeats(hashes: usize, count: u32, table: usize, mask: u32): u32 {
+  for (let place: u32 = 0; place < count; place++) {
+    const hash = load<u32>(hashes + place * 4);
+    const pair = table + (hash & mask) * 8;
+    const word = (load<u32>(pair) & bitsOf(hash)) === bitsOf(hash) ? pair + 4 : pair;
+    store<u32>(word, load<u32>(word) | bitsOf(hash));
+  }
+  let found: u32 = 0;
+  for (let place: u32 = 0; place < count; place++) {
+    const hash = load<u32>(hashes + place * 4);
+    const isInSecond = (load<u32>(table + (hash & mask) * 8, 4) & bitsOf(hash)) === bitsOf(hash);
+    if (hash === 0 || isInSecond) store<u32>(hashes + found++ * 4, place);
+  }
+  return found;
+}
+
+function bitsOf(hash: u32): u32 {
+  return (1 << (hash >> 27)) | (1 << (hash >> 22)) | (1 << (hash >> 17));
+}

@@ -1,0 +1,116 @@
+// The loops that visit every call of a store. They are in WebAssembly, in assembly/calls.ts, because a command ends
+// before JavaScript would have been optimised.
+import type { UsageTotals } from '../../transforms/events.js';
+import { CALL_WIDTH } from './calls.js';
+import { growTo, instantiate, nextPage, type Constants, type Instance } from './wasm.js';
+
+interface Exports extends Instance, Constants<'SUMS'> {
+  sumRun(start: number, end: number, startTime: number, endTime: number): number;
+  hashCalls(start: number, end: number, hashes: number): void;
+  findRepeats(hashes: number, count: number, table: number, mask: number): number;
+}
+
+/** The rows from `from` up to but without `end`. */
+export interface RowRange {
+  rows: Float64Array;
+  from: number;
+  end: number;
+}
+
+/** The span of time, up to but without `end`, that a run beginning at this time must stay in. No time is 0. */
+export type PeriodOf = (time: number) => { start: number; end: number };
+
+const ROW_BYTES = CALL_WIDTH * 8;
+const WINDOW_ROWS = 4096;
+
+class CallMath {
+  readonly #wasm = instantiate<Exports>();
+  readonly #sums = this.#wasm.SUMS.value / 8;
+  readonly #window = nextPage(this.#wasm.FREE_MEMORY.value);
+  readonly #hashes = this.#window + WINDOW_ROWS * ROW_BYTES;
+  #floats = this.#viewUpTo(this.#hashes);
+
+  /** Adds up each run of neighbouring calls that have one tag and one period. */
+  sumRuns(range: RowRange, periodOf: PeriodOf, onRun: (from: number, end: number, totals: UsageTotals) => void): void {
+    for (let first = range.from; first < range.end; first += WINDOW_ROWS) {
+      const count = this.#load(range.rows, first, range.end);
+      for (let row = 0; row < count;) {
+        const period = periodOf(range.rows[(first + row) * CALL_WIDTH]!);
+        const from = first + row;
+        row += this.#wasm.sumRun(this.#placeOf(row), this.#placeOf(count), period.start, period.end);
+        onRun(from, first + row, this.#totals());
+      }
+    }
+  }
+
+  /**
+   * For each range, the rows that are spend, or whose time and counts another row may have. A few other rows in a
+   * thousand are among them by chance. The rest cannot be repeats.
+   */
+  findSuspects(ranges: RowRange[]): number[][] {
+    const calls = ranges.reduce((sum, { from, end }) => sum + end - from, 0);
+    const pairs = 2 ** Math.round(Math.log2(calls + 1));
+    const table = nextPage(this.#hashes + calls * 4);
+    this.#floats = this.#viewUpTo(table + pairs * 8).fill(0, table / 8, table / 8 + pairs);
+    let hashed = 0;
+    for (const { rows, from, end } of ranges) {
+      for (let row = from; row < end; row += WINDOW_ROWS) {
+        const count = this.#load(rows, row, end);
+        this.#wasm.hashCalls(this.#window, this.#placeOf(count), this.#hashes + hashed * 4);
+        hashed += count;
+      }
+    }
+
+    const found = this.#wasm.findRepeats(this.#hashes, calls, table, pairs - 1);
+    const places = new Uint32Array(this.#floats.buffer, this.#hashes, found);
+    let [next, before] = [0, 0];
+    return ranges.map(({ from, end }) => {
+      const suspects: number[] = [];
+      for (; next < found && places[next]! < before + end - from; next++) suspects.push(from + places[next]! - before);
+      before += end - from;
+      return suspects;
+    });
+  }
+
+  /** Copies as many rows as fit into the window, and returns how many. */
+  #load(rows: Float64Array, from: number, end: number): number {
+    const count = Math.min(WINDOW_ROWS, end - from);
+    const length = count * CALL_WIDTH;
+    const part = length === rows.length ? rows : rows.subarray(from * CALL_WIDTH, from * CALL_WIDTH + length);
+    this.#floats.set(part, this.#window / 8);
+    return count;
+  }
+
+  #placeOf(row: number): number {
+    return this.#window + row * ROW_BYTES;
+  }
+
+  #totals(): UsageTotals {
+    const floats = this.#floats;
+    const input = floats[this.#sums + 1]!;
+    const output = floats[this.#sums + 2]!;
+    const cacheRead = floats[this.#sums + 3]!;
+    const cacheWrite = floats[this.#sums + 4]!;
+    return {
+      calls: floats[this.#sums]!,
+      input,
+      output,
+      cacheRead,
+      cacheWrite,
+      totalTokens: input + output + cacheRead + cacheWrite,
+      cost: floats[this.#sums + 5]!,
+      unpricedCalls: floats[this.#sums + 6]!,
+    };
+  }
+
+  #viewUpTo(bytes: number): Float64Array {
+    growTo(this.#wasm, bytes);
+    return new Float64Array(this.#wasm.memory.buffer);
+  }
+}
+
+let shared: CallMath | undefined;
+
+export function callMath(): CallMath {
+  return (shared ??= new CallMath());
+}
