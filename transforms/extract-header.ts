@@ -12,7 +12,7 @@ import {
   type SessionFacts,
 } from './rules/session.js';
 import { readTime } from './rules/time.js';
-import { eventStream, type Emit, type Stage, type StageOptions, type StageStream } from './stage.js';
+import { eventStream, onCopies, type Emit, type Stage, type StageOptions, type StageStream } from './stage.js';
 import { headerState } from './state-schemas.js';
 
 export interface HeaderOptions {
@@ -22,14 +22,11 @@ export interface HeaderOptions {
 
 /** Stamps the session's id, cwd and version on every event, the current model on replies that name none, and the title. */
 export function extractHeader(options: HeaderOptions & StageOptions = {}): StageStream {
-  function create(emit: Emit<TranscriptEvent>, state?: SessionFacts): Stage<TranscriptEvent, SessionFacts> {
-    const stage = createHeaderStage(emit, options, state);
-    return { ...stage, write: (event) => stage.write({ ...event }) };
-  }
+  const create = onCopies<SessionFacts>((emit, state) => createHeaderStage(emit, options, state));
   return eventStream('extractHeader', headerState, create, options);
 }
 
-/** Writes on the events that it is given, which saves a copy where they come straight from the decoder. */
+/** Writes on the events that it is given. */
 export function createHeaderStage(
   emit: Emit<TranscriptEvent>,
   options: HeaderOptions,

@@ -2,14 +2,15 @@ import { readNestedCall, unwrapCall, unwrapResult, WRAPPER_NAME } from './decode
 import type { MessageEvent, ToolResultEvent, TranscriptEvent } from './events.js';
 import { OpenCalls } from './rules/open-calls.js';
 import { readTime } from './rules/time.js';
-import { eventStream, type Emit, type Stage, type StageOptions, type StageStream } from './stage.js';
+import { eventStream, onCopies, type Emit, type Stage, type StageOptions, type StageStream } from './stage.js';
 import { linkerState, type LinkerState } from './state-schemas.js';
 
 /** Pairs each tool result with its call, and shows wrapped calls under their real names. */
 export function linkTools(options: StageOptions = {}): StageStream {
-  return eventStream('linkTools', linkerState, createLinker, options);
+  return eventStream('linkTools', linkerState, onCopies(createLinker), options);
 }
 
+/** Writes on the results that it is given. */
 export function createLinker(emit: Emit<TranscriptEvent>, state?: LinkerState): Stage<TranscriptEvent, LinkerState> {
   let open = new OpenCalls(structuredClone(state?.open));
 
@@ -38,9 +39,9 @@ export function createLinker(emit: Emit<TranscriptEvent>, state?: LinkerState): 
 
   function link(stored: ToolResultEvent): ToolResultEvent {
     const call = open.take(stored.toolUseId);
-    if (!call) return { ...stored, linked: false };
-    const result = { ...(call.isWrapped ? unwrapResult(stored) : stored) };
-    result.linked = true;
+    const result = call?.isWrapped ? unwrapResult(stored) : stored;
+    result.linked = call !== undefined;
+    if (!call) return result;
     result.toolUseId = call.id;
     if (call.name !== '') result.toolName = call.name;
     if (call.hasFailed) result.isError = true;

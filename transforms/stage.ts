@@ -57,11 +57,21 @@ export function stageStream<Input, Output, State>(
   return Object.assign(stream, { checkpoint: () => toCheckpoint(name, stage.state()) });
 }
 
+type EventStageFactory<State> = StageDefinition<TranscriptEvent, TranscriptEvent, State>['create'];
+
+/** For a core that writes on its input. That is quicker where it follows the decoder, but a user's events are theirs. */
+export function onCopies<State>(create: EventStageFactory<State>): EventStageFactory<State> {
+  return (emit, state) => {
+    const stage = create(emit, state);
+    return { ...stage, write: (event) => stage.write(Object.assign({}, event)) };
+  };
+}
+
 /** The stream of a stage from events to events. */
 export function eventStream<State>(
   name: string,
   stateSchema: StateSchema<State>,
-  create: (emit: Emit<TranscriptEvent>, state: State | undefined) => Stage<TranscriptEvent, State>,
+  create: EventStageFactory<State>,
   options: StageOptions,
 ): StageStream {
   function createChecked(emit: Emit<TranscriptEvent>, state: State | undefined): Stage<TranscriptEvent, State> {

@@ -1,18 +1,25 @@
-import type { Screen } from '../render/screen.js';
 import { idShortener, renderSessionTable } from '../render/sessions.js';
 import { lookUp } from '../store/lookup.js';
 import type { StoredSession } from '../store/sessions.js';
 import { CliError, EXIT } from './command.js';
+import { screenOf, type FormatValues } from './format.js';
+import { openRedaction, type RedactValues } from './redaction.js';
 
 const MAX_CANDIDATES = 20;
 
 /** The one session that the user means, or an error that lists the candidates. */
-export function pickSession(sessions: StoredSession[], name: string, screen: Screen): StoredSession {
+export async function pickSession(
+  sessions: StoredSession[],
+  name: string,
+  values: FormatValues & RedactValues,
+): Promise<StoredSession> {
   const matches = lookUp(sessions, name);
   if (matches.length === 1) return matches[0]!;
   if (matches.length === 0)
     throw new CliError(`No session matches "${name}". \`clawparse sessions\` lists them.`, EXIT.failed);
-  const candidates = matches.slice(0, MAX_CANDIDATES).map(({ session }) => session);
+  const { mask } = await openRedaction(values);
+  const candidates = matches.slice(0, MAX_CANDIDATES).map(({ session }) => mask(session));
+  const screen = screenOf(values);
   const plain = { ...screen, width: screen.width - 2, hasColour: false };
   const table = renderSessionTable(plain, candidates, idShortener(sessions.map(({ session }) => session.id)));
   throw new CliError(`"${name}" matches ${matches.length} sessions. Give more of the id:\n${table.trimEnd()}`);

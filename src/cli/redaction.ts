@@ -6,6 +6,8 @@ export const redactFlags = {
   redact: { help: 'Mask API keys, tokens, private keys and passwords' },
 } as const satisfies Flags;
 
+export type RedactValues = Values<typeof redactFlags>;
+
 export interface Redaction {
   mask: <Value>(value: Value) => Value;
   /** Says how many secrets were masked, adding any that were masked elsewhere. */
@@ -13,7 +15,7 @@ export interface Redaction {
 }
 
 /** Without `--redact`, it changes nothing and says nothing. */
-export async function openRedaction({ redact }: Values<typeof redactFlags>): Promise<Redaction> {
+export async function openRedaction({ redact }: RedactValues): Promise<Redaction> {
   if (!redact) return { mask: (value) => value, report() {} };
   const redactor = new (await import('../../transforms/redact/redactor.js')).Redactor();
   return {

@@ -15,7 +15,8 @@ export const reportFlags = { ...formatFlags(REPORT_FORMATS), ...redactFlags } as
 
 /** Ids just long enough for `show` to tell them apart. */
 export function shortIdsOf({ sessions }: Snapshot): ShortId {
-  return idShortener(sessions.map(({ session }) => session.id));
+  let shorten: ShortId | undefined;
+  return (id) => (shorten ??= idShortener(sessions.map(({ session }) => session.id)))(id);
 }
 
 export async function printSheet<Row extends object>(

@@ -1,13 +1,14 @@
 // The ways in which spend can be grouped.
 import type { ModelName } from '../../transforms/rules/entry.js';
 import { dayName } from '../../transforms/rules/time.js';
-import type { Session } from '../store/describe.js';
+import type { StoredSession } from '../store/sessions.js';
 
 /** What is known of a call, as far as grouping goes. */
 export interface CallFacts extends ModelName {
   /** On the local calendar, as `Calendar#dayNumber` gives it. */
   day: number | undefined;
-  session: Session;
+  /** The session that it is counted under. */
+  owner: StoredSession;
   isHeartbeat: boolean;
 }
 
@@ -27,12 +28,12 @@ export const DIMENSIONS = {
   month: ({ day }) => (day === undefined ? undefined : PERIODS.month(day)),
   model: ({ model }) => model,
   provider: ({ provider }) => provider,
-  agent: ({ session }) => session.agent,
-  session: ({ session }) => session.id,
-  kind: ({ session, isHeartbeat }) => (isHeartbeat ? 'heartbeat' : session.kind),
-  channel: ({ session }) => session.channel,
-  cron: ({ session }) => session.cron,
-  project: ({ session }) => session.cwd,
+  agent: ({ owner }) => owner.session.agent,
+  session: ({ owner }) => owner.session.id,
+  kind: ({ owner, isHeartbeat }) => (isHeartbeat ? 'heartbeat' : owner.session.kind),
+  channel: ({ owner }) => owner.session.channel,
+  cron: ({ owner }) => owner.session.cron,
+  project: ({ owner }) => owner.session.cwd,
 } satisfies Record<string, (call: CallFacts) => string | undefined>;
 
 export type Dimension = keyof typeof DIMENSIONS;

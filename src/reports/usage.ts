@@ -2,8 +2,7 @@ import type { UsageTotals } from '../../transforms/events.js';
 import { addTotals, emptyTotals, roundCost, roundDollars } from '../../transforms/rules/usage.js';
 import type { PeriodOf } from '../scan/call-math.js';
 import { callsOf, type Run as CallRun } from '../store/account.js';
-import type { Session } from '../store/describe.js';
-import { scopeFilter, timeFilter, type Filters } from '../store/filters.js';
+import { hasScope, scopeFilter, timeFilter, type Filters } from '../store/filters.js';
 import type { StoredSession } from '../store/sessions.js';
 import type { Snapshot } from '../store/store.js';
 import { Calendar } from './calendar.js';
@@ -75,10 +74,10 @@ export async function tallyUsage(
   const calendar = new Calendar(options.timezone);
   const counting = { calendar, periodOf: periodFinder(calendar, options), isInTime: timeFilter(options), estimator };
   const isInScope = scopeFilter(options);
-  const ownerOf = rollup ? ownerFinder(snapshot.sessions) : (session: Session) => session;
+  const ownerOf = rollup ? ownerFinder(snapshot.sessions) : (stored: StoredSession) => stored;
   const runs = snapshot.sessions.flatMap((stored) => {
-    const owner = ownerOf(stored.session);
-    return isInScope(owner) ? runsOf(stored, owner, counting) : [];
+    const owner = ownerOf(stored);
+    return !hasScope(options) || isInScope(owner.session) ? runsOf(stored, owner, counting) : [];
   });
   const totals = noFigures(estimator);
   for (const { figures } of runs) addFigures(totals, figures);
@@ -97,28 +96,28 @@ export function unknownCalls({ unpricedCalls, estimatedCalls = 0 }: UsageFigures
 }
 
 /** A sub-agent belongs to its nearest ancestor that is not one, or else to the last that is still stored. */
-function ownerFinder(sessions: StoredSession[]): (session: Session) => Session {
-  const byId = new Map<string | undefined, Session>(sessions.map(({ session }) => [session.id, session]));
-  return (session) => {
-    const visited = new Set<Session>();
-    let owner = session;
-    while (owner.kind === 'subagent' && !visited.has(owner)) {
+function ownerFinder(sessions: StoredSession[]): (stored: StoredSession) => StoredSession {
+  const byId = new Map<string | undefined, StoredSession>(sessions.map((stored) => [stored.session.id, stored]));
+  return (stored) => {
+    const visited = new Set<StoredSession>();
+    let owner = stored;
+    while (owner.session.kind === 'subagent' && !visited.has(owner)) {
       visited.add(owner);
-      owner = byId.get(owner.parentId) ?? owner;
+      owner = byId.get(owner.session.parentId) ?? owner;
     }
     return owner;
   };
 }
 
 /** Neighbouring calls nearly always share a row, so a row is looked up once for each run of them. */
-function runsOf({ account }: StoredSession, session: Session, counting: Counting): Run[] {
+function runsOf({ account }: StoredSession, owner: StoredSession, counting: Counting): Run[] {
   const runs: Run[] = [];
   for (const run of account.runs(counting.periodOf)) {
     const { time, model, isHeartbeat, totals } = run;
     if (!counting.isInTime(time)) continue;
     const day = time === undefined ? undefined : counting.calendar.dayNumber(time);
     const figures = counting.estimator ? estimated(run, counting.estimator) : totals;
-    runs.push({ day, provider: model.provider, model: model.model, session, isHeartbeat, figures });
+    runs.push({ day, provider: model.provider, model: model.model, owner, isHeartbeat, figures });
   }
   return runs;
 }
@@ -187,7 +186,7 @@ function rowOf(facts: CallFacts, by: Dimension[], rows: Map<string, UsageRow>): 
   let row = rows.get(key);
   if (!row) {
     const names = Object.fromEntries(by.map((dimension, at) => [dimension, values[at]]));
-    const title = by.includes('session') ? { title: facts.session.title ?? null } : {};
+    const title = by.includes('session') ? { title: facts.owner.session.title ?? null } : {};
     rows.set(key, (row = { ...names, ...title, ...emptyTotals() }));
   }
   return row;

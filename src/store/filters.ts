@@ -23,6 +23,10 @@ export function sessionFilter(filters: Filters): (session: Session) => boolean {
     (until === undefined || Date.parse(session.createdAt ?? '') < until.getTime());
 }
 
+export function hasScope({ project, agent, kind }: Filters): boolean {
+  return (project ?? agent ?? kind) !== undefined;
+}
+
 /** The filters that do not concern time. */
 export function scopeFilter({
   project,

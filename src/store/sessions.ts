@@ -8,37 +8,67 @@ import { linkParents } from './parents.js';
 
 export type { Scanned };
 
-export interface StoredSession {
-  session: Session;
-  copies: Copies;
-  account: Account;
+export class StoredSession {
+  readonly copies: Copies;
+  readonly account: Account;
   /** Epoch milliseconds. */
+  readonly created: number | undefined;
+  readonly updated: number | undefined;
+  readonly #describe: (stored: StoredSession) => Session;
+
+  constructor({ copies, created }: Dated, account: Account, describe: (stored: StoredSession) => Session) {
+    this.copies = copies;
+    this.account = account;
+    this.created = created;
+    this.updated = copies[0].session.last;
+    this.#describe = describe;
+  }
+
+  /** Those of a snapshot are worked out when the first is asked for, since plain totals need none. */
+  get session(): Session {
+    return this.#describe(this);
+  }
+}
+
+interface Dated {
+  copies: Copies;
   created: number | undefined;
-  updated: number | undefined;
 }
 
 /** Newest first. */
 export function sessionsOf(scanned: Scanned[]): StoredSession[] {
   const dated = groupCopies(scanned)
-    .map((copies) => ({ copies, created: startOf(copies) }))
+    .map((copies): Dated => ({ copies, created: startOf(copies) }))
     .sort(
       (a, b) =>
         (a.created ?? Number.MAX_VALUE) - (b.created ?? Number.MAX_VALUE) || compare(a.copies[0].id, b.copies[0].id),
     );
   const accounts = creditCalls(dated.map(({ copies }) => copies));
+  const described = new Map<StoredSession, Session>();
+  const oldestFirst = dated.map((session, at) => new StoredSession(session, accounts[at]!, describe));
+
+  function describe(stored: StoredSession): Session {
+    if (described.size === 0) describeAll(oldestFirst, described);
+    return described.get(stored)!;
+  }
+
+  return oldestFirst.toReversed().sort((a, b) => (b.updated ?? 0) - (a.updated ?? 0));
+}
+
+/** Together, because a session's id, parent and title can depend on those before it. */
+function describeAll(oldestFirst: StoredSession[], described: Map<StoredSession, Session>): void {
   const byId = new Map<string | undefined, Session>();
-  const oldestFirst = dated.map(({ copies, created }, at): StoredSession => {
-    const account = accounts[at]!;
+  for (const stored of oldestFirst) {
+    const { copies, created, account } = stored;
     const session = describeSession(copies, uniqueId(copies, created, byId), created, account);
     byId.set(session.id, session);
-    return { session, copies, account, created, updated: copies[0].session.last };
-  });
+    described.set(stored, session);
+  }
   linkParents(oldestFirst);
   for (const { session, copies } of oldestFirst) {
     const title = session.title ?? fallbackTitle(copies, byId.get(session.parentId));
     if (title !== undefined) session.title = title;
   }
-  return oldestFirst.reverse().sort((a, b) => (b.updated ?? 0) - (a.updated ?? 0));
 }
 
 function uniqueId([{ id, transcript }]: Copies, created: number | undefined, taken: Map<unknown, unknown>): string {

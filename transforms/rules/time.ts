@@ -32,11 +32,23 @@ export function readTime(value: unknown): number | undefined {
 
 function parseTime(text: string): number {
   if (USUAL_TIME.test(text)) {
+    // `Date.parse` is slow too, and neighbouring times share their day.
+    const isSameDay = lastRead.time > 0 && text.slice(0, 10) === lastRead.text.slice(0, 10);
+    lastRead.time = isSameDay ? lastRead.time - (lastRead.time % DAY_MS) + sinceMidnight(text) : Date.parse(text);
     lastRead.text = text;
-    return (lastRead.time = Date.parse(text));
+    return lastRead.time;
   }
   const match = ISO_TIME.exec(text);
   return match ? Date.parse(match[1] ? text : `${text}Z`) : Number.NaN;
+}
+
+function sinceMidnight(text: string): number {
+  const seconds = (twoDigits(text, 11) * 60 + twoDigits(text, 14)) * 60 + twoDigits(text, 17);
+  return seconds * 1000 + twoDigits(text, 20) * 10 + text.charCodeAt(22) - ZERO;
+}
+
+function twoDigits(text: string, at: number): number {
+  return (text.charCodeAt(at) - ZERO) * 10 + text.charCodeAt(at + 1) - ZERO;
 }
 
 /** Whether `readTime` gives this number as it is. */

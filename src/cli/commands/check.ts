@@ -1,14 +1,13 @@
 import { existsSync, statSync } from 'node:fs';
 import { checkSheet, renderCheck } from '../../render/check.js';
-import type { Screen } from '../../render/screen.js';
 import { reportCheck, type CheckReport, type Loose } from '../../reports/check.js';
 import type { Query } from '../../reports/query.js';
 import type { Snapshot } from '../../store/store.js';
 import { CliError, defineCommand, EXIT } from '../command.js';
-import { formatOf, screenOf } from '../format.js';
+import { formatOf, screenOf, type FormatValues } from '../format.js';
 import { print, printJson } from '../output.js';
 import { pickSession } from '../pick-session.js';
-import { openRedaction } from '../redaction.js';
+import { openRedaction, type RedactValues } from '../redaction.js';
 import { printSheet, REPORT_FORMATS, reportFlags } from '../report-output.js';
 import { nothingFound, queryOf, readQuietly, storeFlags } from '../store-flags.js';
 
@@ -31,7 +30,7 @@ export const command = defineCommand({
     const screen = screenOf(values);
     const query = queryOf(values);
     const redaction = await openRedaction(values);
-    const report = redaction.mask(await (operands.length > 0 ? checkNamed(operands, query, screen) : checkAll(query)));
+    const report = redaction.mask(await (operands.length > 0 ? checkNamed(operands, query, values) : checkAll(query)));
     if (format === 'json') await printJson(report);
     else if (format === 'text') await print(renderCheck(screen, report, values.full === true));
     else await printSheet(format, screen, checkSheet(report));
@@ -48,11 +47,11 @@ async function checkAll(query: Query): Promise<CheckReport> {
   return reportCheck(snapshot, query);
 }
 
-async function checkNamed(operands: string[], query: Query, screen: Screen): Promise<CheckReport> {
+async function checkNamed(operands: string[], query: Query, values: FormatValues & RedactValues): Promise<CheckReport> {
   const ids = operands.filter((operand) => !isFileName(operand));
   const store = ids.length > 0 ? await readQuietly(query) : NO_STORE;
   if (ids.length > 0 && store.sessions.length === 0) throw nothingFound(store.searched);
-  const sessions = [...new Set(ids.map((id) => pickSession(store.sessions, id, screen)))];
+  const sessions = [...new Set(await Promise.all(ids.map((id) => pickSession(store.sessions, id, values))))];
   return reportCheck({ ...NO_STORE, sessions, searched: store.searched }, {}, operands.filter(isFileName).map(looseOf));
 }
 

@@ -8,6 +8,7 @@ import { DamageCount } from '../damage.js';
 import { eventFlags, openEventOutput, type EventOutput } from '../event-output.js';
 import { streamFormat } from '../format.js';
 import { print, warn } from '../output.js';
+import { tuneForStream } from '../tuning.js';
 
 /** Input is not echoed until it proves to be a transcript, or has run on for this many batches or events. */
 const MAX_HELD = { batches: 64, events: 10_000 };
@@ -39,6 +40,7 @@ export const command: Command = defineCommand({
     }
     const only = chooseMany('only', [...(values.only ?? []), ...(values.summary ? ['summary'] : [])], EVENT_TYPES);
     const output = await openEventOutput(values, streamFormat(), { intercepts: true });
+    tuneForStream();
     const damage = new DamageCount();
     const outcomes: Outcome[] = [];
     for (const file of files.length > 0 ? files : ['-']) outcomes.push(await parseFile(file, only, output, damage));

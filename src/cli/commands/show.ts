@@ -1,11 +1,8 @@
 import { readSession } from '../../store/conversation.js';
 import { sessionFilter } from '../../store/filters.js';
-import type { StoredSession } from '../../store/sessions.js';
 import { CliError, defineCommand, EXIT } from '../command.js';
 import { eventFlags, openEventOutput } from '../event-output.js';
-import { screenOf } from '../format.js';
 import { pickSession } from '../pick-session.js';
-import { openRedaction } from '../redaction.js';
 import { queryOf, readStore, storeFlags } from '../store-flags.js';
 
 export const command = defineCommand({
@@ -26,13 +23,7 @@ export const command = defineCommand({
     const output = await openEventOutput(values, 'text');
     const passes = sessionFilter(query);
     const sessions = (await readStore(query)).sessions.filter(({ session }) => passes(session));
-    // A prefix that is ambiguous has its candidates listed, with their titles.
-    const { mask } = await openRedaction(values);
-    const listed: StoredSession[] = sessions.map((one) => ({
-      ...one,
-      session: { ...one.session, title: mask(one.session.title) },
-    }));
-    const stored = sessions[listed.indexOf(pickSession(listed, id, screenOf(values)))]!;
+    const stored = await pickSession(sessions, id, values);
     for await (const batch of readSession(stored, values.all ? 'all' : 'branch', { imageData: output.imageData })) {
       await output.write(batch);
     }

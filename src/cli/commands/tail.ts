@@ -7,7 +7,6 @@ import type { StoredSession } from '../../store/sessions.js';
 import { Store } from '../../store/store.js';
 import { defineCommand, EXIT, type Flags, type Values } from '../command.js';
 import { eventFlags } from '../event-output.js';
-import { screenOf } from '../format.js';
 import { openLiveOutput, type LiveOutput } from '../live-output.js';
 import { warn } from '../output.js';
 import { pickSession } from '../pick-session.js';
@@ -62,7 +61,7 @@ async function tail(
   const sessions = all.filter(({ session }) => passes(session));
   // A key can be followed before it has any session.
   const isKey = id !== undefined && (id.startsWith('agent:') || all.some(({ session }) => session.key === id));
-  const picked = id === undefined || isKey ? undefined : pickSession(sessions, id, screenOf(values));
+  const picked = id === undefined || isKey ? undefined : await pickSession(sessions, id, values);
   const run = startRun({ ...query, ...selectionOf(picked), sessionKey: isKey ? id : undefined }, state, {
     from: values['from-start'] ? 'start' : 'end',
     follow: !values.once,

@@ -63,7 +63,7 @@ function createEntrySink(entries: Entry[]): RecordSink {
   const chain = createChain((event) => (event.type === 'summary' ? ordinal++ : (linked = event)));
   const decoder = createRecordDecoder(
     (stored) => {
-      chain.write(stored);
+      chain.write({ ...stored });
       const isResult = stored.type === 'tool_result';
       const needsCall = isResult && (!stored.toolName || stored.toolName === WRAPPER_NAME);
       // A result that names its tool is taken as stored, so that it reads the same whether or not its call was skipped.
