@@ -15,6 +15,14 @@ export function asText(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
 
+const DECIMAL = /^\d+(?:\.\d+)?(?:e[+-]?\d+)?$/i;
+
+/** A number, also where an export has put it in quotes. */
+export function asNumber(value: unknown): number | undefined {
+  if (typeof value === 'number') return value;
+  return typeof value === 'string' && DECIMAL.test(value) ? Number(value) : undefined;
+}
+
 /** The value of a JSON text, or undefined where it is not JSON. */
 export function tryParse(text: string): unknown {
   try {

@@ -3,7 +3,7 @@
 import { kindOf, readReply, roleOf, type Reply } from '../../transforms/rules/entry.js';
 import { isPlainTime } from '../../transforms/rules/time.js';
 import { isPlainCount, readUsage } from '../../transforms/rules/usage.js';
-import { asObject } from '../../transforms/values.js';
+import { asObject, isObject } from '../../transforms/values.js';
 import { CALL_WIDTH, tagOf, UNSET } from './calls.js';
 import { needsWholeEntry, type DigestBuilder } from './digest.js';
 import { LINE_END, ROW_BYTES, SHAPE } from './engine.js';
@@ -100,7 +100,7 @@ function meaningOf(reader: OutlineReader, row: number): Meaning {
   if (role !== 'assistant') return role === 'user' ? PROMPT : ENTRY;
 
   const message = asObject(outline.message)!;
-  const cost = asObject(asObject(message.usage)?.cost);
-  const zeroCost = cost?.total === undefined ? undefined : readUsage({ cost: { ...cost, total: 0 } })?.cost;
-  return { kind: 'reply', reply: readReply(outline, message), zeroCost: zeroCost ?? UNSET };
+  const { cost } = asObject(message.usage) ?? {};
+  const zero = isObject(cost) && cost.total !== undefined ? { ...cost, total: 0 } : cost;
+  return { kind: 'reply', reply: readReply(outline, message), zeroCost: readUsage({ cost: zero })?.cost ?? UNSET };
 }

@@ -87,6 +87,7 @@ describe('usage', () => {
     { prompt_tokens: 27, completion_tokens: 3, prompt_tokens_details: { cached_tokens: 20 } },
     { input_tokens: 27, output_tokens: 3, input_tokens_details: { cached_tokens: 20 } },
     { input: 7, output: 3, cacheRead: 20, cacheWrite: -5, reasoningTokens: 2 },
+    { input: '7', output: '3.0', cacheRead: '2e1', cacheWrite: 'none' },
   ])('%j', async (usage) => {
     expect(await usageOf(usage)).toStrictEqual(counts);
   });
@@ -97,6 +98,7 @@ describe('usage', () => {
     [{ total: 0 }, undefined],
     [{ total: 0, totalOrigin: 'provider-billed' }, 0],
     [{ total: -1, totalOrigin: 'provider-billed' }, undefined],
+    [{ total: '0.5' }, 0.5],
     ['free', undefined],
   ])('a cost of %j is %j', async (cost, expected) => {
     expect((await usageOf({ input: 1, cost })).cost).toBe(expected);

@@ -1,10 +1,11 @@
 // The fields of stored entries that only the decoder reads. Each is lenient: an odd value reads as absent.
 import * as z from 'zod';
+import { asNumber } from '../values.js';
 
 const lenient = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
 
 const text = lenient(z.string());
-const number = lenient(z.number());
+const number = lenient(z.preprocess(asNumber, z.number()));
 const flag = lenient(z.boolean());
 const json = z.unknown().optional();
 const reference = lenient(z.string().nullable());

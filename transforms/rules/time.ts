@@ -1,3 +1,5 @@
+import { asNumber } from '../values.js';
+
 export const DAY_MS = 86_400_000;
 
 /** Times are kept within years of four digits. */
@@ -23,7 +25,7 @@ const lastRead = { time: Number.NaN, text: '' };
 export function readTime(value: unknown): number | undefined {
   let time = Number.NaN;
   if (typeof value === 'number') {
-    time = Math.floor(value < SECONDS_BELOW ? value * 1000 : value);
+    time = fromEpoch(value);
   } else if (typeof value === 'string') {
     time = value === lastRead.text ? lastRead.time : parseTime(value);
   }
@@ -39,7 +41,11 @@ function parseTime(text: string): number {
     return lastRead.time;
   }
   const match = ISO_TIME.exec(text);
-  return match ? Date.parse(match[1] ? text : `${text}Z`) : Number.NaN;
+  return match ? Date.parse(match[1] ? text : `${text}Z`) : fromEpoch(asNumber(text) ?? Number.NaN);
+}
+
+function fromEpoch(number: number): number {
+  return Math.floor(number < SECONDS_BELOW ? number * 1000 : number);
 }
 
 function sinceMidnight(text: string): number {

@@ -1,6 +1,6 @@
 // What stored token counts and costs mean, and how they add up.
 import type { ModelTotals, Usage, UsageTotals } from '../events.js';
-import { asObject, isObject, type JsonObject } from '../values.js';
+import { asNumber, asObject, isObject, type JsonObject } from '../values.js';
 
 const INPUT = ['inputTokens', 'input_tokens', 'promptTokens', 'prompt_tokens'];
 const OUTPUT = ['outputTokens', 'output_tokens', 'completionTokens', 'completion_tokens'];
@@ -33,7 +33,7 @@ export function readUsage(stored: unknown): Usage | undefined {
 /** A model with no configured price records zero, so zero is a price only when the provider said so. */
 function readCost(stored: unknown): number | undefined {
   const parts = asObject(stored);
-  const total = asAmount(parts ? parts.total : stored);
+  const total = asAmount(asNumber(parts ? parts.total : stored));
   return total === 0 && parts?.totalOrigin !== 'provider-billed' ? undefined : total;
 }
 
@@ -53,7 +53,8 @@ function firstCount(stored: JsonObject, keys: string[]): number | undefined {
 
 /** Whole and within 32 bits, as every real count is, so that sums are exact in any order. */
 function asCount(value: unknown): number | undefined {
-  return typeof value === 'number' && value >= 0 && value < 2 ** 32 ? value >>> 0 : undefined;
+  const count = asNumber(value);
+  return count !== undefined && count >= 0 && count < 2 ** 32 ? count >>> 0 : undefined;
 }
 
 /** Whether `readUsage` gives this count as it is. */
