@@ -13,7 +13,7 @@ export interface Stage<Input, State> {
   state: () => State;
 }
 
-export const CHECKPOINT_VERSION = 1;
+const CHECKPOINT_VERSION = 1;
 
 /** Plain JSON. Only `version` and `stage` are for reading: `state` is the stage's own. */
 export interface Checkpoint {

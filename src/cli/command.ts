@@ -1,5 +1,6 @@
 // A command is a table of flags and a function. Parsing and help both come from the table.
 import { parseArgs } from 'node:util';
+import { wrap } from '../render/text.js';
 
 export const EXIT = { done: 0, failed: 1, trouble: 2 } as const;
 
@@ -49,6 +50,7 @@ export interface Command {
   start(args: string[]): Promise<number> | undefined;
 }
 
+const HELP_WIDTH = 80;
 const HELP_FLAG: Flags = { help: { short: 'h', help: 'Show this help' } };
 
 export function defineCommand<const Table extends Flags>(spec: CommandSpec<Table>): Command {
@@ -121,5 +123,8 @@ function helpOf({ usage, about, flags, examples }: Omit<CommandSpec<Flags>, 'run
 
 export function helpRows(rows: [string, string][]): string {
   const width = Math.max(...rows.map(([term]) => term.length));
-  return rows.map(([term, meaning]) => `  ${term.padEnd(width)}  ${meaning}`).join('\n');
+  const lines = rows.flatMap(([term, meaning]) =>
+    wrap(meaning, HELP_WIDTH - width - 4).map((line, at) => `  ${(at === 0 ? term : '').padEnd(width)}  ${line}`),
+  );
+  return lines.join('\n');
 }

@@ -1,4 +1,5 @@
-import { idShortener, renderSessionTable } from '../render/sessions.js';
+import { renderSessionTable } from '../render/sessions.js';
+import { idShortener } from '../render/short-id.js';
 import { lookUp } from '../store/lookup.js';
 import type { StoredSession } from '../store/sessions.js';
 import { CliError, EXIT } from './command.js';

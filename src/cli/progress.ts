@@ -1,5 +1,3 @@
-import { formatBytes } from '../render/figures.js';
-
 /** A read that ends sooner shows nothing. */
 const DELAY_MS = 300;
 const CLEAR_LINE = '\r\x1b[K';
@@ -12,9 +10,7 @@ export class Progress {
   readonly show = (done: number, total: number): void => {
     if (Date.now() - this.#started < DELAY_MS || !process.stderr.isTTY || total === 0) return;
     this.#isShown = true;
-    process.stderr.write(
-      `${CLEAR_LINE}Reading transcripts: ${Math.floor((done / total) * 100)}% of ${formatBytes(total)}`,
-    );
+    process.stderr.write(`${CLEAR_LINE}Reading transcripts: ${Math.floor((done / total) * 100)}%`);
   };
 
   readonly clear = (): void => {

@@ -1,6 +1,6 @@
 // How the commands that give reports show them.
 import type { Screen } from '../render/screen.js';
-import { idShortener, type ShortId } from '../render/sessions.js';
+import { idShortener, type ShortId } from '../render/short-id.js';
 import { renderSheet, type Sheet } from '../render/sheet.js';
 import type { Coverage } from '../reports/query.js';
 import type { Snapshot } from '../store/store.js';

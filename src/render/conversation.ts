@@ -22,6 +22,7 @@ import {
 } from './describe.js';
 import { plural } from './figures.js';
 import { paint, type Screen, type Style } from './screen.js';
+import { shortenId } from './short-id.js';
 import { safeLine, safeText, truncate, widthOf, wrap } from './text.js';
 import type { EventView } from './view.js';
 
@@ -85,7 +86,7 @@ export class ConversationView implements EventView {
   }
 
   #summary(summary: SummaryEvent): string[] {
-    const title = this.#heading(summary.title ?? 'untitled', 'bold', [summary.sessionId?.slice(0, 8) ?? '']);
+    const title = this.#heading(summary.title ?? 'untitled', 'bold', [shortenId(summary.sessionId ?? '')]);
     return ['', title, ...this.#block(describeSummary(summary).join(' · '), '  ', Infinity), ''];
   }
 

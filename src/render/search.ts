@@ -1,7 +1,7 @@
 import type { SearchHit, SearchRole } from '../store/search/options.js';
 import { formatCount, plural } from './figures.js';
 import { minuteOf, paint, paragraph, type Screen, type Style } from './screen.js';
-import type { ShortId } from './sessions.js';
+import type { ShortId } from './short-id.js';
 import type { Sheet } from './sheet.js';
 import { pad, safeText, safeLine, truncate, truncateStart, widthOf } from './text.js';
 

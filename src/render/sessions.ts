@@ -5,9 +5,8 @@ import type { SessionKind } from '../store/session-key.js';
 import { formatCompact, formatCost, formatCount, plural } from './figures.js';
 import { minuteOf, type Screen, type Style } from './screen.js';
 import { TOTALS_FIELDS, type Sheet } from './sheet.js';
+import type { ShortId } from './short-id.js';
 import { renderTable, type Column } from './table.js';
-
-const SHORT_ID_LENGTH = 8;
 
 // oxfmt-ignore
 const FIELDS = [
@@ -22,18 +21,6 @@ const KIND_STYLES: Record<SessionKind, Style> = {
   hook: 'blue',
   acp: 'blue',
 };
-
-/** Gives the start of an id, long enough to tell it from the others. */
-export function idShortener(ids: string[]): ShortId {
-  const lengths = new Map<string, number>();
-  ids.toSorted().forEach((id, at, sorted) => {
-    const shared = Math.max(sharedLength(id, sorted[at - 1] ?? ''), sharedLength(id, sorted[at + 1] ?? ''));
-    lengths.set(id, Math.max(SHORT_ID_LENGTH, shared + 1));
-  });
-  return (id) => (id.length <= 12 ? id : id.slice(0, lengths.get(id) ?? SHORT_ID_LENGTH));
-}
-
-export type ShortId = (id: string) => string;
 
 export function renderSessionTable(screen: Screen, sessions: Session[], shortId: ShortId): string {
   return renderTable(screen, columnsOf(screen, sessions, shortId), sessions);
@@ -80,10 +67,4 @@ export function sessionsSheet(screen: Screen, { sessions, matched }: SessionsRep
 function badgeOf({ kind, channel, archived }: Session): string {
   const isOnChannel = kind === 'chat' && channel !== undefined && channel !== 'webchat';
   return `${isOnChannel ? channel.slice(0, 10) : kind}${archived ? '*' : ''}`;
-}
-
-function sharedLength(a: string, b: string): number {
-  let length = 0;
-  while (length < a.length && a[length] === b[length]) length++;
-  return length;
 }

@@ -2,7 +2,7 @@ import type { ToolFailure, ToolReport, ToolRow } from '../reports/tools.js';
 import { barColumn } from './bar.js';
 import { formatBytes, formatCount, formatDuration, formatShare, plural } from './figures.js';
 import { minuteOf, paint, paragraph, type Screen } from './screen.js';
-import type { ShortId } from './sessions.js';
+import type { ShortId } from './short-id.js';
 import type { Sheet } from './sheet.js';
 import type { Column } from './table.js';
 import { safeLine, truncate } from './text.js';

@@ -3,7 +3,7 @@ import { spendOf, unknownCalls, type UsageFigures, type UsageReport, type UsageR
 import { barColumn } from './bar.js';
 import { formatCompact, formatCost, formatCount, formatDollars, formatShare, plural } from './figures.js';
 import type { Screen } from './screen.js';
-import type { ShortId } from './sessions.js';
+import type { ShortId } from './short-id.js';
 import { TOTALS_FIELDS, type Sheet } from './sheet.js';
 import type { Column } from './table.js';
 
@@ -80,7 +80,7 @@ export function formatEstimate(figures: UsageFigures): string {
   return `~${formatDollars(figures.estimatedCost ?? 0)}${unknownCalls(figures) > 0 ? '+' : ''}`;
 }
 
-export function usageNotes({ rows, totals, unpricedModels }: UsageReport): string[] {
+function usageNotes({ rows, totals, unpricedModels }: UsageReport): string[] {
   if (rows.length === 0) return ['No model calls.'];
   const { calls, unpricedCalls, estimatedCalls } = totals;
   if (unpricedCalls === 0) return [];

@@ -13,7 +13,7 @@ import { packageVersion } from '../disk/package.js';
 import type { Scan } from '../scan/scan-source.js';
 
 /** Raise it whenever a digest of the same bytes could come out differently. */
-export const INDEX_VERSION = 1;
+const INDEX_VERSION = 1;
 
 export interface Stamped<Value> {
   stamp: string | undefined;

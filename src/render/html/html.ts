@@ -18,7 +18,7 @@ export function tag(strings: TemplateStringsArray, ...contents: Content[]): Html
   return new Html(strings.reduce((markup, next, at) => markup + markupOf(contents[at - 1]) + next));
 }
 
-export function markupOf(content: Content): string {
+function markupOf(content: Content): string {
   if (content instanceof Html) return content.markup;
   if (Array.isArray(content)) return content.map(markupOf).join('');
   if (content === false || content === undefined) return '';

@@ -4,6 +4,7 @@ import type { UsageFigures, UsageReport, UsageRow } from '../../reports/usage.js
 import { barColumn } from '../bar.js';
 import { formatCompact, formatCost, formatCount, plural } from '../figures.js';
 import type { Sheet } from '../sheet.js';
+import { shortenId } from '../short-id.js';
 import { formatCacheHits, formatEstimate, measureOf, type Measure } from '../usage.js';
 import { chartOf, CHART_STYLE } from './chart.js';
 import { tag, type Content, type Html } from './html.js';
@@ -70,7 +71,7 @@ function rankingOf(title: string, dimension: Dimension, all: UsageRow[], measure
   const rows = named.slice(0, TOP);
   const bars = barColumn('', 0, rows, measure.amountsOf);
   const items = rows.map((row) => {
-    const aside = dimension === 'session' ? row.session?.slice(0, 8) : plural(row.calls, 'call');
+    const aside = dimension === 'session' ? shortenId(row.session ?? '') : plural(row.calls, 'call');
     const estimate = Boolean(row.estimatedCalls) && tag`<span class="magenta">${formatEstimate(row)}</span>`;
     return tag`<li><p><span class="name"><bdi>${row.title ?? row[dimension] ?? ''}</bdi></span><span class="dim">${aside}</span>
 ${measure.name === 'Tokens' && tag`<span class="dim">${formatCompact(row.totalTokens)}</span>`}<span>${formatCost(row)}</span>${estimate}</p>

@@ -12,7 +12,7 @@ export interface Change {
   needsListing: boolean;
 }
 
-export const DEFAULT_POLL_MS = 1000;
+const DEFAULT_POLL_MS = 1000;
 
 /** In a large store, listing everything gets at most this share of the time. */
 const POLL_SHARE = 0.01;
