@@ -58,7 +58,7 @@ export function defineCommand<const Table extends Flags>(spec: CommandSpec<Table
   return {
     help: () => helpOf({ ...spec, flags }),
     start(args) {
-      const { values, positionals } = parse(args, flags);
+      const { values, positionals } = parse(args, flags, spec.operands > 0);
       if (values.help) return undefined;
       const extra = positionals[spec.operands];
       if (extra !== undefined) {
@@ -92,7 +92,11 @@ export function wholeNumber(flag: string, value: string | undefined): number | u
   return Number(value);
 }
 
-function parse(args: string[], flags: Flags): { values: Record<string, unknown>; positionals: string[] } {
+function parse(
+  args: string[],
+  flags: Flags,
+  hasOperands: boolean,
+): { values: Record<string, unknown>; positionals: string[] } {
   const options = Object.fromEntries(
     Object.entries(flags).map(([name, { value, short, repeats = false }]) => [
       name,
@@ -104,7 +108,10 @@ function parse(args: string[], flags: Flags): { values: Record<string, unknown>;
   for (const token of tokens) {
     if (token.kind !== 'option') continue;
     const flag = Object.hasOwn(flags, token.name) ? flags[token.name] : undefined;
-    if (!flag) throw new CliError(`Unknown flag ${token.rawName}. Use: --${Object.keys(flags).join(', --')}.`);
+    if (!flag) {
+      const hint = hasOperands ? ' If it is no flag, put -- before it.' : '';
+      throw new CliError(`Unknown flag ${token.rawName}. Use: --${Object.keys(flags).join(', --')}.${hint}`);
+    }
     const lacksValue = token.value === undefined || (!token.inlineValue && token.value.startsWith('--'));
     if (flag.value && lacksValue) throw new CliError(`${token.rawName} needs a value: ${token.rawName} ${flag.value}`);
     if (!flag.value && token.value !== undefined) throw new CliError(`${token.rawName} takes no value.`);

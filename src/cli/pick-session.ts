@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { renderSessionTable } from '../render/sessions.js';
 import { idShortener } from '../render/short-id.js';
 import { lookUp } from '../store/lookup.js';
@@ -16,8 +17,10 @@ export async function pickSession(
 ): Promise<StoredSession> {
   const matches = lookUp(sessions, name);
   if (matches.length === 1) return matches[0]!;
-  if (matches.length === 0)
-    throw new CliError(`No session matches "${name}". \`clawparse sessions\` lists them.`, EXIT.failed);
+  if (matches.length === 0) {
+    const advice = existsSync(name) ? 'A file or folder is given with --dir.' : '`clawparse sessions` lists them.';
+    throw new CliError(`No session matches "${name}". ${advice}`, EXIT.failed);
+  }
   const { mask } = await openRedaction(values);
   const candidates = matches.slice(0, MAX_CANDIDATES).map(({ session }) => mask(session));
   const screen = screenOf(values);

@@ -2,6 +2,7 @@
 import { plural } from '../render/figures.js';
 import { Calendar } from '../reports/calendar.js';
 import type { Query } from '../reports/query.js';
+import { hasScope, sessionFilter } from '../store/filters.js';
 import { isComplete, type Problem } from '../store/problems.js';
 import { SESSION_KINDS } from '../store/session-key.js';
 import { Store, type Snapshot } from '../store/store.js';
@@ -47,7 +48,19 @@ export async function readStore(query: Query): Promise<Snapshot> {
   const snapshot = await readQuietly(query);
   warnOfProblems(snapshot.problems, snapshot.sessions.length > 0);
   if (snapshot.sessions.length === 0) throw nothingFound(snapshot.searched);
+  warnIfNonePasses(snapshot, query);
   return snapshot;
+}
+
+function warnIfNonePasses({ sessions }: Snapshot, query: Query): void {
+  if (!hasScope(query) && !query.since && !query.until) return;
+  const passes = sessionFilter(query);
+  if (sessions.some(({ session }) => passes(session))) return;
+  const agents = [...new Set(sessions.flatMap(({ session }) => session.agent ?? []))];
+  const isMistyped = query.agent !== undefined && agents.length > 0 && !agents.includes(query.agent);
+  warn(
+    `No session passes the filters, of ${sessions.length} found.${isMistyped ? ` The agents are: ${agents.join(', ')}.` : ''}`,
+  );
 }
 
 /** The same, for a command that tells of the problems itself. */

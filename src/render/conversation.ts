@@ -70,6 +70,7 @@ export class ConversationView implements EventView {
       case 'custom_message':
         return event.display === false ? [] : this.#notice(event.customType ?? 'note', blocksText(event.blocks));
       case 'diagnostic':
+        this.#announced = undefined;
         return this.#block(`! line ${event.line}: ${event.message}`, '', Infinity, () => 'yellow');
       case 'summary':
         return [...this.#unanswered(), ...this.#summary(event)];

@@ -24,6 +24,11 @@ export function readProse(source: string): Token[] | undefined {
   }
 }
 
+/** What to show after the label of a link that is not followed: its target, if that is only a path. */
+export function pathNote(href: string, label: string): string {
+  return href === label || /^$|^#|:|^[\\/]{2}/.test(href) ? '' : ` (${href})`;
+}
+
 /** Whether a link can do no more than open a page or a mail. */
 export function isSafeLink(href: string): boolean {
   return /^(?:https?:\/\/|mailto:)/i.test(href);

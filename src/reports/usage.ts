@@ -72,7 +72,7 @@ export async function tallyUsage(
   const { estimate, prices, rollup } = options;
   const estimator = estimate || prices ? (await import('./prices.js')).createEstimator(prices) : undefined;
   const calendar = new Calendar(options.timezone);
-  const counting = { calendar, periodOf: periodFinder(calendar, options), isInTime: timeFilter(options), estimator };
+  const counting = { calendar, isInTime: timeFilter(options), periodOf: periodFinder(calendar, options), estimator };
   const isInScope = scopeFilter(options);
   const ownerOf = rollup ? ownerFinder(snapshot.sessions) : (stored: StoredSession) => stored;
   const runs = snapshot.sessions.flatMap((stored) => {

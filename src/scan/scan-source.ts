@@ -1,7 +1,7 @@
 // Digests one source, from where an earlier scan stopped if that is still safe.
 import { closeSync, readSync } from 'node:fs';
 import { NEWLINE } from '../../transforms/input/line-cutter.js';
-import { encodingOf } from '../../transforms/input/unwrap.js';
+import { encodingOf, isDatabase } from '../../transforms/input/unwrap.js';
 import { describeForeign, FOREIGN_SAMPLE_BYTES } from '../../transforms/rules/foreign.js';
 import { loadHasher, type Hasher } from '../disk/hasher.js';
 import type { DatabasePool } from '../sources/database-pool.js';
@@ -55,7 +55,7 @@ function scanPlainFile({ source, size, canGrow, earlier }: ScanJob, hasher: Hash
     const scanner = new Scanner(stopped && earlier?.digest, stopped?.lines);
     let offset = stopped?.offset ?? 0;
     for (const bytes of readRange(descriptor, offset, size)) {
-      if (scanner.sawJoinedFile || (offset === 0 && encodingOf(bytes))) return undefined;
+      if (scanner.sawJoinedFile || (offset === 0 && (encodingOf(bytes) || isDatabase(bytes)))) return undefined;
       if (canGrow) hash.update(bytes);
       scanner.write(bytes);
       offset += bytes.length;

@@ -90,8 +90,11 @@ class Walk implements Discovery {
       ['sessions', 'agent'].some((name) => isFolder(join(path, name)))
     ) {
       this.#agent(path);
+    } else if (agentOf(path) !== undefined) {
+      // People know `sessions/`, but later releases keep most of an agent's sessions beside it.
+      this.#agent(dirname(path));
     } else {
-      const subfolders = this.#list(path, agentOf(path)).filter((name) => !SKIPPED_FOLDERS.test(name));
+      const subfolders = this.#list(path, undefined).filter((name) => !SKIPPED_FOLDERS.test(name));
       if (depth < MAX_DEPTH) for (const name of subfolders) await this.#any(join(path, name), depth + 1);
     }
   }

@@ -17,6 +17,7 @@ export interface Filters {
 export function sessionFilter(filters: Filters): (session: Session) => boolean {
   const isInScope = scopeFilter(filters);
   const { since, until } = filters;
+  checkDates(since, until);
   return (session) =>
     isInScope(session) &&
     (since === undefined || Date.parse(session.updatedAt ?? '') >= since.getTime()) &&
@@ -42,7 +43,14 @@ export function scopeFilter({
 
 /** For single calls and events. One with no time passes only where there is no such filter. */
 export function timeFilter({ since, until }: Filters): (time: number | undefined) => boolean {
+  checkDates(since, until);
   if (since === undefined && until === undefined) return () => true;
   const [start, end] = [since?.getTime() ?? -Infinity, until?.getTime() ?? Infinity];
   return (time) => time !== undefined && time >= start && time < end;
+}
+
+function checkDates(...dates: (Date | undefined)[]): void {
+  if (dates.some((date) => date !== undefined && !(date instanceof Date && !Number.isNaN(date.getTime())))) {
+    throw new TypeError("`since` and `until` take a valid Date, such as new Date('2026-01-05').");
+  }
 }

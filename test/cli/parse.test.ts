@@ -61,7 +61,7 @@ test.each([
   ],
   [jsonl([{ type: 'session_meta', payload: {} }]), 'Codex log'],
   [jsonl([{ traceSchema: 'openclaw-trajectory', type: 'session.started' }]), 'trajectory'],
-  ['SQLite format 3\0', 'SQLite database'],
+  [`SQLite format 3\0\n${input}`, 'SQLite database'],
   ['{\n  "agent:main:main": {}\n}\n', 'session index'],
 ])('%j holds no transcript', (foreign, name) => {
   expect(clawparse([], { input: foreign })).toMatchObject({

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { clawparse } from '../support/cli.js';
 import { TestDatabase } from '../support/database.js';
 import { conversation } from '../support/entries.js';
-import { tempFolder } from '../support/files.js';
+import { tempFolder, writeFile } from '../support/files.js';
 import { adapterOf, callsById } from '../support/store.js';
 
 const stateFiles = (...folders) =>
@@ -44,6 +44,8 @@ test('a state folder gives all agents, the oldest layout and a moved store, but 
   new TestDatabase(state, { agent: 'helper' }).add('rows', conversation('rows'));
   expect(await idsOf(state)).toEqual(['a', 'moved', 'old', 'rows']);
   expect(await idsOf(path.join(state, 'agents/helper'))).toEqual(['rows']);
+  writeFile(path.join(state, 'agents/helper/sessions/c.jsonl'), conversation('beside', 9));
+  expect(await idsOf(path.join(state, 'agents/helper/sessions'))).toEqual(['beside', 'rows']);
   expect(await adapterOf(path.join(state, 'agents/main/sessions')).sessions()).toMatchObject([
     { id: 'a', agent: 'main' },
   ]);

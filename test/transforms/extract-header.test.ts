@@ -68,6 +68,10 @@ test.each(['[draft] Sow peas', '/etc/hosts is wrong', 'System design notes'])('%
   expect((await summaryOf([user(1, text)])).title).toBe(text);
 });
 
+test.each(['peas [prod] daily', 'peas [1'])('a cron job may be named %j', async (name) => {
+  expect((await summaryOf([user(1, `[cron:12ab ${name}] Do it`)])).title).toBe(name);
+});
+
 test('a given name wins until it is cleared, and a long title ends between words', async () => {
   const named = [header(), user(1, 'word '.repeat(50)), entry(2, 'session_info', { name: 'Beans' })];
   expect((await summaryOf(named)).title).toBe('Beans');

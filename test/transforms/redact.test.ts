@@ -40,6 +40,24 @@ describe('masks', () => {
     ['{\\"password\\":\\"#\\"}', 'two words'],
     ['https://example.com/?access_token=#&page=2', noise(16)],
     ['login --password # --verbose', 'letmein'],
+    ['DB_PASSWORD=# ./run', 'Ab1&x9z;Q7w'],
+    ['Server=db;Password=#;Database=app', 'Xy7,kL9pQ2'],
+    ['password: #, and then', 'p@ss,w0rd99'],
+    ['postgres://bob:#@db/x', 'ab/cd9Xk2'],
+    ['https://#@example.com/app.git', noise(40)],
+    ['https://example.com/map?key=#&zoom=2', noise(32)],
+    ['**API key:** #', noise(32)],
+    ['token: `#`', noise(32)],
+    ['os.environ["API_KEY"] = "#"', noise(32)],
+    ['SECRET_KEY_BASE=#', noise(64)],
+    ['ACME_KEY=#', noise(32)],
+    ['<password>#</password>', 'letmein'],
+    ['- name: API_TOKEN\n  value: #', noise(32)],
+    ['openclaw config set gateway.auth.token #', noise(48)],
+    ['{"type":"oauth","refresh":"#"}', `rt_${noise(40)}`],
+    ['mysql -u root -p# app', 'letmein'],
+    ['sshpass -p # ssh pi', 'letmein'],
+    ['machine example.com login ada password #', 'letmein'],
   ])('a secret by what stands beside it: %s', (template, secret) => {
     const once = masked(template.replace('#', secret));
     expect(once).toBe(template.replace('#', '[REDACTED]'));
@@ -57,6 +75,11 @@ describe('masks', () => {
       [key]: 1,
     });
     expect(masked(fields(secret, KEY))).toEqual(fields('[REDACTED]', '[REDACTED]'));
+  });
+
+  test('a password that is a number, and a long value under a vague name', () => {
+    const fields = { password: 12_345_678, max_tokens: 4096, auth: noise(40), access: 'read-only' };
+    expect(masked(fields)).toEqual({ ...fields, password: '[REDACTED]', auth: '[REDACTED]' });
   });
 
   test('what a title keeps of a secret, wherever it is cut', async () => {
@@ -78,6 +101,9 @@ test.each([
   'API_KEY=$API_KEY TOKEN="${TOKEN}" nextPageToken=CiAKGjBpNDd2Nmp2',
   'https://example.com:8080/@ada git@example.com:ada/app.git',
   'Bearer authentication is described below',
+  'The API key: see below. **Password:** required. Set token limits with `mysql -p`',
+  'http://[::1]:3000/@vite file://C:/Users/ada@home https://example.com/?key=value',
+  'CACHE_KEY=9fceb02d0ae598e95dc970b74767f19372d61af8 SSH_KEY=/home/ada/.ssh/id_ed25519_backup',
 ])('leaves alone: %s', (text) => {
   expect(masked(text)).toBe(text);
 });
@@ -88,7 +114,21 @@ test('leaves image data whole', () => {
 });
 
 test('gets through a megabyte of near misses', () => {
-  for (const piece of ['eyJ-', 'sk-a.', '://a:', 'token ', `${pem('BEGIN')} `, ' -u a', '--a', '1', 'a', ' ']) {
+  for (const piece of [
+    'eyJ-',
+    'sk-a.',
+    '://a:',
+    'token ',
+    `${pem('BEGIN')} `,
+    ' -u a',
+    'mysql ',
+    'set ',
+    '_KEY=',
+    '--a',
+    '1',
+    'a',
+    ' ',
+  ]) {
     const text = piece.repeat(1e6 / piece.length);
     expect(masked(text).length).toBe(text.length);
   }

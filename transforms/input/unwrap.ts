@@ -30,6 +30,12 @@ const UNFINISHED_SIGNATURE = /(?:\x1f\x8b?|(?<=\n)\x28(?:\xb5\x2f?)?|\xff(?:\xfe
 /** How another file begins at the start of a line of UTF-16. */
 const AFTER_UTF16 = /^(?:[{[][\s"{]|\x28\xb5|\xef\xbb|\x1f\x8b|\xff\xfe|\xfe\xff)/;
 
+const SQLITE = Buffer.from('SQLite format 3\0');
+
+export function isDatabase(head: Buffer): boolean {
+  return head[0] === SQLITE[0] && head.subarray(0, SQLITE.length).equals(SQLITE);
+}
+
 export function encodingOf(head: Buffer): Compression | Utf16 | undefined {
   const start = head.toString('latin1', 0, SIGNATURE_BYTES);
   return SIGNATURES.find(([, signature]) => signature.test(start))?.[0];
@@ -50,7 +56,10 @@ export async function* unwrap(chunks: AsyncIterable<Buffer> | Buffer[]): AsyncGe
   }
   const reader = new ByteReader(counted());
   try {
-    yield* readLayer(reader, budget, 0);
+    // Some of its rows could be salvaged from a database's pages, and would pass for a damaged transcript.
+    const head = (await reader.peek())[0] === SQLITE[0] ? await reader.peek(SQLITE.length) : undefined;
+    if (head && isDatabase(head)) yield reader.take(SQLITE.length);
+    else yield* readLayer(reader, budget, 0);
   } finally {
     await reader.close();
   }

@@ -1,5 +1,5 @@
 import { asText, isObject, type JsonObject } from '../values.js';
-import { findSecrets, MASK, type Span } from './secrets.js';
+import { findSecrets, MASK, namesPassword, type Span } from './secrets.js';
 
 /** Masks the secrets in JSON values, and counts them. */
 export class Redactor {
@@ -12,6 +12,8 @@ export class Redactor {
 
   #walk(value: unknown, name: string | undefined): unknown {
     if (typeof value === 'string') return this.#text(value, name);
+    // A PIN, which a model may give as a number.
+    if (typeof value === 'number' && value > 999 && namesPassword(name ?? '')) return this.#text(String(value), name);
     if (Array.isArray(value)) return value.map((item, at) => this.#walk(item, nameOfItem(value, at, name)));
     if (!isObject(value)) return value;
     return Object.fromEntries(

@@ -17,12 +17,16 @@ interface Rule {
 }
 
 const PASSWORD_NAME = 'pass(?:word|wd|phrase)|[_-](?:pass|pwd)';
-const KEY_NAME = '(?:api|access|secret|private|signing|encryption|master|account|auth|license|subscription)[_-]?key';
+const KEY_NAME =
+  '(?:api|access|secret|private|signing|encryption|master|account|auth|license|subscription)[ _-]?key(?:[_-]?base)?';
 /** A page token is only a place in a list. */
 const TOKEN_NAME = '(?<!(?:page|next|sync|continuation|cancellation)[_-]?)token';
-const NAME = `(?:${PASSWORD_NAME}|${KEY_NAME}|${TOKEN_NAME}|secret|credentials?)`;
+const NAME = `(?:${PASSWORD_NAME}|${KEY_NAME}|${TOKEN_NAME}|secret|credentials?|client-key-data)`;
+/** These often name something harmless, so their value has to be long and look made up. Case counts. */
+const VAGUE_NAME = '(?<!PUBLIC|CACHE|SESSION|IDEMPOTENCY)_KEY|\\b(?:auth|access|refresh)';
 
 const SECRET_FIELD = new RegExp(`(?:${NAME}|^authorization|^(?:set-)?cookie|api[_-]?keys)$`, 'i');
+const VAGUE_FIELD = new RegExp(`(?:${VAGUE_NAME})$`);
 const NAMES_PASSWORD = new RegExp(PASSWORD_NAME, 'i');
 /** The end of a name is all that says what it holds. */
 const NAME_TAIL = 40;
@@ -34,8 +38,14 @@ const CODE = /^[a-z_$]+(?:\.[a-z_$]|\d*[([])/i;
 
 /** JSON in a string has backslashes before its quotes. */
 const QUOTE = String.raw`\\{0,3}["'\x60]`;
-const QUOTED = String.raw`\\{0,3}(?:"((?:[^"\\\n]|\\[^"\\\n]){1,4096})|'([^'\n]{1,4096}))`;
-const BARE = String.raw`([^\s"'\x60\\,;&<>{}[\]=][^\s"'\x60\\,;&<>]*)`;
+const QUOTED = String.raw`\\{0,3}(?:"((?:[^"\\\n]|\\[^"\\\n]){1,4096})|'([^'\n]{1,4096})|\x60([^\x60\n]{1,4096}))`;
+const PLAIN = String.raw`[^\s"'\x60\\,;&<>]`;
+/** A comma, semicolon or ampersand is part of the value, unless another name follows it. */
+const BARE = String.raw`((?![{}[\]=]|\*\*)${PLAIN}+(?:[,;&](?![\w-]{1,40}[=:])${PLAIN}+){0,16})`;
+/** From a name to its value: in code, JSON, YAML, Markdown, or the next line of a list of variables. */
+const ASSIGNED = String.raw`(?:${QUOTE}\]?|\*\*)?(?:[ \t]{0,16}(?:=>|:=|[:=])(?:\*\*)?|\r?\n[ \t]{1,32}value:)[ \t]{0,16}`;
+const LONG_VALUE = String.raw`(?:base64:)?[\w+/=.-]{24}[\w+/=.-]*`;
+const IS_LONG_VALUE = new RegExp(`^${LONG_VALUE}$`);
 const KEY_LABEL = '[A-Z\\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----';
 const KEY_LINES = String.raw`(?:(?:\s|\\{1,2}[nr]){0,16}[A-Za-z\d+/=]{16,4096}){1,400}`;
 
@@ -45,9 +55,22 @@ const RULES: Rule[] = [
   {
     pattern: new RegExp(`-----BEGIN ${KEY_LABEL}(?:(?:(?!-----)[^]){1,20000}-----END ${KEY_LABEL}|${KEY_LINES})`, 'dg'),
   },
-  // A password in a URL. It may hold an `@` itself, and a title may end in the middle of it.
-  { pattern: /:\\?\/\\?\/[^\s:/?#"'<>]{0,256}:(?!\d{1,5}[/?#…,])([^\s/"<>]{1,512})(?=@|…)/dg, accepts: isValue },
+  // A password in a URL. It may hold an `@` or a slash itself, and a title may end in the middle of it.
+  {
+    pattern: /:\\?\/\\?\/[^\s:/?#"'<>[]{0,256}:(?!\d{1,5}[/?#…,]|\/)([^\s/"<>]{1,512}|[^\s@"<>]{1,128})(?=@|…)/dg,
+    accepts: isValue,
+  },
+  {
+    pattern: /:\/\/([\w-]{20,256})@|[?&](?:key|sig|X-Amz-Signature)=([\w%+/=.-]{20}[\w%+/=.-]*)/dg,
+    accepts: looksMadeUp,
+  },
   { pattern: /\s(?:-u|--user)[ =]["']?[^\s:"']{1,256}:(?!\/\/|\d+\s)([^\s"']+)/dg, accepts: isValue },
+  // Programs and files that give a password no name of its own.
+  {
+    pattern:
+      /(?:\bsshpass -p ?|\b(?:mysql\w{0,5}|mariadb) (?:\S{1,64} ){0,8}-p|\blogin \S{1,64}\s{1,8}password )["']?([^\s"']{3}[^\s"']*)/dg,
+    accepts: isValue,
+  },
   { pattern: /hooks\.slack\.com\/[a-z]+\/([\w/]+)|discord(?:app)?\.com\/api\/webhooks\/\d{1,30}\/([\w-]+)/dg },
   {
     pattern: new RegExp(
@@ -60,16 +83,18 @@ const RULES: Rule[] = [
   { pattern: /\bcookie: ?([\w.-]{1,64}=[^\n"'\\]+)/dgi },
   // `password = "…"`, `"apiKey": "…"`, `TOKEN=…` and `--token …`.
   {
-    pattern: new RegExp(
-      String.raw`${NAME}(?:${QUOTE})?[ \t]{0,16}(?:=>|:=|[:=])[ \t]{0,16}(?:${QUOTED}|${BARE})`,
-      'dgi',
-    ),
+    pattern: new RegExp(`${NAME}${ASSIGNED}(?:${QUOTED}|${BARE})`, 'dgi'),
     accepts: isAssignedSecret,
   },
   {
-    pattern: new RegExp(String.raw`--[a-z-]{0,30}${NAME} (?!-)(?:${QUOTED}|${BARE})`, 'dgi'),
+    pattern: new RegExp(String.raw`(?:--[a-z-]{0,30}|\bset [\w.-]{0,60})${NAME} (?!-)(?:${QUOTED}|${BARE})`, 'dgi'),
     accepts: isAssignedSecret,
   },
+  {
+    pattern: new RegExp(String.raw`${NAME}>([^<\n]{1,512})</`, 'dgi'),
+    accepts: (value, [tag]) => isLiteralSecret(value, tag.slice(0, tag.indexOf('>'))),
+  },
+  { pattern: new RegExp(`(?:${VAGUE_NAME})${ASSIGNED}(?:${QUOTE})?(${LONG_VALUE})`, 'dg'), accepts: isLongSecret },
 ];
 
 /** No rule matches a shorter text, and most strings of an event are shorter. */
@@ -78,7 +103,10 @@ const SHORTEST_TEXT = 8;
 /** In order, and not overlapping. `name` is that of the field which holds the text. */
 export function findSecrets(text: string, name?: string): Span[] {
   const field = name?.slice(-NAME_TAIL) ?? '';
-  if (SECRET_FIELD.test(field) && isLiteralSecret(text, field)) return [{ start: 0, end: text.length }];
+  const isSecret = SECRET_FIELD.test(field)
+    ? isLiteralSecret(text, field)
+    : VAGUE_FIELD.test(field) && isLongSecret(text);
+  if (isSecret) return [{ start: 0, end: text.length }];
   if (text.length < SHORTEST_TEXT) return [];
   const spans: Span[] = [];
   for (const rule of RULES) {
@@ -109,6 +137,14 @@ function isValue(text: string): boolean {
 function isLiteralSecret(value: string, name: string): boolean {
   if (!isValue(value)) return false;
   return NAMES_PASSWORD.test(name) ? value.trim().length >= 3 : /[^\s]{8}/.test(value) || /^\S*\d\S*$/.test(value);
+}
+
+function isLongSecret(value: string): boolean {
+  return IS_LONG_VALUE.test(value) && !value.startsWith('/') && isValue(value) && looksMadeUp(value);
+}
+
+export function namesPassword(name: string): boolean {
+  return SECRET_FIELD.test(name.slice(-NAME_TAIL)) && NAMES_PASSWORD.test(name);
 }
 
 /** `token = readToken()` and `password: string` are code, so a bare value has to look like a secret. */

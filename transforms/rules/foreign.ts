@@ -5,7 +5,7 @@ export const FOREIGN_SAMPLE_BYTES = 16 * 1024;
 
 const SIGNS: [RegExp, string][] = [
   [/^\s*$/, 'it is empty'],
-  [/^SQLite format 3/, 'it seems to be a SQLite database. Read it with `clawparse sessions --dir FOLDER`'],
+  [/^SQLite format 3/, 'it seems to be a SQLite database. Give it with --dir, as in `clawparse sessions --dir FILE`'],
   [/"traceSchema"\s*:/, 'it seems to be an OpenClaw trajectory (a debug trace). Read the .jsonl file of the same name'],
   [
     /"(?:parentUuid|leafUuid|isSidechain)"\s*:|"(?:file-history-snapshot|queue-operation)"/,

@@ -17,7 +17,7 @@ export interface Prompt {
 export const HEARTBEAT_HINT = 'heartbeat';
 
 const HEARTBEAT = /^(?:\[OpenClaw heartbeat poll\]|Read HEARTBEAT\.md)/;
-const CRON = /^\[cron:([^\s\]]+) ?([^\]\n]*)\]/;
+const CRON = /^\[cron:([^\s\]]+) ?((?:[^[\]\n]{0,200}\[[^[\]\n]{0,200}\]){0,4}[^[\]\n]*|[^\]\n]*)\]/;
 const COMMAND = /^\/[a-z][\w:-]*(?:@\w+)?(?:\s|$)/i;
 const SYSTEM = new RegExp(
   `^(?:${[

@@ -2,7 +2,7 @@ import { sessionsSheet } from '../../render/sessions.js';
 import { reportSessions, SESSION_ORDERS } from '../../reports/sessions.js';
 import { choose, defineCommand, EXIT, wholeNumber } from '../command.js';
 import { formatOf, screenOf } from '../format.js';
-import { printJson, warn } from '../output.js';
+import { printJson } from '../output.js';
 import { openRedaction } from '../redaction.js';
 import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../report-output.js';
 import { queryOf, readStore, storeFlags } from '../store-flags.js';
@@ -29,7 +29,6 @@ export const command = defineCommand({
     const snapshot = await readStore(options);
     const redaction = await openRedaction(values);
     const report = redaction.mask(reportSessions(snapshot, options));
-    if (report.matched === 0) warn(`None of the ${snapshot.sessions.length} sessions passes the filters.`);
     if (format === 'json') await printJson(report);
     else if (report.matched > 0 || format !== 'text') {
       const screen = screenOf(values);

@@ -1,11 +1,11 @@
 import { Marked } from 'marked';
-import { isSafeLink, readProse } from '../prose.js';
+import { isSafeLink, pathNote, readProse } from '../prose.js';
 import { Html, tag, type Content } from './html.js';
 
 const writer = new Marked({
   renderer: {
-    link({ href, tokens }) {
-      return linkTo(href, new Html(this.parser.parseInline(tokens))).markup;
+    link({ href, text, tokens }) {
+      return tag`${linkTo(href, new Html(this.parser.parseInline(tokens)))}${pathNote(href, text)}`.markup;
     },
     // Loading it would tell its host who reads the page.
     image: ({ href, text }) => linkTo(href, `[image${text ? `: ${text}` : ''}]`).markup,

@@ -1,6 +1,6 @@
 // Writes a stranger's Markdown again from its tokens. The formatting stays; HTML, images and unclosed blocks do not.
 import type { MarkedToken, Token, Tokens } from 'marked';
-import { isSafeLink, readProse } from '../prose.js';
+import { isSafeLink, pathNote, readProse } from '../prose.js';
 import { codeSpan, escapeText, fence, tableOf } from './escape.js';
 
 /** The document's own headings are of the first two levels, and no text can pass for one. */
@@ -79,7 +79,7 @@ function span(token: MarkedToken): string {
       return '';
     case 'link':
     case 'image': {
-      if (!isSafeLink(token.href)) return escapeText(token.text);
+      if (!isSafeLink(token.href)) return escapeText(token.text + pathNote(token.href, token.text));
       if (token.raw === token.text) return escapeText(token.raw);
       const label = token.type === 'image' ? escapeText(`image: ${token.text}`) : inline(token.tokens);
       return `[${label}](${token.href.replace(/[\s()<>\\`|"]/g, percentEncode)})`;
