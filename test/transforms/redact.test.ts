@@ -101,6 +101,7 @@ test.each([
   'API_KEY=$API_KEY TOKEN="${TOKEN}" nextPageToken=CiAKGjBpNDd2Nmp2',
   'https://example.com:8080/@ada git@example.com:ada/app.git',
   'Bearer authentication is described below',
+  'const ACME_KEY = process.env.ACME_SERVICE_KEY',
   'The API key: see below. **Password:** required. Set token limits with `mysql -p`',
   'http://[::1]:3000/@vite file://C:/Users/ada@home https://example.com/?key=value',
   'CACHE_KEY=9fceb02d0ae598e95dc970b74767f19372d61af8 SSH_KEY=/home/ada/.ssh/id_ed25519_backup',

@@ -38,7 +38,7 @@ const CODE = /^[a-z_$]+(?:\.[a-z_$]|\d*[([])/i;
 
 /** JSON in a string has backslashes before its quotes. */
 const QUOTE = String.raw`\\{0,3}["'\x60]`;
-const QUOTED = String.raw`\\{0,3}(?:"((?:[^"\\\n]|\\[^"\\\n]){1,4096})|'([^'\n]{1,4096})|\x60([^\x60\n]{1,4096}))`;
+const QUOTED = String.raw`\\{0,3}(?:"((?:[^"\\\n]|\\[^"\\\n]){1,4096})|'([^'\n]{1,4096})|\x60([^\x60\s]{1,4096})\x60)`;
 const PLAIN = String.raw`[^\s"'\x60\\,;&<>]`;
 /** A comma, semicolon or ampersand is part of the value, unless another name follows it. */
 const BARE = String.raw`((?![{}[\]=]|\*\*)${PLAIN}+(?:[,;&](?![\w-]{1,40}[=:])${PLAIN}+){0,16})`;
@@ -140,7 +140,7 @@ function isLiteralSecret(value: string, name: string): boolean {
 }
 
 function isLongSecret(value: string): boolean {
-  return IS_LONG_VALUE.test(value) && !value.startsWith('/') && isValue(value) && looksMadeUp(value);
+  return IS_LONG_VALUE.test(value) && !value.startsWith('/') && !CODE.test(value) && looksMadeUp(value);
 }
 
 export function namesPassword(name: string): boolean {
