@@ -5,7 +5,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { SessionManager } from '@mariozechner/pi-coding-agent';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { readResumeId } from '../../src/runtime/csdk/resume-record.js';
+import { readResumePoint } from '../../src/runtime/csdk/resume-record.js';
 import { CLI } from '../support/cli.js';
 import { call, entry, header, jsonl, message, reply, result, user } from '../support/entries.js';
 import { tempFolder, writeFile } from '../support/files.js';
@@ -22,7 +22,7 @@ import {
   text,
   tool,
 } from './support/host.js';
-import { KEY, say, use } from './support/messages-api.js';
+import { KEY, refuse, say, use } from './support/messages-api.js';
 
 const recordOf = ({ sessionFile }) => JSON.parse(fs.readFileSync(`${sessionFile}.csdk.json`, 'utf8'));
 
@@ -52,6 +52,7 @@ describe('the resume record', () => {
     expect(recordOf(session)).toEqual({
       version: 1,
       sdkSessionId,
+      sdkReplyId: expect.any(String),
       contextDigest: expect.stringMatching(/^[0-9a-f]{64}$/),
     });
     // The SDK's own totals include the first turn.
@@ -65,15 +66,16 @@ describe('the resume record', () => {
 
   test('of version 1 is still read', () => {
     const sample =
-      '{"version":1,"sdkSessionId":"7c1f0b52-3d0e-4a57-9a41-5b8e2f6c9d10","contextDigest":"756e37e2148f5197e87e95cbdaf466341307adf098027e86c1b01f0f209c89a7"}';
+      '{"version":1,"sdkSessionId":"7c1f0b52-3d0e-4a57-9a41-5b8e2f6c9d10","sdkReplyId":"0b6d4c1e-52a7-4f38-8c90-3e7a1d2f5b64","contextDigest":"756e37e2148f5197e87e95cbdaf466341307adf098027e86c1b01f0f209c89a7"}';
     const file = path.join(tempFolder({ 'chat.jsonl.csdk.json': sample }), 'chat.jsonl');
     const context = [{ id: 'e1', message: { role: 'user', content: [{ type: 'text', text: 'Hi' }], timestamp: 1 } }];
-    expect(readResumeId(file, context)).toBe('7c1f0b52-3d0e-4a57-9a41-5b8e2f6c9d10');
-    expect(readResumeId(file, [])).toBeUndefined();
+    expect(readResumePoint(file, context)).toEqual(JSON.parse(sample));
+    expect(readResumePoint(file, [])).toBeUndefined();
   });
 
   test.each([
     ['names a session that the SDK has lost', (record) => ({ ...record, sdkSessionId: crypto.randomUUID() })],
+    ['names a reply that the SDK has lost', (record) => ({ ...record, sdkReplyId: crypto.randomUUID() })],
     ['is newer', (record) => ({ ...record, version: 2 })],
     ['is damaged', () => 'nonsense'],
   ])('that %s gives way to the transcript, and is replaced', async (_, spoil) => {
@@ -87,6 +89,31 @@ describe('the resume record', () => {
     expect((await nextTurn('csdk', session)).history).toEqual([...FIRST_TURN, 'user: Who am I?', 'assistant: Ada.']);
     expect(recordOf(session).sdkSessionId).toBe(fresh);
     expect(water.runs).toHaveLength(1);
+  });
+
+  test('does not bring back a turn that the host has undone', async () => {
+    const { session } = await begun('csdk');
+    const before = fs.readFileSync(session.sessionFile);
+    await play('csdk', () => refuse(400, 'No'), { ...session, prompt: 'Forget this' });
+    fs.writeFileSync(session.sessionFile, before);
+    expect((await nextTurn('csdk', session)).history).toEqual(FIRST_TURN);
+  });
+
+  test('keeps a transcript and its copy apart', async () => {
+    const { session } = await begun('csdk');
+    const copy = { ...session, sessionFile: `${session.sessionFile}.copy` };
+    for (const end of ['', '.csdk.json']) fs.copyFileSync(session.sessionFile + end, copy.sessionFile + end);
+    // Each scripted server counts from 1, and the SDK joins replies that share an id.
+    await play('csdk', [{ ...say('The original.'), id: 'msg_own' }], { ...session, prompt: 'Who am I?' });
+    expect((await nextTurn('csdk', copy, 'The copy.')).history).toEqual(FIRST_TURN);
+    const { history } = await nextTurn('csdk', session);
+    expect(history).toEqual([...FIRST_TURN, 'user: Who am I?', 'assistant: The original.']);
+  });
+
+  test("loses no tool's result when the last reply is empty", async () => {
+    const session = { ...newSession(), tools: [tool('water', () => text('Watered'))] };
+    await play('csdk', (_, n) => (n === 0 ? say(use('water')) : say()), session);
+    expect((await nextTurn('csdk', session)).history).toContain('user: result Watered');
   });
 
   test('is not used once the transcript has been edited', async () => {

@@ -8,7 +8,7 @@ import { writeHistory } from './history.js';
 import { Inbox } from './inbox.js';
 import { checkSdkOptions } from './options.js';
 import { SdkQuery } from './query.js';
-import { readResumeId, writeResumeId } from './resume-record.js';
+import { readResumePoint, writeResumePoint } from './resume-record.js';
 import { ToolNames } from './tool-names.js';
 
 export const runtime: Runtime = {
@@ -41,9 +41,9 @@ class SdkDriver implements Driver {
 
   async run(): Promise<void> {
     const { sessionFile, tools, signal, warn } = this.#turn;
-    let sessionId: string | undefined;
+    let query: SdkQuery;
     try {
-      sessionId = (await this.#resume()) ?? (await this.#startAfresh());
+      query = (await this.#resume()) ?? (await this.#startAfresh());
     } catch (cause) {
       // The SDK's own advice is a command of its terminal program.
       if (!messageOf(cause).startsWith('Not logged in')) throw cause;
@@ -51,25 +51,29 @@ class SdkDriver implements Driver {
     } finally {
       this.#inbox.close();
     }
+    const { sessionId: sdkSessionId, lastReplyId: sdkReplyId } = query;
+    if (sdkSessionId === undefined || sdkReplyId === undefined) return;
     // In these cases, as after a failure, the SDK's copy of the conversation is not the transcript's.
-    if (sessionId === undefined || signal.aborted || tools.hasRewrittenResult) return;
-    guard(warn, 'Writing the resume record', () => writeResumeId(sessionFile, this.#turn.context(), sessionId));
+    if (signal.aborted || tools.hasRewrittenResult) return;
+    guard(warn, 'Writing the resume record', () =>
+      writeResumePoint(sessionFile, this.#turn.context(), { sdkSessionId, sdkReplyId }),
+    );
   }
 
   /** Resolves to undefined if there is nothing to resume, or the SDK no longer has it. */
-  async #resume(): Promise<string | undefined> {
-    const resume = readResumeId(this.#turn.sessionFile, this.#turn.history);
-    if (resume === undefined) return undefined;
+  async #resume(): Promise<SdkQuery | undefined> {
+    const point = readResumePoint(this.#turn.sessionFile, this.#turn.history);
+    if (!point) return undefined;
     const query = new SdkQuery(this.#turn, this.#inbox, this.#names);
     try {
-      await query.run({ resume });
+      await query.run({ resume: point.sdkSessionId, resumeSessionAt: point.sdkReplyId });
     } catch (error) {
       if (query.sessionId !== undefined || this.#turn.signal.aborted) throw error;
     }
-    return query.sessionId;
+    return query.sessionId === undefined ? undefined : query;
   }
 
-  async #startAfresh(): Promise<string | undefined> {
+  async #startAfresh(): Promise<SdkQuery> {
     const { history, settings } = this.#turn;
     const file = history.length === 0 ? undefined : writeHistory(history, this.#names, settings.model);
     const query = new SdkQuery(this.#turn, this.#inbox, this.#names);
@@ -79,6 +83,6 @@ class SdkDriver implements Driver {
     } finally {
       file?.remove();
     }
-    return query.sessionId;
+    return query;
   }
 }

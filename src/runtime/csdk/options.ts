@@ -19,6 +19,7 @@ const RESERVED: Record<string, string> = {
   includePartialMessages: 'onEvent',
   model: 'model',
   resume: 'sessionFile',
+  resumeSessionAt: 'sessionFile',
   sessionId: 'sessionId',
   spawnClaudeCodeProcess: 'sdkOptions.pathToClaudeCodeExecutable',
 };

@@ -22,6 +22,8 @@ const EXIT_GRACE_MS = 5000;
 export class SdkQuery {
   /** Set once the SDK has begun a turn. Until then, no model has been called and nothing stored. */
   sessionId: string | undefined;
+  /** Set while the SDK's conversation ends in a reply, which is where it can be resumed. */
+  lastReplyId: string | undefined;
   readonly #turn: Turn;
   readonly #inbox: Inbox;
   readonly #names: ToolNames;
@@ -40,7 +42,7 @@ export class SdkQuery {
     this.#reader = new StreamReader(turn, this.#calls, names);
   }
 
-  async run(start: Pick<Options, 'resume' | 'forkSession'>): Promise<void> {
+  async run(start: Pick<Options, 'resume' | 'resumeSessionAt' | 'forkSession'>): Promise<void> {
     const turn = this.#turn;
     const bridge = createBridge(turn.tools.tools, this.#names, (id) => this.#runTool(id));
     const hooks = { PreToolUse: this.#beforeTool, PostCompact: this.#afterCompaction };
@@ -79,6 +81,7 @@ export class SdkQuery {
   async #read(message: JsonObject): Promise<void> {
     const { type, subtype } = message;
     if (subtype === 'init') this.sessionId = asText(message.session_id);
+    if (type === 'assistant' || type === 'user') this.lastReplyId = type === 'user' ? undefined : asText(message.uuid);
     // However many retries the host allows, a key that is wrong stays wrong.
     if (subtype === 'api_retry' && message.error_status === 401 && Number(message.attempt) > DEFAULT_RETRIES) {
       throw new Error('401 The API key was refused.');

@@ -12,12 +12,16 @@ const RECORD_VERSION = 1;
 const recordSchema = z.object({
   version: z.literal(RECORD_VERSION),
   sdkSessionId: z.guid(),
-  /** Of the conversation that the SDK's session holds. */
+  /** The SDK's session can go on past this reply: in a turn that was undone, or from a copy of the transcript. */
+  sdkReplyId: z.guid(),
+  /** Of the conversation up to that reply. */
   contextDigest: z.string(),
 });
 
-/** The SDK's id for this conversation, if it has seen all of it and nothing else. */
-export function readResumeId(sessionFile: string, context: ContextItem[]): string | undefined {
+type ResumePoint = Pick<z.infer<typeof recordSchema>, 'sdkSessionId' | 'sdkReplyId'>;
+
+/** Where the SDK has this conversation, if it has seen all of it. */
+export function readResumePoint(sessionFile: string, context: ContextItem[]): ResumePoint | undefined {
   let text: string;
   try {
     text = readFileSync(recordPath(sessionFile), 'utf8');
@@ -25,13 +29,13 @@ export function readResumeId(sessionFile: string, context: ContextItem[]): strin
     return undefined;
   }
   const record = recordSchema.safeParse(tryParse(text)).data;
-  return record?.contextDigest === digestOf(context) ? record.sdkSessionId : undefined;
+  return record?.contextDigest === digestOf(context) ? record : undefined;
 }
 
-export function writeResumeId(sessionFile: string, context: ContextItem[], sdkSessionId: string): void {
+export function writeResumePoint(sessionFile: string, context: ContextItem[], point: ResumePoint): void {
   const record: z.infer<typeof recordSchema> = {
     version: RECORD_VERSION,
-    sdkSessionId,
+    ...point,
     contextDigest: digestOf(context),
   };
   writeAtomically(recordPath(sessionFile), [`${JSON.stringify(record)}\n`]);

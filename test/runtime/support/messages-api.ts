@@ -67,7 +67,7 @@ function replyTo(body, step, n) {
   );
   const tokens = { ...tokensOf(n), ...step.tokens };
   return {
-    id: `msg_${n}`,
+    id: step.id ?? `msg_${n}`,
     type: 'message',
     role: 'assistant',
     model: step.model ?? body.model,
