@@ -32,6 +32,7 @@ export interface Settings {
   maxRetries: number;
   env: Record<string, string | undefined>;
   sdkOptions: Record<string, unknown>;
+  hasToolPolicy: boolean;
 }
 
 export function chooseRuntime({ runtime, env = process.env }: Pick<RunParams, 'runtime' | 'env'>): RuntimeName {
@@ -61,7 +62,8 @@ export function resolveSettings(params: SessionParams): Settings {
     baseUrl: asText(params.baseUrl) ?? asText(variables.ANTHROPIC_BASE_URL),
     maxRetries,
     env,
-    sdkOptions,
+    sdkOptions: params.disableTools ? { ...sdkOptions, tools: [], mcpServers: {} } : sdkOptions,
+    hasToolPolicy: Boolean(params.toolPolicy?.allow?.length || params.toolPolicy?.deny?.length),
   };
 }
 

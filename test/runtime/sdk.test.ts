@@ -50,6 +50,26 @@ describe('the defaults', () => {
   });
 });
 
+describe('the policy on built-in tools', () => {
+  const PRESET = { type: 'preset', preset: 'claude_code' };
+  const offered = async (params) => ((await run([say('Ok.')], params)).requests[0].tools ?? []).map(({ name }) => name);
+
+  test("knows them by OpenClaw's names", async () => {
+    const sdkOptions = { tools: ['Grep', 'Monitor', 'NotebookEdit', 'Task', 'TaskList', 'WebFetch', 'WebSearch'] };
+    const deny = ['group:fs', 'group:runtime', 'group:web', 'Agent'];
+    expect(await offered({ sdkOptions, toolPolicy: { deny } })).toEqual(['TaskList']);
+    expect(await offered({ sdkOptions, toolPolicy: { allow: ['web_search'] } })).toEqual(['WebSearch']);
+  });
+
+  test('offers none of a preset when tools are disabled', async () => {
+    expect(await offered({ sdkOptions: { tools: PRESET }, disableTools: true })).toEqual([]);
+  });
+
+  test.each([[PRESET], [['default']]])('refuses %j, which it cannot filter', async (tools) => {
+    await expect(run([], { sdkOptions: { tools }, toolPolicy: { deny: ['exec'] } })).rejects.toThrow('by name');
+  });
+});
+
 test('names that the SDK would change or confuse come back as they were', async () => {
   const names = ['garden.water', 'garden_water', 'a__b', 'x'.repeat(150)];
   const script = ({ tools }, n) =>

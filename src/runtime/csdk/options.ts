@@ -50,9 +50,16 @@ export interface Wiring {
   hooks: Partial<Record<HookEvent, HookCallback>>;
 }
 
-export function checkSdkOptions({ sdkOptions }: Settings): void {
+export function checkSdkOptions({ sdkOptions, hasToolPolicy }: Settings): void {
   const name = Object.keys(RESERVED).find((option) => sdkOptions[option] !== undefined);
   if (name) throw new TypeError(`sdkOptions.${name} is set by the runtime. Use ${RESERVED[name]} instead.`);
+  // Which tools a preset stands for is known only once the model has been offered them.
+  const { tools = [] } = sdkOptions;
+  if (hasToolPolicy && (!Array.isArray(tools) || tools.includes('default'))) {
+    throw new TypeError(
+      "A toolPolicy cannot filter a preset. List sdkOptions.tools by name, such as ['Read', 'Bash'].",
+    );
+  }
 }
 
 export function buildOptions({ settings, tools }: Turn, { names, bridge, hooks }: Wiring): Options {

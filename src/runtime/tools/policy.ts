@@ -18,12 +18,25 @@ const GROUPS = new Map([
   ['group:nodes', ['nodes']],
 ]);
 
+/** The SDK's built-in tools that do the work of a tool with another name, and so fall under its rules too. */
+const COUNTERPARTS = new Map([
+  ['Glob', 'read'],
+  ['Grep', 'read'],
+  ['Monitor', 'exec'],
+  ['NotebookEdit', 'edit'],
+  ['PowerShell', 'exec'],
+  ['Task', 'agent'],
+  ['WebFetch', 'web_fetch'],
+  ['WebSearch', 'web_search'],
+]);
+
 /** Returns the test of whether a tool is allowed. */
 export function compilePolicy({ allow = [], deny = [] }: ToolPolicy): (toolName: string) => boolean {
   const allowed = compile(allow);
   const denied = compile(deny);
   return (toolName) => {
-    const matches = (pattern: RegExp) => pattern.test(normalizeToolName(toolName));
+    const names = [normalizeToolName(toolName), COUNTERPARTS.get(toolName) ?? []].flat();
+    const matches = (pattern: RegExp) => names.some((name) => pattern.test(name));
     return !denied.some(matches) && (allowed.length === 0 || allowed.some(matches));
   };
 }
