@@ -184,10 +184,12 @@ test('a child that cannot start is a failed run that says why', async () => {
     path.join(newSession().workspaceDir, 'broken.mjs'),
     'console.error("No runtime here"); process.exit(3);',
   );
+  let stderr = '';
   const { result } = await run(() => refuse(500, 'Unused'), {
-    sdkOptions: { pathToClaudeCodeExecutable: script },
+    sdkOptions: { pathToClaudeCodeExecutable: script, stderr: (words) => (stderr += words) },
     env: { ...OFFLINE_ENV, PATH: path.dirname(process.execPath) },
   });
   expect(result.meta.error.message).toMatch(/code 3.*No runtime here/s);
+  expect(stderr).toContain('No runtime here');
   await expect.poll(childProcesses).toEqual([]);
 });

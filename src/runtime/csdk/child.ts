@@ -17,11 +17,13 @@ export class Child {
     return this.#exited.promise;
   }
 
-  spawn({ command, args, cwd, env }: SpawnOptions): SpawnedProcess {
+  /** The SDK reads the `stderr` only of a child that it started itself. */
+  spawn({ command, args, cwd, env }: SpawnOptions, onStderr: (text: string) => void): SpawnedProcess {
     if (this.#isKilled) throw new Error('The run has ended.');
     const child = (this.#process = spawn(command, args, { cwd, env, windowsHide: true }));
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.stderr = (this.stderr + text).slice(-MAX_STDERR_CHARS);
+      onStderr(text);
     });
     // A write can cross with its death, which the SDK learns of from the exit.
     child.stdin.on('error', () => {});

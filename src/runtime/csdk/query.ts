@@ -4,6 +4,7 @@ import { query, type HookCallback, type Options, type Query } from '@anthropic-a
 import { contentText } from '../../../transforms/rules/entry.js';
 import { asText, messageOf, type JsonObject } from '../../../transforms/values.js';
 import type { Turn } from '../driver.js';
+import { guard } from '../guard.js';
 import { DEFAULT_RETRIES } from '../settings.js';
 import type { Outcome } from '../tools/runner.js';
 import { onAbort, within } from '../waiting.js';
@@ -47,9 +48,10 @@ export class SdkQuery {
     const bridge = createBridge(turn.tools.tools, this.#names, (id) => this.#runTool(id));
     const hooks = { PreToolUse: this.#beforeTool, PostCompact: this.#afterCompaction };
     const options = { ...buildOptions(turn, { names: this.#names, bridge, hooks }), ...start };
+    const onStderr = (text: string) => guard(turn.warn, 'sdkOptions.stderr', () => options.stderr?.(text));
     const running = query({
       prompt: this.#inbox.messages(() => !this.#hasEnded),
-      options: { ...options, spawnClaudeCodeProcess: (how) => this.#child.spawn(how) },
+      options: { ...options, spawnClaudeCodeProcess: (how) => this.#child.spawn(how, onStderr) },
     });
     const stopListening = onAbort(turn.signal, () => void this.#stop(running));
     try {
