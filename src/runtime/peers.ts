@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join, resolve, sep } from 'node:path';
 import { messageOf } from '../../transforms/values.js';
 import { errorCode } from '../sources/errors.js';
 import type { Runtime } from './driver.js';
@@ -24,7 +26,14 @@ export async function loadRuntime(name: RuntimeName): Promise<Runtime> {
   } catch (cause) {
     if (errorCode(cause) !== 'ERR_MODULE_NOT_FOUND') throw cause;
     const missing = /package '(.+?)'/.exec(messageOf(cause))?.[1] ?? 'a package';
-    const advice = `Run: npm install ${peers.join(' ')}`;
+    const advice = `Run: ${installCommand()} ${peers.join(' ')}`;
     throw new Error(`The ${title} runtime needs ${missing}, which is not installed. ${advice}`, { cause });
   }
+}
+
+/** A peer is found only if it is installed where this package is. */
+function installCommand(): string {
+  const [project = ''] = resolve(import.meta.dirname, '../../..').split(`${sep}node_modules${sep}`);
+  if (!existsSync(join(project, 'package.json'))) return 'npm install -g';
+  return `${process.cwd()}${sep}`.startsWith(project + sep) ? 'npm install' : `npm install --prefix "${project}"`;
 }

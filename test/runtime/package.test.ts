@@ -85,6 +85,16 @@ test.each([
   }
 });
 
+test('the command for a missing peer installs it beside the package', async () => {
+  const project = fs.realpathSync(install([]));
+  const bin = path.join(project, 'node_modules/clawparse', manifest.bin.clawparse);
+  const advice = async () => /Run: (.*?) @/.exec((await node(tempFolder(), [bin, 'run', 'Hi'])).stderr)[1];
+  expect(await advice()).toBe(`npm install --prefix "${project}"`);
+  // No project owns the global folder.
+  fs.rmSync(path.join(project, 'package.json'));
+  expect(await advice()).toBe('npm install -g');
+});
+
 test('every entry point compiles and loads with no peer at all', async () => {
   const project = install([]);
   const imports = ['clawparse', 'clawparse/transforms', 'clawparse/runtime'].map(
