@@ -76,6 +76,15 @@ describe.each(RUNTIMES)('clawparse run on %s', (runtime) => {
   });
 });
 
+test("clawparse run keeps its tools' logs out of the events, and ends although they hold a timer", async () => {
+  const folder = tempFolder({
+    'db.mjs': `console.log('Connected'); setInterval(() => {}, 1000); export default [${WATER}];`,
+  });
+  const run = await start([say(use('water')), say('All wet.')], ['Water', '--tools', path.join(folder, 'db.mjs')]);
+  expect([await run.exited, run.stderr]).toEqual([0, 'Connected\n']);
+  expect(run.events().at(-1)).toMatchObject({ type: 'summary', toolResults: 1 });
+});
+
 test('clawparse run stops quietly when its reader has gone', async () => {
   const run = await start([{ ...say('Never ending'), breaks: 'hang' }], ['Hi', '--runtime', 'csdk']);
   run.child.stdout.destroy();

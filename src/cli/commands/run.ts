@@ -1,3 +1,4 @@
+import { Console } from 'node:console';
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -14,6 +15,7 @@ import { streamFormat } from '../format.js';
 import { warn } from '../output.js';
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
+const EXIT_GRACE_MS = 1000;
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export const command: Command = defineCommand({
@@ -60,12 +62,16 @@ export const command: Command = defineCommand({
     if (meta.error) warn(`The run failed: ${meta.error.message}`);
     else if (meta.timedOut) warn(`The run timed out after ${timeoutSeconds} s. Allow more with --timeout.`);
     else if (meta.aborted) warn('The run was aborted.');
+    // A tool may keep a connection open, or have ignored the abort.
+    setTimeout(() => process.exit(), EXIT_GRACE_MS).unref();
     return meta.error || meta.aborted ? EXIT.failed : EXIT.done;
   },
 });
 
 async function loadTools(file: string): Promise<RunParams['tools']> {
   if (!existsSync(file)) throw new CliError(`Cannot load the tools in ${file}: no such file.`);
+  // What a tool logs must not come between the events.
+  globalThis.console = new Console(process.stderr);
   const loaded = (await import(pathToFileURL(resolve(file)).href).catch((error: unknown) => {
     throw new CliError(`Cannot load the tools in ${file}: ${messageOf(error)}`);
   })) as { default?: unknown };
