@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { createSdkMcpServer, query, tool as sdkTool } from '@anthropic-ai/claude-agent-sdk';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import {
   adaptCsdkEventToOpenClawCallbacks,
   isEmbeddedPiRunActive,
@@ -10,7 +10,7 @@ import {
 } from '../../src/runtime/index.js';
 import { chooseRuntime, resolveSettings } from '../../src/runtime/settings.js';
 import { conversationOf, newSession, OFFLINE_ENV, play, recording, startApi, text, tool } from './support/host.js';
-import { KEY, say, use } from './support/messages-api.js';
+import { answer, KEY, say, serve, use } from './support/messages-api.js';
 
 const SEND = { action: 'send', to: 'ada', message: 'The beans are watered' };
 const SCRIPT = [say('Sending.', use('message', SEND)), say('Sent it.')];
@@ -54,6 +54,28 @@ describe('the facade', () => {
       apiKey: undefined,
       baseUrl: undefined,
     });
+  });
+
+  test.each([
+    ['pi', {}, 'Bearer of-the-process'],
+    ['csdk', {}, 'Bearer of-the-process'],
+    ['pi', { env: OFFLINE_ENV }, undefined],
+    ['csdk', { env: OFFLINE_ENV }, undefined],
+    ['pi', { provider: 'minimax', model: 'MiniMax-M2.7' }, undefined],
+    ['pi', { env: OFFLINE_ENV, apiKey: 'sk-ant-oat-made-up' }, 'Bearer sk-ant-oat-made-up'],
+  ])("sends the process's token only to Anthropic, and not past the host's env (%#)", async (runtime, params, sent) => {
+    const tokens = new Set();
+    const server = await serve((_, { headers }, response) => {
+      tokens.add(headers.authorization);
+      answer(response, 400, {});
+    });
+    process.env.ANTHROPIC_AUTH_TOKEN = 'of-the-process';
+    onTestFinished(() => {
+      delete process.env.ANTHROPIC_AUTH_TOKEN;
+      server.close();
+    });
+    await play(runtime, [], { ...params, baseUrl: server.url });
+    expect([...tokens]).toEqual([sent]);
   });
 
   test('builds no tools when they are disabled', async () => {

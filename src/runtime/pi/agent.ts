@@ -6,6 +6,7 @@ import { asObject } from '../../../transforms/values.js';
 import type { Turn } from '../driver.js';
 import type { Outcome } from '../tools/runner.js';
 import { offeredSchema } from '../tools/schema.js';
+import { authHeaders } from './model.js';
 
 export function createAgent({ settings, tools }: Turn, model: Model<Api>, apiKey: string): Agent {
   const offered = tools.tools.map(
@@ -25,9 +26,10 @@ export function createAgent({ settings, tools }: Turn, model: Model<Api>, apiKey
     },
   }));
 
+  const headers = authHeaders(settings, model, apiKey);
   // Retries are the driver's, which can tell the host of them and stop them on an abort.
   const streamFn: StreamFn = (current, context, options) =>
-    streamSimple(current, { ...context, tools: offered }, { ...options, apiKey, maxRetries: 0 });
+    streamSimple(current, { ...context, tools: offered }, { ...options, apiKey, headers, maxRetries: 0 });
 
   const agent = new Agent({
     initialState: {

@@ -11,6 +11,7 @@ import {
 import { messageOf } from '../../../transforms/values.js';
 import type { Turn } from '../driver.js';
 import type { ContextItem } from '../transcript/context.js';
+import { authHeaders } from './model.js';
 
 const { reserveTokens, keepRecentTokens } = DEFAULT_COMPACTION_SETTINGS;
 
@@ -28,7 +29,8 @@ export async function compact(turn: Turn, model: Model<Api>, apiKey: string, wil
 
   turn.emit({ type: 'run_progress', phase: 'compaction_start' });
   try {
-    const summary = await generateSummary(messages.slice(0, cut), model, reserveTokens, apiKey, undefined, turn.signal);
+    const headers = authHeaders(turn.settings, model, apiKey);
+    const summary = await generateSummary(messages.slice(0, cut), model, reserveTokens, apiKey, headers, turn.signal);
     if (turn.signal.aborted) return false;
     if (summary.trim() === '') throw new Error('the summary is empty');
     const tokensAfter = tokensOf([{ role: 'user', content: summary, timestamp: 0 }, ...messages.slice(cut)]);

@@ -1,6 +1,7 @@
 import { getEnvApiKey, getModels, getProviders, type Api, type KnownProvider, type Model } from '@mariozechner/pi-ai';
 import { undatedModel } from '../../../transforms/sdk/ledger.js';
-import { SDK_PROVIDER } from '../../../transforms/sdk/stored.js';
+import { SDK_API, SDK_PROVIDER } from '../../../transforms/sdk/stored.js';
+import { asText } from '../../../transforms/values.js';
 import { DEFAULT_MODEL, type Settings } from '../settings.js';
 
 /** The model from Pi's catalogue. Claude models that are newer than the catalogue work too, but have no price. */
@@ -19,6 +20,16 @@ export function findApiKey({ provider, apiKey, env }: Settings): string {
   // Pi looks in `process.env`, which a host that gave its own variables does not want.
   const key = apiKey ?? (env === process.env ? getEnvApiKey(provider) : undefined);
   if (key !== undefined) return key;
-  const variable = provider === SDK_PROVIDER ? 'ANTHROPIC_API_KEY' : 'its variable';
-  throw new Error(`No API key for ${provider}. Set ${variable}, or pass apiKey.`);
+  const advice = provider === SDK_PROVIDER ? 'Set ANTHROPIC_API_KEY, or pass apiKey' : 'Pass apiKey';
+  throw new Error(`No API key for ${provider}. ${advice}.`);
+}
+
+/**
+ * Anthropic's client, which Pi uses for several providers, adds `ANTHROPIC_AUTH_TOKEN` from `process.env` to every
+ * request. A null header removes it. Where Pi sends the key itself as that token, the variable is not read.
+ */
+export function authHeaders({ provider, env }: Settings, model: Model<Api>, apiKey: string): Record<string, string> {
+  if (model.api !== SDK_API || provider === 'github-copilot' || apiKey.includes('sk-ant-oat')) return {};
+  const token = provider === SDK_PROVIDER ? asText(env.ANTHROPIC_AUTH_TOKEN) : undefined;
+  return { Authorization: token === undefined ? (null as never) : `Bearer ${token}` };
 }
