@@ -146,3 +146,8 @@ test('Pi compacts a conversation that is nearly full once the turn is over', asy
   expect(compactionsOf(run)).toEqual([{ phase: 'start' }, { phase: 'end', willRetry: false }]);
   expect(hooksOf(run).slice(1)).toEqual(['before_compaction', 'after_compaction', 'agent_end']);
 });
+
+test('Pi runs a dated model whose alias is not in its catalogue', async () => {
+  const params = { provider: 'openrouter', model: 'qwen/qwen3.5-plus-20260420', maxRetries: 0 };
+  expect(modelsOf(await play('pi', [], params))).toEqual([params.model]);
+});

@@ -9,7 +9,7 @@ export function findModel({ provider, baseUrl }: Settings, id: string): Model<Ap
   const models: Model<Api>[] = getModels(provider as KnownProvider);
   if (models.length === 0) throw new TypeError(`Pi has no provider "${provider}". Use: ${getProviders().join(', ')}.`);
   const named = (name: string) => models.find((model) => model.id === name);
-  const known = named(id) ?? named(undatedModel(id));
+  const known = named(id) ?? named(undatedModel(id)) ?? models.find((model) => undatedModel(model.id) === id);
   const like = known ?? (provider === SDK_PROVIDER ? named(DEFAULT_MODEL) : undefined);
   if (!like) throw new TypeError(`Pi has no ${provider} model "${id}". Use: ${models.map((m) => m.id).join(', ')}.`);
   const cost = known?.cost ?? { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
