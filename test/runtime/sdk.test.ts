@@ -82,6 +82,12 @@ test('names that the SDK would change or confuse come back as they were', async 
   expect(results.sort()).toEqual([...names, 'a__b'].map((name) => [name, name]).sort());
 });
 
+test('a tool that the SDK leaves out is reported', async () => {
+  const parameters = { type: 'object', properties: { $filter: { type: 'string' } } };
+  const { warnings } = await run([say('Ok.')], { tools: [tool('water'), tool('find', undefined, { parameters })] });
+  expect(warnings).toEqual([expect.stringContaining('"find" failed: the Claude SDK left it out')]);
+});
+
 test('a built-in tool that was asked for passes the same hooks and approval', async () => {
   const session = newSession();
   const write = (name) => use('Write', { file_path: path.join(session.workspaceDir, name), content: 'beans' }, name);

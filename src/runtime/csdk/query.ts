@@ -82,7 +82,7 @@ export class SdkQuery {
 
   async #read(message: JsonObject): Promise<void> {
     const { type, subtype } = message;
-    if (subtype === 'init') this.sessionId = asText(message.session_id);
+    if (subtype === 'init') this.#readInit(message);
     if (type === 'assistant' || type === 'user') this.lastReplyId = type === 'user' ? undefined : asText(message.uuid);
     // However many retries the host allows, a key that is wrong stays wrong.
     if (subtype === 'api_retry' && message.error_status === 401 && Number(message.attempt) > DEFAULT_RETRIES) {
@@ -99,6 +99,20 @@ export class SdkQuery {
     this.#turn.signal.throwIfAborted();
     if (this.#reader.error !== undefined) throw new Error(this.#reader.error);
     if (this.#isIdle) this.#inbox.close();
+  }
+
+  /** The SDK leaves out a tool whose schema the API would refuse, and tells only the model. */
+  #readInit({ session_id: sessionId, tools: offered }: JsonObject): void {
+    const { tools, warn } = this.#turn;
+    if (this.sessionId === undefined && Array.isArray(offered)) {
+      for (const { name } of tools.tools.filter((tool) => !offered.includes(this.#names.forModel(tool.name)))) {
+        warn(
+          `Offering the tool "${name}"`,
+          new Error('the Claude SDK left it out. Check its schema and the names of its parameters.'),
+        );
+      }
+    }
+    this.sessionId = asText(sessionId);
   }
 
   /** An interrupt lets the SDK report the turn's cost, but is safe only while it cannot start a model call. */
