@@ -148,6 +148,15 @@ describe.each(RUNTIMES)('tools on %s', (runtime) => {
     expect(run.texts).toEqual(['Ok.']);
   });
 
+  test('an image with bad data does not fail its call', async () => {
+    const spellings = [`data:image/gif;base64,${PIXEL.data}`, '', `${PIXEL.data}\n`];
+    const photo = tool('photo', () => ({ content: spellings.map((data) => ({ ...PIXEL, data })) }));
+    const run = await play(runtime, [say(use('photo')), say('Ok.')], { tools: [photo] });
+    const note = { type: 'text', text: expect.stringContaining('not base64') };
+    expect(messagesOf(run.entries)[2].content).toEqual([note, note, PIXEL]);
+    expect(conversationOf(run.requests[1]).at(-1)).toMatch(/^user: result .*not base64.*\[image\/gif\]$/s);
+  });
+
   test('a tool runs only on a clear yes', async () => {
     const answers = {
       yes: () => ({ approved: true }),

@@ -164,12 +164,20 @@ function readResult(returned: unknown): Outcome {
   const result = isObject(returned) && ('content' in returned || 'details' in returned) ? returned : undefined;
   const content = contentBlocks(result ? result.content : returned).map((block): ToolResult['content'][number] => {
     const { type, text, data, mimeType } = asObject(block) ?? {};
-    if (type === 'image' && typeof data === 'string' && typeof mimeType === 'string') return { type, data, mimeType };
+    if (type === 'image' && typeof data === 'string' && typeof mimeType === 'string') return readImage(data, mimeType);
     const words = type === 'text' ? text : block;
     return { type: 'text', text: typeof words === 'string' ? words : (toJson(words) ?? '') };
   });
   const details = toJson(result?.details);
   return defined({ content, details: details && JSON.parse(details), isError: result?.isError === true });
+}
+
+/** Bad data would make the SDK report the call as failed, and on Pi be sent again with every later request. */
+function readImage(given: string, mimeType: string): ToolResult['content'][number] {
+  const bytes = Buffer.from(given, 'base64');
+  const isBase64 = bytes.length > 0 && !/[^\w\s+/=-]/.test(given);
+  if (isBase64) return { type: 'image', data: bytes.toString('base64'), mimeType };
+  return { type: 'text', text: 'An image was left out: its data is not base64.' };
 }
 
 /** A tool that has done its work must not be reported as failed because its details hold a cycle. */
