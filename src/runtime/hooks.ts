@@ -77,9 +77,15 @@ export class HookRunner {
   toolResultPersist(message: ToolResultMessage, isSynthetic: boolean): ToolResultMessage {
     const { toolName, toolCallId } = message;
     for (const handler of this.#handlers('tool_result_persist')) {
-      const event = { message, toolName, toolCallId, isSynthetic };
-      const result = guard(this.#warn, 'The tool_result_persist hook', () => handler(event, this.#contextOf(toolName)));
-      if (isObject(result?.message)) message = result.message;
+      const event = { message: structuredClone(message), toolName, toolCallId, isSynthetic };
+      guard(this.#warn, 'The tool_result_persist hook', () => {
+        const result = handler(event, this.#contextOf(toolName));
+        // What cannot be written fails here, as the hook's fault, and not later as the transcript's.
+        const json = JSON.stringify(isObject(result?.message) ? result.message : event.message);
+        // Without its role and its call's id, a result would be taken for lost.
+        message = { ...(JSON.parse(json) as ToolResultMessage), role: 'toolResult', toolCallId };
+        return result;
+      });
     }
     return message;
   }

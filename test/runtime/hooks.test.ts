@@ -65,4 +65,15 @@ describe.each(RUNTIMES)('hooks on %s', (runtime) => {
     expect(run.warnings).toHaveLength(4);
     expect(run.warnings[0]).toBe('The before_agent_start hook failed: Broken plugin');
   });
+
+  test('cannot spoil the transcript with the result that they return', async () => {
+    const unwritable = ({ message }) => ({ message: { ...message, details: 1n } });
+    const run = await play(runtime, SCRIPT, {
+      tools: [tool('water')],
+      rawHooks: { tool_result_persist: [() => ({ message: text('[hidden]') }), unwritable] },
+    });
+    expect(run.warnings).toEqual([expect.stringContaining('The tool_result_persist hook failed')]);
+    expect(messagesOf(run.entries)[2].content).toEqual(text('[hidden]').content);
+    expect(run.events.at(-1)).toMatchObject({ toolResults: 1, unansweredCalls: 0 });
+  });
 });
