@@ -50,6 +50,26 @@ describe('the defaults', () => {
   });
 });
 
+describe('the policy on built-in tools', () => {
+  const PRESET = { type: 'preset', preset: 'claude_code' };
+  const offered = async (params) => ((await run([say('Ok.')], params)).requests[0].tools ?? []).map(({ name }) => name);
+
+  test("knows them by OpenClaw's names", async () => {
+    const sdkOptions = { tools: ['Grep', 'Monitor', 'NotebookEdit', 'Task', 'TaskList', 'WebFetch', 'WebSearch'] };
+    const deny = ['group:fs', 'group:runtime', 'group:web', 'Agent'];
+    expect(await offered({ sdkOptions, toolPolicy: { deny } })).toEqual(['TaskList']);
+    expect(await offered({ sdkOptions, toolPolicy: { allow: ['web_search'] } })).toEqual(['WebSearch']);
+  });
+
+  test('offers none of a preset when tools are disabled', async () => {
+    expect(await offered({ sdkOptions: { tools: PRESET }, disableTools: true })).toEqual([]);
+  });
+
+  test.each([[PRESET], [['default']]])('refuses %j, which it cannot filter', async (tools) => {
+    await expect(run([], { sdkOptions: { tools }, toolPolicy: { deny: ['exec'] } })).rejects.toThrow('by name');
+  });
+});
+
 test('names that the SDK would change or confuse come back as they were', async () => {
   const names = ['garden.water', 'garden_water', 'a__b', 'x'.repeat(150)];
   const script = ({ tools }, n) =>
@@ -60,6 +80,12 @@ test('names that the SDK would change or confuse come back as they were', async 
   for (const { name } of requests[0].tools) expect(name).toMatch(/^[\w-]{1,128}$/);
   const results = ofType(events, 'tool_result').map(({ toolName, blocks }) => [toolName, blocks[0].text]);
   expect(results.sort()).toEqual([...names, 'a__b'].map((name) => [name, name]).sort());
+});
+
+test('a tool that the SDK leaves out is reported', async () => {
+  const parameters = { type: 'object', properties: { $filter: { type: 'string' } } };
+  const { warnings } = await run([say('Ok.')], { tools: [tool('water'), tool('find', undefined, { parameters })] });
+  expect(warnings).toEqual([expect.stringContaining('"find" failed: the Claude SDK left it out')]);
 });
 
 test('a built-in tool that was asked for passes the same hooks and approval', async () => {
@@ -164,10 +190,12 @@ test('a child that cannot start is a failed run that says why', async () => {
     path.join(newSession().workspaceDir, 'broken.mjs'),
     'console.error("No runtime here"); process.exit(3);',
   );
+  let stderr = '';
   const { result } = await run(() => refuse(500, 'Unused'), {
-    sdkOptions: { pathToClaudeCodeExecutable: script },
+    sdkOptions: { pathToClaudeCodeExecutable: script, stderr: (words) => (stderr += words) },
     env: { ...OFFLINE_ENV, PATH: path.dirname(process.execPath) },
   });
   expect(result.meta.error.message).toMatch(/code 3.*No runtime here/s);
+  expect(stderr).toContain('No runtime here');
   await expect.poll(childProcesses).toEqual([]);
 });

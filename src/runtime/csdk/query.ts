@@ -4,6 +4,7 @@ import { query, type HookCallback, type Options, type Query } from '@anthropic-a
 import { contentText } from '../../../transforms/rules/entry.js';
 import { asText, messageOf, type JsonObject } from '../../../transforms/values.js';
 import type { Turn } from '../driver.js';
+import { guard } from '../guard.js';
 import { DEFAULT_RETRIES } from '../settings.js';
 import type { Outcome } from '../tools/runner.js';
 import { onAbort, within } from '../waiting.js';
@@ -22,6 +23,8 @@ const EXIT_GRACE_MS = 5000;
 export class SdkQuery {
   /** Set once the SDK has begun a turn. Until then, no model has been called and nothing stored. */
   sessionId: string | undefined;
+  /** Set while the SDK's conversation ends in a reply, which is where it can be resumed. */
+  lastReplyId: string | undefined;
   readonly #turn: Turn;
   readonly #inbox: Inbox;
   readonly #names: ToolNames;
@@ -40,14 +43,15 @@ export class SdkQuery {
     this.#reader = new StreamReader(turn, this.#calls, names);
   }
 
-  async run(start: Pick<Options, 'resume' | 'forkSession'>): Promise<void> {
+  async run(start: Pick<Options, 'resume' | 'resumeSessionAt' | 'forkSession'>): Promise<void> {
     const turn = this.#turn;
     const bridge = createBridge(turn.tools.tools, this.#names, (id) => this.#runTool(id));
     const hooks = { PreToolUse: this.#beforeTool, PostCompact: this.#afterCompaction };
     const options = { ...buildOptions(turn, { names: this.#names, bridge, hooks }), ...start };
+    const onStderr = (text: string) => guard(turn.warn, 'sdkOptions.stderr', () => options.stderr?.(text));
     const running = query({
       prompt: this.#inbox.messages(() => !this.#hasEnded),
-      options: { ...options, spawnClaudeCodeProcess: (how) => this.#child.spawn(how) },
+      options: { ...options, spawnClaudeCodeProcess: (how) => this.#child.spawn(how, onStderr) },
     });
     const stopListening = onAbort(turn.signal, () => void this.#stop(running));
     try {
@@ -78,7 +82,8 @@ export class SdkQuery {
 
   async #read(message: JsonObject): Promise<void> {
     const { type, subtype } = message;
-    if (subtype === 'init') this.sessionId = asText(message.session_id);
+    if (subtype === 'init') this.#readInit(message);
+    if (type === 'assistant' || type === 'user') this.lastReplyId = type === 'user' ? undefined : asText(message.uuid);
     // However many retries the host allows, a key that is wrong stays wrong.
     if (subtype === 'api_retry' && message.error_status === 401 && Number(message.attempt) > DEFAULT_RETRIES) {
       throw new Error('401 The API key was refused.');
@@ -94,6 +99,20 @@ export class SdkQuery {
     this.#turn.signal.throwIfAborted();
     if (this.#reader.error !== undefined) throw new Error(this.#reader.error);
     if (this.#isIdle) this.#inbox.close();
+  }
+
+  /** The SDK leaves out a tool whose schema the API would refuse, and tells only the model. */
+  #readInit({ session_id: sessionId, tools: offered }: JsonObject): void {
+    const { tools, warn } = this.#turn;
+    if (this.sessionId === undefined && Array.isArray(offered)) {
+      for (const { name } of tools.tools.filter((tool) => !offered.includes(this.#names.forModel(tool.name)))) {
+        warn(
+          `Offering the tool "${name}"`,
+          new Error('the Claude SDK left it out. Check its schema and the names of its parameters.'),
+        );
+      }
+    }
+    this.sessionId = asText(sessionId);
   }
 
   /** An interrupt lets the SDK report the turn's cost, but is safe only while it cannot start a model call. */
