@@ -95,11 +95,12 @@ test("no command changes a byte of OpenClaw's data", () => {
     .freeze('cold', conversation('cold', 10), 'file');
   database.archive('gone', conversation('gone', 20)).close();
   new TestDatabase(state, { agent: 'running' }).add('logged', conversation('logged', 30));
-  // `-shm` is SQLite's shared memory, in which every reader takes its locks.
+  // `-shm` is SQLite's shared memory, in which every reader takes its locks. A reader may also leave an empty log.
   const files = () =>
     fs
       .readdirSync(state, { recursive: true })
-      .filter((name) => !name.endsWith('-shm') && fs.statSync(path.join(state, name)).isFile());
+      .filter((name) => !name.endsWith('-shm') && fs.statSync(path.join(state, name)).isFile())
+      .filter((name) => !name.endsWith('-wal') || fs.statSync(path.join(state, name)).size > 0);
   const hashes = () =>
     files().map((name) => [
       name,
