@@ -58,7 +58,11 @@ export default {
     {
       name: 'licences',
       generateBundle() {
-        this.emitFile({ type: 'asset', fileName: 'LICENSES.txt', source: INLINED.map(licenceOf).join('\n\n') });
+        this.emitFile({
+          type: 'asset',
+          fileName: 'LICENSES.txt',
+          source: [...INLINED, 'zstddec'].map(licenceOf).join('\n\n'),
+        });
       },
     },
   ],

@@ -1,5 +1,5 @@
+import xxhash from 'xxhash-wasm';
 import { MIB } from '../../transforms/limits.js';
-import { loadXxhash } from '../../transforms/wasm.js';
 
 export interface Hash {
   update(bytes: Uint8Array): void;
@@ -31,4 +31,11 @@ export function loadHasher(): Promise<Hasher> {
       };
     },
   })));
+}
+
+function loadXxhash(): ReturnType<typeof xxhash> {
+  // With nothing on its event loop, Node blocks until V8's background tasks end, and deadlocks if one of them is
+  // waiting for a garbage collection. The timer keeps the loop running while the module compiles.
+  const keepAlive = setInterval(() => {}, 1000);
+  return xxhash().finally(() => clearInterval(keepAlive));
 }

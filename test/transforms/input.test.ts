@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import xxhash from 'xxhash-wasm';
 import { describe, expect, test } from 'vitest';
@@ -6,6 +8,7 @@ import { MAX_DEPTH, SMALL_LINE_BYTES } from '../../transforms/limits.js';
 import { FORMS } from '../fuzz/transcripts.js';
 import { compress } from '../support/database.js';
 import { conversation, entry, header, jsonl, message, user } from '../support/entries.js';
+import { ROOT } from '../support/files.js';
 import { chunked, ofType, parse, through } from '../support/streams.js';
 
 const outline = (events) =>
@@ -96,6 +99,23 @@ describe('compressed data', () => {
     expect(outline(await parse(frame(ONE)))).toEqual(['e1']);
     expect(outline(await parse(frame(ONE.replace('Mess', 'Mass'))))).toEqual(['e1', 'bad-compression 1']);
     expect(outline(await parse(gzipSync(ONE).fill(0, gzipSync(ONE).length - 8)))).toEqual(['e1', 'bad-compression 1']);
+  });
+
+  test('damaged zstd data is reported, wherever the damage is', async () => {
+    const packed = compress(jsonl(conversation()));
+    const outcomes = new Set();
+    for (let at = 4; at < packed.length; at++) {
+      for (const byte of [0, 0xf0]) {
+        const events = await parse(Buffer.concat([packed.subarray(0, at), Buffer.of(byte), packed.subarray(at)]));
+        outcomes.add(events.some(({ type }) => type === 'diagnostic'));
+      }
+    }
+    expect([...outcomes]).toEqual([true]);
+  });
+
+  test('zstd data with a Huffman table that never ends is refused', async () => {
+    const damaged = fs.readFileSync(path.join(ROOT, 'fixtures/endless-table.zst'));
+    expect((await parse(damaged))[0]).toMatchObject({ code: 'bad-compression' });
   });
 
   test('a zstd frame that asks for a huge window is refused', async () => {
