@@ -34,10 +34,10 @@ const CAUSES: Record<number, string> = {
 };
 
 let compiled: object | undefined;
-let idle: ZstdDecoder | undefined;
 
 /** Decodes one frame after another. One that has failed, or was left inside a frame, is simply dropped. */
 export class ZstdDecoder {
+  static #idle: ZstdDecoder | undefined;
   /** After a step: how many bytes of its input it used, and how many it would like next. 0 ends the frame. */
   used = 0;
   wanted = 0;
@@ -51,8 +51,8 @@ export class ZstdDecoder {
   #words!: Int32Array;
 
   static take(): ZstdDecoder {
-    const decoder = idle ?? new ZstdDecoder();
-    idle = undefined;
+    const decoder = ZstdDecoder.#idle ?? new ZstdDecoder();
+    ZstdDecoder.#idle = undefined;
     return decoder;
   }
 
@@ -81,7 +81,7 @@ export class ZstdDecoder {
 
   /** For the next taker, if it stands between frames. */
   release(): void {
-    if (this.wanted === 0 && this.#bytes.length <= MAX_IDLE_BYTES) idle = this;
+    if (this.wanted === 0 && this.#bytes.length <= MAX_IDLE_BYTES) ZstdDecoder.#idle = this;
   }
 
   #view(): void {
