@@ -8,7 +8,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { readResumePoint } from '../../src/runtime/csdk/resume-record.js';
 import { CLI } from '../support/cli.js';
 import { call, entry, header, jsonl, message, reply, result, user } from '../support/entries.js';
-import { tempFolder, writeFile } from '../support/files.js';
+import { ROOT, tempFolder, writeFile } from '../support/files.js';
 import { ofType, parse } from '../support/streams.js';
 import {
   conversationOf,
@@ -65,8 +65,7 @@ describe('the resume record', () => {
   });
 
   test('of version 1 is still read', () => {
-    const sample =
-      '{"version":1,"sdkSessionId":"7c1f0b52-3d0e-4a57-9a41-5b8e2f6c9d10","sdkReplyId":"0b6d4c1e-52a7-4f38-8c90-3e7a1d2f5b64","contextDigest":"756e37e2148f5197e87e95cbdaf466341307adf098027e86c1b01f0f209c89a7"}';
+    const sample = fs.readFileSync(path.join(ROOT, 'fixtures/formats/resume-1.json'), 'utf8');
     const file = path.join(tempFolder({ 'chat.jsonl.csdk.json': sample }), 'chat.jsonl');
     const context = [{ id: 'e1', message: { role: 'user', content: [{ type: 'text', text: 'Hi' }], timestamp: 1 } }];
     expect(readResumePoint(file, context)).toEqual(JSON.parse(sample));
