@@ -5,7 +5,10 @@ import { createLinker } from './link-tools.js';
 import type { Emit, Stage } from './stage.js';
 import type { ChainState } from './state-schemas.js';
 
-/** The stages that the events of every source go through: `extractHeader`, `linkTools`, `accumulateUsage`. They write on the events. */
+/**
+ * The stages that the events of every source go through: `extractHeader`, `linkTools`, `accumulateUsage`. They write on
+ * the events.
+ */
 export function createChain(
   emit: Emit<TranscriptEvent>,
   options: HeaderOptions = {},

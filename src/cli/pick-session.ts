@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { renderSessionTable } from '../render/sessions.js';
-import { idShortener } from '../render/short-id.js';
 import { lookUp } from '../store/lookup.js';
 import type { StoredSession } from '../store/sessions.js';
 import { CliError, EXIT } from './command.js';
 import { screenOf, type FormatValues } from './format.js';
 import { openRedaction, type RedactValues } from './redaction.js';
+import { shortIdsOf } from './report-output.js';
 
 const MAX_CANDIDATES = 20;
 
@@ -25,6 +25,6 @@ export async function pickSession(
   const candidates = matches.slice(0, MAX_CANDIDATES).map(({ session }) => mask(session));
   const screen = screenOf(values);
   const plain = { ...screen, width: screen.width - 2, hasColour: false };
-  const table = renderSessionTable(plain, candidates, idShortener(sessions.map(({ session }) => session.id)));
+  const table = renderSessionTable(plain, candidates, shortIdsOf({ sessions }));
   throw new CliError(`"${name}" matches ${matches.length} sessions. Give more of the id:\n${table.trimEnd()}`);
 }

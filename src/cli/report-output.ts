@@ -14,7 +14,7 @@ export const REPORT_FORMATS = ['text', 'json', 'csv', 'markdown', 'html'] as con
 export const reportFlags = { ...formatFlags(REPORT_FORMATS), ...redactFlags } as const satisfies Flags;
 
 /** Ids just long enough for `show` to tell them apart. */
-export function shortIdsOf({ sessions }: Snapshot): ShortId {
+export function shortIdsOf({ sessions }: Pick<Snapshot, 'sessions'>): ShortId {
   let shorten: ShortId | undefined;
   return (id) => (shorten ??= idShortener(sessions.map(({ session }) => session.id)))(id);
 }

@@ -1,5 +1,5 @@
-// Flags for V8, for commands only: a library must leave its host's alone. They are set once the code is loaded, since
-// V8 then accepts no more stored bytecode, ours or Node's.
+// Flags for V8, for commands only: a library must leave its host's alone. Set them late: whatever loads
+// afterwards, such as the scanner and its workers, cannot use stored bytecode, ours or Node's.
 import { setFlagsFromString } from 'node:v8';
 
 /** Little survives a collection in a stream, so waking helper threads for one costs more than they save. */

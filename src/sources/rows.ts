@@ -1,7 +1,6 @@
 // A session's database rows, as the lines that a JSONL file would hold.
 import type { Damage } from '../../transforms/input/unwrap.js';
 import type { AgentDatabase, RowCursor } from './database.js';
-import { linesOf } from './row-lines.js';
 
 export type { RowCursor };
 
@@ -19,6 +18,8 @@ export class RewrittenError extends Error {
 
 /** Reads in short pages. Throws `RewrittenError` if they turn out to be of different generations. */
 export async function* readRows(database: AgentDatabase, sessionId: string, from?: RowCursor): AsyncGenerator<RowPage> {
+  // It brings the zstd decoder, which a read of plain files does not need.
+  const { linesOf } = await import('./row-lines.js');
   for (let cursor = from, isDone = false; !isDone;) {
     const { generation, rows, isLast } = database.page(sessionId, cursor?.seq ?? -1);
     if (rows.length === 0) {

@@ -67,10 +67,10 @@ export function readIndex(path: string): IndexContent | undefined {
 
 export function writeIndex(path: string, { scans, notes }: IndexContent): void {
   const calls: Uint8Array[] = [];
-  const stored = [...scans.values()].map(({ stamp, value: { digest, foreign, file, rows } }) => {
-    const { sessions, models, damage, calls: numbers } = digest;
+  const stored = [...scans.values()].map(({ stamp, value }) => {
+    const numbers = value.digest.calls;
     if (numbers.length > 0) calls.push(new Uint8Array(numbers.buffer, numbers.byteOffset, numbers.byteLength));
-    return { stamp, value: { digest: { sessions, models, calls: numbers.length, damage }, foreign, file, rows } };
+    return { stamp, value: { ...value, digest: { ...value.digest, calls: numbers.length } } };
   });
   const text = JSON.stringify({ names: [...scans.keys()], scans: stored, notes: [...notes] }).replace(
     BEYOND_ASCII,

@@ -10,7 +10,7 @@ export function creditCalls(oldestFirst: Copies[]): Account[] {
   const pages = oldestFirst.flat().map(pageOf);
   const suspects = callMath().findSuspects(pages);
   const ledger = new Ledger();
-  const credited = pages.map((page, at) => (suspects[at]!.length > 0 ? ledger.credit(page, suspects[at]!) : page));
+  const credited = pages.map((page, at) => ledger.credit(page, suspects[at]!));
   let next = 0;
   return oldestFirst.map(({ length }) => new Account(credited.slice(next, (next += length))));
 }

@@ -52,7 +52,7 @@ export class Store {
       for (let round = 0; ; round++) {
         const listing = await this.#list();
         const { scanned, hasMoved } = await this.#scan(listing);
-        if ((hasMoved || listing.hasMoved) && round < RELISTINGS) continue;
+        if (hasMoved && round < RELISTINGS) continue;
         if (save) this.#save();
         return { ...listing, sessions: sessionsOf(scanned) };
       }
@@ -87,7 +87,15 @@ export class Store {
     return result;
   }
 
+  /** A file that went while its folder was listed is no problem. A broken link is, and fails every time. */
   async #list(): Promise<Listing> {
+    for (let round = 0; ; round++) {
+      const listing = await this.#listOnce();
+      if (!listing.hasMoved || round === RELISTINGS) return listing;
+    }
+  }
+
+  async #listOnce(): Promise<Listing> {
     const { roots, searched } = rootsOf(this.#options);
     const listing: Listing = { transcripts: [], folders: [], problems: [], searched, hasMoved: false };
     const visited = new Set<string>();

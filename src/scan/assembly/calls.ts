@@ -1,11 +1,10 @@
 // Arithmetic over rows of model calls, laid out as ../calls.ts says. ../call-math.ts is the other side of this file.
+import { GOLDEN_RATIO } from './words';
 
 const ROW_BYTES: usize = 64;
 const COST: usize = 40;
 const TAG: usize = 48;
 const PRICED_CALLS: usize = 56;
-// oxlint-disable-next-line no-loss-of-precision -- a u64
-const GOLDEN_RATIO: u64 = 0x9e3779b97f4a7c15;
 
 /** Calls, the four counts, cost and unpriced calls. */
 export const SUMS = memory.data(7 * 8, 8);

@@ -8,7 +8,7 @@ const ENTRY_BYTES: usize = 128;
 const MAX_LENGTH: usize = ENTRY_BYTES - 16;
 const MAX_PROBES = 8;
 // oxlint-disable-next-line no-loss-of-precision -- a u64
-const GOLDEN_RATIO: u64 = 0x9e3779b97f4a7c15;
+export const GOLDEN_RATIO: u64 = 0x9e3779b97f4a7c15;
 const ENTRIES = memory.data(<i32>(<usize>WORD_COUNT * ENTRY_BYTES), 16);
 
 /** The word's number, or -1 if it is not there and is not to be, or cannot be, added. */

@@ -36,11 +36,7 @@ export function storeTarget(selection: StoreSelection): Target {
   const isInScope = scopeFilter(selection);
   const isInTime = timeFilter(selection);
   return {
-    async list() {
-      const listing = await store.list();
-      // A file that went while its folder was listed is no problem. A broken link is, and fails again.
-      return listing.hasMoved ? store.list() : listing;
-    },
+    list: () => store.list(),
     selects: (transcript) =>
       (agent === undefined || transcript.agent === agent) &&
       (sessionId === undefined || transcript.id === sessionId) &&

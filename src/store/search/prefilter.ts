@@ -57,7 +57,10 @@ export class Prefilter {
     return this.#otherCases.some((other) => bytes.includes(other));
   }
 
-  /** The same for a file that was listed with this size, and is read straight into the engine's memory. One that is not plain UTF-8 passes. */
+  /**
+   * The same for a file that was listed with this size, and is read straight into the engine's memory. One that is not
+   * plain UTF-8 passes.
+   */
   passesFile(path: string, size: number): boolean {
     const { window } = this.#engine;
     const descriptor = openWithoutWaiting(path);
