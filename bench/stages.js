@@ -6,7 +6,7 @@ import { Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { parseArgs } from 'node:util';
 import { Bench } from 'tinybench';
-import { Call, CALL_WIDTH } from '../dist/src/scan/calls.js';
+import { Call, CALL_WIDTH } from '../dist/src/scan/call-rows.js';
 import { Scanner } from '../dist/src/scan/scanner.js';
 import * as transforms from '../dist/transforms/index.js';
 import { SessionWriter } from './generate.js';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { readFileName } from '../dist/src/sources/file-names.js';
+import { readFileName } from '../dist/src/apps/openclaw/file-names.js';
 
 const ROOT = path.resolve(import.meta.dirname, '..');
 

@@ -1,12 +1,12 @@
-import { createSdkAdapter } from './adapt-sdk.js';
-import { createChain } from './chain.js';
-import { createRecordDecoder, type DecodeOptions } from './decode/records.js';
 import type { TranscriptEvent } from './events.js';
-import type { HeaderOptions } from './extract-header.js';
+import { createRecordDecoder, type DecodeOptions } from './formats/decoder.js';
 import { GeneratorStream } from './generator-stream.js';
 import { createFraming, type Intercept } from './input/framing.js';
-import { unwrap, type Damage } from './input/unwrap.js';
+import { toUtf8, type Damage } from './input/to-utf8.js';
+import { createSessionStages } from './session-stages.js';
 import { restoreState, toCheckpoint, type Checkpoint, type StageOptions, type StageStream } from './stage.js';
+import { createSdkAdapter } from './stages/adapt-sdk.js';
+import type { HeaderOptions } from './stages/extract-header.js';
 import { pipelineState } from './state-schemas.js';
 
 export type PipelineOptions = DecodeOptions & HeaderOptions & StageOptions;
@@ -23,13 +23,13 @@ const BATCH_BYTES = 256 * 1024;
 /** Every stage in one stream: bytes as people have them in, events out. */
 export function createPipeline(options: PipelineOptions = {}): StageStream {
   const { parse, checkpoint } = createParser(options);
-  return Object.assign(new GeneratorStream((chunks) => parse(unwrap(chunks)), true), { checkpoint });
+  return Object.assign(new GeneratorStream((chunks) => parse(toUtf8(chunks)), true), { checkpoint });
 }
 
 export function createParser(options: PipelineOptions = {}, intercept?: Intercept): Parser {
   const state = restoreState('createPipeline', pipelineState, options.checkpoint);
   const events: TranscriptEvent[] = [];
-  const chain = createChain((event) => events.push(event), options, state);
+  const chain = createSessionStages((event) => events.push(event), options, state);
   const adapter = createSdkAdapter(chain.write, options, state);
   const records = createRecordDecoder(adapter.write, options, state?.records);
   const framing = createFraming(records, options.imageData, state?.framing, intercept);

@@ -1,7 +1,7 @@
 // A stage is a synchronous core with no I/O. This file holds its shape, and the stream around it.
 import { Transform, type TransformCallback } from 'node:stream';
 import type { TranscriptEvent } from './events.js';
-import { isObject } from './values.js';
+import { isObject } from './json-fields.js';
 
 export type Emit<Output> = (output: Output) => void;
 

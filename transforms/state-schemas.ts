@@ -2,7 +2,7 @@
 // change needs a new version and a migration.
 import * as z from 'zod';
 import { modelTotalsSchema, usageSchema } from './events.js';
-import { PROMPT_ORIGINS } from './rules/prompt.js';
+import { PROMPT_ORIGINS } from './formats/openclaw/prompt.js';
 
 const text = z.string().optional();
 const number = z.number().optional();
@@ -105,13 +105,13 @@ export const sdkState = z.object({
 /** Empty until the first SDK message. */
 export const adapterState = z.object({ sdk: sdkState.optional() });
 
-export const chainState = z.object({ header: headerState, tools: linkerState, usage: accumulatorState });
+export const sessionStagesState = z.object({ header: headerState, tools: linkerState, usage: accumulatorState });
 
 export const pipelineState = z.object({
   framing: framingState,
   records: recordsState,
   ...adapterState.shape,
-  ...chainState.shape,
+  ...sessionStagesState.shape,
 });
 
 export type RecordsState = z.infer<typeof recordsState>;
@@ -120,8 +120,8 @@ export type LinkerState = z.infer<typeof linkerState>;
 export type AccumulatorState = z.infer<typeof accumulatorState>;
 export type SdkEntry = z.infer<typeof sdkEntry>;
 export type SdkDraft = z.infer<typeof sdkDraft>;
-export type SdkLedger = z.infer<typeof sdkLedger>;
+export type TurnSpend = z.infer<typeof sdkLedger>;
 export type SdkState = z.infer<typeof sdkState>;
 export type AdapterState = z.infer<typeof adapterState>;
-export type ChainState = z.infer<typeof chainState>;
+export type SessionStagesState = z.infer<typeof sessionStagesState>;
 export type PipelineState = z.infer<typeof pipelineState>;

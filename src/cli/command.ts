@@ -1,6 +1,6 @@
 // A command is a table of flags and a function. Parsing and help both come from the table.
 import { parseArgs } from 'node:util';
-import { wrap } from '../render/text.js';
+import { wrap } from '../render/text/terminal-text.js';
 
 export const EXIT = { done: 0, failed: 1, trouble: 2 } as const;
 

@@ -36,7 +36,7 @@ export async function openEventOutput(
   const redaction = await openRedaction(values);
   // Redaction and a terminal's escaping both have to see the text.
   const canStash = intercepts && format === 'json' && !values.redact && !process.stdout.isTTY;
-  const stash = canStash ? new (await import('../scan/stash.js')).Stash() : undefined;
+  const stash = canStash ? new (await import('../scan/string-stash.js')).StringStash() : undefined;
   return {
     format,
     intercept: stash?.intercept,
@@ -59,7 +59,7 @@ export async function openEventOutput(
 async function viewOf(format: EventOutput['format'], values: Values<typeof eventFlags>): Promise<EventView> {
   const screen = screenOf(values);
   if (format === 'json') return jsonView;
-  if (format === 'text') return new (await import('../render/conversation.js')).ConversationView(screen, values);
+  if (format === 'text') return new (await import('../render/text/conversation.js')).ConversationView(screen, values);
   const markup =
     format === 'html'
       ? (await import('../render/html/conversation.js')).htmlMarkup

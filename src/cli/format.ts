@@ -1,6 +1,6 @@
 // The flags that decide how output looks.
+import type { Screen } from '../render/text/screen.js';
 import { Calendar } from '../reports/calendar.js';
-import type { Screen } from '../render/screen.js';
 import { choose, CliError, type Flags, type Values } from './command.js';
 
 const MIN_WIDTH = 30;

@@ -1,11 +1,11 @@
 // How `tail` shows events: as they are when piped, and on a terminal with each session's name and running cost.
 import type { TranscriptEvent } from '../../transforms/events.js';
-import { defined } from '../../transforms/values.js';
+import { defined } from '../../transforms/json-fields.js';
+import type { TailRun } from '../live/tail/tail-run.js';
 import { formatCompact, formatCost, plural } from '../render/figures.js';
-import { paint } from '../render/screen.js';
-import { readSession } from '../store/conversation.js';
-import type { TailRun } from '../store/live/tail-run.js';
-import type { StoredSession } from '../store/sessions.js';
+import { paint } from '../render/text/screen.js';
+import { readSession } from '../store/sessions/read-session.js';
+import type { StoredSession } from '../store/sessions/stored-session.js';
 import type { Values } from './command.js';
 import { openEventOutput, type eventFlags } from './event-output.js';
 import { screenOf, streamFormat } from './format.js';

@@ -1,4 +1,4 @@
-import { causeOf, errorCode } from '../sources/errors.js';
+import { causeOf, errorCode } from '../disk/errors.js';
 import { EXIT, type CliError } from './command.js';
 import { COMMANDS } from './commands.js';
 import { print, warn } from './output.js';

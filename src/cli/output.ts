@@ -1,5 +1,5 @@
 // Data goes to stdout; warnings and progress go to stderr.
-import { safeLine } from '../render/text.js';
+import { safeLine } from '../render/text/terminal-text.js';
 
 /** JSON escapes the C0 controls, but a terminal also acts on these. */
 const C1_CONTROL = /[\x7f-\x9f]/g;

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { renderSessionTable } from '../render/sessions.js';
-import { lookUp } from '../store/lookup.js';
-import type { StoredSession } from '../store/sessions.js';
+import { renderSessionTable } from '../render/reports/sessions.js';
+import { lookUp } from '../store/sessions/lookup.js';
+import type { StoredSession } from '../store/sessions/stored-session.js';
 import { CliError, EXIT } from './command.js';
 import { screenOf, type FormatValues } from './format.js';
 import { openRedaction, type RedactValues } from './redaction.js';

@@ -1,7 +1,7 @@
 // How the commands that give reports show them.
-import type { Screen } from '../render/screen.js';
-import { idShortener, type ShortId } from '../render/short-id.js';
 import { renderSheet, type Sheet } from '../render/sheet.js';
+import { idShortener, type ShortId } from '../render/short-id.js';
+import type { Screen } from '../render/text/screen.js';
 import type { Coverage } from '../reports/query.js';
 import type { Snapshot } from '../store/store.js';
 import type { Flags } from './command.js';

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { crc32 } from 'node:zlib';
+import { asObject, tryParse } from '../../transforms/json-fields.js';
 import type { Checkpoint } from '../../transforms/stage.js';
-import { asObject, tryParse } from '../../transforms/values.js';
 import { writeAtomically } from '../disk/atomic-write.js';
+import { causeOf, errorCode } from '../disk/errors.js';
 import { tryLock, type Lock } from '../disk/lock.js';
-import { causeOf, errorCode } from '../sources/errors.js';
 import { CliError } from './command.js';
 
 const MIN_INTERVAL_MS = 1000;

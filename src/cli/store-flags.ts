@@ -1,10 +1,10 @@
 // The flags of every command that reads the store, and how such a command tells of trouble.
+import { SESSION_KINDS } from '../apps/openclaw/session-key.js';
 import { plural } from '../render/figures.js';
 import { Calendar } from '../reports/calendar.js';
 import type { Query } from '../reports/query.js';
+import { isComplete, type Problem } from '../sources/problems.js';
 import { hasScope, sessionFilter } from '../store/filters.js';
-import { isComplete, type Problem } from '../store/problems.js';
-import { SESSION_KINDS } from '../store/session-key.js';
 import { Store, type Snapshot } from '../store/store.js';
 import { choose, CliError, type Flags, type Values } from './command.js';
 import { warn } from './output.js';

@@ -3,8 +3,8 @@
 import { linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname } from 'node:path';
-import { asObject, tryParse } from '../../transforms/values.js';
-import { errorCode } from '../sources/errors.js';
+import { asObject, tryParse } from '../../transforms/json-fields.js';
+import { errorCode } from './errors.js';
 
 export interface Lock {
   release(): void;

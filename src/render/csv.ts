@@ -1,5 +1,5 @@
 import type { Sheet } from './sheet.js';
-import { safeText } from './text.js';
+import { safeText } from './text/terminal-text.js';
 
 /** A spreadsheet runs a cell that starts so. Some split cells at a semicolon, or a line, whatever the quotes say. */
 const FORMULA_START = /(?<=^|[;\n])(?=[ "]{0,64}[=+\-@＝＋－＠])|^(?=\s)/g;

@@ -6,9 +6,9 @@ import type {
   ToolUseBlock,
   TranscriptEvent,
 } from '../../transforms/events.js';
-import { OpenCalls } from '../../transforms/rules/open-calls.js';
+import { ToolPairing } from '../../transforms/rules/tool-pairing.js';
 import type { Calendar } from '../reports/calendar.js';
-import { blocksText, describeMarker, describeReply, describeSummary, isHidden } from './describe.js';
+import { blocksText, describeMarker, describeReply, describeSummary, isHidden } from './event-wording.js';
 import type { EventView } from './view.js';
 
 /** A tool call with its result. An orphan result has no call, and an unanswered call no result. */
@@ -42,7 +42,7 @@ export class DocumentView implements EventView {
   readonly #calendar: Calendar;
   /** Each writes one part, once the results of its calls have had time to come. */
   #held: (() => string)[] = [];
-  #open = new OpenCalls<Exchange & { id: string }>();
+  #open = new ToolPairing<Exchange & { id: string }>();
   #title: string | undefined;
   #hasHeading = false;
   #isOpen = false;
@@ -113,7 +113,7 @@ export class DocumentView implements EventView {
     const start =
       (this.#isOpen ? '' : this.#markup.open(title)) + (this.#hasHeading ? '' : this.#markup.heading(heading));
     this.#isOpen = this.#hasHeading = true;
-    this.#open = new OpenCalls();
+    this.#open = new ToolPairing();
     return this.#held.splice(0).reduce((text, part) => text + part(), start);
   }
 

@@ -1,6 +1,6 @@
 // Reads the Markdown that people and models write. They are strangers, so HTML in it is only text.
 import { Marked, type Token } from 'marked';
-import { safeText } from './text.js';
+import { safeText } from './text/terminal-text.js';
 
 /** Some input takes the lexer quadratic time: many marks in one paragraph, most of all. */
 const MAX_LENGTH = 200_000;

@@ -1,7 +1,7 @@
 // A report as a table. Every format is drawn from this one description.
 import { emptyTotals } from '../../transforms/rules/usage.js';
-import { paragraph, type Screen } from './screen.js';
-import { renderTable, type Column } from './table.js';
+import { paragraph, type Screen } from './text/screen.js';
+import { renderTable, type Column } from './text/table.js';
 
 export interface Sheet<Row extends object> {
   title: string;

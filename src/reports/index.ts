@@ -1,22 +1,22 @@
 // The reports as the library offers them: each reads the store that its query names, and gives plain data.
-import type { SearchHit, SearchOptions } from '../store/search/options.js';
-import { searchSnapshot } from '../store/search/search.js';
+import type { SearchHit, SearchOptions } from '../search/options.js';
+import { searchSnapshot } from '../search/search.js';
 import { Store } from '../store/store.js';
-import { reportCheck, type CheckReport } from './check.js';
+import { reportCheck, type CheckReport } from './check/check.js';
 import type { Query } from './query.js';
 import { reportSessions, type SessionsOptions, type SessionsReport } from './sessions.js';
-import { reportTools, type ToolOptions, type ToolReport } from './tools.js';
-import { reportUsage, type UsageOptions, type UsageReport } from './usage.js';
+import { reportTools, type ToolOptions, type ToolReport } from './tools/tools.js';
+import { reportUsage, type UsageOptions, type UsageReport } from './usage/usage.js';
 
-export type { SearchHit, SearchOptions, SearchRole } from '../store/search/options.js';
-export type { CheckReport } from './check.js';
-export type { Finding, FindingCode } from './findings.js';
-export type { Price, Prices } from './prices.js';
+export type { SearchHit, SearchOptions, SearchRole } from '../search/options.js';
+export type { CheckReport } from './check/check.js';
+export type { Finding, FindingCode } from './check/findings.js';
+export type { Price, Prices } from './usage/prices.js';
 export type { Coverage, Query } from './query.js';
 export type { SessionOrder, SessionsOptions, SessionsReport } from './sessions.js';
-export type { ToolFailure, ToolFigures, ToolOptions, ToolReport, ToolRow } from './tools.js';
-export type { Dimension } from './usage-dimensions.js';
-export type { UnpricedModel, UsageFigures, UsageOptions, UsageReport, UsageRow } from './usage.js';
+export type { ToolFailure, ToolFigures, ToolOptions, ToolReport, ToolRow } from './tools/tools.js';
+export type { Dimension } from './usage/dimensions.js';
+export type { UnpricedModel, UsageFigures, UsageOptions, UsageReport, UsageRow } from './usage/usage.js';
 
 /** Sessions, newest first. */
 export async function listSessions(query: Query & SessionsOptions = {}): Promise<SessionsReport> {

@@ -1,6 +1,6 @@
 // What every report takes, and says of how much it could read.
+import { isComplete, type Problem } from '../sources/problems.js';
 import type { Filters } from '../store/filters.js';
-import { isComplete, type Problem } from '../store/problems.js';
 import type { Snapshot, StoreOptions } from '../store/store.js';
 
 export type Query = StoreOptions & Filters;

@@ -1,5 +1,5 @@
-import type { Session } from '../store/describe.js';
 import { sessionFilter, type Filters } from '../store/filters.js';
+import type { Session } from '../store/sessions/session.js';
 import type { Snapshot } from '../store/store.js';
 import { coverageOf, type Coverage } from './query.js';
 

@@ -1,6 +1,6 @@
 // All that a runtime has to do: talk to the model, and hand over what it says. The rest is written once, around it.
 import type { LiveEvent } from '../../transforms/events.js';
-import type { JsonObject } from '../../transforms/values.js';
+import type { JsonObject } from '../../transforms/json-fields.js';
 import type { Warn } from './guard.js';
 import type { UserMessage } from './messages.js';
 import type { Settings } from './settings.js';

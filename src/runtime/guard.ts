@@ -1,5 +1,5 @@
 // A host's hook or callback that fails must not take the run with it.
-import { messageOf } from '../../transforms/values.js';
+import { messageOf } from '../../transforms/json-fields.js';
 
 export type Warn = (what: string, cause: unknown) => void;
 

@@ -1,5 +1,5 @@
 // OpenClaw's plugin hooks, with its signatures.
-import { asObject, asText, defined, isObject } from '../../transforms/values.js';
+import { asObject, asText, defined, isObject } from '../../transforms/json-fields.js';
 import { guard, type Warn } from './guard.js';
 import type { AgentMessage, ToolResultMessage } from './messages.js';
 

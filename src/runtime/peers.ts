@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
-import { messageOf } from '../../transforms/values.js';
-import { errorCode } from '../sources/errors.js';
+import { messageOf } from '../../transforms/json-fields.js';
+import { errorCode } from '../disk/errors.js';
 import type { Runtime } from './driver.js';
 import type { RuntimeName } from './params.js';
 

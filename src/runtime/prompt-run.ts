@@ -1,7 +1,7 @@
 // One prompt, from `before_agent_start` to `agent_end`, on either runtime.
 import type { LiveEvent } from '../../transforms/events.js';
-import { messageEntry, replyFields, SDK_API, SDK_PROVIDER } from '../../transforms/sdk/stored.js';
-import { asObject, defined, messageOf, type JsonObject } from '../../transforms/values.js';
+import { messageEntry, replyFields, SDK_API, SDK_PROVIDER } from '../../transforms/formats/claude-sdk/pi-entries.js';
+import { asObject, defined, messageOf, type JsonObject } from '../../transforms/json-fields.js';
 import type { RunHandle } from './controls.js';
 import type { Driver, Runtime } from './driver.js';
 import type { Warn } from './guard.js';

@@ -1,4 +1,4 @@
-import { defined } from '../../transforms/values.js';
+import { defined } from '../../transforms/json-fields.js';
 import type { RuntimeName } from './params.js';
 import type { MessagingTarget } from './replies/messaging.js';
 import type { ReplyPayload } from './replies/reply-text.js';

@@ -1,9 +1,9 @@
 // From a host's parameters to the values that a runtime works with, checked before anything is written.
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { undatedModel } from '../../transforms/sdk/ledger.js';
-import { SDK_PROVIDER } from '../../transforms/sdk/stored.js';
-import { asText } from '../../transforms/values.js';
+import { SDK_PROVIDER } from '../../transforms/formats/claude-sdk/pi-entries.js';
+import { undatedModel } from '../../transforms/formats/claude-sdk/turn-spend.js';
+import { asText } from '../../transforms/json-fields.js';
 import type { RunParams, RuntimeName, SessionParams, ThinkLevel } from './params.js';
 
 export const DEFAULT_MODEL = 'claude-sonnet-4-5';

@@ -1,7 +1,7 @@
 // The loops that visit every call of a store. They are in WebAssembly, in assembly/calls.ts, because a command ends
 // before JavaScript would have been optimised.
 import type { UsageTotals } from '../../transforms/events.js';
-import { CALL_WIDTH } from './calls.js';
+import { CALL_WIDTH } from './call-rows.js';
 import { growTo, instantiate, nextPage, type Constants, type Instance } from './wasm.js';
 
 interface Exports extends Instance, Constants<'SUMS'> {

@@ -1,6 +1,5 @@
 // A digest is all that listing and totals need of a transcript. It holds no message text beyond titles.
 import { isDamage, type DiagnosticCode } from '../../transforms/diagnostics.js';
-import type { RecordSink } from '../../transforms/input/parse-line.js';
 import {
   contentText,
   entryTime,
@@ -19,8 +18,10 @@ import {
   SPEND_CUSTOM_TYPE,
   type ModelName,
   type Reply,
-} from '../../transforms/rules/entry.js';
-import { readPrompt } from '../../transforms/rules/prompt.js';
+} from '../../transforms/formats/openclaw/entry-fields.js';
+import { readPrompt } from '../../transforms/formats/openclaw/prompt.js';
+import type { RecordSink } from '../../transforms/input/parse-line.js';
+import { asText, type JsonObject } from '../../transforms/json-fields.js';
 import {
   headerStartsNewSession,
   noteHeader,
@@ -29,10 +30,9 @@ import {
   notePrompt,
   noteReply,
   type SessionFacts,
-} from '../../transforms/rules/session.js';
+} from '../../transforms/rules/session-facts.js';
 import { isCall } from '../../transforms/rules/usage.js';
-import { asText, type JsonObject } from '../../transforms/values.js';
-import { CallRows } from './calls.js';
+import { CallRows } from './call-rows.js';
 
 export interface SessionDigest {
   facts: SessionFacts;

@@ -28,7 +28,7 @@ export const LINE_END = 160;
 export const SHAPE = 164;
 const KINDS = 128;
 
-const NOT_VOUCHED = -2;
+const NOT_VALID = -2;
 
 // The kinds of value in a slot.
 const ABSENT = 0;
@@ -93,8 +93,8 @@ export class Engine<More = unknown> {
   }
 
   /** Whether the line is a valid JSON object, and its slots hold what `JSON.parse` would give. */
-  isVouched(row: number): boolean {
-    return this.integers[(row + SHAPE) >> 2] !== NOT_VOUCHED;
+  isValidJson(row: number): boolean {
+    return this.integers[(row + SHAPE) >> 2] !== NOT_VALID;
   }
 
   holdsObject(row: number, slot: number): boolean {

@@ -1,10 +1,10 @@
 // The short cut for ordinary lines. The rules are asked what a row means once for each shape of row; after that, only
 // its numbers are copied, with no object for the line. Any row with an unusual number is left to the rules again.
-import { kindOf, readReply, roleOf, type Reply } from '../../transforms/rules/entry.js';
+import { kindOf, readReply, roleOf, type Reply } from '../../transforms/formats/openclaw/entry-fields.js';
+import { asObject, isObject } from '../../transforms/json-fields.js';
 import { isPlainTime } from '../../transforms/rules/time.js';
 import { isPlainCount, readUsage } from '../../transforms/rules/usage.js';
-import { asObject, isObject } from '../../transforms/values.js';
-import { CALL_WIDTH, tagOf, UNSET } from './calls.js';
+import { CALL_WIDTH, tagOf, UNSET } from './call-rows.js';
 import { needsWholeEntry, type DigestBuilder } from './digest.js';
 import { LINE_END, ROW_BYTES, SHAPE } from './engine.js';
 import { CACHE_READ, CACHE_WRITE, INPUT, MESSAGE_TIME, OUTPUT, TIME, TOTAL, type OutlineReader } from './outline.js';

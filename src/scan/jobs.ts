@@ -1,5 +1,5 @@
-import { DatabasePool } from '../sources/database-pool.js';
-import { causeOf, errorCode } from '../sources/errors.js';
+import { causeOf, errorCode } from '../disk/errors.js';
+import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import { scanSource, type Scan, type ScanJob } from './scan-source.js';
 
 export type Outcome = Scan | { failure: string; code: string | undefined };

@@ -1,6 +1,6 @@
 import type { Framer } from '../../transforms/input/framer.js';
 import type { LineSink } from '../../transforms/input/line-cutter.js';
-import { mayHoldJoinedFile } from '../../transforms/input/unwrap.js';
+import { mayHoldJoinedFile } from '../../transforms/input/to-utf8.js';
 import { ROW_BYTES, type Engine } from './engine.js';
 
 export interface RowSink {
@@ -32,9 +32,9 @@ export class LineScanner implements LineSink {
     while (at < end) {
       const lastRow = engine.firstRow + engine.scanLines(at, end) * ROW_BYTES;
       for (let row = engine.firstRow; row < lastRow;) {
-        const taken = this.#framer.isBetweenRecords && engine.isVouched(row) ? this.#rows.take(row, lastRow, at) : 0;
+        const taken = this.#framer.isBetweenRecords && engine.isValidJson(row) ? this.#rows.take(row, lastRow, at) : 0;
         if (taken > 0) this.#framer.skipLines(taken);
-        else this.#decode(engine.bytes.subarray(at, engine.lineEnd(row)), engine.isVouched(row));
+        else this.#decode(engine.bytes.subarray(at, engine.lineEnd(row)), engine.isValidJson(row));
         row += (taken || 1) * ROW_BYTES;
         at = engine.lineEnd(row - ROW_BYTES);
       }

@@ -1,8 +1,8 @@
 // An outline is a stored entry cut down to the fields that totals need. The scanner finds them; the same rules that
 // read whole entries then say what they mean.
-import { HEARTBEAT_HINT } from '../../transforms/rules/prompt.js';
+import { HEARTBEAT_HINT } from '../../transforms/formats/openclaw/prompt.js';
+import type { JsonObject } from '../../transforms/json-fields.js';
 import { OTHER_SPELLINGS } from '../../transforms/rules/usage.js';
-import type { JsonObject } from '../../transforms/values.js';
 import { Engine, type Needle } from './engine.js';
 
 // Slots of a row.

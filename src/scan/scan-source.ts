@@ -1,14 +1,14 @@
 // Digests one source, from where an earlier scan stopped if that is still safe.
 import { closeSync, readSync } from 'node:fs';
+import { describeForeign, FOREIGN_SAMPLE_BYTES } from '../../transforms/formats/foreign.js';
 import { NEWLINE } from '../../transforms/input/line-cutter.js';
-import { encodingOf, isDatabase } from '../../transforms/input/unwrap.js';
-import { describeForeign, FOREIGN_SAMPLE_BYTES } from '../../transforms/rules/foreign.js';
+import { encodingOf, isDatabase } from '../../transforms/input/to-utf8.js';
 import { loadHasher, type Hasher } from '../disk/hasher.js';
-import type { DatabasePool } from '../sources/database-pool.js';
-import { openWithoutWaiting } from '../sources/file-steps.js';
+import { openWithoutWaiting } from '../sources/file/file-source.js';
 import { openSource } from '../sources/open.js';
-import { readRows, RewrittenError, type RowCursor } from '../sources/rows.js';
 import type { Source } from '../sources/source.js';
+import type { DatabasePool } from '../sources/sqlite/database-pool.js';
+import { readRows, RewrittenError, type RowCursor } from '../sources/sqlite/rows-source.js';
 import type { Digest } from './digest.js';
 import { outlineReader } from './outline.js';
 import { Scanner } from './scanner.js';

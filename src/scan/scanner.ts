@@ -1,8 +1,8 @@
+import { roleOf } from '../../transforms/formats/openclaw/entry-fields.js';
 import { Framer } from '../../transforms/input/framer.js';
 import { Framing } from '../../transforms/input/framing.js';
 import { parseLine } from '../../transforms/input/parse-line.js';
-import type { Damage } from '../../transforms/input/unwrap.js';
-import { roleOf } from '../../transforms/rules/entry.js';
+import type { Damage } from '../../transforms/input/to-utf8.js';
 import { DigestBuilder, needsWholeEntry, type Digest } from './digest.js';
 import { foldRows } from './fold.js';
 import { LineScanner, type RowSink } from './line-scanner.js';

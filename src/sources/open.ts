@@ -1,9 +1,9 @@
 import { createReadStream } from 'node:fs';
-import { unwrap, type Damage } from '../../transforms/input/unwrap.js';
-import { readColdRecords } from './cold.js';
-import { DatabasePool } from './database-pool.js';
-import { readRows } from './rows.js';
+import { toUtf8, type Damage } from '../../transforms/input/to-utf8.js';
 import { coldFilePath, type Source } from './source.js';
+import { readColdRecords } from './sqlite/cold-records.js';
+import { DatabasePool } from './sqlite/database-pool.js';
+import { readRows } from './sqlite/rows-source.js';
 
 const READ_BYTES = 256 * 1024;
 
@@ -18,7 +18,7 @@ export async function* openSource(source: Source, pool?: DatabasePool): AsyncGen
       return;
     }
     const blob = database.archiveBlob(source.kind, source.name);
-    const bytes = blob ? unwrap([blob]) : openFile(coldFilePath(source.path, source.name));
+    const bytes = blob ? toUtf8([blob]) : openFile(coldFilePath(source.path, source.name));
     yield* source.kind === 'cold' ? readColdRecords(bytes) : bytes;
   } finally {
     if (!pool) databases.close();
@@ -26,5 +26,5 @@ export async function* openSource(source: Source, pool?: DatabasePool): AsyncGen
 }
 
 function openFile(path: string): AsyncGenerator<Buffer | Damage> {
-  return unwrap(createReadStream(path, { highWaterMark: READ_BYTES }));
+  return toUtf8(createReadStream(path, { highWaterMark: READ_BYTES }));
 }

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from 'node:path';
-import { idFromFileName } from './file-names.js';
+import { idFromFileName } from '../apps/openclaw/file-names.js';
 
 /** Where one transcript is stored. `path` is a file, or the database that holds it. */
 export type Source =

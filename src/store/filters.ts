@@ -1,6 +1,6 @@
-import type { Session } from './describe.js';
+import type { SessionKind } from '../apps/openclaw/session-key.js';
 import { projectMatcher } from './project.js';
-import type { SessionKind } from './session-key.js';
+import type { Session } from './sessions/session.js';
 
 export interface Filters {
   /** Only sessions whose cwd is this folder or below it. */

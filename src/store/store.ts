@@ -1,14 +1,14 @@
+import { catalogOf, type Transcript } from '../apps/listing.js';
+import { discover, rootsOf, type Folder, type Location } from '../apps/openclaw/discovery.js';
 import type { Outcome } from '../scan/jobs.js';
 import type { OnProgress } from '../scan/scan-all.js';
 import type { Scan } from '../scan/scan-source.js';
-import { DatabasePool } from '../sources/database-pool.js';
+import { cannotRead, type Problem } from '../sources/problems.js';
 import { sourceName } from '../sources/source.js';
-import { defaultCacheFolder } from './cache-folder.js';
-import { Cache, isCurrent } from './cache.js';
-import { catalogOf, type Transcript } from './catalog.js';
-import { discover, rootsOf, type Folder, type Location } from './discovery.js';
-import { cannotRead, type Problem } from './problems.js';
-import { sessionsOf, type Scanned, type StoredSession } from './sessions.js';
+import { DatabasePool } from '../sources/sqlite/database-pool.js';
+import { defaultCacheFolder } from './index/cache-folder.js';
+import { Cache, isCurrent } from './index/cache.js';
+import { sessionsOf, type Scanned, type StoredSession } from './sessions/stored-session.js';
 
 export interface StoreOptions extends Location {
   /** Where the index is kept; `false` for none. By default `CLAWPARSE_CACHE_DIR`, else the platform's cache folder. */
@@ -102,7 +102,7 @@ export class Store {
     for (const root of roots) {
       const cache = this.#cacheOf(root);
       const discovery = await discover(root, visited);
-      const { transcripts, problems, hasMoved } = await catalogOf(discovery, cache.remember);
+      const { transcripts, problems, hasMoved } = await catalogOf(discovery, cache.memoize);
       const names = new Set(discovery.folders.flatMap(({ databases, index }) => [...databases, index ?? '']));
       for (const transcript of transcripts) {
         names.add(sourceName(transcript.source));
@@ -165,9 +165,9 @@ async function cwdsOf(
   const name = sourceName(source);
   const known = cache.scan(name);
   if (known && isCurrent(known, stamp)) return known.value.digest.sessions.map(({ facts }) => facts.cwd);
-  const { scanHeader } = await import('../scan/header.js');
+  const { scanHeader } = await import('../read/read-header.js');
   try {
-    return [await cache.remember(name, stamp, async () => (await scanHeader(source, databases)).cwd)];
+    return [await cache.memoize(name, stamp, async () => (await scanHeader(source, databases)).cwd)];
   } catch {
     // A full read names what cannot be read.
     return [];

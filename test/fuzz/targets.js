@@ -4,15 +4,15 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { scanSource } from '../../dist/src/scan/scan-source.js';
 import { Scanner } from '../../dist/src/scan/scanner.js';
-import { Stash } from '../../dist/src/scan/stash.js';
+import { StringStash } from '../../dist/src/scan/string-stash.js';
 import { OpenClawAdapter, eventSchema, tailEvents } from '../../dist/src/index.js';
-import { readColdRecords } from '../../dist/src/sources/cold.js';
-import { groupCopies } from '../../dist/src/store/copies.js';
-import { creditCalls } from '../../dist/src/store/ledger.js';
+import { readColdRecords } from '../../dist/src/sources/sqlite/cold-records.js';
+import { groupCopies } from '../../dist/src/store/sessions/copies.js';
+import { creditCalls } from '../../dist/src/store/usage/credit-calls.js';
 import { isDamage } from '../../dist/transforms/diagnostics.js';
-import { unwrap } from '../../dist/transforms/input/unwrap.js';
+import { toUtf8 } from '../../dist/transforms/input/to-utf8.js';
 import { createParser } from '../../dist/transforms/pipeline.js';
-import { titleOf } from '../../dist/transforms/rules/session.js';
+import { titleOf } from '../../dist/transforms/rules/session-facts.js';
 import { isoTime } from '../../dist/transforms/rules/time.js';
 import { isCall, primaryModel } from '../../dist/transforms/rules/usage.js';
 import { coldRecords, compress } from '../support/database.js';
@@ -24,9 +24,9 @@ async function collect(iterable) {
   return items;
 }
 
-const eventsOf = async (chunks, parser = createParser()) => (await collect(parser.parse(unwrap(chunks)))).flat();
+const eventsOf = async (chunks, parser = createParser()) => (await collect(parser.parse(toUtf8(chunks)))).flat();
 
-const stash = new Stash();
+const stash = new StringStash();
 
 const isCompressed = (events) => events.some(({ code }) => code === 'bad-compression');
 
@@ -54,9 +54,11 @@ function listFromDigest(digest) {
     .sort((a, b) => a.ordinal - b.ordinal)
     .map((part) => {
       const { facts, first, last, messages, lastModel } = part.session;
-      const [account] = creditCalls([[part]]);
-      const heartbeatCalls = account.runs().reduce((sum, run) => sum + (run.isHeartbeat ? run.totals.calls : 0), 0);
-      const [model, models] = [primaryModel(account.models()) ?? lastModel, account.models()];
+      const [sessionUsage] = creditCalls([[part]]);
+      const heartbeatCalls = sessionUsage
+        .runs()
+        .reduce((sum, run) => sum + (run.isHeartbeat ? run.totals.calls : 0), 0);
+      const [model, models] = [primaryModel(sessionUsage.models()) ?? lastModel, sessionUsage.models()];
       return [
         facts.id,
         facts.cwd,
@@ -112,7 +114,7 @@ export const TARGETS = {
   async scanner(random, folder) {
     const bytes = randomBytes(random);
     await assertScannerEqualsPipeline(bytes, folder);
-    const pieces = await collect(unwrap(randomChunks(random, bytes)));
+    const pieces = await collect(toUtf8(randomChunks(random, bytes)));
     const scanner = new Scanner();
     for (const piece of pieces) scanner.write(piece);
     assert.deepEqual(
@@ -123,7 +125,7 @@ export const TARGETS = {
 
   /** The pipe writes the same bytes with the stash as without. */
   async stash(random) {
-    const pieces = await collect(unwrap(randomChunks(random, randomBytes(random))));
+    const pieces = await collect(toUtf8(randomChunks(random, randomBytes(random))));
     const batches = await collect(createParser({ lineNumbers: true }).parse(pieces));
     for await (const batch of createParser({ lineNumbers: true }, stash.intercept).parse(pieces)) {
       assert.deepEqual(Buffer.from(stash.restore(JSON.stringify(batch))), Buffer.from(JSON.stringify(batches.shift())));
@@ -135,7 +137,7 @@ export const TARGETS = {
   async checkpoint(random, folder) {
     const form = random.pick([FORMS.plain, FORMS.pretty, FORMS.huggedArray, FORMS.crlfWithBom]);
     const bytes = Buffer.concat(
-      (await collect(unwrap([mutate(random, Buffer.from(form(randomEntries(random))), random.below(3))]))).filter(
+      (await collect(toUtf8([mutate(random, Buffer.from(form(randomEntries(random))), random.below(3))]))).filter(
         (piece) => Buffer.isBuffer(piece),
       ),
     );
@@ -186,7 +188,7 @@ export const TARGETS = {
     const entries = randomEntries(random);
     const records = Buffer.from(coldRecords(entries));
     const archive = compress(records);
-    const read = (bytes) => collect(readColdRecords(unwrap(randomChunks(random, bytes))));
+    const read = (bytes) => collect(readColdRecords(toUtf8(randomChunks(random, bytes))));
     assert.equal(Buffer.concat(await read(archive)).toString(), FORMS.plain(entries));
     const cutShort = await read(archive.subarray(0, 4 + random.below(archive.length - 4)));
     assert.ok(cutShort.some((piece) => !Buffer.isBuffer(piece)));

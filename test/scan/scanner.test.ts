@@ -16,7 +16,7 @@ function scan(line, scanner = engine) {
   const bytes = Buffer.concat([Buffer.from(line), Buffer.from('\n')]);
   const start = scanner.place(bytes);
   scanner.scanLines(start, start + bytes.length);
-  return scanner.isVouched(scanner.firstRow);
+  return scanner.isValidJson(scanner.firstRow);
 }
 
 const valueOf = (json, key = 'v') =>

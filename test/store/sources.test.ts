@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { connect } from '../../src/sources/sqlite.js';
+import { connect } from '../../src/sources/sqlite/connection.js';
 import { SMALL_LINE_BYTES } from '../../transforms/limits.js';
 import { compress, TestDatabase } from '../support/database.js';
 import { at, conversation, header, jsonl, reply, user } from '../support/entries.js';

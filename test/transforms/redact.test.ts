@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { redact } from '../../transforms/redact.js';
+import { redact } from '../../transforms/stages/redact.js';
 import { Redactor } from '../../transforms/redact/redactor.js';
 import { call, entry, header, reply, result, user } from '../support/entries.js';
 import { parse, through } from '../support/streams.js';

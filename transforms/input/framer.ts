@@ -4,7 +4,7 @@ import { MIB, SMALL_LINE_BYTES } from '../limits.js';
 import { NEWLINE, type LineSink } from './line-cutter.js';
 import { RecordBuilder, RecordError } from './record-builder.js';
 import { recordsAtEnd, skipSeparators } from './salvage.js';
-import type { Damage } from './unwrap.js';
+import type { Damage } from './to-utf8.js';
 
 export interface FramerSink {
   /** Text that holds whole records, or damage. It has no newline. */

@@ -1,7 +1,7 @@
 import { SMALL_LINE_BYTES } from '../limits.js';
 import { Framer, type FramerSink, type FramerState } from './framer.js';
 import { LineCutter, type LineSink } from './line-cutter.js';
-import type { Damage } from './unwrap.js';
+import type { Damage } from './to-utf8.js';
 
 export interface FramingState extends FramerState {
   /** An unfinished line, in base64. */

@@ -1,6 +1,6 @@
 // A stage that gives lines reports damage as a line of its own, which `decodeLines` turns into a diagnostic.
 import { DIAGNOSTIC_CODES, type DiagnosticCode } from '../diagnostics.js';
-import type { JsonObject } from '../values.js';
+import type { JsonObject } from '../json-fields.js';
 
 const NOTICE_TYPE = 'clawparse.diagnostic';
 

@@ -1,6 +1,6 @@
 import type { Report } from '../diagnostics.js';
+import { isObject, tryParse, type JsonObject } from '../json-fields.js';
 import { MAX_DEPTH } from '../limits.js';
-import { isObject, tryParse, type JsonObject } from '../values.js';
 import { TOO_DEEP } from './record-builder.js';
 import { recordsAtEnd, recordsAtStart, skipSeparators } from './salvage.js';
 

@@ -2,8 +2,8 @@ import { getHeapStatistics } from 'node:v8';
 import { Assembler } from 'stream-json/core/assembler.js';
 import { jsonParser, type Token } from 'stream-json/core/parser.js';
 import type { DiagnosticCode } from '../diagnostics.js';
+import { asObject, messageOf } from '../json-fields.js';
 import { MAX_DEPTH, MAX_RECORD_BYTES, MIB } from '../limits.js';
-import { asObject, messageOf } from '../values.js';
 
 /** Takes the place of the `data` that an image block lost on the way in: its length in bytes, once decoded. */
 export const IMAGE_SIZE_KEY = 'clawparse.size';

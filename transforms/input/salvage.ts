@@ -1,7 +1,7 @@
 // Finds the whole records in a line that is not one JSON value: files joined without a newline, or a cut record
 // with the next one appended to it. Both searches are linear.
-import { isEntryType } from '../rules/entry.js';
-import { isObject, tryParse } from '../values.js';
+import { isEntryType } from '../formats/openclaw/entry-fields.js';
+import { isObject, tryParse } from '../json-fields.js';
 
 export interface Found {
   texts: string[];

@@ -1,4 +1,4 @@
-import { asText, isObject, type JsonObject } from '../values.js';
+import { asText, isObject, type JsonObject } from '../json-fields.js';
 import { findSecrets, MASK, namesPassword, type Span } from './secrets.js';
 
 /** Masks the secrets in JSON values, and counts them. */

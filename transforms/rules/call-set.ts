@@ -1,6 +1,6 @@
 // A call counts once, however often it is stored. This file says when two stored calls are the same.
 import type { Usage } from '../events.js';
-import { packNumbers, unpackNumbers } from '../packed.js';
+import { packNumbers, unpackNumbers } from '../packed-numbers.js';
 import { hashText } from './hash.js';
 
 const FIRST_CAPACITY = 64;

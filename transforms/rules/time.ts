@@ -1,4 +1,4 @@
-import { asNumber } from '../values.js';
+import { asNumber } from '../json-fields.js';
 
 export const DAY_MS = 86_400_000;
 

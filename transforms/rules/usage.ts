@@ -1,6 +1,6 @@
 // What stored token counts and costs mean, and how they add up.
 import type { ModelTotals, Usage, UsageTotals } from '../events.js';
-import { asNumber, asObject, isObject, type JsonObject } from '../values.js';
+import { asNumber, asObject, isObject, type JsonObject } from '../json-fields.js';
 
 const INPUT = ['inputTokens', 'input_tokens', 'promptTokens', 'prompt_tokens'];
 const OUTPUT = ['outputTokens', 'output_tokens', 'completionTokens', 'completion_tokens'];

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
-import { checkSheet, renderCheck } from '../../render/check.js';
-import { reportCheck, type CheckReport, type Loose } from '../../reports/check.js';
+import { checkSheet, renderCheck } from '../../render/reports/check.js';
+import { reportCheck, type CheckReport, type StandaloneInput } from '../../reports/check/check.js';
 import type { Query } from '../../reports/query.js';
 import type { Snapshot } from '../../store/store.js';
 import { CliError, defineCommand, EXIT } from '../command.js';
@@ -52,14 +52,18 @@ async function checkNamed(operands: string[], query: Query, values: FormatValues
   const store = ids.length > 0 ? await readQuietly(query) : NO_STORE;
   if (ids.length > 0 && store.sessions.length === 0) throw nothingFound(store.searched);
   const sessions = [...new Set(await Promise.all(ids.map((id) => pickSession(store.sessions, id, values))))];
-  return reportCheck({ ...NO_STORE, sessions, searched: store.searched }, {}, operands.filter(isFileName).map(looseOf));
+  return reportCheck(
+    { ...NO_STORE, sessions, searched: store.searched },
+    {},
+    operands.filter(isFileName).map(standaloneOf),
+  );
 }
 
 function isFileName(operand: string): boolean {
   return operand === '-' || existsSync(operand) || /^[^:]*[\\/]|\.jsonl/.test(operand);
 }
 
-function looseOf(path: string): Loose {
+function standaloneOf(path: string): StandaloneInput {
   if (path === '-') return process.stdin;
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
     throw new CliError(`${path} is a folder. To check its sessions: clawparse check --dir ${path}`);

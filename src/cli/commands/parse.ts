@@ -1,7 +1,7 @@
 import { EVENT_TYPES, type EventType, type TranscriptEvent } from '../../../transforms/events.js';
+import { causeOf, errorCode } from '../../disk/errors.js';
 import { packageVersion } from '../../disk/package.js';
-import { causeOf, errorCode } from '../../sources/errors.js';
-import { readBatches } from '../../sources/read.js';
+import { readBatches } from '../../read/read-events.js';
 import { chooseMany, defineCommand, EXIT, helpRows, type Command } from '../command.js';
 import { COMMANDS } from '../commands.js';
 import { DamageCount } from '../damage.js';

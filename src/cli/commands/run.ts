@@ -6,7 +6,7 @@ import { join, resolve } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 import type { TranscriptEvent } from '../../../transforms/events.js';
-import { messageOf } from '../../../transforms/values.js';
+import { messageOf } from '../../../transforms/json-fields.js';
 import { runEmbeddedPiAgent, type RunParams, type RunResult } from '../../runtime/index.js';
 import { DEFAULT_MODEL, THINK_LEVELS } from '../../runtime/settings.js';
 import { choose, CliError, defineCommand, EXIT, wholeNumber, type Command } from '../command.js';

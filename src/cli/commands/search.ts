@@ -1,9 +1,9 @@
-import { searchSheet, SearchView } from '../../render/search.js';
+import { searchSheet, SearchView } from '../../render/reports/search.js';
 import { coverageOf, type Coverage } from '../../reports/query.js';
-import type { Problem } from '../../store/problems.js';
-import { SEARCH_ROLES, type SearchHit, type SearchOptions } from '../../store/search/options.js';
-import { compilePattern } from '../../store/search/pattern.js';
-import { searchSnapshot } from '../../store/search/search.js';
+import { SEARCH_ROLES, type SearchHit, type SearchOptions } from '../../search/options.js';
+import { compilePattern } from '../../search/pattern.js';
+import { searchSnapshot } from '../../search/search.js';
+import type { Problem } from '../../sources/problems.js';
 import { chooseMany, CliError, defineCommand, EXIT, wholeNumber } from '../command.js';
 import { formatOf, screenOf } from '../format.js';
 import { print, warn } from '../output.js';

@@ -1,4 +1,4 @@
-import { sessionsSheet } from '../../render/sessions.js';
+import { sessionsSheet } from '../../render/reports/sessions.js';
 import { reportSessions, SESSION_ORDERS } from '../../reports/sessions.js';
 import { choose, defineCommand, EXIT, wholeNumber } from '../command.js';
 import { formatOf, screenOf } from '../format.js';

@@ -1,5 +1,5 @@
-import { readSession } from '../../store/conversation.js';
 import { sessionFilter } from '../../store/filters.js';
+import { readSession } from '../../store/sessions/read-session.js';
 import { CliError, defineCommand, EXIT } from '../command.js';
 import { eventFlags, openEventOutput } from '../event-output.js';
 import { pickSession } from '../pick-session.js';

@@ -1,9 +1,9 @@
-import { messageOf } from '../../../transforms/values.js';
-import { rootsOf } from '../../store/discovery.js';
+import { messageOf } from '../../../transforms/json-fields.js';
+import { rootsOf } from '../../apps/openclaw/discovery.js';
+import { TailRun, type TailOptions } from '../../live/tail/tail-run.js';
+import { storeTarget, type StoreSelection } from '../../live/tail/targets.js';
 import { sessionFilter } from '../../store/filters.js';
-import { TailRun, type TailOptions } from '../../store/live/tail-run.js';
-import { storeTarget, type StoreSelection } from '../../store/live/targets.js';
-import type { StoredSession } from '../../store/sessions.js';
+import type { StoredSession } from '../../store/sessions/stored-session.js';
 import { Store } from '../../store/store.js';
 import { defineCommand, EXIT, type Flags, type Values } from '../command.js';
 import { eventFlags } from '../event-output.js';

@@ -1,5 +1,5 @@
-import { failuresSheet, renderFailures, toolsSheet } from '../../render/tools.js';
-import { reportTools } from '../../reports/tools.js';
+import { failuresSheet, renderFailures, toolsSheet } from '../../render/reports/tools.js';
+import { reportTools } from '../../reports/tools/tools.js';
 import { CliError, defineCommand, EXIT, wholeNumber } from '../command.js';
 import { formatOf, screenOf } from '../format.js';
 import { print, printJson } from '../output.js';

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { usageSheet } from '../../render/usage.js';
-import type { Prices } from '../../reports/prices.js';
-import { DIMENSION_NAMES } from '../../reports/usage-dimensions.js';
-import { tallyUsage } from '../../reports/usage.js';
-import { causeOf } from '../../sources/errors.js';
+import { causeOf } from '../../disk/errors.js';
+import { usageSheet } from '../../render/reports/usage.js';
+import { DIMENSION_NAMES } from '../../reports/usage/dimensions.js';
+import type { Prices } from '../../reports/usage/prices.js';
+import { tallyUsage } from '../../reports/usage/usage.js';
 import { chooseMany, CliError, defineCommand, EXIT } from '../command.js';
 import { formatOf, screenOf } from '../format.js';
 import { print, printJson } from '../output.js';
@@ -57,7 +57,7 @@ export const command = defineCommand({
 });
 
 async function readPrices(file: string): Promise<Prices> {
-  const { checkPrices } = await import('../../reports/prices.js');
+  const { checkPrices } = await import('../../reports/usage/prices.js');
   // JSON5, as OpenClaw's configuration is, so that prices can be pasted from there.
   const { default: json5 } = await import('json5');
   try {

@@ -1,9 +1,9 @@
 // Columns over time, drawn with boxes, so that they fit any width and their labels keep their size.
 import { DAY_MS } from '../../../transforms/rules/time.js';
-import { PERIODS, type Dimension } from '../../reports/usage-dimensions.js';
-import type { UsageReport, UsageRow } from '../../reports/usage.js';
+import { PERIODS, type Dimension } from '../../reports/usage/dimensions.js';
+import type { UsageReport, UsageRow } from '../../reports/usage/usage.js';
 import { formatCompact, formatCost } from '../figures.js';
-import { formatEstimate, type Measure } from '../usage.js';
+import { formatEstimate, type Measure } from '../reports/usage.js';
 import { tag, type Html } from './html.js';
 import { barParts } from './sheet.js';
 

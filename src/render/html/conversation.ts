@@ -1,8 +1,15 @@
 import type { Block } from '../../../transforms/events.js';
-import { describeInput } from '../../reports/tool-input.js';
-import { describeArguments, describeBlock, describeOutcome, describeSpeaker, diffOf, isWritten } from '../describe.js';
+import { describeInput } from '../../reports/tools/tool-input.js';
 import type { Exchange, Markup } from '../document.js';
-import { safeLine, truncate } from '../text.js';
+import {
+  describeArguments,
+  describeBlock,
+  describeOutcome,
+  describeSpeaker,
+  diffOf,
+  isWritten,
+} from '../event-wording.js';
+import { safeLine, truncate } from '../text/terminal-text.js';
 import { tag, type Content, type Html } from './html.js';
 import { PAGE_END, pageStart } from './page.js';
 import { codeBlock, diffBlock, htmlProse } from './prose.js';

@@ -1,5 +1,5 @@
 // Markup is built with this one template, which escapes whatever is not markup already.
-import { safeText } from '../text.js';
+import { safeText } from '../text/terminal-text.js';
 
 export class Html {
   readonly markup: string;

@@ -1,5 +1,5 @@
 import type { Sheet } from '../sheet.js';
-import type { Column } from '../table.js';
+import type { Column } from '../text/table.js';
 import { tag, type Content, type Html } from './html.js';
 import { PAGE_END, pageStart } from './page.js';
 

@@ -1,12 +1,12 @@
 // The usage page: the totals, spend over time, where most of it went, and the table that was asked for.
-import type { Dimension } from '../../reports/usage-dimensions.js';
-import type { UsageFigures, UsageReport, UsageRow } from '../../reports/usage.js';
-import { barColumn } from '../bar.js';
+import type { Dimension } from '../../reports/usage/dimensions.js';
+import type { UsageFigures, UsageReport, UsageRow } from '../../reports/usage/usage.js';
 import { formatCompact, formatCost, formatCount, plural } from '../figures.js';
+import { formatCacheHits, formatEstimate, measureOf, type Measure } from '../reports/usage.js';
 import type { Sheet } from '../sheet.js';
 import { shortenId } from '../short-id.js';
-import { formatCacheHits, formatEstimate, measureOf, type Measure } from '../usage.js';
-import { chartOf, CHART_STYLE } from './chart.js';
+import { barColumn } from '../text/bar.js';
+import { CHART_STYLE, chartOf } from './chart.js';
 import { tag, type Content, type Html } from './html.js';
 import { PAGE_END, pageStart } from './page.js';
 import { barParts, notesOf, SHEET_STYLE, tableOf } from './sheet.js';

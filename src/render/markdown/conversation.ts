@@ -1,5 +1,6 @@
 import type { Block } from '../../../transforms/events.js';
-import { describeInput } from '../../reports/tool-input.js';
+import { describeInput } from '../../reports/tools/tool-input.js';
+import type { Exchange, Markup } from '../document.js';
 import {
   blocksText,
   describeArguments,
@@ -8,9 +9,8 @@ import {
   describeSpeaker,
   diffOf,
   isWritten,
-} from '../describe.js';
-import type { Exchange, Markup } from '../document.js';
-import { safeLine, truncate } from '../text.js';
+} from '../event-wording.js';
+import { safeLine, truncate } from '../text/terminal-text.js';
 import { codeSpan, escapeLine, fence } from './escape.js';
 import { markdownProse, quote } from './prose.js';
 

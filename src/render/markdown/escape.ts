@@ -1,5 +1,5 @@
 // Writes text so that no Markdown reader takes it for markup.
-import { safeLine, safeText } from '../text.js';
+import { safeLine, safeText } from '../text/terminal-text.js';
 
 /** An underscore inside a word does nothing, and names are full of them. */
 const MARKUP = /[\\`*[\]|~]|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu;

@@ -1,7 +1,7 @@
 // The host's tools as an MCP server. The SDK's own helper takes only zod schemas, and would rewrite them.
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
-import { asText } from '../../../transforms/values.js';
+import { asText } from '../../../transforms/json-fields.js';
 import type { Outcome } from '../tools/runner.js';
 import { offeredSchema } from '../tools/schema.js';
 import type { AgentTool } from '../tools/tool.js';

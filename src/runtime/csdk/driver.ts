@@ -1,6 +1,6 @@
 // A turn on the Claude SDK: resumed where that is safe, and otherwise started afresh from the transcript.
-import { SDK_PROVIDER } from '../../../transforms/sdk/stored.js';
-import { messageOf } from '../../../transforms/values.js';
+import { SDK_PROVIDER } from '../../../transforms/formats/claude-sdk/pi-entries.js';
+import { messageOf } from '../../../transforms/json-fields.js';
 import type { Driver, Runtime, Turn } from '../driver.js';
 import { guard } from '../guard.js';
 import type { UserMessage } from '../messages.js';

@@ -1,7 +1,7 @@
 // The SDK's defaults suit a coding assistant on its user's machine. These suit a host with tools of its own.
 import type { HookCallback, HookEvent, Options } from '@anthropic-ai/claude-agent-sdk';
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { defined } from '../../../transforms/values.js';
+import { defined } from '../../../transforms/json-fields.js';
 import type { Turn } from '../driver.js';
 import type { ThinkLevel } from '../params.js';
 import type { Settings } from '../settings.js';

@@ -3,7 +3,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import * as z from 'zod';
-import { tryParse } from '../../../transforms/values.js';
+import { tryParse } from '../../../transforms/json-fields.js';
 import { writeAtomically } from '../../disk/atomic-write.js';
 import type { ContextItem } from '../transcript/context.js';
 

@@ -1,4 +1,4 @@
-import { toMcpName } from '../../../transforms/sdk/content.js';
+import { toMcpName } from '../../../transforms/formats/claude-sdk/content.js';
 
 export const SERVER_NAME = 'openclaw';
 

@@ -1,8 +1,8 @@
 // Pi's agent, set up so that our runner makes its tool calls.
 import { Agent, type AgentTool as PiTool, type StreamFn } from '@mariozechner/pi-agent-core';
 import { clampThinkingLevel, streamSimple, type Api, type Model, type Tool } from '@mariozechner/pi-ai';
-import { SDK_API } from '../../../transforms/sdk/stored.js';
-import { asObject } from '../../../transforms/values.js';
+import { SDK_API } from '../../../transforms/formats/claude-sdk/pi-entries.js';
+import { asObject } from '../../../transforms/json-fields.js';
 import type { Turn } from '../driver.js';
 import type { Outcome } from '../tools/runner.js';
 import { offeredSchema } from '../tools/schema.js';

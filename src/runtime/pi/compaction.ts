@@ -8,7 +8,7 @@ import {
   shouldCompact,
   type SessionEntry,
 } from '@mariozechner/pi-coding-agent';
-import { messageOf } from '../../../transforms/values.js';
+import { messageOf } from '../../../transforms/json-fields.js';
 import type { Turn } from '../driver.js';
 import type { ContextItem } from '../transcript/context.js';
 import { authHeaders } from './model.js';

@@ -7,8 +7,8 @@ import {
   type AssistantMessageEvent,
   type Message,
 } from '@mariozechner/pi-ai';
+import { spendEntry } from '../../../transforms/formats/claude-sdk/pi-entries.js';
 import { isCall, readUsage } from '../../../transforms/rules/usage.js';
-import { spendEntry } from '../../../transforms/sdk/stored.js';
 import type { Driver, Runtime, Turn } from '../driver.js';
 import type { UserMessage } from '../messages.js';
 import { onAbort } from '../waiting.js';

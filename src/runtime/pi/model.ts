@@ -1,7 +1,7 @@
 import { getEnvApiKey, getModels, getProviders, type Api, type KnownProvider, type Model } from '@mariozechner/pi-ai';
-import { undatedModel } from '../../../transforms/sdk/ledger.js';
-import { SDK_API, SDK_PROVIDER } from '../../../transforms/sdk/stored.js';
-import { asText } from '../../../transforms/values.js';
+import { SDK_API, SDK_PROVIDER } from '../../../transforms/formats/claude-sdk/pi-entries.js';
+import { undatedModel } from '../../../transforms/formats/claude-sdk/turn-spend.js';
+import { asText } from '../../../transforms/json-fields.js';
 import { DEFAULT_MODEL, type Settings } from '../settings.js';
 
 /** The model from Pi's catalogue. Claude models that are newer than the catalogue work too, but have no price. */

@@ -1,5 +1,5 @@
 // What to do about a failed request. This follows the SDK, so that a host sees the same from both.
-import { asObject, asText, tryParse } from '../../../transforms/values.js';
+import { asObject, asText, tryParse } from '../../../transforms/json-fields.js';
 
 const FIRST_DELAY_MS = 500;
 const MAX_DELAY_MS = 30_000;

@@ -1,7 +1,7 @@
-import { createSdkAdapter, isEvent } from '../../../transforms/adapt-sdk.js';
 import type { ToolUseBlock, TranscriptEvent } from '../../../transforms/events.js';
+import { defined, type JsonObject } from '../../../transforms/json-fields.js';
 import type { Emit } from '../../../transforms/stage.js';
-import { defined, type JsonObject } from '../../../transforms/values.js';
+import { createSdkAdapter, isEvent } from '../../../transforms/stages/adapt-sdk.js';
 import type { Callbacks } from './callbacks.js';
 import { createSubscriber, reportOf, type RunReport } from './subscribe.js';
 

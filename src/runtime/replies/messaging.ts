@@ -1,5 +1,5 @@
 // What the agent's own tools have sent to people, so that the host does not send it again.
-import { asObject, asText, defined, type JsonObject } from '../../../transforms/values.js';
+import { asObject, asText, defined, type JsonObject } from '../../../transforms/json-fields.js';
 import { withText, type ReplyPayload } from './reply-text.js';
 
 export interface MessagingTarget {

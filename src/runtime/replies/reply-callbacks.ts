@@ -1,6 +1,6 @@
 // The callbacks of the model's replies: partial text, block replies and reasoning.
 import type { EventOf, MessageEvent } from '../../../transforms/events.js';
-import { defined } from '../../../transforms/values.js';
+import { defined } from '../../../transforms/json-fields.js';
 import type { Callbacks, Notify } from './callbacks.js';
 import { cutChunks } from './chunks.js';
 import { readReplyText, settledPart, splitThinking, type ReplyPayload } from './reply-text.js';

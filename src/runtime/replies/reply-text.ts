@@ -1,5 +1,5 @@
 // What a model writes for OpenClaw rather than for the reader: tagged thinking, and directives.
-import { defined } from '../../../transforms/values.js';
+import { defined } from '../../../transforms/json-fields.js';
 
 export interface ReplyPayload {
   text: string;

@@ -1,8 +1,8 @@
 // What a run's events add up to.
 import type { EventOf, MessageEvent, TranscriptEvent } from '../../../transforms/events.js';
-import type { ModelName } from '../../../transforms/rules/entry.js';
+import type { ModelName } from '../../../transforms/formats/openclaw/entry-fields.js';
+import { asObject, asText, defined } from '../../../transforms/json-fields.js';
 import { addSpend, emptyTotals, roundCost } from '../../../transforms/rules/usage.js';
-import { asObject, asText, defined } from '../../../transforms/values.js';
 import { isUnfinished } from '../messages.js';
 import { normalizeToolName } from '../tools/tool.js';
 import { Messaging } from './messaging.js';

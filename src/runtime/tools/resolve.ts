@@ -1,5 +1,5 @@
 // Which tools a run has. This is settled before either runtime sees one.
-import { asObject, asText, isObject } from '../../../transforms/values.js';
+import { asObject, asText, isObject } from '../../../transforms/json-fields.js';
 import type { SessionParams } from '../params.js';
 import { compilePolicy } from './policy.js';
 import type { AgentTool } from './tool.js';

@@ -1,7 +1,7 @@
 // A tool's parameters: as the model is shown them, and as its arguments are checked against them.
 import { Ajv, type ValidateFunction } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import { asObject, messageOf, type JsonObject } from '../../../transforms/values.js';
+import { asObject, messageOf, type JsonObject } from '../../../transforms/json-fields.js';
 import type { AgentTool } from './tool.js';
 
 const validators = new WeakMap<object, { exact: ValidateFunction; lenient: ValidateFunction }>();

@@ -1,8 +1,8 @@
 // What a model is shown of a transcript. Both runtimes start from this, so either can follow the other.
-import { decodeBlocks } from '../../../transforms/decode/blocks.js';
-import { contentText, entryTime, readReply } from '../../../transforms/rules/entry.js';
-import { OpenCalls } from '../../../transforms/rules/open-calls.js';
-import { asObject, asText, type JsonObject } from '../../../transforms/values.js';
+import { decodeBlocks } from '../../../transforms/formats/openclaw/blocks.js';
+import { contentText, entryTime, readReply } from '../../../transforms/formats/openclaw/entry-fields.js';
+import { asObject, asText, type JsonObject } from '../../../transforms/json-fields.js';
+import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
 import {
   isUnfinished,
   toolCallsOf,
@@ -34,7 +34,7 @@ export function danglingCalls(branch: JsonObject[]): ToolCall[] {
 
 function pairCalls(branch: JsonObject[]): { items: ContextItem[]; open: ToolCall[] } {
   const items: ContextItem[] = [];
-  let open = new OpenCalls<ToolCall>();
+  let open = new ToolPairing<ToolCall>();
   for (const entry of sinceLastCut(branch)) {
     const message = messageOf(entry);
     if (!message) continue;
@@ -47,7 +47,7 @@ function pairCalls(branch: JsonObject[]): { items: ContextItem[]; open: ToolCall
       continue;
     } else {
       items.push(...open.values().map(lostResult));
-      open = new OpenCalls(toolCallsOf(message));
+      open = new ToolPairing(toolCallsOf(message));
     }
     items.push({ id: asText(entry.id), message });
   }

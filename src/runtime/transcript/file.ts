@@ -14,11 +14,11 @@ import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LineCutter, NEWLINE } from '../../../transforms/input/line-cutter.js';
 import { parseLine } from '../../../transforms/input/parse-line.js';
+import { asText, type JsonObject } from '../../../transforms/json-fields.js';
 import { MAX_RECORD_BYTES } from '../../../transforms/limits.js';
-import { asText, type JsonObject } from '../../../transforms/values.js';
 import { writeAtomically } from '../../disk/atomic-write.js';
+import { causeOf } from '../../disk/errors.js';
 import { tryLock, type Lock } from '../../disk/lock.js';
-import { causeOf } from '../../sources/errors.js';
 import { EntryTree } from './tree.js';
 
 const FORMAT_VERSION = 3;

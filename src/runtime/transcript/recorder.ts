@@ -1,10 +1,10 @@
 // A run's events are made from the entries that it stores, by the stages that any reader uses. So they cannot differ
 // from what a reader finds afterwards.
-import { createChain } from '../../../transforms/chain.js';
-import { createRecordDecoder } from '../../../transforms/decode/records.js';
 import type { LiveEvent, TranscriptEvent } from '../../../transforms/events.js';
+import { createRecordDecoder } from '../../../transforms/formats/decoder.js';
+import type { JsonObject } from '../../../transforms/json-fields.js';
+import { createSessionStages } from '../../../transforms/session-stages.js';
 import type { Emit } from '../../../transforms/stage.js';
-import type { JsonObject } from '../../../transforms/values.js';
 import type { AgentMessage, ToolCall } from '../messages.js';
 import { contextOf, danglingCalls, type ContextItem } from './context.js';
 import type { TranscriptFile } from './file.js';
@@ -18,7 +18,7 @@ export class Recorder {
 
   constructor(file: TranscriptFile, emit: Emit<TranscriptEvent>, imageData: boolean | undefined) {
     this.file = file;
-    this.#chain = createChain((event) => this.#isReplaying || emit(event));
+    this.#chain = createSessionStages((event) => this.#isReplaying || emit(event));
     this.#decoder = createRecordDecoder(this.#chain.write, { imageData });
   }
 

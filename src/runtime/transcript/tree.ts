@@ -1,7 +1,7 @@
-import { decodePlace } from '../../../transforms/decode/entry.js';
-import { kindOf } from '../../../transforms/rules/entry.js';
+import { decodePlace } from '../../../transforms/formats/openclaw/decode.js';
+import { kindOf } from '../../../transforms/formats/openclaw/entry-fields.js';
+import { asText, type JsonObject } from '../../../transforms/json-fields.js';
 import { Tree } from '../../../transforms/rules/tree.js';
-import { asText, type JsonObject } from '../../../transforms/values.js';
 
 /** A transcript's entries, and which of them are the conversation as it stands. */
 export class EntryTree {

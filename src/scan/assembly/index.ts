@@ -20,7 +20,7 @@ const SHAPE: usize = LINE_END + 4;
 const ROW_BYTES: usize = SHAPE + 4;
 
 // Besides a shape's number. The dictionary gives -1 when it is full.
-const NOT_VOUCHED = -2;
+const NOT_VALID = -2;
 
 const MAX_ROWS: u32 = 256;
 export const ROWS = memory.data(<i32>(<usize>MAX_ROWS * ROW_BYTES), 16);
@@ -64,10 +64,10 @@ export function scanLines(start: usize, end: usize): u32 {
     for (let offset: usize = 0; offset < LINE_END; offset += 16) v128.store(row + offset, i8x16.splat(0));
     let after = load<u8>(at) === OPEN_BRACE ? scanObject(at, ROOT, row) : 0;
     if (after !== 0) after = skipSpace(after);
-    const isVouched = after !== 0 && load<u8>(after) === NEWLINE;
-    at = (isVouched ? after : nextNewline(at)) + 1;
+    const isValidJson = after !== 0 && load<u8>(after) === NEWLINE;
+    at = (isValidJson ? after : nextNewline(at)) + 1;
     store<u32>(row, <u32>at, LINE_END);
-    store<i32>(row, isVouched ? findWord(row + KINDS, SLOT_COUNT * 2, true) : NOT_VOUCHED, SHAPE);
+    store<i32>(row, isValidJson ? findWord(row + KINDS, SLOT_COUNT * 2, true) : NOT_VALID, SHAPE);
   }
   return count;
 }

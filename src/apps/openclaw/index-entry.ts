@@ -1,0 +1,42 @@
+// What OpenClaw's session index says of a session. `sessions.json` and the database hold the same objects.
+import { asObject, asText, defined, type JsonObject } from '../../../transforms/json-fields.js';
+
+export interface IndexEntry {
+  key: string;
+  /** The session that the key points at now. */
+  sessionId?: string | undefined;
+  /** The base name of its file: the stored path is stale once a folder is copied. */
+  fileName?: string | undefined;
+  /** Earlier sessions under the same key. */
+  formerIds?: string[] | undefined;
+  label?: string | undefined;
+  /** A group's subject, or a name that OpenClaw made up. */
+  displayName?: string | undefined;
+  channel?: string | undefined;
+  parentKey?: string | undefined;
+  parentId?: string | undefined;
+  isArchived?: boolean | undefined;
+  /** Only from a database, where no file has a time. */
+  updatedAt?: number | undefined;
+}
+
+export function readIndexEntry(key: string, stored: JsonObject): IndexEntry {
+  const delivery = asObject(stored.delivery);
+  const family: unknown[] = Array.isArray(stored.usageFamilySessionIds) ? stored.usageFamilySessionIds : [];
+  return defined({
+    key,
+    sessionId: asText(stored.sessionId),
+    fileName: asText(stored.sessionFile)?.split(/[\\/]/).at(-1),
+    formerIds: [...family, stored.previousSessionId].flatMap((id) => asText(id) ?? []),
+    label: asText(stored.label),
+    displayName: asText(stored.subject) ?? asText(stored.displayName),
+    channel:
+      asText(asObject(delivery?.route)?.channel) ??
+      asText(stored.channel) ??
+      asText(stored.lastChannel) ??
+      asText(asObject(stored.origin ?? delivery?.origin)?.provider),
+    parentKey: asText(stored.spawnedBy) ?? asText(stored.parentSessionKey),
+    parentId: asText(asObject(stored.forkSource)?.sessionId),
+    isArchived: typeof stored.archivedAt === 'number' || undefined,
+  });
+}

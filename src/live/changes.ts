@@ -1,0 +1,120 @@
+import { statSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import { watch, type FSWatcher } from 'chokidar';
+import { readFileName } from '../apps/openclaw/file-names.js';
+import { SESSIONS_JSON } from '../apps/openclaw/sessions-json.js';
+
+/** What may have changed. */
+export interface Change {
+  /** Files, and databases by their own path. */
+  paths: Set<string>;
+  /** The folders must be listed again: a file came or went, or it is time for the poll. */
+  needsListing: boolean;
+}
+
+const DEFAULT_POLL_MS = 1000;
+
+/** In a large store, listing everything gets at most this share of the time. */
+const POLL_SHARE = 0.01;
+
+/** A commit shows only after its write to the log, and nothing announces that, so the log is looked at again. */
+const LOG_ECHOES_MS = [25, 100, 400];
+
+/** Tells when transcripts may have changed: one chokidar watcher on their folders, and a poll in case it misses one. */
+export class Changes {
+  readonly #pollMs: number;
+  readonly #watcher: FSWatcher;
+  /** The inode of each watched folder. */
+  readonly #folders = new Map<string, number>();
+  readonly #logs = new Map<string, { stamp: string; echoes: NodeJS.Timeout[] }>();
+  #named = new Set<string>();
+  #pending: Change = { paths: new Set(), needsListing: false };
+  #poll: NodeJS.Timeout | undefined;
+  #wake: (() => void) | undefined;
+  #isClosed = false;
+
+  constructor(pollMs = DEFAULT_POLL_MS) {
+    this.#pollMs = pollMs;
+    // Only the folders are tracked. Their raw events name the file, come without chokidar's 50 ms throttle, and
+    // need no record or handle for each of thousands of files.
+    this.#watcher = watch([], { depth: 0, ignoreInitial: true, ignored: (path) => !this.#folders.has(resolve(path)) })
+      .on('raw', (event, name, details) => this.#notice(event, name, (details as { watchedPath?: string }).watchedPath))
+      // What happened before a watch began went unseen.
+      .on('ready', () => this.#add())
+      // The poll covers for a watcher that fails.
+      .on('error', () => {});
+  }
+
+  /** Call after each listing, with its folders, the files that it found, and how long it took. */
+  listed(folders: string[], files: string[], tookMs: number): void {
+    if (this.#isClosed) return;
+    this.#named = new Set(files);
+    let hasNewFolder = false;
+    for (const folder of new Set([...this.#folders.keys(), ...folders])) {
+      const inode = statOf(folder)?.ino;
+      if (inode === this.#folders.get(folder)) continue;
+      if (this.#folders.delete(folder)) this.#watcher.unwatch(folder);
+      if (inode === undefined) continue;
+      this.#folders.set(folder, inode);
+      this.#watcher.add(folder);
+      hasNewFolder = true;
+    }
+    clearTimeout(this.#poll);
+    // chokidar says `ready` only once, so a folder added later is listed again shortly.
+    this.#poll = setTimeout(() => this.#add(), hasNewFolder ? 100 : Math.max(this.#pollMs, tookMs / POLL_SHARE));
+  }
+
+  /** All that has changed since the last call, waiting until something has. Undefined once closed. */
+  async next(): Promise<Change | undefined> {
+    while (!this.#isClosed && !this.#pending.needsListing && this.#pending.paths.size === 0) {
+      await new Promise<void>((wake) => (this.#wake = wake));
+    }
+    const change = this.#pending;
+    this.#pending = { paths: new Set(), needsListing: false };
+    return this.#isClosed ? undefined : change;
+  }
+
+  close(): Promise<void> {
+    this.#isClosed = true;
+    clearTimeout(this.#poll);
+    for (const { echoes } of this.#logs.values()) echoes.forEach(clearTimeout);
+    this.#wake?.();
+    return this.#watcher.close();
+  }
+
+  #notice(event: string, name: string | null, folder = ''): void {
+    const path = resolve(folder, name ?? '');
+    if (path.endsWith('.sqlite-wal')) this.#noticeLog(path);
+    else if (this.#named.has(path) && (event === 'change' || statOf(path))) this.#add(path);
+    else if (!name || readFileName(basename(path)) || path.endsWith('.sqlite') || path.endsWith(SESSIONS_JSON))
+      this.#add();
+  }
+
+  #noticeLog(path: string): void {
+    // Opening a database can touch its log, which must not wake the reader that opened it.
+    const stats = statOf(path);
+    const stamp = `${stats?.size} ${stats?.mtimeMs}`;
+    const known = this.#logs.get(path);
+    if (known?.stamp === stamp || this.#isClosed) return;
+    known?.echoes.forEach(clearTimeout);
+    const database = path.slice(0, -'-wal'.length);
+    const look = (): void => this.#add(this.#named.has(database) ? database : undefined);
+    this.#logs.set(path, { stamp, echoes: LOG_ECHOES_MS.map((delay) => setTimeout(look, delay)) });
+    look();
+  }
+
+  /** Without a path, anything may have changed. */
+  #add(path?: string): void {
+    if (path === undefined) this.#pending.needsListing = true;
+    else this.#pending.paths.add(path);
+    this.#wake?.();
+  }
+}
+
+function statOf(path: string): { ino: number; size: number; mtimeMs: number } | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,86 @@
+import type { SummaryEvent, TranscriptEvent } from '../../../transforms/events.js';
+import type { PromptOrigin } from '../../../transforms/formats/openclaw/prompt.js';
+import { packNumbers, unpackNumbers } from '../../../transforms/packed-numbers.js';
+import { hashText } from '../../../transforms/rules/hash.js';
+import { createSessionStages } from '../../../transforms/session-stages.js';
+import type { FeedState } from './state.js';
+
+/**
+ * One session as a tail knows it, whatever sources it moves between: which entries were delivered, and the stages
+ * that they went through. Entries that come again are dropped before the stages, so links and usage carry on.
+ */
+export class Feed {
+  readonly id: string;
+  goneSince: number | undefined;
+  /** Entries were skimmed, so the stages must catch up on them before they see a new one. */
+  isBehind: boolean;
+  openedBy: PromptOrigin | undefined;
+  /** Kept packed until it is needed: most sessions of a store never change. */
+  #stored: FeedState;
+  #delivered: Set<number> | undefined;
+  #stages: ReturnType<typeof createSessionStages> | undefined;
+  #hasChanged = false;
+  readonly #output: TranscriptEvent[] = [];
+
+  constructor(id: string, stored: FeedState = { delivered: '' }) {
+    this.id = id;
+    this.#stored = stored;
+    this.goneSince = stored.goneSince;
+    this.isBehind = stored.isBehind === true;
+    this.openedBy = stored.stages?.header.openedBy;
+  }
+
+  /** Notes an entry's identity. Returns false if it was known. */
+  add(identity: string): boolean {
+    const delivered = (this.#delivered ??= new Set(unpackNumbers(this.#stored.delivered)));
+    const isNew = delivered.size < delivered.add(hashText(identity)).size;
+    this.#hasChanged ||= isNew;
+    return isNew;
+  }
+
+  /** Notes an entry that the stages are not shown. */
+  skim(identity: string): void {
+    this.add(identity);
+    this.isBehind = this.#stages === undefined && this.#stored.stages === undefined;
+  }
+
+  /** Passes an event through the stages. */
+  write(event: TranscriptEvent): TranscriptEvent[] {
+    this.#hasChanged = true;
+    this.#open().write(event);
+    for (const output of this.#output) if (output.type === 'message' && output.title) this.openedBy ??= output.origin;
+    return this.#output.splice(0);
+  }
+
+  /** The figures so far, if the stages have seen the session. */
+  summary(): SummaryEvent | undefined {
+    let summary: SummaryEvent | undefined;
+    const stages = this.#stages?.state() ?? this.#stored.stages;
+    if (stages) createSessionStages((event) => (summary = event as SummaryEvent), {}, stages).finish();
+    return summary;
+  }
+
+  /** Frees what was unpacked. */
+  rest(): void {
+    this.state();
+    this.#delivered = undefined;
+    this.#stages = undefined;
+  }
+
+  state(): FeedState {
+    if (this.#hasChanged) {
+      const delivered = this.#delivered ? packNumbers(Float64Array.from(this.#delivered)) : this.#stored.delivered;
+      this.#stored = { delivered, stages: this.#stages?.state() ?? this.#stored.stages };
+      this.#hasChanged = false;
+    }
+    return { ...this.#stored, isBehind: this.isBehind || undefined, goneSince: this.goneSince };
+  }
+
+  #open(): ReturnType<typeof createSessionStages> {
+    return (this.#stages ??= createSessionStages(
+      (event) => this.#output.push(event),
+      { sessionId: this.id },
+      this.#stored.stages,
+    ));
+  }
+}

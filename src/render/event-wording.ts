@@ -1,0 +1,132 @@
+// The wording of events, shared by every format. All of it is raw text, for each format to escape.
+import type { Block, MessageEvent, SummaryEvent, ToolResultEvent, TranscriptEvent } from '../../transforms/events.js';
+import { readNestedCall } from '../../transforms/formats/openclaw/wrapped-tool.js';
+import { asObject, asText } from '../../transforms/json-fields.js';
+import { describeInput } from '../reports/tools/tool-input.js';
+import { formatBytes, formatCompact, formatCost, formatDollars, formatDuration, plural } from './figures.js';
+
+/** An argument this short can be read in a call's heading. */
+const SHORT_INPUT = 60;
+
+const SPEAKERS: Record<string, string> = {
+  bashExecution: 'shell',
+  branchSummary: 'branch summary',
+  compactionSummary: 'compaction summary',
+};
+
+/** Bookkeeping that a reader of the conversation is not shown. */
+export function isHidden(message: MessageEvent): boolean {
+  return message.display === false || readNestedCall(message) !== undefined;
+}
+
+/** Whether a person or a model wrote it, as opposed to OpenClaw or a shell. */
+export function isWritten({ role, origin = 'person' }: MessageEvent): boolean {
+  return role === 'assistant' || (role === 'user' && origin === 'person');
+}
+
+export function describeSpeaker({ role, origin, customType, parentToolUseId }: MessageEvent): string {
+  if (role === 'assistant' && parentToolUseId !== undefined) return 'assistant (subagent)';
+  if (role === 'user' && origin !== undefined && origin !== 'person' && origin !== 'command') return `user (${origin})`;
+  return customType ?? (Object.hasOwn(SPEAKERS, role) ? SPEAKERS[role]! : role);
+}
+
+/** Model, tokens, cost and anything unusual about a reply. */
+export function describeReply({ model, usage, synthetic, duplicate, stopReason }: MessageEvent): string[] {
+  const facts = [model, synthetic ? 'not from a model' : undefined];
+  if (usage && usage.totalTokens > 0) {
+    const cost = formatCost({ cost: usage.cost ?? 0, unpricedCalls: Number(usage.cost === undefined) });
+    facts.push(`${formatCompact(usage.totalTokens)} tokens`, duplicate ? 'repeated, counted once' : cost);
+  }
+  if (stopReason === 'aborted' || stopReason === 'error' || stopReason === 'length') facts.push(stopReason);
+  return facts.filter((fact) => fact !== undefined);
+}
+
+export function describeOutcome({ isError, durationMs, linked, details }: ToolResultEvent): string[] {
+  const { exitCode } = asObject(details) ?? {};
+  return [
+    isError ? 'failed' : 'ok',
+    typeof exitCode === 'number' && exitCode !== 0 ? `exit ${exitCode}` : undefined,
+    durationMs === undefined ? undefined : formatDuration(durationMs),
+    linked === false ? 'no matching call' : undefined,
+  ].filter((fact) => fact !== undefined);
+}
+
+export function diffOf(result: ToolResultEvent): string | undefined {
+  return asText(asObject(result.details)?.diff);
+}
+
+/** All of a call's arguments, where its main one does not say it all. Long texts keep their own lines. */
+export function describeArguments(input: unknown): string | undefined {
+  const fields = Object.entries(asObject(input) ?? {});
+  const main = describeInput(input);
+  if (fields.length <= 1 && main.length <= SHORT_INPUT && !main.includes('\n')) return undefined;
+  if (fields.length === 0) return main;
+  const lines = fields.map(([name, value]) => {
+    const text = typeof value === 'string' ? value : (JSON.stringify(value, null, 2) ?? '');
+    return text.includes('\n') ? `${name}:\n${text.replace(/^/gm, '  ')}` : `${name}: ${text}`;
+  });
+  return lines.join('\n');
+}
+
+/** The text of a block, or a placeholder for one that has none. */
+export function describeBlock(block: Block): string {
+  switch (block.type) {
+    case 'text':
+      return block.text;
+    case 'thinking':
+      return block.redacted ? '[redacted]' : block.thinking;
+    case 'tool_use':
+      return `${block.name} ${describeInput(block.input)}`;
+    case 'image':
+      return `[${[block.mimeType ?? 'image', ...(block.size === undefined ? [] : [formatBytes(block.size)])].join(', ')}]`;
+    case 'unknown':
+      return `[${asText(asObject(block.block)?.type) ?? 'unknown'} block]`;
+  }
+}
+
+export function blocksText(blocks: Block[]): string {
+  return blocks.map(describeBlock).join('\n');
+}
+
+/** One line for an event that marks a change in the conversation; undefined for any other. */
+export function describeMarker(event: TranscriptEvent): string | undefined {
+  switch (event.type) {
+    case 'model_change':
+      return `model: ${[event.provider, event.model].filter(Boolean).join('/')}`;
+    case 'thinking_level_change':
+      return `thinking: ${event.thinkingLevel ?? 'unknown'}`;
+    case 'compaction':
+      return `compacted${event.tokensBefore === undefined ? '' : ` from ${formatCompact(event.tokensBefore)} tokens`}`;
+    case 'branch_summary':
+      return 'returned from another branch';
+    case 'reset':
+      return `reset${event.reason === undefined || event.reason === 'reset' ? '' : ` (${event.reason})`}`;
+    case 'leaf':
+      return 'rewound to an earlier message';
+    case 'session_info':
+      return event.name === undefined ? undefined : `named: ${event.name}`;
+    case 'usage':
+      return event.usage.cost === undefined || event.pricedCalls === 0
+        ? undefined
+        : `${formatDollars(event.usage.cost)} for the last ${plural(event.pricedCalls, 'call')} of ${event.model ?? 'the model'}`;
+    case 'label':
+      return event.label === undefined ? undefined : `label: ${event.label}`;
+    default:
+      return undefined;
+  }
+}
+
+export function describeSummary(summary: SummaryEvent): string[] {
+  const { usage, toolErrors, unansweredCalls, orphanResults, diagnostics } = summary;
+  return [
+    plural(summary.messages, 'message'),
+    plural(summary.toolCalls, 'tool call'),
+    toolErrors > 0 && `${toolErrors} failed`,
+    unansweredCalls > 0 && `${unansweredCalls} unanswered`,
+    orphanResults > 0 && plural(orphanResults, 'orphan result'),
+    `${formatCompact(usage.totalTokens)} tokens`,
+    formatCost(usage),
+    usage.unpricedCalls > 0 && `${usage.unpricedCalls} of ${plural(usage.calls, 'call')} unpriced`,
+    diagnostics > 0 && plural(diagnostics, 'diagnostic'),
+  ].filter((fact) => fact !== false);
+}

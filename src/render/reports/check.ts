@@ -1,0 +1,76 @@
+import type { CheckReport } from '../../reports/check/check.js';
+import type { Finding } from '../../reports/check/findings.js';
+import { plural } from '../figures.js';
+import type { Sheet } from '../sheet.js';
+import { paint, paragraph, type Screen, type Style } from '../text/screen.js';
+import { safeLine } from '../text/terminal-text.js';
+
+/** Of one kind in one file, before the rest are folded. */
+const FOLD = 10;
+const LINE_WIDTH = 7;
+const CODE_WIDTH = 20;
+
+export function checkSheet(report: CheckReport): Sheet<Finding> {
+  return {
+    title: 'Transcript check',
+    columns: [
+      { title: 'FILE', cell: ({ file }) => file, shrinksTo: 20 },
+      { title: 'LINE', cell: ({ line }) => String(line ?? ''), align: 'right' },
+      { title: 'SEVERITY', cell: ({ severity }) => severity, style: styleOf },
+      { title: 'CODE', cell: ({ code }) => code },
+      { title: 'FOUND', cell: ({ message }) => message, shrinksTo: 20 },
+    ],
+    rows: report.findings,
+    notes: [...kindsOf(report).map(({ code, meaning }) => `${code}: ${meaning}`), verdictOf(report)],
+    fields: ['file', 'line', 'sessionId', 'severity', 'code', 'message', 'meaning'],
+  };
+}
+
+/** Findings by file, and then what each kind means, said once. */
+export function renderCheck(screen: Screen, report: CheckReport, isFull: boolean): string {
+  const byFile = new Map<string, Finding[]>();
+  for (const one of report.findings) if (!byFile.get(one.file)?.push(one)) byFile.set(one.file, [one]);
+  // A path is never cut or wrapped, so that it can be copied.
+  const files = [...byFile].map(
+    ([file, findings]) => `${paint(screen, 'bold', safeLine(file))}\n${renderFindings(screen, findings, isFull)}\n`,
+  );
+  const meanings = kindsOf(report).map(
+    (kind) =>
+      `${paint(screen, styleOf(kind), kind.code)} (${kind.severity})\n${paragraph(screen, 'dim', kind.meaning, '  ')}`,
+  );
+  const style = report.errors > 0 ? 'red' : report.warnings > 0 ? 'yellow' : 'green';
+  return [...files, ...meanings, meanings.length > 0 ? '\n' : '', paragraph(screen, style, verdictOf(report))].join('');
+}
+
+function renderFindings(screen: Screen, findings: Finding[], isFull: boolean): string {
+  const counts = new Map<string, number>();
+  const indent = ' '.repeat(screen.width < 60 ? LINE_WIDTH : LINE_WIDTH + 2 + CODE_WIDTH);
+  let text = '';
+  for (const one of findings) {
+    const count = (counts.get(one.code) ?? 0) + 1;
+    counts.set(one.code, count);
+    if (count > FOLD && !isFull) continue;
+    const message = paragraph(screen, undefined, one.message, indent);
+    const rest = screen.width < 60 ? `\n${message}` : ' '.repeat(CODE_WIDTH - one.code.length) + message.trimStart();
+    text += `${String(one.line ?? '').padStart(LINE_WIDTH)}  ${paint(screen, styleOf(one), one.code)}${rest}`;
+  }
+  const folded = isFull ? [] : [...counts].filter(([, count]) => count > FOLD);
+  return (
+    text +
+    folded.map(([code, count]) => paragraph(screen, 'dim', `… ${count - FOLD} more ${code} (--full)`, '  ')).join('')
+  );
+}
+
+function kindsOf({ findings }: CheckReport): Finding[] {
+  return [...new Map(findings.map((one) => [one.code, one])).values()];
+}
+
+function styleOf({ severity }: Finding): Style {
+  return severity === 'error' ? 'red' : 'yellow';
+}
+
+function verdictOf({ checked, errors, warnings }: CheckReport): string {
+  const found =
+    errors + warnings === 0 ? 'nothing is wrong' : `${plural(errors, 'error')}, ${plural(warnings, 'warning')}`;
+  return `Checked ${plural(checked, 'transcript')}: ${found}.`;
+}

@@ -1,0 +1,70 @@
+import { sumTotals } from '../../../transforms/rules/usage.js';
+import type { SessionKind } from '../../apps/openclaw/session-key.js';
+import type { SessionsReport } from '../../reports/sessions.js';
+import type { Session } from '../../store/sessions/session.js';
+import { formatCompact, formatCost, formatCount, plural } from '../figures.js';
+import { TOTALS_FIELDS, type Sheet } from '../sheet.js';
+import type { ShortId } from '../short-id.js';
+import { minuteOf, type Screen, type Style } from '../text/screen.js';
+import { renderTable, type Column } from '../text/table.js';
+
+// oxfmt-ignore
+const FIELDS = [
+  'id', 'key', 'agent', 'title', 'kind', 'channel', 'cron', 'cwd', 'createdAt', 'updatedAt', 'durationMs', 'archived',
+  'parentId', 'primaryModel', 'messages',
+];
+
+const KIND_STYLES: Record<SessionKind, Style> = {
+  chat: 'cyan',
+  cron: 'yellow',
+  subagent: 'magenta',
+  hook: 'blue',
+  acp: 'blue',
+};
+
+export function renderSessionTable(screen: Screen, sessions: Session[], shortId: ShortId): string {
+  return renderTable(screen, columnsOf(screen, sessions, shortId), sessions);
+}
+
+function columnsOf(screen: Screen, sessions: Session[], shortId: ShortId): Column<Session>[] {
+  const hasAgents = new Set(sessions.map(({ agent }) => agent)).size > 1;
+  return [
+    { title: 'ID', cell: ({ id }) => shortId(id), style: 'dim' },
+    { title: 'KIND', cell: badgeOf, style: ({ kind, archived }) => (archived ? 'dim' : KIND_STYLES[kind]) },
+    ...(hasAgents ? [{ title: 'AGENT', cell: ({ agent }: Session) => agent ?? '', shrinksTo: 8, optional: 3 }] : []),
+    { title: 'TITLE', cell: ({ title }) => title ?? '(untitled)', shrinksTo: 14 },
+    { title: 'MODEL', cell: ({ primaryModel }) => primaryModel ?? '', style: 'dim', optional: 4 },
+    {
+      title: 'UPDATED',
+      cell: ({ updatedAt }) => minuteOf(screen, updatedAt),
+      optional: 1,
+    },
+    { title: 'MSGS', cell: ({ messages }) => formatCount(messages), align: 'right', optional: 2 },
+    { title: 'TOKENS', cell: ({ usage }) => formatCompact(usage.totalTokens), align: 'right', optional: 2 },
+    { title: 'COST', cell: ({ usage }) => formatCost(usage), align: 'right' },
+  ];
+}
+
+export function sessionsSheet(screen: Screen, { sessions, matched }: SessionsReport, shortId: ShortId): Sheet<Session> {
+  const totals = sumTotals(sessions.map(({ usage }) => usage));
+  const footer = [
+    sessions.length < matched ? `${sessions.length} of ${plural(matched, 'session')}` : plural(matched, 'session'),
+    `${formatCompact(totals.totalTokens)} tokens`,
+    formatCost(totals),
+    totals.unpricedCalls > 0 && `${plural(totals.unpricedCalls, 'call')} unpriced`,
+    sessions.some(({ archived }) => archived) && '* archived',
+  ];
+  return {
+    title: 'Sessions',
+    columns: columnsOf(screen, sessions, shortId),
+    rows: sessions,
+    notes: [footer.filter(Boolean).join(' · ')],
+    fields: [...FIELDS, ...TOTALS_FIELDS],
+    record: (session) => ({ ...session, ...session.usage }),
+  };
+}
+
+function badgeOf({ kind, channel, archived }: Session): string {
+  const isOnChannel = kind === 'chat' && channel !== undefined && channel !== 'webchat';
+  return `${isOnChannel ? channel.slice(0, 10) : kind}${archived ? '*' : ''}`;
+}

@@ -1,0 +1,190 @@
+import type {
+  Block,
+  MessageEvent,
+  SessionEvent,
+  SummaryEvent,
+  ToolResultEvent,
+  ToolUseBlock,
+  TranscriptEvent,
+} from '../../../transforms/events.js';
+import { describeInput } from '../../reports/tools/tool-input.js';
+import {
+  blocksText,
+  describeBlock,
+  describeMarker,
+  describeOutcome,
+  describeReply,
+  describeSpeaker,
+  describeSummary,
+  diffOf,
+  isHidden,
+  isWritten,
+} from '../event-wording.js';
+import { plural } from '../figures.js';
+import { shortenId } from '../short-id.js';
+import type { EventView } from '../view.js';
+import { paint, type Screen, type Style } from './screen.js';
+import { safeLine, safeText, truncate, widthOf, wrap } from './terminal-text.js';
+
+/** Lines shown of each kind of text before the rest is folded. */
+const FOLD = { output: 8, thinking: 6, diff: 30, notice: 12, message: 200 };
+
+const SPEAKER_STYLES: Record<string, Style> = { user: 'cyan', assistant: 'green' };
+const DIFF_STYLES: Record<string, Style> = { '+': 'green', '-': 'red', '@': 'cyan' };
+
+/** A readable conversation for a terminal, written as its events arrive. */
+export class ConversationView implements EventView {
+  readonly #screen: Screen;
+  readonly #isFull: boolean;
+  /** Calls whose results are yet to come. Each is shown directly above its result. */
+  #waiting: ToolUseBlock[] = [];
+  /** The call on the last line, shown early so that a live reader sees what is running. */
+  #announced: ToolUseBlock | undefined;
+  #day = '';
+
+  constructor(screen: Screen, { full = false }: { full?: boolean | undefined } = {}) {
+    this.#screen = screen;
+    this.#isFull = full;
+  }
+
+  render(event: TranscriptEvent): string {
+    return this.#lines(event)
+      .map((line) => `${line}\n`)
+      .join('');
+  }
+
+  finish(): string {
+    return this.#unanswered()
+      .map((line) => `${line}\n`)
+      .join('');
+  }
+
+  #lines(event: TranscriptEvent): string[] {
+    switch (event.type) {
+      case 'session':
+        return [...this.#unanswered(), ...this.#header(event)];
+      case 'message':
+        return isHidden(event) ? [] : [...this.#unanswered(), ...this.#message(event)];
+      case 'tool_result':
+        return [...this.#result(event), ...this.#announceNext()];
+      case 'custom_message':
+        return event.display === false ? [] : this.#notice(event.customType ?? 'note', blocksText(event.blocks));
+      case 'diagnostic':
+        this.#announced = undefined;
+        return this.#block(`! line ${event.line}: ${event.message}`, '', Infinity, () => 'yellow');
+      case 'summary':
+        return [...this.#unanswered(), ...this.#summary(event)];
+      default: {
+        const marker = describeMarker(event);
+        return marker === undefined ? [] : this.#notice(marker, 'summary' in event ? event.summary : undefined);
+      }
+    }
+  }
+
+  #header({ sessionId, cwd }: SessionEvent): string[] {
+    this.#day = '';
+    return [this.#heading(`session ${sessionId ?? ''}`, 'bold', [cwd ?? ''])];
+  }
+
+  #summary(summary: SummaryEvent): string[] {
+    const title = this.#heading(summary.title ?? 'untitled', 'bold', [shortenId(summary.sessionId ?? '')]);
+    return ['', title, ...this.#block(describeSummary(summary).join(' · '), '  ', Infinity), ''];
+  }
+
+  #message(message: MessageEvent): string[] {
+    const facts = [...this.#time(message.timestamp), ...describeReply(message)];
+    const lines = ['', this.#heading(describeSpeaker(message), SPEAKER_STYLES[message.role] ?? 'magenta', facts)];
+    if (message.command !== undefined) lines.push(...this.#block(`$ ${message.command}`, '  ', FOLD.output));
+    const fold = isWritten(message) ? FOLD.message : FOLD.notice;
+    const body = message.blocks.flatMap((block) => this.#messageBlock(block, fold));
+    this.#waiting = message.blocks.filter((block) => block.type === 'tool_use');
+    const error = this.#block(message.errorMessage ?? '', '  ', FOLD.output, () => 'red');
+    return [...lines, ...body, ...error, ...this.#announceNext()];
+  }
+
+  #messageBlock(block: Block, fold: number): string[] {
+    if (block.type === 'tool_use') return [];
+    if (block.type === 'thinking') return this.#block(describeBlock(block), '  ┆ ', FOLD.thinking, () => 'dim');
+    return this.#block(describeBlock(block), '  ', fold);
+  }
+
+  #result(result: ToolResultEvent): string[] {
+    const call = this.#waiting.findLast(({ id }) => id === result.toolUseId);
+    this.#waiting = this.#waiting.filter((other) => other !== call);
+    const heading = this.#callHeading(call ?? { type: 'tool_use', id: '', name: result.toolName ?? 'tool', input: {} });
+    const outcome = `${result.isError ? '✗' : '✓'} ${describeOutcome(result).join(' · ')}`;
+    return [
+      ...heading,
+      `    ${paint(this.#screen, result.isError ? 'red' : 'green', outcome)}`,
+      ...this.#block(blocksText(result.blocks), '    │ ', FOLD.output, () => 'dim'),
+      ...this.#block(diffOf(result) ?? '', '    │ ', FOLD.diff, (line) => DIFF_STYLES[line.charAt(0)]),
+    ];
+  }
+
+  #announceNext(): string[] {
+    const [next] = this.#waiting;
+    const lines = next ? this.#callHeading(next) : [];
+    this.#announced = next;
+    return lines;
+  }
+
+  #unanswered(): string[] {
+    const mark = `    ${paint(this.#screen, 'yellow', '? no result')}`;
+    return this.#waiting.splice(0).flatMap((call) => [...this.#callHeading(call), mark]);
+  }
+
+  #callHeading(call: ToolUseBlock): string[] {
+    const isShown = call === this.#announced;
+    this.#announced = undefined;
+    if (isShown) return [];
+    const name = truncate(safeLine(call.name), this.#screen.width - 6);
+    const argument = describeInput(call.input);
+    const short = truncate(safeLine(argument), this.#screen.width - widthOf(name) - 5);
+    const heading = `  ${paint(this.#screen, 'yellow', `▸ ${name}`)} ${short}`.trimEnd();
+    const isAllShown = short === argument && Object.keys(call.input ?? {}).length <= 1;
+    if (!this.#isFull || isAllShown) return [heading];
+    return [heading, ...this.#block(JSON.stringify(call.input, null, 2) ?? '', '    ', Infinity)];
+  }
+
+  #notice(title: string, text = ''): string[] {
+    this.#announced = undefined;
+    const heading = paint(this.#screen, 'blue', truncate(`── ${safeLine(title)}`, this.#screen.width));
+    return [heading, ...this.#block(text, '  ', FOLD.output, () => 'dim')];
+  }
+
+  #heading(title: string, style: Style, facts: string[]): string {
+    const name = truncate(safeLine(title), this.#screen.width - 2);
+    const room = this.#screen.width - widthOf(name) - 4;
+    const rest = room > 1 ? truncate(safeLine(facts.join(' · ')), room) : '';
+    return `${paint(this.#screen, style, `● ${name}`)}  ${paint(this.#screen, 'dim', rest)}`.trimEnd();
+  }
+
+  /** The date is given only when it changes. */
+  #time(timestamp: string | undefined): string[] {
+    if (timestamp === undefined) return [];
+    const time = this.#screen.calendar.format(Date.parse(timestamp));
+    const isSameDay = time.slice(0, 10) === this.#day;
+    this.#day = time.slice(0, 10);
+    return [isSameDay ? time.slice(11) : time];
+  }
+
+  #block(text: string, gutter: string, fold: number, styleOf?: (line: string) => Style | undefined): string[] {
+    if (text.trim() === '') return [];
+    const limit = this.#isFull ? Infinity : fold;
+    const width = this.#screen.width - gutter.length;
+    const margin = gutter.trim() === '' ? gutter : paint(this.#screen, 'dim', gutter);
+    const source = text.trimEnd().split('\n');
+    const lines: string[] = [];
+    for (const [index, line] of source.entries()) {
+      const room = limit - lines.length;
+      const pieces = safeText(line.slice(0, (room + 1) * width * 8).replace(/\r$/, ''))
+        .split('\n')
+        .flatMap((part) => wrap(part, width));
+      for (const piece of pieces.slice(0, room)) lines.push(margin + paint(this.#screen, styleOf?.(line), piece));
+      if (pieces.length <= room) continue;
+      const folded = `… ${plural(source.length - index, 'more line')} (--full)`;
+      return [...lines, margin + paint(this.#screen, 'dim', folded)];
+    }
+    return lines;
+  }
+}

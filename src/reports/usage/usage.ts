@@ -1,0 +1,203 @@
+import type { UsageTotals } from '../../../transforms/events.js';
+import { addTotals, emptyTotals, roundCost, roundDollars } from '../../../transforms/rules/usage.js';
+import type { PeriodOf } from '../../scan/call-math.js';
+import { hasScope, scopeFilter, timeFilter, type Filters } from '../../store/filters.js';
+import type { StoredSession } from '../../store/sessions/stored-session.js';
+import type { Snapshot } from '../../store/store.js';
+import { callsOf, type Run as CallRun } from '../../store/usage/session-usage.js';
+import { Calendar } from '../calendar.js';
+import { coverageOf, type Coverage } from '../query.js';
+import { DIMENSION_NAMES, DIMENSIONS, isTimeDimension, type CallFacts, type Dimension } from './dimensions.js';
+import type { Estimator, Prices } from './prices.js';
+
+export interface UsageOptions extends Filters {
+  /** By default `['day']`. */
+  by?: Dimension[] | undefined;
+  /** An IANA name; by default, the machine's zone. */
+  timezone?: string | undefined;
+  /** Counts a sub-agent's calls as those of the session that spawned it. */
+  rollup?: boolean | undefined;
+  /** Estimates what the unpriced calls cost, from list prices. */
+  estimate?: boolean | undefined;
+  /** The user's own prices, which come before list prices. Giving them asks for an estimate. */
+  prices?: Prices | undefined;
+}
+
+export interface UsageFigures extends UsageTotals {
+  /** On request: US dollars for the unpriced calls whose model has a known price. Never part of `cost`. */
+  estimatedCost?: number;
+  /** How many of the `unpricedCalls` that covers. */
+  estimatedCalls?: number;
+}
+
+/** Has a field for each dimension asked for: null where its calls have no such thing. A week is named by its Monday. */
+export type UsageRow = Partial<Record<Dimension, string | null>> & { title?: string | null } & UsageFigures;
+
+export interface UnpricedModel {
+  provider: string | null;
+  model: string | null;
+  calls: number;
+}
+
+export interface UsageReport extends Coverage {
+  by: Dimension[];
+  /** In order of time, then of cost. */
+  rows: UsageRow[];
+  totals: UsageFigures;
+  /** The models with calls that have neither a cost nor an estimate, those with most first. */
+  unpricedModels: UnpricedModel[];
+}
+
+/** A run of calls that no dimension tells apart. */
+interface Run extends CallFacts {
+  figures: UsageFigures;
+}
+
+interface Counting {
+  calendar: Calendar;
+  periodOf: PeriodOf;
+  isInTime: (time: number | undefined) => boolean;
+  estimator: Estimator | undefined;
+}
+
+export async function reportUsage(snapshot: Snapshot, options: UsageOptions): Promise<UsageReport> {
+  return (await tallyUsage(snapshot, options))(options.by);
+}
+
+/** Goes through the calls once, and gives a function that groups them in any way. */
+export async function tallyUsage(
+  snapshot: Snapshot,
+  options: UsageOptions,
+): Promise<(by?: Dimension[]) => UsageReport> {
+  const { estimate, prices, rollup } = options;
+  const estimator = estimate || prices ? (await import('./prices.js')).createEstimator(prices) : undefined;
+  const calendar = new Calendar(options.timezone);
+  const counting = { calendar, isInTime: timeFilter(options), periodOf: periodFinder(calendar, options), estimator };
+  const isInScope = scopeFilter(options);
+  const ownerOf = rollup ? ownerFinder(snapshot.sessions) : (stored: StoredSession) => stored;
+  const runs = snapshot.sessions.flatMap((stored) => {
+    const owner = ownerOf(stored);
+    return !hasScope(options) || isInScope(owner.session) ? runsOf(stored, owner, counting) : [];
+  });
+  const totals = noFigures(estimator);
+  for (const { figures } of runs) addFigures(totals, figures);
+  const whole = { totals: rounded(totals), unpricedModels: unpricedModelsOf(runs), ...coverageOf(snapshot) };
+  return (by = ['day']) => ({ by, rows: group(runs, by), ...whole });
+}
+
+/** Recorded and estimated together: what rows are ranked by, though the two are never shown as one figure. */
+export function spendOf({ cost, estimatedCost = 0 }: UsageFigures): number {
+  return cost + estimatedCost;
+}
+
+/** The calls that have neither a cost nor an estimate. */
+export function unknownCalls({ unpricedCalls, estimatedCalls = 0 }: UsageFigures): number {
+  return unpricedCalls - estimatedCalls;
+}
+
+/** A sub-agent belongs to its nearest ancestor that is not one, or else to the last that is still stored. */
+function ownerFinder(sessions: StoredSession[]): (stored: StoredSession) => StoredSession {
+  const byId = new Map<string | undefined, StoredSession>(sessions.map((stored) => [stored.session.id, stored]));
+  return (stored) => {
+    const visited = new Set<StoredSession>();
+    let owner = stored;
+    while (owner.session.kind === 'subagent' && !visited.has(owner)) {
+      visited.add(owner);
+      owner = byId.get(owner.session.parentId) ?? owner;
+    }
+    return owner;
+  };
+}
+
+/** Neighbouring calls nearly always share a row, so a row is looked up once for each run of them. */
+function runsOf({ usage }: StoredSession, owner: StoredSession, counting: Counting): Run[] {
+  const runs: Run[] = [];
+  for (const run of usage.runs(counting.periodOf)) {
+    const { time, model, isHeartbeat, totals } = run;
+    if (!counting.isInTime(time)) continue;
+    const day = time === undefined ? undefined : counting.calendar.dayNumber(time);
+    const figures = counting.estimator ? estimated(run, counting.estimator) : totals;
+    runs.push({ day, provider: model.provider, model: model.model, owner, isHeartbeat, figures });
+  }
+  return runs;
+}
+
+/** A run must lie within one day, and on one side of each time filter. */
+function periodFinder(calendar: Calendar, { since, until }: Filters): PeriodOf {
+  const cuts = [since, until].flatMap((date) => date?.getTime() ?? []);
+  return (time) => {
+    const period = time === 0 ? { start: 0, end: 1 } : calendar.sameDayAround(time);
+    for (const cut of cuts) {
+      if (cut <= time) period.start = Math.max(period.start, cut);
+      else period.end = Math.min(period.end, cut);
+    }
+    return period;
+  };
+}
+
+function estimated(run: CallRun, estimator: Estimator): UsageFigures {
+  const figures = { ...run.totals, estimatedCost: 0, estimatedCalls: 0 };
+  for (const call of run.totals.unpricedCalls > 0 ? callsOf(run) : []) {
+    const isUnpriced = call.cost === undefined && call.pricedCalls === undefined;
+    const estimate = isUnpriced ? estimator(call, run.model, call.time) : undefined;
+    if (estimate !== undefined) addEstimate(figures, estimate, 1);
+  }
+  return figures;
+}
+
+function group(runs: Run[], by: Dimension[]): UsageRow[] {
+  const unknown = by.find((dimension) => !DIMENSION_NAMES.includes(dimension));
+  if (unknown) throw new RangeError(`Cannot group by "${String(unknown)}". Use: ${DIMENSION_NAMES.join(', ')}.`);
+  const rows = new Map<string, UsageRow>();
+  for (const run of runs) addFigures(rowOf(run, by, rows), run.figures);
+  return [...rows.values()].map(rounded).sort(rowOrder(by));
+}
+
+function unpricedModelsOf(runs: Run[]): UnpricedModel[] {
+  const unpriced = runs.filter(({ figures }) => unknownCalls(figures) > 0);
+  return group(unpriced, ['provider', 'model'])
+    .map((row) => ({ provider: row.provider ?? null, model: row.model ?? null, calls: unknownCalls(row) }))
+    .sort((a, b) => b.calls - a.calls);
+}
+
+function noFigures(estimator: Estimator | undefined): UsageFigures {
+  return estimator ? { ...emptyTotals(), estimatedCost: 0, estimatedCalls: 0 } : emptyTotals();
+}
+
+function addFigures(sum: UsageFigures, part: UsageFigures): void {
+  addTotals(sum, part);
+  if (part.estimatedCost !== undefined) addEstimate(sum, part.estimatedCost, part.estimatedCalls ?? 0);
+}
+
+function addEstimate(figures: UsageFigures, cost: number, calls: number): void {
+  figures.estimatedCost = (figures.estimatedCost ?? 0) + cost;
+  figures.estimatedCalls = (figures.estimatedCalls ?? 0) + calls;
+}
+
+function rounded<Figures extends UsageFigures>(figures: Figures): Figures {
+  const { estimatedCost } = figures;
+  if (estimatedCost === undefined) return roundCost(figures);
+  return { ...roundCost(figures), estimatedCost: roundDollars(estimatedCost) };
+}
+
+function rowOf(facts: CallFacts, by: Dimension[], rows: Map<string, UsageRow>): UsageRow {
+  const values = by.map((dimension) => DIMENSIONS[dimension](facts) ?? null);
+  const key = JSON.stringify(values);
+  let row = rows.get(key);
+  if (!row) {
+    const names = Object.fromEntries(by.map((dimension, at) => [dimension, values[at]]));
+    const title = by.includes('session') ? { title: facts.owner.session.title ?? null } : {};
+    rows.set(key, (row = { ...names, ...title, ...emptyTotals() }));
+  }
+  return row;
+}
+
+function rowOrder(by: Dimension[]): (a: UsageRow, b: UsageRow) => number {
+  const times = by.filter(isTimeDimension);
+  const compare = (dimensions: Dimension[], a: UsageRow, b: UsageRow): number => {
+    const differing = dimensions.find((dimension) => a[dimension] !== b[dimension]);
+    return differing === undefined ? 0 : (a[differing] ?? '') < (b[differing] ?? '') ? -1 : 1;
+  };
+  return (a, b) =>
+    compare(times, a, b) || spendOf(b) - spendOf(a) || b.totalTokens - a.totalTokens || compare(by, a, b);
+}

@@ -1,0 +1,104 @@
+// Tells from stored bytes that a literal cannot be in them. It may pass bytes in vain, but never stops a match.
+import { closeSync, readSync } from 'node:fs';
+import { encodingOf } from '../../transforms/input/to-utf8.js';
+import { Engine, type Needle } from '../scan/engine.js';
+import { openWithoutWaiting } from '../sources/file/file-source.js';
+import { escapeRegex } from './pattern.js';
+
+/** JSON has short escapes for some of these, and U+FFFD stands for any invalid byte. The rest have only `\uXXXX`. */
+// oxlint-disable-next-line no-control-regex
+const SPELLED_OTHERWISE = /["\\/\0-\x1f\ufffd\p{Surrogate}]/u;
+/** In characters. More would hardly reject more. */
+const MAX_PIECE = 24;
+/** Windows of a file overlap by the longest needle. */
+const OVERLAP_BYTES = MAX_PIECE * 4;
+/** No later character has a case. */
+const LAST_CASED = 0x1e9ff;
+/** In JSON that is stored in a string, the characters of an escape can be escaped in turn. */
+const ESCAPE_CHARACTERS = '\\u0123456789abcdefABCDEF';
+
+const BACKSLASH = 0x5c;
+
+let characters: string | undefined;
+
+/** Looks for one piece of the literal: as it is, with a letter in another case, or with a character escaped. */
+export class Prefilter {
+  /** Its own, since needles are never freed. */
+  readonly #engine = new Engine();
+  readonly #piece: Needle;
+  /** The other cases of the piece's letters that the needle does not cover: `É` for `é`, and even `ſ` for `s`. */
+  readonly #otherCases: Buffer[];
+  readonly #codeUnits: Set<number>;
+
+  /** Undefined where no part of the literal is sure to be stored as it is. */
+  static of(literal: string, ignoresCase: boolean): Prefilter | undefined {
+    const piece = literal.split(SPELLED_OTHERWISE).reduce((best, next) => (next.length > best.length ? next : best));
+    return piece === '' ? undefined : new Prefilter(Array.from(piece).slice(0, MAX_PIECE), ignoresCase);
+  }
+
+  private constructor(piece: string[], ignoresCase: boolean) {
+    const others = ignoresCase ? otherCasesOf(piece) : [];
+    this.#piece = this.#engine.needle(piece.join(''));
+    this.#otherCases = others.map((other) => Buffer.from(other));
+    const spelling = [...piece, ...others, ...piece.flatMap(asciiCases), ESCAPE_CHARACTERS].join('');
+    this.#codeUnits = new Set(spelling.split('').map((unit) => unit.charCodeAt(0)));
+  }
+
+  /** Whether these bytes of UTF-8 may hold a match. */
+  passes(bytes: Buffer): boolean {
+    const engine = this.#engine;
+    const start = engine.place(bytes);
+    const end = start + bytes.length;
+    for (let at = start; (at = engine.find(this.#piece, at, end)) !== 0; at++) {
+      // The piece holds no backslash, so this is either an escape or reason enough.
+      if (engine.bytes[at] !== BACKSLASH) return true;
+      if (this.#codeUnits.has(Number.parseInt(engine.bytes.toString('latin1', at + 2, at + 6), 16))) return true;
+    }
+    return this.#otherCases.some((other) => bytes.includes(other));
+  }
+
+  /**
+   * The same for a file that was listed with this size, and is read straight into the engine's memory. One that is not
+   * plain UTF-8 passes.
+   */
+  passesFile(path: string, size: number): boolean {
+    const { window } = this.#engine;
+    const descriptor = openWithoutWaiting(path);
+    try {
+      for (let at = 0; ;) {
+        const bytes = window.subarray(0, readSync(descriptor, window, 0, window.length, at));
+        if ((at === 0 && encodingOf(bytes)) || this.passes(bytes)) return true;
+        if (at + bytes.length >= size || bytes.length <= OVERLAP_BYTES) return false;
+        at += bytes.length - OVERLAP_BYTES;
+      }
+    } finally {
+      closeSync(descriptor);
+    }
+  }
+}
+
+/** Asks the engine that will do the matching, so that the two cannot disagree. */
+function otherCasesOf(piece: string[]): string[] {
+  const letters = new Set(piece);
+  const cased =
+    (characters ??= allCharacters()).match(new RegExp([...letters].map(escapeRegex).join('|'), 'giu')) ?? [];
+  const others = [...letters].flatMap((letter) => {
+    const same = new RegExp(escapeRegex(letter), 'iu');
+    return cased.filter((other) => same.test(other) && other !== letter && !asciiCases(letter).includes(other));
+  });
+  return [...new Set(others)];
+}
+
+function asciiCases(letter: string): string[] {
+  return /[A-Za-z]/.test(letter) ? [letter.toLowerCase(), letter.toUpperCase()] : [];
+}
+
+function allCharacters(): string {
+  const units = new Uint16Array(2 * LAST_CASED);
+  let length = 0;
+  for (let code = 0; code <= LAST_CASED; code++) {
+    if (code > 0xffff) units[length++] = 0xd7c0 + (code >> 10);
+    units[length++] = code > 0xffff ? 0xdc00 + (code & 0x3ff) : code;
+  }
+  return Buffer.from(units.buffer, 0, length * 2).toString('utf16le');
+}

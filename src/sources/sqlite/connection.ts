@@ -1,0 +1,111 @@
+// Opens SQLite strictly read-only, with Node's own driver where there is one and libsql otherwise.
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { JsonObject } from '../../../transforms/json-fields.js';
+
+export interface Connection {
+  /** Each call is a transaction of its own, so that no read holds up the writer's checkpoints. */
+  all(sql: string, ...parameters: (string | number)[]): JsonObject[];
+  close(): void;
+}
+
+interface Statement {
+  all(...parameters: (string | number)[]): JsonObject[];
+}
+
+interface Driver {
+  prepare(sql: string): Statement;
+  exec(sql: string): void;
+  close(): void;
+}
+
+type DriverClass = new (location: string, options?: { readOnly: true }) => Driver;
+
+const BUSY_TIMEOUT_MS = 2000;
+
+/**
+ * libsql lets go of a database only when its statements are collected, so reopening one for every change would run
+ * out of file handles. A connection is used again for as long as it lingers and its files are the same.
+ */
+const libsqlConnections = new Map<string, { identity: string; connection: WeakRef<Connection> }>();
+
+export function connect(path: string): Connection {
+  const stats = statSync(path);
+  if (!stats.isFile()) throw new Error('it is not a regular file');
+  accessSync(path, constants.R_OK);
+  const mode = modeFor(path);
+  const uri = `${pathToFileURL(path).href}?mode=ro${mode}`;
+  const NodeDriver = builtInDriver();
+  if (NodeDriver) return connectionOf(new NodeDriver(mode === '' ? path : uri, { readOnly: true }), mode);
+
+  const identity = [
+    mode,
+    stats.ino,
+    stats.size,
+    stats.mtimeMs,
+    statSync(`${path}-shm`, { throwIfNoEntry: false })?.ino,
+  ].join();
+  const known = libsqlConnections.get(path);
+  // libsql ignores its `readonly` option, so the URI has to say it.
+  const connection = (known?.identity === identity ? known.connection.deref() : undefined) ?? {
+    ...connectionOf(new (libsqlDriver())(uri), mode),
+    close() {},
+  };
+  libsqlConnections.set(path, { identity, connection: new WeakRef(connection) });
+  return connection;
+}
+
+function connectionOf(driver: Driver, mode: string): Connection {
+  const statements = new Map<string, Statement>();
+  driver.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+  // In this mode SQLite keeps the log's index in memory, instead of in a `-shm` file.
+  if (mode === PRIVATE_LOG_INDEX) driver.exec('PRAGMA locking_mode = EXCLUSIVE');
+  return {
+    all(sql, ...parameters) {
+      if (!statements.has(sql)) statements.set(sql, driver.prepare(sql));
+      return statements.get(sql)!.all(...parameters);
+    },
+    close: () => driver.close(),
+  };
+}
+
+/** The bytes of a blob, which the drivers give in different forms. */
+export function asBytes(value: unknown): Buffer | undefined {
+  if (value instanceof ArrayBuffer) return Buffer.from(value);
+  return value instanceof Uint8Array ? Buffer.from(value.buffer, value.byteOffset, value.byteLength) : undefined;
+}
+
+const PRIVATE_LOG_INDEX = `&vfs=${process.platform === 'win32' ? 'win32' : 'unix'}-none`;
+
+/** A reader needs `-wal` and `-shm` files. Where they are missing and cannot be made, there is no writer either. */
+function modeFor(path: string): string {
+  try {
+    accessSync(dirname(path), constants.W_OK);
+    return '';
+  } catch {
+    if (!existsSync(`${path}-wal`)) return '&immutable=1';
+    return existsSync(`${path}-shm`) ? '' : PRIVATE_LOG_INDEX;
+  }
+}
+
+function builtInDriver(): DriverClass | undefined {
+  // Node 22 warns on stderr that the module is experimental, which users can do nothing about.
+  // oxlint-disable-next-line typescript/unbound-method
+  const { emitWarning } = process;
+  process.emitWarning = () => {};
+  try {
+    return (process.getBuiltinModule('node:sqlite') as { DatabaseSync: DriverClass } | undefined)?.DatabaseSync;
+  } finally {
+    process.emitWarning = emitWarning;
+  }
+}
+
+function libsqlDriver(): DriverClass {
+  try {
+    return createRequire(import.meta.url)('libsql') as DriverClass;
+  } catch (cause) {
+    throw new Error('reading SQLite needs Node 22.13 or later, or `npm install libsql`', { cause });
+  }
+}

@@ -1,0 +1,33 @@
+import { idFromFileName } from '../../apps/openclaw/file-names.js';
+import { entryOf } from './session.js';
+import type { StoredSession } from './stored-session.js';
+
+/** Sets `parentId` wherever the parent can be told. The sessions come oldest first, and a parent is always older. */
+export function linkParents(oldestFirst: StoredSession[]): void {
+  const latestByKey = new Map<string | undefined, StoredSession>();
+  const keyless: StoredSession[] = [];
+  for (const stored of oldestFirst) {
+    const { session, copies } = stored;
+    const named = entryOf(copies)?.parentId ?? idInHeader(copies[0].session.facts.parentSession);
+    const parentId =
+      named ?? (session.parentKey && (latestByKey.get(session.parentKey) ?? running(keyless, stored))?.session.id);
+    if (parentId !== undefined && parentId !== session.id) session.parentId = parentId;
+    if (session.key === undefined || session.key.includes(':recovered:')) keyless.push(stored);
+    else latestByKey.set(session.key, stored);
+  }
+}
+
+/** `parentSession` is a file's path, or `sqlite:<agent>:<session id>:<database>`. */
+function idInHeader(parentSession: string | undefined): string | undefined {
+  if (parentSession?.startsWith('sqlite:')) return parentSession.split(':')[2];
+  return parentSession && idFromFileName(parentSession.split(/[\\/]/).at(-1)!);
+}
+
+/** Older releases forget a key's earlier sessions. The parent is then the one chat that was under way at the time. */
+function running(keyless: StoredSession[], child: StoredSession): StoredSession | undefined {
+  const candidates = keyless.filter(
+    ({ session, updated = 0 }) =>
+      updated >= (child.created ?? Infinity) && session.kind === 'chat' && session.agent === child.session.agent,
+  );
+  return candidates.length === 1 ? candidates[0] : undefined;
+}

@@ -1,0 +1,86 @@
+// From scanned transcripts to the sessions of a store.
+import { hashText } from '../../../transforms/rules/hash.js';
+import { creditCalls } from '../usage/credit-calls.js';
+import type { SessionUsage } from '../usage/session-usage.js';
+import { groupCopies, type Copies, type Scanned } from './copies.js';
+import { linkParents } from './parents.js';
+import { describeSession, fallbackTitle, startOf, type Session } from './session.js';
+
+export type { Scanned };
+
+export class StoredSession {
+  readonly copies: Copies;
+  readonly usage: SessionUsage;
+  /** Epoch milliseconds. */
+  readonly created: number | undefined;
+  readonly updated: number | undefined;
+  readonly #describe: (stored: StoredSession) => Session;
+
+  constructor({ copies, created }: Dated, usage: SessionUsage, describe: (stored: StoredSession) => Session) {
+    this.copies = copies;
+    this.usage = usage;
+    this.created = created;
+    this.updated = copies[0].session.last;
+    this.#describe = describe;
+  }
+
+  /** Those of a snapshot are worked out when the first is asked for, since plain totals need none. */
+  get session(): Session {
+    return this.#describe(this);
+  }
+}
+
+interface Dated {
+  copies: Copies;
+  created: number | undefined;
+}
+
+/** Newest first. */
+export function sessionsOf(scanned: Scanned[]): StoredSession[] {
+  const dated = groupCopies(scanned)
+    .map((copies): Dated => ({ copies, created: startOf(copies) }))
+    .sort(
+      (a, b) =>
+        (a.created ?? Number.MAX_VALUE) - (b.created ?? Number.MAX_VALUE) || compare(a.copies[0].id, b.copies[0].id),
+    );
+  const usages = creditCalls(dated.map(({ copies }) => copies));
+  const described = new Map<StoredSession, Session>();
+  const oldestFirst = dated.map((session, at) => new StoredSession(session, usages[at]!, describe));
+
+  function describe(stored: StoredSession): Session {
+    if (described.size === 0) describeAll(oldestFirst, described);
+    return described.get(stored)!;
+  }
+
+  return oldestFirst.toReversed().sort((a, b) => (b.updated ?? 0) - (a.updated ?? 0));
+}
+
+/** Together, because a session's id, parent and title can depend on those before it. */
+function describeAll(oldestFirst: StoredSession[], described: Map<StoredSession, Session>): void {
+  const byId = new Map<string | undefined, Session>();
+  for (const stored of oldestFirst) {
+    const { copies, created, usage } = stored;
+    const session = describeSession(copies, uniqueId(copies, created, byId), created, usage);
+    byId.set(session.id, session);
+    described.set(stored, session);
+  }
+  linkParents(oldestFirst);
+  for (const { session, copies } of oldestFirst) {
+    const title = session.title ?? fallbackTitle(copies, byId.get(session.parentId));
+    if (title !== undefined) session.title = title;
+  }
+}
+
+function uniqueId([{ id, transcript }]: Copies, created: number | undefined, taken: Map<unknown, unknown>): string {
+  let unique = id;
+  for (let round = 0; taken.has(unique); round++) {
+    unique = `${id}~${hashText(`${transcript.agent} ${created} ${round && taken.size + round}`)
+      .toString(16)
+      .slice(-6)}`;
+  }
+  return unique;
+}
+
+function compare(a: string, b: string): number {
+  return a < b ? -1 : Number(a > b);
+}

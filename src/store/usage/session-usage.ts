@@ -1,0 +1,68 @@
+import type { ModelTotals, UsageTotals } from '../../../transforms/events.js';
+import type { ModelName } from '../../../transforms/formats/openclaw/entry-fields.js';
+import { defined } from '../../../transforms/json-fields.js';
+import { addTotals, roundCost } from '../../../transforms/rules/usage.js';
+import { callMath, type PeriodOf, type RowRange } from '../../scan/call-math.js';
+import { Call } from '../../scan/call-rows.js';
+
+export interface Page extends RowRange {
+  models: ModelName[];
+}
+
+/** Neighbouring calls of one model and one period, either all in heartbeats or none. */
+export interface Run {
+  model: ModelName;
+  isHeartbeat: boolean;
+  /** Of its first call. */
+  time: number | undefined;
+  totals: UsageTotals;
+  page: Page;
+  from: number;
+  end: number;
+}
+
+const ALL_TIME = { start: 0, end: Infinity };
+
+const first = new Call();
+
+/** The calls credited to one session. */
+export class SessionUsage {
+  readonly #pages: Page[];
+
+  constructor(pages: Page[]) {
+    this.#pages = pages;
+  }
+
+  runs(periodOf: PeriodOf = () => ALL_TIME): Run[] {
+    const runs: Run[] = [];
+    for (const page of this.#pages) {
+      callMath().sumRuns(page, periodOf, (from, end, totals) => {
+        const { model, isHeartbeat, time } = first.read(page.rows, from);
+        runs.push({ model: page.models[model]!, isHeartbeat, time, totals, page, from, end });
+      });
+    }
+    return runs;
+  }
+
+  /** In the order in which they first answered. */
+  byModel(): { name: ModelName; totals: UsageTotals }[] {
+    const models: { name: ModelName; totals: UsageTotals }[] = [];
+    for (const { model: name, totals } of this.runs()) {
+      const known = models.find((other) => other.name.model === name.model && other.name.provider === name.provider);
+      if (known) addTotals(known.totals, totals);
+      else models.push({ name, totals });
+    }
+    return models;
+  }
+
+  /** The same, as a summary has it. */
+  models(): ModelTotals[] {
+    return this.byModel().map(({ name, totals }) => roundCost({ ...defined(name), ...totals }));
+  }
+}
+
+/** The run's calls one by one, in a single object that is reused. */
+export function* callsOf({ page, from, end }: Run): Generator<Call> {
+  const call = new Call();
+  for (let row = from; row < end; row++) yield call.read(page.rows, row);
+}

@@ -1,0 +1,141 @@
+// What a stored entry means, apart from its text. The decoder and the scanner both read entries through these.
+import type { Usage } from '../../events.js';
+import { asObject, asText, isObject, type JsonObject } from '../../json-fields.js';
+import { readTime } from '../../rules/time.js';
+import { asAmount, readUsage } from '../../rules/usage.js';
+
+const ENTRY_TYPES = [
+  'session',
+  'message',
+  'model_change',
+  'thinking_level_change',
+  'compaction',
+  'branch_summary',
+  'custom',
+  'custom_message',
+  'label',
+  'session_info',
+  'reset',
+  'leaf',
+] as const;
+
+export type EntryType = (typeof ENTRY_TYPES)[number];
+export type EntryKind = EntryType | 'unknown' | 'trajectory' | 'invalid';
+
+export interface ModelName {
+  provider?: string | undefined;
+  model?: string | undefined;
+}
+
+export interface Header extends ModelName {
+  id?: string | undefined;
+  cwd?: string | undefined;
+  parentSession?: string | undefined;
+}
+
+export interface Reply extends ModelName {
+  usage: Usage | undefined;
+  synthetic: boolean;
+}
+
+export interface Spend extends ModelName {
+  usage: Usage;
+  pricedCalls: number;
+}
+
+/** The `customType` under which a run stores spend that belongs to no one message. */
+export const SPEND_CUSTOM_TYPE = 'clawparse.usage';
+export const SNAPSHOT_CUSTOM_TYPE = 'model-snapshot';
+
+export const INVALID_ENTRY = 'The entry has no message with a role, and was skipped.';
+
+const knownTypes = new Set<unknown>(ENTRY_TYPES);
+
+export function isEntryType(type: unknown): type is EntryType {
+  return knownTypes.has(type);
+}
+
+export function kindOf(entry: JsonObject): EntryKind {
+  if (entry.traceSchema !== undefined) return 'trajectory';
+  if (entry.type === 'message') return roleOf(entry) === undefined ? 'invalid' : 'message';
+  if (entry.type === undefined && roleOf(entry) !== undefined) return 'message';
+  return isEntryType(entry.type) ? entry.type : 'unknown';
+}
+
+export function roleOf(entry: JsonObject): string | undefined {
+  return isObject(entry.message) ? asText(entry.message.role) : undefined;
+}
+
+/** When the message was made. Copies of it keep this time, whatever their entries say. */
+export function messageTime(entry: JsonObject): number | undefined {
+  return isObject(entry.message) ? readTime(entry.message.timestamp) : undefined;
+}
+
+/** When the entry was stored. */
+export function entryTime(entry: JsonObject): number | undefined {
+  return readTime(entry.timestamp) ?? messageTime(entry);
+}
+
+export function readHeader(entry: JsonObject): Header {
+  return {
+    id: asText(entry.id),
+    cwd: asText(entry.cwd),
+    parentSession: asText(entry.parentSession) ?? asText(entry.branchedFrom),
+    ...readModelName(entry),
+  };
+}
+
+export function readModelName(holder: JsonObject): ModelName {
+  return { provider: asText(holder.provider), model: asText(holder.modelId) ?? asText(holder.model) };
+}
+
+/** The model that a `custom` entry announces, if it is a snapshot. */
+export function readSnapshot(customType: unknown, data: unknown): ModelName | undefined {
+  return customType === SNAPSHOT_CUSTOM_TYPE && isObject(data) ? readModelName(data) : undefined;
+}
+
+export function readSpend(customType: unknown, data: unknown): Spend | undefined {
+  if (customType !== SPEND_CUSTOM_TYPE || !isObject(data)) return undefined;
+  const usage = readUsage(data.usage);
+  return usage && { ...readModelName(data), usage, pricedCalls: Math.floor(asAmount(data.pricedCalls) ?? 0) };
+}
+
+export function readReply(entry: JsonObject, message: JsonObject): Reply {
+  const provider = asText(message.provider) ?? asText(entry.provider);
+  const model = asText(message.model) ?? asText(entry.model);
+  return {
+    provider,
+    model,
+    usage: readUsage(message.usage) ?? readUsage(entry.usage),
+    // `<synthetic>` is the Claude SDK's name for the same thing.
+    synthetic: provider === 'openclaw' || model === '<synthetic>' || Boolean(message.openclawDeliveryMirror),
+  };
+}
+
+export function readProvenance(message: JsonObject): string | undefined {
+  return asText(asObject(message.provenance)?.kind);
+}
+
+/** The roles of a shell command and of summaries have their text in a field of their own. */
+export function messageContent(message: JsonObject): unknown {
+  return message.content ?? message.output ?? message.summary;
+}
+
+/** The text of one content block, stored or decoded. */
+export function blockText(block: unknown): string | undefined {
+  if (typeof block === 'string') return block;
+  return isObject(block) && block.type === 'text' && typeof block.text === 'string' ? block.text : undefined;
+}
+
+/** Content is a list of blocks, or one on its own. */
+export function contentBlocks(content: unknown): unknown[] {
+  if (Array.isArray(content)) return content;
+  return content === undefined || content === null || content === '' ? [] : [content];
+}
+
+/** All the text in a message's content, stored or decoded. */
+export function contentText(content: unknown): string {
+  return contentBlocks(content)
+    .flatMap((block) => blockText(block) ?? [])
+    .join('\n');
+}

@@ -1,0 +1,87 @@
+// What entries establish about their session as they go by: its identity, model and title.
+import type { Header, ModelName } from '../formats/openclaw/entry-fields.js';
+import type { Prompt, PromptOrigin } from '../formats/openclaw/prompt.js';
+
+const TITLE_LENGTH = 80;
+
+/** Plain JSON, since checkpoints and the index store it. */
+export interface SessionFacts extends ModelName {
+  id?: string | undefined;
+  cwd?: string | undefined;
+  version?: number | undefined;
+  parentSession?: string | undefined;
+  /** The header's time. */
+  started?: number | undefined;
+  hasHeader?: boolean | undefined;
+  hasReply?: boolean | undefined;
+  /** The name that the user gave. */
+  name?: string | undefined;
+  /** From the session's own first prompt; once set, no later prompt changes it. */
+  opening?: string | undefined;
+  openedBy?: PromptOrigin | undefined;
+  channel?: string | undefined;
+  /** From the first prompt that is older than the header, as those that a fork copied are. */
+  inherited?: string | undefined;
+}
+
+/** A header starts a new session, unless it is merely late: nothing before it was a header or a reply. */
+export function headerStartsNewSession(before: Pick<SessionFacts, 'hasHeader' | 'hasReply'>): boolean {
+  return before.hasHeader === true || before.hasReply === true;
+}
+
+export function noteHeader(facts: SessionFacts, header: Header, time: number | undefined): void {
+  facts.hasHeader = true;
+  facts.id = header.id ?? facts.id;
+  facts.cwd = header.cwd;
+  facts.parentSession = header.parentSession;
+  facts.started = time;
+  noteModel(facts, header);
+}
+
+export function noteModel(facts: SessionFacts, { provider, model }: ModelName): void {
+  if (model === undefined) return;
+  if (provider !== undefined || model !== facts.model) facts.provider = provider;
+  facts.model = model;
+}
+
+/** Returns who gave the reply: the model that it names, else the session's current one. */
+export function noteReply(facts: SessionFacts, reply: ModelName & { synthetic?: boolean | undefined }): ModelName {
+  facts.hasReply = true;
+  if (reply.synthetic) return reply;
+  noteModel(facts, reply);
+  return reply.model !== undefined ? reply : { provider: reply.provider ?? facts.provider, model: facts.model };
+}
+
+export function noteName(facts: SessionFacts, name: string | undefined): void {
+  facts.name = name?.trim() || undefined;
+}
+
+export function notePrompt(facts: SessionFacts, prompt: Prompt, time: number | undefined): void {
+  if (facts.opening !== undefined) return;
+  const { origin, cronName, words } = prompt;
+  const title = origin === 'person' || origin === 'subagent' || origin === 'cron' ? shorten(cronName ?? words) : '';
+  if (title === '') return;
+  if (facts.inherited === undefined || facts.parentSession !== undefined) {
+    facts.openedBy = origin;
+    facts.channel = prompt.channel;
+  }
+  if (time !== undefined && time < (facts.started ?? 0)) facts.inherited ??= title;
+  else facts.opening = title;
+}
+
+/** A fork begins with its parent's prompts, so its own first one names it better. */
+export function titleOf(facts: SessionFacts, isFork = facts.parentSession !== undefined): string | undefined {
+  return facts.name ?? (isFork ? (facts.opening ?? facts.inherited) : (facts.inherited ?? facts.opening));
+}
+
+/** One line, cut between words where the script has them, and never inside a character. */
+function shorten(words: string): string {
+  const line = words
+    .slice(0, TITLE_LENGTH * 20)
+    .replace(/\s+/g, ' ')
+    .trim();
+  if (line.length <= TITLE_LENGTH) return line;
+  const space = line.lastIndexOf(' ', TITLE_LENGTH - 1);
+  const cut = line.slice(0, space > TITLE_LENGTH / 4 ? space : TITLE_LENGTH - 1);
+  return `${cut.replace(/[\ud800-\udbff]$/, '')}…`;
+}

@@ -1,0 +1,27 @@
+import type { TranscriptEvent } from './events.js';
+import type { Emit, Stage } from './stage.js';
+import { createAccumulator } from './stages/accumulate-usage.js';
+import { createHeaderStage, type HeaderOptions } from './stages/extract-header.js';
+import { createLinker } from './stages/link-tools.js';
+import type { SessionStagesState } from './state-schemas.js';
+
+/**
+ * The stages that the events of every source go through: `extractHeader`, `linkTools`, `accumulateUsage`. They write on
+ * the events.
+ */
+export function createSessionStages(
+  emit: Emit<TranscriptEvent>,
+  options: HeaderOptions = {},
+  state?: SessionStagesState,
+): Stage<TranscriptEvent, SessionStagesState> {
+  const usage = createAccumulator(emit, state?.usage);
+  const tools = createLinker(usage.write, state?.tools);
+  const header = createHeaderStage(tools.write, options, state?.header);
+  return {
+    write: header.write,
+    finish() {
+      for (const stage of [header, tools, usage]) stage.finish();
+    },
+    state: () => ({ header: header.state(), tools: tools.state(), usage: usage.state() }),
+  };
+}
