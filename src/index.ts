@@ -2,7 +2,8 @@ export * from '../transforms/index.js';
 export * from './reports/index.js';
 export { readEvents } from './read/read-events.js';
 export { tailEvents, tailSessions } from './live/tail/tail.js';
-export { OpenClawAdapter } from './adapter/app-adapter.js';
+export { OpenClawAdapter } from './adapter/openclaw-adapter.js';
+export { registerApp } from './apps/registry.js';
 export { createAdapters, detectAdapters, registerAdapter } from './adapter/registry.js';
 
 export type { Adapter, Capabilities, MessageOptions, WatchOptions } from './adapter/adapter.js';
@@ -15,7 +16,7 @@ export type { Tail } from './live/tail/tail.js';
 export type { StoreSelection } from './live/tail/targets.js';
 export type { Problem } from './sources/problems.js';
 export type { AdapterFactory } from './adapter/registry.js';
-export type { SessionKind } from './apps/openclaw/session-key.js';
+export type { App, Listing, SessionInfo, SessionKind, TranscriptFacts } from './apps/app.js';
 export type { StoreOptions } from './store/store.js';
 export type { Input, ReadOptions } from './read/read-events.js';
 export type { Source } from './sources/source.js';

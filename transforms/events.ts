@@ -1,7 +1,7 @@
 // The event model. The types and the published JSON Schema both come from these schemas.
 import * as z from 'zod';
 import { DIAGNOSTIC_CODES } from './diagnostics.js';
-import { PROMPT_ORIGINS } from './formats/openclaw/prompt.js';
+import { PROMPT_ORIGINS } from './rules/prompt.js';
 
 const text = z.string().optional();
 const number = z.number().optional();
@@ -167,8 +167,6 @@ export const eventSchema = z.discriminatedUnion('type', [
     models: z.array(modelTotalsSchema),
   }),
 ]);
-
-export { modelTotalsSchema, usageSchema };
 
 export type TranscriptEvent = z.infer<typeof eventSchema>;
 export type EventType = TranscriptEvent['type'];

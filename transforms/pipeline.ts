@@ -1,18 +1,16 @@
+// The reader over asynchronous input: as batches of events, and as a Transform.
+import { restoreState, toCheckpoint, type Checkpoint } from './checkpoint.js';
 import type { TranscriptEvent } from './events.js';
-import { createRecordDecoder, type DecodeOptions } from './formats/decoder.js';
 import { GeneratorStream } from './generator-stream.js';
-import { createFraming, type Intercept } from './input/framing.js';
 import { toUtf8, type Damage } from './input/to-utf8.js';
-import { createSessionStages } from './session-stages.js';
-import { restoreState, toCheckpoint, type Checkpoint, type StageOptions, type StageStream } from './stage.js';
-import { createSdkAdapter } from './stages/adapt-sdk.js';
-import type { HeaderOptions } from './stages/extract-header.js';
-import { pipelineState } from './state-schemas.js';
+import { createReader, type ReaderHooks, type ReaderOptions } from './reader.js';
+import type { StageOptions, StageStream } from './stage.js';
+import { readerState, readerStateOfVersion1 } from './state-schemas.js';
 
-export type PipelineOptions = DecodeOptions & HeaderOptions & StageOptions;
+export type PipelineOptions = ReaderOptions & StageOptions;
 
 export interface Parser {
-  /** The events of unwrapped input, in one batch for each chunk that completes any. */
+  /** The events of UTF-8 input, in one batch for each chunk that completes any. */
   parse: (input: AsyncIterable<Buffer | Damage>) => AsyncGenerator<TranscriptEvent[]>;
   checkpoint: () => Checkpoint;
 }
@@ -21,40 +19,28 @@ export interface Parser {
 const BATCH_BYTES = 256 * 1024;
 
 /** Every stage in one stream: bytes as people have them in, events out. */
-export function createPipeline(options: PipelineOptions = {}): StageStream {
+export function createPipeline(options: PipelineOptions = {}): StageStream<TranscriptEvent> {
   const { parse, checkpoint } = createParser(options);
   return Object.assign(new GeneratorStream((chunks) => parse(toUtf8(chunks)), true), { checkpoint });
 }
 
-export function createParser(options: PipelineOptions = {}, intercept?: Intercept): Parser {
-  const state = restoreState('createPipeline', pipelineState, options.checkpoint);
+export function createParser(options: PipelineOptions = {}, hooks?: ReaderHooks): Parser {
   const events: TranscriptEvent[] = [];
-  const chain = createSessionStages((event) => events.push(event), options, state);
-  const adapter = createSdkAdapter(chain.write, options, state);
-  const records = createRecordDecoder(adapter.write, options, state?.records);
-  const framing = createFraming(records, options.imageData, state?.framing, intercept);
-
+  const state = restoreState('createPipeline', readerState, options.checkpoint, readerStateOfVersion1);
+  const reader = createReader((event) => events.push(event), options, hooks, state);
   return {
     async *parse(input) {
       for await (const chunk of input) {
         for (const piece of Buffer.isBuffer(chunk) ? slices(chunk) : [chunk]) {
-          framing.write(piece);
+          reader.write(piece);
           if (events.length > 0) yield events.splice(0);
         }
       }
       if (options.suspend) return;
-      framing.finish();
-      adapter.finish();
-      chain.finish();
+      reader.finish();
       if (events.length > 0) yield events.splice(0);
     },
-    checkpoint: () =>
-      toCheckpoint('createPipeline', {
-        framing: framing.state(),
-        records: records.state(),
-        ...adapter.state(),
-        ...chain.state(),
-      }),
+    checkpoint: () => toCheckpoint('createPipeline', reader.state()),
   };
 }
 

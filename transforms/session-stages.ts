@@ -6,7 +6,7 @@ import { createLinker } from './stages/link-tools.js';
 import type { SessionStagesState } from './state-schemas.js';
 
 /**
- * The stages that the events of every source go through: `extractHeader`, `linkTools`, `accumulateUsage`. They write on
+ * The stages that the events of every source go through: `extractHeader`, `linkTools`, `accumulateUsage`. They mutate
  * the events.
  */
 export function createSessionStages(

@@ -1,26 +1,43 @@
-// The stored form of each stage's state, checkpoint format version 1. A field may be added as optional; any other
-// change needs a new version and a migration.
-import * as z from 'zod';
-import { modelTotalsSchema, usageSchema } from './events.js';
-import { PROMPT_ORIGINS } from './formats/openclaw/prompt.js';
+// The stored form of each stage's state. A field may be added as optional; any other change needs a new checkpoint
+// version and a migration.
+import * as z from 'zod/mini';
+import { defined, type JsonObject } from './json-fields.js';
+import { PROMPT_ORIGINS } from './rules/prompt.js';
 
-const text = z.string().optional();
-const number = z.number().optional();
-const flag = z.boolean().optional();
-const count = z.int().nonnegative();
+const text = z.optional(z.string());
+const number = z.optional(z.number());
+const flag = z.optional(z.boolean());
+const count = z.int().check(z.nonnegative());
+const byName = z.record(z.string(), z.unknown());
+
+export const tokenCountsState = z.object({
+  input: z.number(),
+  output: z.number(),
+  cacheRead: z.number(),
+  cacheWrite: z.number(),
+  totalTokens: z.number(),
+});
+
+const modelTotalsState = z.object({
+  provider: text,
+  model: text,
+  calls: z.number(),
+  ...tokenCountsState.shape,
+  cost: z.number(),
+  unpricedCalls: z.number(),
+});
 
 export const splitterState = z.object({ partial: z.string() });
 
 export const framingState = z.object({
   line: count,
-  open: z.object({ line: count, indent: count, text: z.string() }).optional(),
+  open: z.optional(z.object({ line: count, indent: count, text: z.string() })),
   debrisIndent: number,
   partial: text,
 });
 
-export const recordsState = z.object({ isInTrajectory: z.boolean() });
-
-export const decoderState = z.object({ line: count, ...recordsState.shape });
+/** Each format validates its own state. */
+export const decoderState = z.object({ current: text, formats: byName, lastLine: z.optional(count) });
 
 export const headerState = z.object({
   id: text,
@@ -34,7 +51,7 @@ export const headerState = z.object({
   hasReply: flag,
   name: text,
   opening: text,
-  openedBy: z.enum(PROMPT_ORIGINS).optional(),
+  openedBy: z.optional(z.enum(PROMPT_ORIGINS)),
   channel: text,
   inherited: text,
 });
@@ -62,66 +79,28 @@ export const accumulatorState = z.object({
   toolErrors: count,
   orphanResults: count,
   diagnostics: count,
-  models: z.array(modelTotalsSchema),
+  models: z.array(modelTotalsState),
   /** What `CallSet#pack` gives. */
   calls: z.string(),
 });
 
-const object = z.record(z.string(), z.unknown());
-
-/** An entry as a transcript would store it, and the call that started the sub-agent it comes from. */
-const sdkEntry = z.object({ type: z.literal('entry'), entry: object, parentToolUseId: text });
-
-const sdkDraft = z.object({
-  parentToolUseId: text,
-  id: text,
-  responseId: text,
-  model: text,
-  started: number,
-  ended: number,
-  blocks: z.array(z.object({ index: z.number(), block: object })),
-  usage: object,
-  stopReason: text,
-  stream: z.object({ index: z.number(), text: z.string() }).optional(),
-  held: z.array(sdkEntry),
-});
-
-const sdkLedger = z.object({
-  counted: z.array(z.object({ model: z.string(), calls: count, usage: usageSchema })),
-  reported: object.optional(),
-  hasHiddenCalls: z.boolean(),
-});
-
-export const sdkState = z.object({
-  sessionId: text,
-  servers: z.array(z.string()),
-  isCompacting: z.boolean(),
-  hasFailed: z.boolean(),
-  boundary: object.optional(),
-  replies: z.object({ drafts: z.array(sdkDraft), closedIds: z.array(z.string()), lastStarted: number }),
-  ledger: sdkLedger,
-});
-
-/** Empty until the first SDK message. */
-export const adapterState = z.object({ sdk: sdkState.optional() });
-
 export const sessionStagesState = z.object({ header: headerState, tools: linkerState, usage: accumulatorState });
 
-export const pipelineState = z.object({
+export const readerState = z.object({
   framing: framingState,
-  records: recordsState,
-  ...adapterState.shape,
-  ...sessionStagesState.shape,
+  decoder: decoderState,
+  session: z.optional(sessionStagesState),
+  stages: z.optional(byName),
 });
 
-export type RecordsState = z.infer<typeof recordsState>;
+/** Version 1 had a field for each of its two formats, and the stages' states beside them. */
+export function readerStateOfVersion1({ framing, records, sdk, header, tools, usage }: JsonObject): unknown {
+  const formats = defined({ openclaw: records, 'claude-sdk': sdk });
+  return { framing, decoder: { formats }, session: { header, tools, usage } };
+}
+
 export type DecoderState = z.infer<typeof decoderState>;
 export type LinkerState = z.infer<typeof linkerState>;
 export type AccumulatorState = z.infer<typeof accumulatorState>;
-export type SdkEntry = z.infer<typeof sdkEntry>;
-export type SdkDraft = z.infer<typeof sdkDraft>;
-export type TurnSpend = z.infer<typeof sdkLedger>;
-export type SdkState = z.infer<typeof sdkState>;
-export type AdapterState = z.infer<typeof adapterState>;
 export type SessionStagesState = z.infer<typeof sessionStagesState>;
-export type PipelineState = z.infer<typeof pipelineState>;
+export type ReaderState = z.infer<typeof readerState>;

@@ -1,4 +1,5 @@
 import type { UsageTotals } from '../../transforms/events.js';
+import type { App } from '../apps/app.js';
 import { SessionWatcher } from '../live/watch/session-watcher.js';
 import type { Watch } from '../live/watch/subscription.js';
 import type { SearchHit, SearchOptions } from '../search/options.js';
@@ -10,21 +11,22 @@ import { lookUp } from '../store/sessions/lookup.js';
 import { readMessages, type ConversationMessage } from '../store/sessions/read-session.js';
 import type { Session } from '../store/sessions/session.js';
 import type { StoredSession } from '../store/sessions/stored-session.js';
-import { Store, type StoreOptions } from '../store/store.js';
+import { Store } from '../store/store.js';
 import type { Adapter, MessageOptions, WatchOptions } from './adapter.js';
 
-/** OpenClaw's sessions, of every release. An `id` may also be a unique start of one, a session key or `latest`. */
-export class OpenClawAdapter implements Adapter {
-  readonly id = 'openclaw';
-  readonly name = 'OpenClaw';
-  readonly icon = '🐾';
+/** One app's sessions. An `id` may also be a unique start of one, a session key or `latest`. */
+export class AppAdapter implements Adapter {
+  readonly id: string;
+  readonly name: string;
+  readonly icon: string;
   readonly watchScope = 'global';
   readonly capabilities = { sessions: true, messages: true, usage: true, watch: true, search: true };
   readonly #store: Store;
   readonly #watcher: SessionWatcher;
 
-  constructor(options: StoreOptions = {}) {
-    this.#store = new Store(options);
+  constructor({ id, name, icon }: App, store: Store) {
+    [this.id, this.name, this.icon] = [id, name, icon];
+    this.#store = store;
     this.#watcher = new SessionWatcher(this.#store);
   }
 

@@ -1,19 +1,28 @@
-import type { StoreOptions } from '../store/store.js';
+import type { App } from '../apps/app.js';
+import { allApps } from '../apps/registry.js';
+import { Store, type StoreOptions } from '../store/store.js';
 import type { Adapter } from './adapter.js';
-import { OpenClawAdapter } from './app-adapter.js';
+import { AppAdapter } from './app-adapter.js';
+import { OpenClawAdapter } from './openclaw-adapter.js';
 
 export type AdapterFactory = (options: StoreOptions) => Adapter;
 
 const factories = new Map<string, AdapterFactory>([['openclaw', (options) => new OpenClawAdapter(options)]]);
 
-/** Adds a kind of adapter, or replaces the one with that id. */
+/** Adds a kind of adapter, or replaces the one with that id. An app from `registerApp` has one already. */
 export function registerAdapter(id: string, factory: AdapterFactory): void {
   factories.set(id, factory);
 }
 
-/** One adapter of each registered kind. */
+/** One adapter of each app, and of each registered kind. */
 export function createAdapters(options: StoreOptions = {}): Adapter[] {
-  return [...factories.values()].map((factory) => factory(options));
+  const ofApps = allApps().map((app): [string, AdapterFactory] => [app.id, () => adapterOf(app, options)]);
+  return [...new Map([...ofApps, ...factories]).values()].map((factory) => factory(options));
+}
+
+/** Of the `dirs`, which all adapters are given, it reads only those that are its app's. */
+function adapterOf(app: App, options: StoreOptions): Adapter {
+  return new AppAdapter(app, new Store({ ...options, app: options.dirs?.length ? 'all' : app.id }, app));
 }
 
 /** The adapters that have sessions in the project. One that fails does not hide the others. */

@@ -1,4 +1,5 @@
 // A command is a table of flags and a function. Parsing and help both come from the table.
+import { delimiter } from 'node:path';
 import { parseArgs } from 'node:util';
 import { wrap } from '../render/text/terminal-text.js';
 
@@ -51,10 +52,13 @@ export interface Command {
 }
 
 const HELP_WIDTH = 80;
-const HELP_FLAG: Flags = { help: { short: 'h', help: 'Show this help' } };
+const COMMON_FLAGS: Flags = {
+  plugin: { value: 'FILE', repeats: true, help: 'A module that adds an app or a format' },
+  help: { short: 'h', help: 'Show this help' },
+};
 
 export function defineCommand<const Table extends Flags>(spec: CommandSpec<Table>): Command {
-  const flags = { ...spec.flags, ...HELP_FLAG };
+  const flags = { ...spec.flags, ...COMMON_FLAGS };
   return {
     help: () => helpOf({ ...spec, flags }),
     start(args) {
@@ -65,7 +69,9 @@ export function defineCommand<const Table extends Flags>(spec: CommandSpec<Table
         const hint = spec.operands > 0 ? ' Put quotes around text that has spaces.' : '';
         throw new CliError(`Unexpected "${extra}".${hint} Usage: clawparse ${spec.usage}`);
       }
-      return spec.run(values as Values<Table>, positionals);
+      return loadPlugins(values.plugin as string[] | undefined).then(() =>
+        spec.run(values as Values<Table>, positionals),
+      );
     },
   };
 }
@@ -83,13 +89,23 @@ export function chooseMany<Choice extends string>(
   values: string[],
   choices: readonly Choice[],
 ): Choice[] {
-  return [...new Set(values.flatMap((list) => list.split(',')).map((value) => choose(flag, value.trim(), choices)))];
+  return [...new Set(listed(values)!.map((value) => choose(flag, value, choices)))];
+}
+
+/** The values of a flag that repeats and takes lists. Undefined if it was not given. */
+export function listed(values: string[] | undefined): string[] | undefined {
+  return values?.flatMap((list) => list.split(',')).map((value) => value.trim());
 }
 
 export function wholeNumber(flag: string, value: string | undefined): number | undefined {
   if (value === undefined) return undefined;
   if (!/^\d+$/.test(value)) throw new CliError(`--${flag} takes a whole number, not "${value}".`);
   return Number(value);
+}
+
+async function loadPlugins(named: string[] = []): Promise<void> {
+  const files = [...(process.env.CLAWPARSE_PLUGINS?.split(delimiter) ?? []), ...named].filter((file) => file !== '');
+  for (const file of files) await (await import('./plugin.js')).loadPlugin(file);
 }
 
 function parse(

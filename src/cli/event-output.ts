@@ -1,6 +1,7 @@
 // How the commands that give events show them.
 import type { TranscriptEvent } from '../../transforms/events.js';
-import type { Intercept } from '../../transforms/input/framing.js';
+import { addedFormats } from '../../transforms/formats/registry.js';
+import type { ReaderHooks } from '../../transforms/reader.js';
 import { jsonView, type EventView } from '../render/view.js';
 import type { Flags, Values } from './command.js';
 import { formatFlags, formatOf, screenOf } from './format.js';
@@ -21,7 +22,7 @@ export interface EventOutput {
   /** Whether the events should carry image data. */
   imageData: boolean;
   /** Speeds up the read whose batches are written here, one by one as they come. */
-  intercept: Intercept | undefined;
+  shortCut: ReaderHooks['shortCut'];
   write(events: Iterable<TranscriptEvent>): Promise<void>;
   finish(): Promise<void>;
 }
@@ -29,17 +30,18 @@ export interface EventOutput {
 export async function openEventOutput(
   values: Values<typeof eventFlags>,
   fallback: 'text' | 'json',
-  { intercepts = false } = {},
+  { mayStash = false } = {},
 ): Promise<EventOutput> {
   const format = formatOf(values, FORMATS, fallback);
   const view = await viewOf(format, values);
   const redaction = await openRedaction(values);
-  // Redaction and a terminal's escaping both have to see the text.
-  const canStash = intercepts && format === 'json' && !values.redact && !process.stdout.isTTY;
+  // Redaction, a terminal's escaping and a user's format all have to see the text.
+  const isTextRead = format !== 'json' || values.redact || process.stdout.isTTY || addedFormats().length > 0;
+  const canStash = mayStash && !isTextRead;
   const stash = canStash ? new (await import('../scan/string-stash.js')).StringStash() : undefined;
   return {
     format,
-    intercept: stash?.intercept,
+    shortCut: stash?.shortCut,
     imageData: values.images === true || format === 'html',
     write(events) {
       const texts: string[] = [];

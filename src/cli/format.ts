@@ -6,9 +6,9 @@ import { choose, CliError, type Flags, type Values } from './command.js';
 const MIN_WIDTH = 30;
 const PIPED_WIDTH = 120;
 
-export type Format = 'text' | 'json' | 'markdown' | 'html' | 'csv';
+export type OutputFormat = 'text' | 'json' | 'markdown' | 'html' | 'csv';
 
-export function formatFlags(formats: readonly Format[]) {
+export function formatFlags(formats: readonly OutputFormat[]) {
   return {
     format: { value: 'FORMAT', help: `One of ${formats.join(', ')}` },
     json: { help: 'Short for --format json' },
@@ -18,7 +18,7 @@ export function formatFlags(formats: readonly Format[]) {
 
 export type FormatValues = Values<ReturnType<typeof formatFlags>>;
 
-export function formatOf<Choice extends Format>(
+export function formatOf<Choice extends OutputFormat>(
   values: FormatValues,
   formats: readonly Choice[],
   fallback: Choice,

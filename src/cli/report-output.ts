@@ -5,7 +5,7 @@ import type { Screen } from '../render/text/screen.js';
 import type { Coverage } from '../reports/query.js';
 import type { Snapshot } from '../store/store.js';
 import type { Flags } from './command.js';
-import { formatFlags, type Format } from './format.js';
+import { formatFlags, type OutputFormat } from './format.js';
 import { print } from './output.js';
 import { redactFlags } from './redaction.js';
 
@@ -20,7 +20,7 @@ export function shortIdsOf({ sessions }: Pick<Snapshot, 'sessions'>): ShortId {
 }
 
 export async function printSheet<Row extends object>(
-  format: Exclude<Format, 'json'>,
+  format: Exclude<OutputFormat, 'json'>,
   screen: Screen,
   sheet: Sheet<Row>,
   coverage?: Coverage,

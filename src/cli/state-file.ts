@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { crc32 } from 'node:zlib';
+import type { Checkpoint } from '../../transforms/checkpoint.js';
 import { asObject, tryParse } from '../../transforms/json-fields.js';
-import type { Checkpoint } from '../../transforms/stage.js';
 import { writeAtomically } from '../disk/atomic-write.js';
 import { causeOf, errorCode } from '../disk/errors.js';
 import { tryLock, type Lock } from '../disk/lock.js';

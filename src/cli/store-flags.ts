@@ -1,12 +1,14 @@
 // The flags of every command that reads the store, and how such a command tells of trouble.
-import { SESSION_KINDS } from '../apps/openclaw/session-key.js';
+import { existsSync } from 'node:fs';
+import { SESSION_KINDS } from '../apps/app.js';
+import { listOf } from '../apps/roots.js';
 import { plural } from '../render/figures.js';
 import { Calendar } from '../reports/calendar.js';
 import type { Query } from '../reports/query.js';
 import { isComplete, type Problem } from '../sources/problems.js';
 import { hasScope, sessionFilter } from '../store/filters.js';
 import { Store, type Snapshot } from '../store/store.js';
-import { choose, CliError, type Flags, type Values } from './command.js';
+import { choose, CliError, listed, type Flags, type Values } from './command.js';
 import { warn } from './output.js';
 import { Progress } from './progress.js';
 import { tuneForShortRun } from './tuning.js';
@@ -14,11 +16,12 @@ import { tuneForShortRun } from './tuning.js';
 const MAX_WARNINGS = 10;
 
 export const storeFlags = {
-  dir: { value: 'DIR', repeats: true, help: "A state folder, an agent's folder or any folder of transcripts" },
-  profile: { value: 'NAME', help: 'An OpenClaw profile, in place of the default state folder' },
-  project: { value: 'DIR', help: 'Only sessions whose cwd is this folder or below it' },
-  agent: { value: 'ID', help: 'Only this agent' },
-  kind: { value: 'KIND', help: `Only ${SESSION_KINDS.join(', ')}` },
+  app: { value: 'NAME,...', repeats: true, help: 'Whose sessions to read, or all (default: openclaw)' },
+  dir: { value: 'DIR', repeats: true, help: "An app's folder, an agent's folder or any folder of transcripts" },
+  profile: { value: 'NAME,...', repeats: true, help: 'An OpenClaw profile, in place of the default state folder' },
+  project: { value: 'DIR,...', repeats: true, help: 'Only sessions whose cwd is this folder or below it' },
+  agent: { value: 'ID,...', repeats: true, help: 'Only these agents' },
+  kind: { value: 'KIND,...', repeats: true, help: `Only ${SESSION_KINDS.join(', ')}` },
   since: { value: 'WHEN', help: 'From this on: 2026-01-05, 2026-01-05T09:30, yesterday, 7d' },
   until: { value: 'WHEN', help: 'Up to and including this' },
   'no-cache': { help: 'Neither read nor write the index' },
@@ -32,15 +35,23 @@ export function queryOf(values: StoreValues): Query {
   const until = values.until === undefined ? undefined : new Date(calendar.parse(values.until).end);
   if (since && until && since >= until) throw new CliError(`--since ${values.since} is after --until ${values.until}.`);
   return {
+    app: listed(values.app),
     dirs: values.dir,
-    profile: values.profile,
+    profile: listed(values.profile),
     cacheDir: values['no-cache'] ? false : undefined,
-    project: values.project,
-    agent: values.agent,
-    kind: values.kind === undefined ? undefined : choose('kind', values.kind.replace('-', ''), SESSION_KINDS),
+    project: pathsIn(values.project),
+    agent: listed(values.agent),
+    kind: listed(values.kind)?.map((kind) => choose('kind', kind.replace('-', ''), SESSION_KINDS)),
     since,
     until,
   };
+}
+
+/** A comma can be part of a path, so a value that is no folder here stands both for itself and for a list. */
+function pathsIn(values: string[] | undefined): string[] | undefined {
+  return values?.flatMap((value) =>
+    existsSync(value) ? [value] : [...new Set([value, ...listed([value])!])].filter(Boolean),
+  );
 }
 
 /** Reads the store, showing progress and warnings. Finding nothing is an error that says where it looked. */
@@ -57,7 +68,7 @@ function warnIfNonePasses({ sessions }: Snapshot, query: Query): void {
   const passes = sessionFilter(query);
   if (sessions.some(({ session }) => passes(session))) return;
   const agents = [...new Set(sessions.flatMap(({ session }) => session.agent ?? []))];
-  const isMistyped = query.agent !== undefined && agents.length > 0 && !agents.includes(query.agent);
+  const isMistyped = agents.length > 0 && listOf(query.agent).some((agent) => !agents.includes(agent));
   warn(
     `No session passes the filters, of ${sessions.length} found.${isMistyped ? ` The agents are: ${agents.join(', ')}.` : ''}`,
   );

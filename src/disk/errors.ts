@@ -11,6 +11,14 @@ const CAUSES: Record<string, string> = {
   EROFS: 'the file system is read-only',
 };
 
+/** The code of an error for a source that was listed and is no longer there, but is not a file. */
+export const GONE = 'CLAWPARSE_GONE';
+
+/** Whether the error is for something that is not there, and so may have been moved. */
+export function isGone(error: unknown): boolean {
+  return errorCode(error) === 'ENOENT' || errorCode(error) === GONE;
+}
+
 export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }

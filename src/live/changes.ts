@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { watch, type FSWatcher } from 'chokidar';
-import { readFileName } from '../apps/openclaw/file-names.js';
-import { SESSIONS_JSON } from '../apps/openclaw/sessions-json.js';
+import type { App } from '../apps/app.js';
+import type { WatchedFolder } from '../apps/catalog.js';
 
 /** What may have changed. */
 export interface Change {
@@ -26,6 +26,7 @@ export class Changes {
   readonly #watcher: FSWatcher;
   /** The inode of each watched folder. */
   readonly #folders = new Map<string, number>();
+  #apps = new Map<string, App>();
   readonly #logs = new Map<string, { stamp: string; echoes: NodeJS.Timeout[] }>();
   #named = new Set<string>();
   #pending: Change = { paths: new Set(), needsListing: false };
@@ -46,11 +47,12 @@ export class Changes {
   }
 
   /** Call after each listing, with its folders, the files that it found, and how long it took. */
-  listed(folders: string[], files: string[], tookMs: number): void {
+  listed(folders: WatchedFolder[], files: string[], tookMs: number): void {
     if (this.#isClosed) return;
     this.#named = new Set(files);
+    this.#apps = new Map(folders.map(({ path, app }) => [path, app]));
     let hasNewFolder = false;
-    for (const folder of new Set([...this.#folders.keys(), ...folders])) {
+    for (const folder of new Set([...this.#folders.keys(), ...this.#apps.keys()])) {
       const inode = statOf(folder)?.ino;
       if (inode === this.#folders.get(folder)) continue;
       if (this.#folders.delete(folder)) this.#watcher.unwatch(folder);
@@ -86,8 +88,7 @@ export class Changes {
     const path = resolve(folder, name ?? '');
     if (path.endsWith('.sqlite-wal')) this.#noticeLog(path);
     else if (this.#named.has(path) && (event === 'change' || statOf(path))) this.#add(path);
-    else if (!name || readFileName(basename(path)) || path.endsWith('.sqlite') || path.endsWith(SESSIONS_JSON))
-      this.#add();
+    else if (!name || (this.#apps.get(folder)?.watches?.(basename(path)) ?? true)) this.#add();
   }
 
   #noticeLog(path: string): void {

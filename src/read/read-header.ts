@@ -1,30 +1,25 @@
-import { kindOf, readHeader, roleOf, type Header } from '../../transforms/formats/openclaw/entry-fields.js';
-import { createFraming } from '../../transforms/input/framing.js';
-import { parseLine, type RecordSink } from '../../transforms/input/parse-line.js';
-import { openSource } from '../sources/open.js';
+import type { MessageEvent, SessionEvent } from '../../transforms/events.js';
+import { createReader } from '../../transforms/reader.js';
+import { readWhole } from '../sources/read-source.js';
 import type { Source } from '../sources/source.js';
-import type { DatabasePool } from '../sources/sqlite/database-pool.js';
+import { DatabasePool } from '../sources/sqlite/database-pool.js';
 
+/** Small, so that little is decoded past the header. */
 const SLICE_BYTES = 1024;
 
-/** A source's first header, read without the rest. Empty where a reply comes first: the session then has none. */
-export async function scanHeader(source: Source, databases: DatabasePool): Promise<Header> {
-  let header: Header | undefined;
-  const sink: RecordSink = {
-    record(entry) {
-      const kind = kindOf(entry);
-      if (kind === 'session') header ??= readHeader(entry);
-      else if (kind === 'message' && roleOf(entry) === 'assistant') header ??= {};
-    },
-    report() {},
-  };
-  const framing = createFraming({ text: (text, line) => parseLine(text, line, sink), report() {} }, false);
-  for await (const chunk of openSource(source, databases)) {
-    if (!Buffer.isBuffer(chunk)) continue;
-    for (let at = 0; at < chunk.length && !header; at += SLICE_BYTES)
-      framing.write(chunk.subarray(at, at + SLICE_BYTES));
-    if (header) return header;
+/** A source's first header: the reader, stopped early. Undefined where a reply comes first. */
+export async function readHeaderOf(source: Source, databases: DatabasePool): Promise<SessionEvent | undefined> {
+  let first: SessionEvent | MessageEvent | undefined;
+  const reader = createReader((event) => {
+    if (event.type === 'session' || (event.type === 'message' && event.role === 'assistant')) first ??= event;
+  });
+  for await (const input of readWhole(source, databases)) {
+    if (!Buffer.isBuffer(input)) reader.write(input);
+    else
+      for (let at = 0; at < input.length && !first; at += SLICE_BYTES)
+        reader.write(input.subarray(at, at + SLICE_BYTES));
+    if (first) break;
   }
-  framing.finish();
-  return header ?? {};
+  if (!first) reader.finish();
+  return first?.type === 'session' ? first : undefined;
 }

@@ -42,7 +42,7 @@ export class DocumentView implements EventView {
   readonly #calendar: Calendar;
   /** Each writes one part, once the results of its calls have had time to come. */
   #held: (() => string)[] = [];
-  #open = new ToolPairing<Exchange & { id: string }>();
+  readonly #pairing = new ToolPairing<Exchange>();
   #title: string | undefined;
   #hasHeading = false;
   #isOpen = false;
@@ -70,12 +70,12 @@ export class DocumentView implements EventView {
     switch (event.type) {
       case 'message': {
         if (isHidden(event)) return undefined;
-        const exchanges = event.blocks.flatMap((call) => (call.type === 'tool_use' ? { id: call.id, call } : []));
-        for (const exchange of exchanges) this.#open.add(exchange);
+        const exchanges: Exchange[] = [];
+        this.#pairing.follow(event, (call) => exchanges[exchanges.push({ call }) - 1]!);
         return () => markup.message(event, [...this.#time(event.timestamp), ...describeReply(event)], exchanges);
       }
       case 'tool_result': {
-        const exchange = this.#open.take(event.toolUseId);
+        const exchange = this.#pairing.close(event.toolUseId);
         if (!exchange) return () => markup.exchange({ result: event });
         exchange.result = event;
         return undefined;
@@ -113,7 +113,7 @@ export class DocumentView implements EventView {
     const start =
       (this.#isOpen ? '' : this.#markup.open(title)) + (this.#hasHeading ? '' : this.#markup.heading(heading));
     this.#isOpen = this.#hasHeading = true;
-    this.#open = new ToolPairing();
+    this.#pairing.closeAll();
     return this.#held.splice(0).reduce((text, part) => text + part(), start);
   }
 

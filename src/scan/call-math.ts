@@ -1,5 +1,6 @@
 // The loops that visit every call of a store. They are in WebAssembly, in assembly/calls.ts, because a command ends
-// before JavaScript would have been optimised.
+// before JavaScript would have been optimised: a repeated `usage` takes a quarter less time than with them in
+// JavaScript, and a first one a tenth less.
 import type { UsageTotals } from '../../transforms/events.js';
 import { CALL_WIDTH } from './call-rows.js';
 import { growTo, instantiate, nextPage, type Constants, type Instance } from './wasm.js';

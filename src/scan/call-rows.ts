@@ -1,8 +1,9 @@
 // The model calls of a transcript as rows of numbers, which are cheap to keep, store and send between threads. A row
-// is: time, input, output, cacheRead, cacheWrite, cost, tag, pricedCalls.
+// is: time, input, output, cacheRead, cacheWrite, cost, tag, pricedCalls, callTime. assembly/calls.ts reads them too.
 import type { Usage } from '../../transforms/events.js';
 
-export const CALL_WIDTH = 8;
+export const CALL_WIDTH = 9;
+export const COST_COLUMN = 5;
 
 /** In place of a cost or of `pricedCalls`. A call with no time has 0. */
 export const UNSET = -1;
@@ -13,7 +14,10 @@ export function tagOf(model: number, isHeartbeat: boolean): number {
 
 /** One row, unpacked. A single object is reused from row to row. */
 export class Call implements Usage {
+  /** Of its entry, which is the clock that every filter and view goes by. */
   time: number | undefined = undefined;
+  /** The message's own time, which its copies keep. */
+  callTime: number | undefined = undefined;
   input = 0;
   output = 0;
   cacheRead = 0;
@@ -38,6 +42,7 @@ export class Call implements Usage {
     this.model = rows[at + 6]! >> 1;
     this.isHeartbeat = (rows[at + 6]! & 1) === 1;
     this.pricedCalls = rows[at + 7] === UNSET ? undefined : rows[at + 7];
+    this.callTime = rows[at + 8] || undefined;
     return this;
   }
 }
@@ -66,9 +71,9 @@ export class CallRows {
     return this.#rows;
   }
 
-  add(time: number | undefined, usage: Usage, model: number, isHeartbeat: boolean, pricedCalls = UNSET): void {
+  add(times: Pick<Call, 'time' | 'callTime'>, usage: Usage, tag: number, pricedCalls = UNSET): void {
     const { input, output, cacheRead, cacheWrite, cost = UNSET } = usage;
-    const row = [time ?? 0, input, output, cacheRead, cacheWrite, cost, tagOf(model, isHeartbeat), pricedCalls];
+    const row = [times.time ?? 0, input, output, cacheRead, cacheWrite, cost, tag, pricedCalls, times.callTime ?? 0];
     this.reserve(1).set(row, this.count++ * CALL_WIDTH);
   }
 

@@ -1,38 +1,17 @@
 // A digest is all that listing and totals need of a transcript. It holds no message text beyond titles.
-import { isDamage, type DiagnosticCode } from '../../transforms/diagnostics.js';
-import {
-  contentText,
-  entryTime,
-  INVALID_ENTRY,
-  kindOf,
-  messageContent,
-  messageTime,
-  readHeader,
-  readModelName,
-  readProvenance,
-  readReply,
-  readSnapshot,
-  readSpend,
-  roleOf,
-  SNAPSHOT_CUSTOM_TYPE,
-  SPEND_CUSTOM_TYPE,
-  type ModelName,
-  type Reply,
-} from '../../transforms/formats/openclaw/entry-fields.js';
-import { readPrompt } from '../../transforms/formats/openclaw/prompt.js';
-import type { RecordSink } from '../../transforms/input/parse-line.js';
-import { asText, type JsonObject } from '../../transforms/json-fields.js';
+import { isDamage } from '../../transforms/diagnostics.js';
+import type { MessageEvent, TranscriptEvent } from '../../transforms/events.js';
 import {
   headerStartsNewSession,
-  noteHeader,
-  noteModel,
-  noteName,
-  notePrompt,
+  isEntry,
   noteReply,
+  type ModelName,
   type SessionFacts,
 } from '../../transforms/rules/session-facts.js';
+import { readTime } from '../../transforms/rules/time.js';
 import { isCall } from '../../transforms/rules/usage.js';
-import { CallRows } from './call-rows.js';
+import { learnFrom } from '../../transforms/stages/extract-header.js';
+import { CallRows, tagOf } from './call-rows.js';
 
 export interface SessionDigest {
   facts: SessionFacts;
@@ -56,14 +35,8 @@ export interface Digest {
   damage?: { count: number; line: number; message: string } | undefined;
 }
 
-/** Whether an entry with this outline has more to tell than its outline does. */
-export function needsWholeEntry({ type, customType }: JsonObject): boolean {
-  if (type === 'message') return false;
-  if (type === 'custom') return customType === SNAPSHOT_CUSTOM_TYPE || customType === SPEND_CUSTOM_TYPE;
-  return type === 'session' || type === 'model_change' || type === 'session_info';
-}
-
-export class DigestBuilder implements RecordSink {
+/** Builds a digest from the events that the decoder gives. */
+export class DigestBuilder {
   readonly calls: CallRows;
   readonly #sessions: SessionDigest[];
   readonly #models: ModelName[];
@@ -85,36 +58,31 @@ export class DigestBuilder implements RecordSink {
     return this.#sessions[this.#sessions.length - 1];
   }
 
-  /** Notes a reply in the current session, and returns the index of the model that gave it. */
-  noteReply(reply: Omit<Reply, 'usage'>): number {
+  /** Notes a reply that was not decoded, and returns the index of the model that gave it. */
+  noteReply(reply: ModelName & { synthetic?: boolean | undefined }): number {
     const session = this.session!;
     const name = noteReply(session.facts, reply);
     if (!reply.synthetic) session.lastModel = name.model ?? session.lastModel;
     return this.#indexOf(name);
   }
 
-  report(code: DiagnosticCode, line: number, message: string): void {
-    if (isDamage(code)) (this.#damage ??= { count: 0, line, message }).count++;
-  }
-
-  record(entry: JsonObject, line: number): void {
-    const kind = kindOf(entry);
-    if (kind === 'invalid') this.report('invalid-entry', line, INVALID_ENTRY);
-    if (kind === 'invalid' || kind === 'unknown' || kind === 'trajectory') return;
-
+  add(event: TranscriptEvent): void {
+    if (event.type === 'diagnostic' && isDamage(event.code)) {
+      (this.#damage ??= { count: 0, line: event.line, message: event.message }).count++;
+    }
+    if (!isEntry(event)) return;
     let { session } = this;
-    if (!session || (kind === 'session' && headerStartsNewSession(session.facts))) session = this.#open();
-    const time = entryTime(entry);
+    if (!session || (event.type === 'session' && headerStartsNewSession(session.facts))) session = this.#open();
+    learnFrom(session.facts, event);
+    const time = readTime(event.timestamp);
     if (time !== undefined) {
       if (session.first === undefined || time < session.first) session.first = time;
       if (session.last === undefined || time > session.last) session.last = time;
     }
-
-    if (kind === 'message') this.#addMessage(session, entry, time);
-    else if (kind === 'custom') this.#addCustom(session, entry, time);
-    else if (kind === 'session') noteHeader(session.facts, readHeader(entry), time);
-    else if (kind === 'model_change') noteModel(session.facts, readModelName(entry));
-    else if (kind === 'session_info') noteName(session.facts, asText(entry.name));
+    if (event.type === 'message') this.#addMessage(session, event, time);
+    if (event.type !== 'usage') return;
+    const tag = tagOf(this.#indexOf(event), session.isInHeartbeat);
+    this.calls.add({ time, callTime: time }, event.usage, tag, event.pricedCalls);
   }
 
   finish(): Digest {
@@ -135,27 +103,17 @@ export class DigestBuilder implements RecordSink {
     return session;
   }
 
-  #addMessage(session: SessionDigest, entry: JsonObject, time: number | undefined): void {
-    const message = entry.message as JsonObject;
-    const role = roleOf(entry);
-    if (role === 'assistant') {
-      session.messages++;
-      const reply = readReply(entry, message);
-      const model = this.noteReply(reply);
-      if (isCall(reply.usage)) this.calls.add(messageTime(entry) ?? time, reply.usage, model, session.isInHeartbeat);
-    } else if (role === 'user') {
-      session.messages++;
-      const prompt = readPrompt(contentText(messageContent(message)), readProvenance(message));
-      notePrompt(session.facts, prompt, time);
-      session.isInHeartbeat = prompt.origin === 'heartbeat';
+  #addMessage(session: SessionDigest, message: MessageEvent, time: number | undefined): void {
+    if (message.role !== 'user' && message.role !== 'assistant') return;
+    session.messages++;
+    if (message.role === 'user') {
+      session.isInHeartbeat = message.origin === 'heartbeat';
+      return;
     }
-  }
-
-  #addCustom(session: SessionDigest, { customType, data }: JsonObject, time: number | undefined): void {
-    const snapshot = readSnapshot(customType, data);
-    if (snapshot) noteModel(session.facts, snapshot);
-    const spend = readSpend(customType, data);
-    if (spend) this.calls.add(time, spend.usage, this.#indexOf(spend), session.isInHeartbeat, spend.pricedCalls);
+    if (!message.synthetic) session.lastModel = message.model ?? session.lastModel;
+    if (!isCall(message.usage)) return;
+    const callTime = readTime(message.messageTimestamp) ?? time;
+    this.calls.add({ time, callTime }, message.usage, tagOf(this.#indexOf(message), session.isInHeartbeat));
   }
 
   #indexOf({ provider, model }: ModelName): number {

@@ -1,5 +1,6 @@
 // The JavaScript side of assembly/index.ts: its memory, and the rows that it writes.
-import { MIB, SMALL_LINE_BYTES } from '../../transforms/limits.js';
+import { SMALL_LINE_BYTES } from '../../transforms/limits.js';
+import { PIECE_BYTES } from '../sources/file/open-file.js';
 import { growTo, instantiate, nextPage, PAGE_BYTES, type Constants, type Instance } from './wasm.js';
 
 export type Action = 'TAKE' | 'TAKE_TIME' | 'ENTER' | 'DECLINE';
@@ -16,16 +17,17 @@ export interface Needle {
   length: number;
 }
 
-/** Small enough to stay in the processor's cache between the read, the hash and the scan. */
-const WINDOW_BYTES = MIB / 4;
+/** One piece of a file. */
+const WINDOW_BYTES = PIECE_BYTES;
 const NEEDLES_BYTES = PAGE_BYTES;
 /** Vectors are loaded from a little past the input. */
 const PADDING_BYTES = 1024;
 
 // The layout of a row, in bytes. Each slot's value is the 8 bytes at 8 times its number: 0 where it is absent.
+export const SLOT_COUNT = 16;
 export const ROW_BYTES = 168;
 export const LINE_END = 160;
-export const SHAPE = 164;
+const SHAPE = 164;
 const KINDS = 128;
 
 const NOT_VALID = -2;
@@ -94,7 +96,12 @@ export class Engine<More = unknown> {
 
   /** Whether the line is a valid JSON object, and its slots hold what `JSON.parse` would give. */
   isValidJson(row: number): boolean {
-    return this.integers[(row + SHAPE) >> 2] !== NOT_VALID;
+    return this.shapeOf(row) !== NOT_VALID;
+  }
+
+  /** Rows have one shape if they differ only in their numbers and spans. Negative for a row that has none. */
+  shapeOf(row: number): number {
+    return this.integers[(row + SHAPE) >> 2]!;
   }
 
   holdsObject(row: number, slot: number): boolean {

@@ -1,28 +1,17 @@
-// The short cut for ordinary lines. The rules are asked what a row means once for each shape of row; after that, only
-// its numbers are copied, with no object for the line. Any row with an unusual number is left to the rules again.
-import { kindOf, readReply, roleOf, type Reply } from '../../transforms/formats/openclaw/entry-fields.js';
-import { asObject, isObject } from '../../transforms/json-fields.js';
+// The short cut for ordinary lines. The format is asked what a row means once for each shape of row; after that, only
+// its numbers are copied, with no object for the line. Any row with an unusual number is left to the decoder.
+import type { LineMeaning } from '../../transforms/formats/format.js';
 import { isPlainTime } from '../../transforms/rules/time.js';
-import { isPlainCount, readUsage } from '../../transforms/rules/usage.js';
+import { isPlainCount } from '../../transforms/rules/usage.js';
 import { CALL_WIDTH, tagOf, UNSET } from './call-rows.js';
-import { needsWholeEntry, type DigestBuilder } from './digest.js';
-import { LINE_END, ROW_BYTES, SHAPE } from './engine.js';
-import { CACHE_READ, CACHE_WRITE, INPUT, MESSAGE_TIME, OUTPUT, TIME, TOTAL, type OutlineReader } from './outline.js';
+import type { DigestBuilder } from './digest.js';
+import { LINE_END, ROW_BYTES } from './engine.js';
+import { SLOTS, type OutlineReader } from './outline.js';
 
-/** What all rows of a shape are. */
-interface Meaning {
-  /** `entry` adds only its time, and `other` cannot be folded. */
-  kind: 'entry' | 'prompt' | 'reply' | 'other';
-  reply: Reply | undefined;
-  /** What a reply's cost is stored as, where its total is 0 or absent. */
-  zeroCost: number;
-}
-
-const ENTRY: Meaning = { kind: 'entry', reply: undefined, zeroCost: UNSET };
-const PROMPT: Meaning = { ...ENTRY, kind: 'prompt' };
-const OTHER: Meaning = { ...ENTRY, kind: 'other' };
-
-const meanings = new Map<number, Meaning>();
+// oxfmt-ignore
+const {
+  time: TIME, callTime: CALL_TIME, input: INPUT, output: OUTPUT, cacheRead: CACHE_READ, cacheWrite: CACHE_WRITE, cost: COST,
+} = SLOTS;
 
 /** Adds rows to the current session until one needs more than that. Returns how many it added. */
 export function foldRows(
@@ -39,18 +28,18 @@ export function foldRows(
   const wantsPrompts = session.facts.opening === undefined || session.isInHeartbeat;
   let { first, last, messages } = session;
   let at = calls.count * CALL_WIDTH;
-  let lastReply: Reply | undefined;
+  let lastReply: LineMeaning | undefined;
   let tag = 0;
 
   let row = firstRow;
   for (; row < lastRow; row += ROW_BYTES) {
-    const { kind, reply, zeroCost } = meanings.get(integers[(row + SHAPE) >> 2]!) ?? learnShape(reader, row);
+    const meaning = reader.meaningOf(row);
     const slots = row >> 3;
     const time = floats[slots + TIME]!;
-    if (kind === 'other' || !isPlainTime(time)) break;
+    if (!meaning || !isPlainTime(time)) break;
 
-    if (reply) {
-      const callTime = floats[slots + MESSAGE_TIME] || time;
+    if (meaning.kind === 'reply') {
+      const callTime = floats[slots + CALL_TIME] || time;
       const input = floats[slots + INPUT]!;
       const output = floats[slots + OUTPUT]!;
       const cacheRead = floats[slots + CACHE_READ]!;
@@ -58,17 +47,19 @@ export function foldRows(
       const arePlain =
         isPlainCount(input) && isPlainCount(output) && isPlainCount(cacheRead) && isPlainCount(cacheWrite);
       if (!arePlain || !isPlainTime(callTime) || input + output + cacheRead + cacheWrite === 0) break;
-      if (reply !== lastReply) tag = tagOf(builder.noteReply((lastReply = reply)), session.isInHeartbeat);
-      rows[at++] = callTime;
+      if (meaning !== lastReply) tag = tagOf(builder.noteReply(meaning.reply), session.isInHeartbeat);
+      lastReply = meaning;
+      rows[at++] = time;
       rows[at++] = input;
       rows[at++] = output;
       rows[at++] = cacheRead;
       rows[at++] = cacheWrite;
-      rows[at++] = floats[slots + TOTAL] || zeroCost;
+      rows[at++] = floats[slots + COST] || (meaning.zeroCost ?? UNSET);
       rows[at++] = tag;
       rows[at++] = UNSET;
+      rows[at++] = callTime;
       messages++;
-    } else if (kind === 'prompt') {
+    } else if (meaning.kind === 'prompt') {
       const lineStart = row === firstRow ? start : integers[(row - ROW_BYTES + LINE_END) >> 2]!;
       if (wantsPrompts || reader.mayBeHeartbeat(lineStart, integers[(row + LINE_END) >> 2]!)) break;
       messages++;
@@ -82,25 +73,4 @@ export function foldRows(
   session.last = last;
   session.messages = messages;
   return (row - firstRow) / ROW_BYTES;
-}
-
-function learnShape(reader: OutlineReader, row: number): Meaning {
-  const shape = reader.engine.integers[(row + SHAPE) >> 2]!;
-  // A line that is not vouched for has no shape, nor has any once the dictionary is full.
-  const meaning = shape >= 0 && reader.variesOnlyInNumbers(row) ? meaningOf(reader, row) : OTHER;
-  meanings.set(shape, meaning);
-  return meaning;
-}
-
-function meaningOf(reader: OutlineReader, row: number): Meaning {
-  const outline = reader.outline(row);
-  const kind = kindOf(outline);
-  if (kind === 'invalid' || kind === 'unknown' || needsWholeEntry(outline)) return OTHER;
-  const role = kind === 'message' ? roleOf(outline) : undefined;
-  if (role !== 'assistant') return role === 'user' ? PROMPT : ENTRY;
-
-  const message = asObject(outline.message)!;
-  const { cost } = asObject(message.usage) ?? {};
-  const zero = isObject(cost) && cost.total !== undefined ? { ...cost, total: 0 } : cost;
-  return { kind: 'reply', reply: readReply(outline, message), zeroCost: readUsage({ cost: zero })?.cost ?? UNSET };
 }

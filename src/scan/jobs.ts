@@ -1,8 +1,8 @@
-import { causeOf, errorCode } from '../disk/errors.js';
+import { causeOf, isGone } from '../disk/errors.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import { scanSource, type Scan, type ScanJob } from './scan-source.js';
 
-export type Outcome = Scan | { failure: string; code: string | undefined };
+export type Outcome = Scan | { failure: string; isGone: boolean };
 
 /** Jobs that several threads take from. */
 export interface JobQueue {
@@ -26,7 +26,7 @@ export async function* work({ jobs, next }: JobQueue): AsyncGenerator<Batch> {
       try {
         batch.push([index, await scanSource(jobs[index]!, databases)]);
       } catch (error) {
-        batch.push([index, { failure: causeOf(error), code: errorCode(error) }]);
+        batch.push([index, { failure: causeOf(error), isGone: isGone(error) }]);
       }
       if (Date.now() < due) continue;
       yield batch.splice(0);

@@ -1,6 +1,7 @@
+import { Decoder } from '../../transforms/formats/decoder.js';
+import type { Outline } from '../../transforms/formats/format.js';
 import type { Framer } from '../../transforms/input/framer.js';
-import type { LineSink } from '../../transforms/input/line-cutter.js';
-import { mayHoldJoinedFile } from '../../transforms/input/to-utf8.js';
+import { NEWLINE, type LineSink } from '../../transforms/input/line-cutter.js';
 import { ROW_BYTES, type Engine } from './engine.js';
 
 export interface RowSink {
@@ -11,10 +12,8 @@ export interface RowSink {
   take(row: number, lastRow: number, start: number): number;
 }
 
-/** Runs the engine over lines. A line that it cannot vouch for, or whose row is not taken, goes to the framer. */
+/** Runs the engine over lines. A line that is not valid JSON, or whose row is not taken, goes to the framer. */
 export class LineScanner implements LineSink {
-  /** Whether any bytes may have been a compressed or UTF-16 file, which must be unwrapped before it is scanned. */
-  sawJoinedFile = false;
   readonly #engine: Engine;
   readonly #rows: RowSink;
   readonly #framer: Framer;
@@ -34,7 +33,7 @@ export class LineScanner implements LineSink {
       for (let row = engine.firstRow; row < lastRow;) {
         const taken = this.#framer.isBetweenRecords && engine.isValidJson(row) ? this.#rows.take(row, lastRow, at) : 0;
         if (taken > 0) this.#framer.skipLines(taken);
-        else this.#decode(engine.bytes.subarray(at, engine.lineEnd(row)), engine.isValidJson(row));
+        else this.#framer.lines(engine.bytes.subarray(at, engine.lineEnd(row)));
         row += (taken || 1) * ROW_BYTES;
         at = engine.lineEnd(row - ROW_BYTES);
       }
@@ -42,12 +41,35 @@ export class LineScanner implements LineSink {
   }
 
   longLine(piece: Buffer): void {
-    this.sawJoinedFile ||= mayHoldJoinedFile(piece);
     this.#framer.longLine(piece);
   }
+}
 
-  #decode(line: Buffer, isValid: boolean): void {
-    this.sawJoinedFile ||= !isValid && mayHoldJoinedFile(line);
-    this.#framer.lines(line);
+/** A short cut for a reader: scans lines with whatever suits the current format's outline, if it has one. */
+export function scanningByOutline(
+  framer: Framer,
+  decoder: Decoder,
+  create: (outline: Outline) => [Engine, RowSink],
+): LineSink {
+  const scanners = new Map<Outline, LineScanner>();
+  function scannerOf(outline: Outline): LineScanner {
+    if (!scanners.has(outline)) {
+      const [engine, rows] = create(outline);
+      const take: RowSink['take'] = (row, lastRow, start) =>
+        decoder.current?.outline === outline ? rows.take(row, lastRow, start) : 0;
+      scanners.set(outline, new LineScanner(engine, { take }, framer));
+    }
+    return scanners.get(outline)!;
   }
+
+  return {
+    longLine: (piece) => framer.longLine(piece),
+    lines(bytes) {
+      for (let start = 0; start < bytes.length;) {
+        const outline = decoder.current?.outline;
+        if (outline) return scannerOf(outline).lines(start === 0 ? bytes : bytes.subarray(start));
+        framer.lines(bytes.subarray(start, (start = bytes.indexOf(NEWLINE, start) + 1)));
+      }
+    },
+  };
 }

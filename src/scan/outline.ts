@@ -1,113 +1,98 @@
-// An outline is a stored entry cut down to the fields that totals need. The scanner finds them; the same rules that
-// read whole entries then say what they mean.
-import { HEARTBEAT_HINT } from '../../transforms/formats/openclaw/prompt.js';
+// Has the engine find the values of a format's outline, and asks the format what each shape of row means.
+import { CALL_NUMBERS, type LineMeaning, type Outline, type Path } from '../../transforms/formats/format.js';
 import type { JsonObject } from '../../transforms/json-fields.js';
-import { OTHER_SPELLINGS } from '../../transforms/rules/usage.js';
-import { Engine, type Needle } from './engine.js';
+import { Engine, SLOT_COUNT, type Action, type Needle } from './engine.js';
 
-// Slots of a row.
-const TYPE = 0;
-export const TIME = 1;
-const CUSTOM_TYPE = 2;
-const MESSAGE = 3;
-const ROLE = 4;
-export const MESSAGE_TIME = 5;
-const PROVIDER = 6;
-const MODEL = 7;
-const USAGE = 8;
-export const INPUT = 9;
-export const OUTPUT = 10;
-export const CACHE_READ = 11;
-export const CACHE_WRITE = 12;
-const COST = 13;
-export const TOTAL = 14;
-const TOTAL_ORIGIN = 15;
+/** A row begins with the outline's numbers, in the order of `CALL_NUMBERS`. */
+export const SLOTS = Object.fromEntries(CALL_NUMBERS.map((name, slot) => [name, slot])) as Record<
+  (typeof CALL_NUMBERS)[number],
+  number
+>;
 
-const NUMBER_SLOTS = [TIME, MESSAGE_TIME, INPUT, OUTPUT, CACHE_READ, CACHE_WRITE, TOTAL];
-const FIXED_SLOTS = [TYPE, CUSTOM_TYPE, MESSAGE, ROLE, PROVIDER, MODEL, USAGE, COST, TOTAL_ORIGIN];
+interface Field {
+  slot: number;
+  /** Of an object. */
+  fields?: Map<string, Field> | undefined;
+}
 
 export class OutlineReader {
   readonly engine = new Engine();
+  readonly #outline: Outline;
   readonly #heartbeat: Needle;
+  readonly #root = new Map<string, Field>();
+  readonly #meanings = new Map<number, LineMeaning | null>();
+  #slots: number = CALL_NUMBERS.length;
 
-  constructor() {
-    const { engine } = this;
-    engine.watchKey(undefined, 'type', 'TAKE', TYPE);
-    engine.watchKey(undefined, 'timestamp', 'TAKE_TIME', TIME);
-    engine.watchKey(undefined, 'customType', 'TAKE', CUSTOM_TYPE);
-    engine.watchKey(undefined, 'message', 'ENTER', MESSAGE);
-    engine.watchKey(MESSAGE, 'role', 'TAKE', ROLE);
-    engine.watchKey(MESSAGE, 'timestamp', 'TAKE_TIME', MESSAGE_TIME);
-    engine.watchKey(MESSAGE, 'provider', 'TAKE', PROVIDER);
-    engine.watchKey(MESSAGE, 'model', 'TAKE', MODEL);
-    engine.watchKey(MESSAGE, 'usage', 'ENTER', USAGE);
-    engine.watchKey(USAGE, 'input', 'TAKE', INPUT);
-    engine.watchKey(USAGE, 'output', 'TAKE', OUTPUT);
-    engine.watchKey(USAGE, 'cacheRead', 'TAKE', CACHE_READ);
-    engine.watchKey(USAGE, 'cacheWrite', 'TAKE', CACHE_WRITE);
-    engine.watchKey(USAGE, 'cost', 'ENTER', COST);
-    engine.watchKey(COST, 'total', 'TAKE', TOTAL);
-    engine.watchKey(COST, 'totalOrigin', 'TAKE', TOTAL_ORIGIN);
-
-    // Keys that the rules read but that are too rare to be worth a slot.
-    for (const key of ['traceSchema', 'provider', 'model', 'usage']) engine.watchKey(undefined, key, 'DECLINE');
-    engine.watchKey(MESSAGE, 'openclawDeliveryMirror', 'DECLINE');
-    for (const key of OTHER_SPELLINGS) engine.watchKey(USAGE, key, 'DECLINE');
-
-    this.#heartbeat = engine.needle(HEARTBEAT_HINT);
+  constructor(outline: Outline) {
+    this.#outline = outline;
+    for (const name of CALL_NUMBERS) {
+      this.#watch(outline.numbers[name], name === 'time' || name === 'callTime' ? 'TAKE_TIME' : 'TAKE', SLOTS[name]);
+    }
+    for (const path of outline.labels) this.#watch(path, 'TAKE', this.#slots++);
+    for (const path of outline.rare) this.#watch(path, 'DECLINE');
+    if (this.#slots > SLOT_COUNT) throw new RangeError('The outline has more fields than a row has slots.');
+    this.#heartbeat = this.engine.needle(outline.heartbeatHint);
   }
 
-  outline(row: number): JsonObject {
-    const { engine } = this;
-    return {
-      type: engine.value(row, TYPE),
-      timestamp: engine.value(row, TIME),
-      customType: engine.value(row, CUSTOM_TYPE),
-      message: engine.holdsObject(row, MESSAGE) ? this.#message(row) : undefined,
-    };
-  }
-
-  /** Whether every row of this shape has the same outline, but for its times, counts and cost. */
-  variesOnlyInNumbers(row: number): boolean {
-    const { engine } = this;
-    return (
-      FIXED_SLOTS.every((slot) => engine.isFixedByShape(row, slot)) &&
-      NUMBER_SLOTS.every((slot) => engine.holdsNumber(row, slot) || engine.value(row, slot) === undefined)
-    );
+  /** Null for a row that has to be decoded. */
+  meaningOf(row: number): LineMeaning | null {
+    const shape = this.engine.shapeOf(row);
+    let meaning = this.#meanings.get(shape);
+    if (meaning === undefined) {
+      // A line that is not valid has no shape, nor has any once the dictionary is full.
+      const isUniform = shape >= 0 && this.#variesOnlyInNumbers(row);
+      meaning = (isUniform && this.#outline.meaningOf(this.#record(row, this.#root))) || null;
+      this.#meanings.set(shape, meaning);
+    }
+    return meaning;
   }
 
   mayBeHeartbeat(start: number, end: number): boolean {
     return this.engine.find(this.#heartbeat, start, end) !== 0;
   }
 
-  #message(row: number): JsonObject {
-    const { engine } = this;
-    return {
-      role: engine.value(row, ROLE),
-      timestamp: engine.value(row, MESSAGE_TIME),
-      provider: engine.value(row, PROVIDER),
-      model: engine.value(row, MODEL),
-      usage: engine.holdsObject(row, USAGE) ? this.#usage(row) : undefined,
-    };
+  #watch(path: Path, action: Action, slot?: number): void {
+    let parent: number | undefined;
+    let fields = this.#root;
+    for (const key of path.slice(0, -1)) {
+      if (!fields.has(key)) {
+        this.engine.watchKey(parent, key, 'ENTER', this.#slots);
+        fields.set(key, { slot: this.#slots++, fields: new Map() });
+      }
+      [parent, fields] = [fields.get(key)!.slot, fields.get(key)!.fields!];
+    }
+    this.engine.watchKey(parent, path.at(-1)!, action, slot);
+    if (slot !== undefined) fields.set(path.at(-1)!, { slot });
   }
 
-  #usage(row: number): JsonObject {
+  #variesOnlyInNumbers(row: number): boolean {
     const { engine } = this;
-    return {
-      input: engine.value(row, INPUT),
-      output: engine.value(row, OUTPUT),
-      cacheRead: engine.value(row, CACHE_READ),
-      cacheWrite: engine.value(row, CACHE_WRITE),
-      cost: engine.holdsObject(row, COST)
-        ? { total: engine.value(row, TOTAL), totalOrigin: engine.value(row, TOTAL_ORIGIN) }
-        : engine.value(row, COST),
-    };
+    for (let slot = 0; slot < this.#slots; slot++) {
+      const isUniform =
+        slot < CALL_NUMBERS.length
+          ? engine.holdsNumber(row, slot) || engine.value(row, slot) === undefined
+          : engine.isFixedByShape(row, slot);
+      if (!isUniform) return false;
+    }
+    return true;
+  }
+
+  /** The row's labels in their places, with 0 for each number that it has. */
+  #record(row: number, fields: Map<string, Field>): JsonObject {
+    const { engine } = this;
+    const record: JsonObject = {};
+    for (const [key, { slot, fields: inner }] of fields) {
+      if (inner && engine.holdsObject(row, slot)) record[key] = this.#record(row, inner);
+      else record[key] = engine.holdsNumber(row, slot) ? 0 : engine.value(row, slot);
+    }
+    return record;
   }
 }
 
-let shared: OutlineReader | undefined;
+const readers = new Map<Outline, OutlineReader>();
 
-/** One for each thread, made when first needed. */
-export function outlineReader(): OutlineReader {
-  return (shared ??= new OutlineReader());
+/** One for each outline and thread, made when first needed. */
+export function outlineReader(outline: Outline): OutlineReader {
+  if (!readers.has(outline)) readers.set(outline, new OutlineReader(outline));
+  return readers.get(outline)!;
 }

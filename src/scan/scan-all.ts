@@ -1,8 +1,11 @@
+import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
+import { addedFormats } from '../../transforms/formats/registry.js';
+import { messageOf } from '../../transforms/json-fields.js';
 import { MIB } from '../../transforms/limits.js';
-import { packageFile } from '../disk/package.js';
 import { work, type Batch, type JobQueue, type Outcome } from './jobs.js';
 import type { ScanJob } from './scan-source.js';
 
@@ -35,7 +38,9 @@ export async function scanAll(jobs: ScanJob[], onProgress?: OnProgress): Promise
 
   onProgress?.(0, total);
   const threads = Math.min(Math.ceil(total / BYTES_PER_THREAD), jobs.length, availableParallelism(), MAX_THREADS);
-  const workers = Array.from({ length: Math.max(0, threads - 1) }, () => startWorker(queue, collect));
+  // A worker does not have the formats that were registered on this thread.
+  const file = threads > 1 && addedFormats().length === 0 ? findWorker() : undefined;
+  const workers = file ? Array.from({ length: threads - 1 }, () => startWorker(file, queue, collect)) : [];
   for await (const batch of work(queue)) {
     collect(batch);
     if (doneJobs < jobs.length) await setImmediate();
@@ -53,12 +58,16 @@ function queueOf(jobs: ScanJob[]): JobQueue {
   return { jobs, next: new Int32Array(new SharedArrayBuffer(4)) };
 }
 
-/** Resolves when the worker has ended, however it did. */
-function startWorker(queue: JobQueue, onBatch: (batch: Batch) => void): Promise<unknown> {
+/** Beside this file, in the build and in the CLI's bundle. A user's bundle has none, and scans on one thread. */
+function findWorker(): string | undefined {
+  const folder = import.meta.dirname as string | undefined;
+  return folder && ['js', 'cjs'].map((ending) => join(folder, `clawparse-scan-worker.${ending}`)).find(existsSync);
+}
+
+/** Resolves when the worker has ended, however it did. This thread takes over from one that fails. */
+function startWorker(file: string, queue: JobQueue, onBatch: (batch: Batch) => void): Promise<unknown> {
+  const warn = (error: unknown): void => process.emitWarning(`A clawparse worker failed: ${messageOf(error)}`);
   return new Promise((resolve) => {
-    new Worker(packageFile('dist/bin/worker.cjs'), { workerData: queue, execArgv: [] })
-      .on('message', onBatch)
-      .on('error', () => {})
-      .on('exit', resolve);
-  }).catch(() => {});
+    new Worker(file, { workerData: queue, execArgv: [] }).on('message', onBatch).on('error', warn).on('exit', resolve);
+  }).catch(warn);
 }

@@ -1,14 +1,11 @@
-// Digests one source, from where an earlier scan stopped if that is still safe.
-import { closeSync, readSync } from 'node:fs';
+// Digests one source, from where an earlier scan stopped if what that read still stands.
 import { describeForeign, FOREIGN_SAMPLE_BYTES } from '../../transforms/formats/foreign.js';
-import { NEWLINE } from '../../transforms/input/line-cutter.js';
-import { encodingOf, isDatabase } from '../../transforms/input/to-utf8.js';
-import { loadHasher, type Hasher } from '../disk/hasher.js';
-import { openWithoutWaiting } from '../sources/file/file-source.js';
-import { openSource } from '../sources/open.js';
-import type { Source } from '../sources/source.js';
-import type { DatabasePool } from '../sources/sqlite/database-pool.js';
-import { readRows, RewrittenError, type RowCursor } from '../sources/sqlite/rows-source.js';
+import { openClawOutline } from '../../transforms/formats/openclaw/outline.js';
+import { MIB } from '../../transforms/limits.js';
+import type { ReaderState } from '../../transforms/state-schemas.js';
+import { readSource, readWhole } from '../sources/read-source.js';
+import { storedIdOf, type Cursor, type Source } from '../sources/source.js';
+import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import type { Digest } from './digest.js';
 import { outlineReader } from './outline.js';
 import { Scanner } from './scanner.js';
@@ -17,101 +14,65 @@ export interface Scan {
   digest: Digest;
   /** What a source with no transcript seems to be. */
   foreign?: string | undefined;
-  /** Where the scan of a file stopped, and a hash of everything before. */
-  file?: { offset: number; lines: number; hash: string } | undefined;
-  /** The same for a database's rows. */
-  rows?: (RowCursor & { lines: number }) | undefined;
+  /** Some of its text is not stored as it is, so a search has to decode all of it. */
+  isEncoded?: true | undefined;
+  /** Where the scan stopped. */
+  resume?: { cursor: Cursor; reader: ReaderState } | undefined;
 }
 
 export interface ScanJob {
   source: Source;
   /** Exact for a file, which is read no further; otherwise a guess at the work. */
   size: number;
-  /** Whether it may be appended to, which makes a hash worth its cost. */
+  /** Whether it may be appended to. */
   canGrow: boolean;
   earlier?: Scan | undefined;
 }
 
-const REWRITE_RETRIES = 3;
+/** A smaller source is scanned again for less than it costs to keep and check its cursor. */
+const RESUMABLE_BYTES = MIB;
+
+/** Reading straight into the scanner's memory saves a copy, but only one scan at a time can. */
+let isWindowLent = false;
 
 export async function scanSource(job: ScanJob, databases: DatabasePool): Promise<Scan> {
-  const { source } = job;
-  if (source.kind === 'rows') return scanRows(source, job.earlier, databases);
-  const scan = source.kind === 'file' ? scanPlainFile(job, await loadHasher()) : undefined;
-  return scan?.digest.sessions.length ? scan : scanStream(source, databases);
-}
-
-/** Undefined where the file is not plain UTF-8 throughout. */
-function scanPlainFile({ source, size, canGrow, earlier }: ScanJob, hasher: Hasher): Scan | undefined {
-  const descriptor = openWithoutWaiting(source.path);
+  if (isWindowLent) return scan(job, databases, undefined);
+  isWindowLent = true;
   try {
-    let hash = hasher.create();
-    let stopped = earlier?.file && earlier.file.offset <= size ? earlier.file : undefined;
-    if (stopped) {
-      for (const bytes of readRange(descriptor, 0, stopped.offset)) hash.update(bytes);
-      if (hash.digest() !== stopped.hash) [stopped, hash] = [undefined, hasher.create()];
-    }
-
-    const scanner = new Scanner(stopped && earlier?.digest, stopped?.lines);
-    let offset = stopped?.offset ?? 0;
-    for (const bytes of readRange(descriptor, offset, size)) {
-      if (scanner.sawJoinedFile || (offset === 0 && (encodingOf(bytes) || isDatabase(bytes)))) return undefined;
-      if (canGrow) hash.update(bytes);
-      scanner.write(bytes);
-      offset += bytes.length;
-    }
-    const lines = canGrow ? scanner.resumableLines : undefined;
-    const digest = scanner.finish();
-    if (scanner.sawJoinedFile) return undefined;
-    return lines === undefined ? { digest } : { digest, file: { offset, lines, hash: hash.digest() } };
+    return await scan(job, databases, outlineReader(openClawOutline).engine.window);
   } finally {
-    closeSync(descriptor);
+    isWindowLent = false;
   }
 }
 
-/** Reads straight into the scanner's memory, so each piece lasts only until the next. */
-function* readRange(descriptor: number, start: number, end: number): Generator<Buffer> {
-  const { window } = outlineReader().engine;
-  for (let at = start; at < end;) {
-    const length = readSync(descriptor, window, 0, Math.min(window.length, end - at), at);
-    if (length === 0) return;
-    // Reading an unfinished line again costs less than keeping it.
-    const whole = at + length < end ? window.lastIndexOf(NEWLINE, length - 1) + 1 || length : length;
-    at += whole;
-    yield window.subarray(0, whole);
-  }
-}
-
-async function scanStream(source: Source, databases: DatabasePool): Promise<Scan> {
-  const scanner = new Scanner();
-  let sample: Buffer | undefined;
-  for await (const chunk of openSource(source, databases)) {
-    if (Buffer.isBuffer(chunk)) sample ??= chunk.subarray(0, FOREIGN_SAMPLE_BYTES);
-    scanner.write(chunk);
-  }
-  const digest = scanner.finish();
-  return digest.sessions.length > 0 || !sample ? { digest } : { digest, foreign: describeForeign(sample) };
-}
-
-async function scanRows(
-  source: Source & { kind: 'rows' },
-  earlier: Scan | undefined,
+async function scan(
+  { source, size, canGrow, earlier }: ScanJob,
   databases: DatabasePool,
-  retries = REWRITE_RETRIES,
+  buffer: Buffer | undefined,
 ): Promise<Scan> {
-  const database = databases.open(source.path);
-  const stopped = earlier?.rows && database.isUnchangedUpTo(source.sessionId, earlier.rows) ? earlier.rows : undefined;
-  const scanner = new Scanner(stopped && earlier?.digest, stopped?.lines);
-  let cursor: RowCursor | undefined = stopped;
-  try {
-    for await (const page of readRows(database, source.sessionId, cursor)) {
-      for (const chunk of page.chunks) scanner.write(chunk);
-      cursor = page.cursor;
-    }
-  } catch (error) {
-    if (!(error instanceof RewrittenError) || retries === 0) throw error;
-    return scanRows(source, undefined, databases, retries - 1);
+  const cursors = canGrow && size >= RESUMABLE_BYTES ? 'all' : undefined;
+  const resume = cursors && earlier?.resume;
+  let scanner: Scanner | undefined;
+  let cursor = resume?.cursor;
+  for await (const step of readSource(source, { databases, from: cursor, cursors, limit: size, buffer })) {
+    if (step.isFromStart) scanner = new Scanner();
+    (scanner ??= new Scanner(earlier?.digest, resume?.reader)).write(step.input);
+    ({ cursor } = step);
   }
-  const lines = scanner.resumableLines;
-  return { digest: scanner.finish(), rows: cursor && lines !== undefined ? { ...cursor, lines } : undefined };
+  if (!scanner) return resume ? earlier! : { digest: new Scanner().finish() };
+
+  const reader = cursors && cursor && scanner.state();
+  const digest = scanner.finish();
+  if (digest.sessions.length === 0) return { digest, foreign: await describeSource(source, databases) };
+  const isEncoded = scanner.formats.some(({ storesPlainText }) => !storesPlainText) || undefined;
+  return { digest, isEncoded, resume: reader && cursor && { cursor, reader } };
+}
+
+/** What a database holds as a session is never foreign, though it may be damaged. */
+async function describeSource(source: Source, databases: DatabasePool): Promise<string | undefined> {
+  if (storedIdOf(source) !== undefined) return undefined;
+  for await (const input of readWhole(source, databases)) {
+    if (Buffer.isBuffer(input)) return describeForeign(input.subarray(0, FOREIGN_SAMPLE_BYTES));
+  }
+  return undefined;
 }

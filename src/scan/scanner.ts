@@ -1,55 +1,45 @@
-import { roleOf } from '../../transforms/formats/openclaw/entry-fields.js';
-import { Framer } from '../../transforms/input/framer.js';
-import { Framing } from '../../transforms/input/framing.js';
-import { parseLine } from '../../transforms/input/parse-line.js';
+import type { Format } from '../../transforms/formats/format.js';
 import type { Damage } from '../../transforms/input/to-utf8.js';
-import { DigestBuilder, needsWholeEntry, type Digest } from './digest.js';
+import { createReader, type Reader, type ReaderHooks } from '../../transforms/reader.js';
+import type { ReaderState } from '../../transforms/state-schemas.js';
+import { DigestBuilder, type Digest } from './digest.js';
 import { foldRows } from './fold.js';
-import { LineScanner, type RowSink } from './line-scanner.js';
+import { scanningByOutline } from './line-scanner.js';
 import { outlineReader } from './outline.js';
 
-/** Digests UTF-8 without building its text. */
-export class Scanner implements RowSink {
-  readonly #reader = outlineReader();
+/** The reader, with a short cut that digests ordinary lines without building their text. */
+export class Scanner {
   readonly #builder: DigestBuilder;
-  readonly #framer: Framer;
-  readonly #lines: LineScanner;
-  readonly #framing: Framing;
+  readonly #reader: Reader;
 
-  /** Carries on from a digest of that many lines, if given one. */
-  constructor(earlier?: Digest, line = 0) {
+  /** Carries on from a digest and the state that went with it, if given them. */
+  constructor(earlier?: Digest, state?: ReaderState) {
     const builder = (this.#builder = new DigestBuilder(earlier));
-    const text = (record: string, at: number): void => parseLine(record, at, builder);
-    this.#framer = new Framer({ text, report: builder.report.bind(builder) }, false, { line });
-    this.#lines = new LineScanner(this.#reader.engine, this, this.#framer);
-    this.#framing = new Framing(this.#framer, this.#lines);
+    const shortCut: ReaderHooks['shortCut'] = (framer, decoder) =>
+      scanningByOutline(framer, decoder, (outline) => {
+        const reader = outlineReader(outline);
+        return [reader.engine, { take: (row, lastRow, start) => foldRows(reader, builder, row, lastRow, start) }];
+      });
+    this.#reader = createReader((event) => builder.add(event), {}, { shortCut, decodeOnly: true }, state);
   }
 
-  get sawJoinedFile(): boolean {
-    return this.#lines.sawJoinedFile;
+  /** The formats that have been seen. */
+  get formats(): Format[] {
+    return [...this.#reader.decoder.seen];
   }
 
-  /** The lines read, if a later scan could carry on from here. */
-  get resumableLines(): number | undefined {
-    return this.#framing.isBetweenRecords ? this.#framer.line : undefined;
+  /** Undefined where a later scan could not carry on, or only from a state that holds a conversation's text. */
+  state(): ReaderState | undefined {
+    const isAtRest = this.#reader.isBetweenRecords && this.formats.every(({ outline }) => outline);
+    return isAtRest ? this.#reader.state() : undefined;
   }
 
   write(input: Buffer | Damage): void {
-    this.#framing.write(input);
+    this.#reader.write(input);
   }
 
   finish(): Digest {
-    this.#framing.finish();
+    this.#reader.finish();
     return this.#builder.finish();
-  }
-
-  take(row: number, lastRow: number, start: number): number {
-    const folded = foldRows(this.#reader, this.#builder, row, lastRow, start);
-    if (folded > 0) return folded;
-    const outline = this.#reader.outline(row);
-    // A prompt that could not be folded may be a title or a heartbeat.
-    if (needsWholeEntry(outline) || roleOf(outline) === 'user') return 0;
-    this.#builder.record(outline, this.#framer.line + 1);
-    return 1;
   }
 }

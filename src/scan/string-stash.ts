@@ -1,7 +1,11 @@
 // Most of a transcript is text that no rule reads, and that JSON events repeat byte for byte. The stash keeps it out
-// of `JSON.parse` and `JSON.stringify`: a short ticket goes through the pipeline in its place.
+// of `JSON.parse` and `JSON.stringify`: a short ticket goes through the reader in its place. The pipe takes a third
+// less time with it. Only the CLI uses it, and only with no stage or format of a user's: none may ever see a ticket.
 import { isUtf8 } from 'node:buffer';
-import type { Framer, FramerSink } from '../../transforms/input/framer.js';
+import { Decoder } from '../../transforms/formats/decoder.js';
+import { openClawFormat } from '../../transforms/formats/openclaw/index.js';
+import { UNREAD_KEYS, UNREAD_ROLES } from '../../transforms/formats/openclaw/unread-text.js';
+import type { Framer } from '../../transforms/input/framer.js';
 import type { LineSink } from '../../transforms/input/line-cutter.js';
 import { MIB } from '../../transforms/limits.js';
 import { Engine } from './engine.js';
@@ -13,15 +17,6 @@ interface Exports extends Constants<'MARK' | 'STASH_END'> {
   stashStrings(start: number, end: number, out: number): number;
   restoreStrings(start: number, end: number, out: number, limit: number): number;
 }
-
-/** Messages whose text decides nothing, unlike a prompt's. */
-const ROLES = new Set<unknown>(['assistant', 'toolResult']);
-/** At any depth in such a message, the pipeline only passes on the strings under these. */
-// oxfmt-ignore
-const KEYS = [
-  'text', 'content', 'thinking', 'thinkingSignature', 'textSignature', 'diff', 'aggregated',
-  'command', 'path', 'oldText', 'newText', 'old_string', 'new_string',
-];
 
 const TYPE = 0;
 const MESSAGE = 1;
@@ -43,7 +38,7 @@ export class StringStash {
     engine.watchKey(undefined, 'type', 'TAKE', TYPE);
     engine.watchKey(undefined, 'message', 'ENTER', MESSAGE);
     engine.watchKey(MESSAGE, 'role', 'TAKE', ROLE);
-    for (const key of KEYS) engine.wasm.stashKey(engine.place(Buffer.from(key)), key.length);
+    for (const key of UNREAD_KEYS) engine.wasm.stashKey(engine.place(Buffer.from(key)), key.length);
     // DEL, which JSON does not escape and text seldom holds, then characters that no input can foresee.
     const mark = `\x7f${Math.floor(Math.random() * 36 ** 7)
       .toString(36)
@@ -54,10 +49,10 @@ export class StringStash {
   }
 
   /** Stands in front of a framer. Every event of the lines so far must then go through `restore`, or nowhere. */
-  readonly intercept = (framer: Framer, sink: FramerSink): LineSink => {
+  readonly shortCut = (framer: Framer, decoder: Decoder): LineSink => {
     const take = (row: number, _lastRow: number, start: number): number => {
-      const text = this.#withTickets(row, start);
-      if (text !== undefined) sink.text(text, framer.line + 1);
+      const text = decoder.current === openClawFormat ? this.#withTickets(row, start) : undefined;
+      if (text !== undefined) decoder.text(text, framer.line + 1);
       return Number(text !== undefined);
     };
     const scanner = new LineScanner(this.#engine, { take }, framer);
@@ -86,7 +81,8 @@ export class StringStash {
     const engine = this.#engine;
     const end = engine.lineEnd(row) - 1;
     const hasRoom = engine.integers[this.#stashEnd]! + end - start < this.#ticketed;
-    if (!hasRoom || engine.value(row, TYPE) !== 'message' || !ROLES.has(engine.value(row, ROLE))) return undefined;
+    if (!hasRoom || engine.value(row, TYPE) !== 'message' || !UNREAD_ROLES.has(engine.value(row, ROLE)))
+      return undefined;
     return engine.bytes.toString('utf8', this.#ticketed, engine.wasm.stashStrings(start, end, this.#ticketed));
   }
 }

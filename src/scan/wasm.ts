@@ -1,6 +1,5 @@
 // Loads what assembly/ compiles to.
-import { readFileSync } from 'node:fs';
-import { packageFile } from '../disk/package.js';
+import base64 from '#generated/scanner';
 
 export const PAGE_BYTES = 64 * 1024;
 
@@ -20,7 +19,7 @@ let compiled: object | undefined;
 
 /** Each has its own memory. The caller names the exports that it uses. */
 export function instantiate<Exports extends Instance>(): Exports {
-  compiled ??= new WebAssembly.Module(readFileSync(packageFile('dist/scanner.wasm')));
+  compiled ??= new WebAssembly.Module(Buffer.from(base64, 'base64'));
   return new WebAssembly.Instance(compiled).exports as Exports;
 }
 

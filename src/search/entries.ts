@@ -1,94 +1,98 @@
-// Decodes the lines of a source that may hold a match.
+// The reader, with a filter that skips the lines which cannot hold a match.
 import type { TranscriptEvent } from '../../transforms/events.js';
-import { createRecordDecoder } from '../../transforms/formats/decoder.js';
-import { entryTime, messageTime } from '../../transforms/formats/openclaw/entry-fields.js';
-import { WRAPPER_NAME } from '../../transforms/formats/openclaw/wrapped-tool.js';
+import { messageTime } from '../../transforms/formats/openclaw/entry-fields.js';
 import { Framer } from '../../transforms/input/framer.js';
-import { LineCutter, NEWLINE, type LineSink } from '../../transforms/input/line-cutter.js';
-import { parseLine, type RecordSink } from '../../transforms/input/parse-line.js';
-import { SMALL_LINE_BYTES } from '../../transforms/limits.js';
-import { createSessionStages } from '../../transforms/session-stages.js';
-import { openSource } from '../sources/open.js';
-import type { Source } from '../sources/source.js';
-import type { DatabasePool } from '../sources/sqlite/database-pool.js';
+import { NEWLINE, type LineSink } from '../../transforms/input/line-cutter.js';
+import { createReader } from '../../transforms/reader.js';
+import { readTime } from '../../transforms/rules/time.js';
+import { ToolPairing } from '../../transforms/rules/tool-pairing.js';
+import { sessionFinder, type SessionRef } from '../read/session-ref.js';
+import { readWhole } from '../sources/read-source.js';
+import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import { passagesOf, type Passage } from './passages.js';
-import type { Prefilter } from './prefilter.js';
+import { Prefilter } from './prefilter.js';
 
 export interface Entry {
   id: string | undefined;
   passages: Passage[];
   line: number;
-  /** The message's own, which its copies keep. */
   time: number | undefined;
-  /** Which of the source's sessions it is in. Known only where no line is skipped. */
-  ordinal: number;
-  /** A tool result that only its call can give a name. */
-  needsCall: boolean;
+  /** The message's own time, which its copies keep. */
+  ownTime: number | undefined;
+  /** The session that it is in. */
+  ref: SessionRef | undefined;
 }
 
-/** In batches. Lines that the prefilter stops are skipped, until one turns out to be needed after all. */
-export async function* readEntries(source: Source, pool: DatabasePool, prefilter?: Prefilter): AsyncGenerator<Entry[]> {
+type Held = { ref: SessionRef };
+
+/** A batch ends early, with this, at a result whose call was skipped: only that can name its tool for certain. */
+type Batch = { entries: Entry[]; needsCallAt?: number };
+
+/** The entries of a source's sessions, in batches. Only a source that holds one session can be filtered. */
+export async function* readEntries(
+  sessions: Held[],
+  pool: DatabasePool,
+  prefilter?: Prefilter,
+): AsyncGenerator<Entry[]> {
   let from: number | undefined;
-  for await (const batch of decode(source, pool, prefilter)) {
-    from = prefilter && batch.find(({ needsCall }) => needsCall)?.line;
-    yield batch.filter(({ line }) => line < (from ?? Infinity));
-    if (from !== undefined) break;
+  for await (const { entries, needsCallAt } of decode(sessions, pool, prefilter)) {
+    yield entries;
+    if ((from = needsCallAt) !== undefined) break;
   }
   if (from === undefined) return;
-  for await (const batch of decode(source, pool)) yield batch.filter(({ line }) => line >= from);
+  for await (const { entries } of decode(sessions, pool)) yield entries.filter(({ line }) => line >= from);
 }
 
-async function* decode(source: Source, pool: DatabasePool, prefilter?: Prefilter): AsyncGenerator<Entry[]> {
-  const entries: Entry[] = [];
-  const records = createEntrySink(entries);
-  const framer = new Framer({ text: (text, line) => parseLine(text, line, records), report() {} });
-  const cutter = new LineCutter(prefilter ? skipping(framer, prefilter) : framer, SMALL_LINE_BYTES);
-  for await (const chunk of openSource(source, pool)) {
-    if (Buffer.isBuffer(chunk)) {
-      cutter.write(chunk);
-    } else {
-      cutter.finish();
-      framer.breakOff(chunk);
-    }
-    if (entries.length > 0) yield entries.splice(0);
+async function* decode(sessions: Held[], pool: DatabasePool, prefilter?: Prefilter): AsyncGenerator<Batch> {
+  const findSession = sessionFinder(sessions);
+  const pairing = new ToolPairing<true>();
+  let batch: Batch = { entries: [] };
+  let recordTime: number | undefined;
+
+  function add(event: TranscriptEvent): void {
+    const ref = findSession(event)?.ref;
+    pairing.follow(event, () => true);
+    const { id, line = 0 } = event;
+    if (prefilter && event.type === 'tool_result' && !event.linked) batch.needsCallAt ??= line;
+    const passages = batch.needsCallAt === undefined ? passagesOf(event) : [];
+    if (passages.length === 0) return;
+    const time = readTime(event.timestamp);
+    const ownTime = event.type === 'message' ? readTime(event.messageTimestamp) : recordTime;
+    batch.entries.push({ id, passages, line, time, ownTime: ownTime ?? time, ref });
   }
-  cutter.finish();
-  yield entries;
-}
 
-function createEntrySink(entries: Entry[]): RecordSink {
-  let ordinal = 0;
-  let time: number | undefined;
-  let linked: TranscriptEvent;
-  const chain = createSessionStages((event) => (event.type === 'summary' ? ordinal++ : (linked = event)));
-  const decoder = createRecordDecoder(
-    (stored) => {
-      chain.write({ ...stored });
-      const isResult = stored.type === 'tool_result';
-      const needsCall = isResult && (!stored.toolName || stored.toolName === WRAPPER_NAME);
-      // A result that names its tool is taken as stored, so that it reads the same whether or not its call was skipped.
-      const passages = passagesOf(isResult && !needsCall ? stored : linked);
-      entries.push({ id: stored.id, passages, line: stored.line!, time, ordinal, needsCall });
-    },
+  const reader = createReader(
+    add,
     { lineNumbers: true },
-  );
-  return {
-    report() {},
-    record(record, line, text) {
-      time = messageTime(record) ?? entryTime(record);
-      decoder.record(record, line, text);
+    {
+      onInput: (input) => (recordTime = 'record' in input ? messageTime(input.record) : undefined),
+      // A call's result is never skipped: the call would stay open, and take the result of a later one with its id.
+      shortCut:
+        prefilter &&
+        ((framer, decoder) =>
+          skipping(
+            framer,
+            (line) => decoder.current?.outline !== undefined && pairing.size === 0 && !prefilter.passes(line),
+          )),
     },
-  };
+  );
+  for await (const input of readWhole(sessions[0]!.ref.source, pool)) {
+    reader.write(input);
+    yield batch;
+    batch = { entries: [] };
+  }
+  reader.finish();
+  yield batch;
 }
 
-function skipping(framer: Framer, prefilter: Prefilter): LineSink {
+function skipping(framer: Framer, canSkip: (line: Buffer) => boolean): LineSink {
   return {
     longLine: (piece) => framer.longLine(piece),
     lines(bytes) {
       for (let start = 0; start < bytes.length;) {
         const end = bytes.indexOf(NEWLINE, start) + 1;
         const line = bytes.subarray(start, end);
-        if (framer.isBetweenRecords && standsAlone(line) && !prefilter.passes(line)) framer.skipLines(1);
+        if (framer.isBetweenRecords && standsAlone(line) && canSkip(line)) framer.skipLines(1);
         else framer.lines(line);
         start = end;
       }

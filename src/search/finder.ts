@@ -1,10 +1,11 @@
 // Finds the matches in one session at a time.
 import type { Span } from '../../transforms/redact/secrets.js';
 import { hashText } from '../../transforms/rules/hash.js';
+import { isSameSession, refOf, type SessionRef } from '../read/session-ref.js';
 import { cannotRead } from '../sources/problems.js';
-import { sourceName, type Source } from '../sources/source.js';
+import { sourceName, storedIdOf, type Source } from '../sources/source.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
-import { timeFilter } from '../store/filters.js';
+import { timeFilter, toolFilter } from '../store/filters.js';
 import type { Part } from '../store/sessions/copies.js';
 import type { StoredSession } from '../store/sessions/stored-session.js';
 import type { Entry } from './entries.js';
@@ -14,7 +15,7 @@ import { compilePattern } from './pattern.js';
 import { Prefilter } from './prefilter.js';
 import { findMatch, snippetOf } from './snippet.js';
 
-export interface Found extends Text, Pick<Passage, 'role' | 'tool'>, Pick<Entry, 'line' | 'time' | 'ordinal'> {
+export interface Found extends Text, Pick<Passage, 'role' | 'tool'>, Pick<Entry, 'line' | 'time' | 'ownTime' | 'ref'> {
   source: Source;
   id: string | undefined;
   match: Span;
@@ -27,6 +28,7 @@ export class Finder {
   readonly #options: SearchOptions;
   readonly #prefilter: Prefilter | undefined;
   readonly #isInTime: (time: number | undefined) => boolean;
+  readonly #isTool: (tool: string | undefined) => boolean;
   readonly #pool = new DatabasePool();
   /** A source that holds several sessions is read once, and not once for each. */
   readonly #joined = new Map<Source, Found[]>();
@@ -37,13 +39,14 @@ export class Finder {
     this.#options = options;
     this.#prefilter = options.regex ? undefined : Prefilter.of(query, this.pattern.ignoreCase);
     this.#isInTime = timeFilter(options);
+    this.#isTool = toolFilter(options.tool);
   }
 
   /** The session's copies that are worth decoding. Most sessions of most searches have none. */
   candidates({ copies }: StoredSession): Part[] {
-    return copies.filter(({ transcript: { source, size }, digest }) => {
+    return copies.filter(({ transcript: { source, size }, digest, isEncoded }) => {
       try {
-        if (source.kind !== 'file' || digest.sessions.length > 1) return true;
+        if (storedIdOf(source) !== undefined || isEncoded || digest.sessions.length > 1) return true;
         return this.#prefilter?.passesFile(source.path, size) ?? true;
       } catch (error) {
         this.#fail(source, error);
@@ -53,10 +56,9 @@ export class Finder {
   }
 
   async *find(parts: Part[]): AsyncGenerator<Found> {
-    for (const { transcript, digest, ordinal } of parts) {
-      const { source } = transcript;
-      if (digest.sessions.length === 1) yield* this.#read(source, this.#prefilter);
-      else yield* (await this.#readJoined(source)).filter((found) => found.ordinal === ordinal);
+    for (const part of parts) {
+      if (part.digest.sessions.length === 1) yield* this.#read([part], part.isEncoded ? undefined : this.#prefilter);
+      else yield* (await this.#readJoined(part)).filter(({ ref }) => ref && isSameSession(ref, part.ref));
     }
   }
 
@@ -64,40 +66,40 @@ export class Finder {
     this.#pool.close();
   }
 
-  async #readJoined(source: Source): Promise<Found[]> {
-    let all = this.#joined.get(source);
+  async #readJoined({ transcript, digest }: Part): Promise<Found[]> {
+    let all = this.#joined.get(transcript.source);
     if (all) return all;
-    this.#joined.set(source, (all = []));
-    for await (const found of this.#read(source)) all.push(found);
+    this.#joined.set(transcript.source, (all = []));
+    const sessions = digest.sessions.map(({ facts }, at) => ({ ref: refOf(transcript, facts, at === 0) }));
+    for await (const found of this.#read(sessions)) all.push(found);
     return all;
   }
 
-  async *#read(source: Source, prefilter?: Prefilter): AsyncGenerator<Found> {
+  async *#read(sessions: { ref: SessionRef }[], prefilter?: Prefilter): AsyncGenerator<Found> {
+    const { source } = sessions[0]!.ref;
     // The decoder is slow to load, and a search that finds nothing does not need it.
     const { readEntries } = await import('./entries.js');
     try {
-      for await (const batch of readEntries(source, this.#pool, prefilter)) {
-        yield* batch.flatMap((entry) => (this.#isInTime(entry.time) ? this.#inEntry(entry, source) : []));
+      for await (const batch of readEntries(sessions, this.#pool, prefilter)) {
+        yield* batch.flatMap((entry) => (entry.ref && this.#isInTime(entry.time) ? this.#inEntry(entry, source) : []));
       }
     } catch (error) {
       this.#fail(source, error);
     }
   }
 
-  #inEntry({ id, passages, line, time, ordinal }: Entry, source: Source): Found[] {
+  #inEntry({ id, passages, line, time, ownTime, ref }: Entry, source: Source): Found[] {
     return passages.flatMap(({ role, tool, toolUseId, texts }, index) => {
-      const { roles, tool: wanted } = this.#options;
-      if (roles?.includes(role) === false) return [];
-      if (wanted !== undefined && wanted.toLowerCase() !== tool?.toLowerCase()) return [];
+      if (this.#options.roles?.includes(role) === false || !this.#isTool(tool)) return [];
       for (const { text, name } of texts) {
         const match = text === '' ? undefined : findMatch(this.pattern, text);
         if (!match) continue;
         // A replay may shorten a result, so only the text near the match is compared. With no time, nothing merges.
         const { snippet } = snippetOf(this.pattern, text, match);
         const identity = hashText(
-          [time ?? `${sourceName(source)}:${line}`, role, index, toolUseId, snippet].join('\n'),
+          [ownTime ?? `${sourceName(source)}:${line}`, role, index, toolUseId, snippet].join('\n'),
         );
-        return { source, line, time, ordinal, id, role, tool, text, name, match, identity };
+        return { source, line, time, ownTime, ref, id, role, tool, text, name, match, identity };
       }
       return [];
     });

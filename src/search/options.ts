@@ -1,3 +1,4 @@
+import type { OneOrMany } from '../apps/roots.js';
 import type { Problem } from '../sources/problems.js';
 import type { Filters } from '../store/filters.js';
 import type { PatternOptions } from './pattern.js';
@@ -10,8 +11,8 @@ export type SearchRole = (typeof SEARCH_ROLES)[number];
 export interface SearchOptions extends Filters, PatternOptions {
   /** Only these kinds of text. */
   roles?: SearchRole[] | undefined;
-  /** Only the input and output of this tool. */
-  tool?: string | undefined;
+  /** Only the input and output of these tools. */
+  tool?: OneOrMany<string> | undefined;
   /** At most this many hits. */
   limit?: number | undefined;
   /** Masks secrets in titles and snippets. The query is still matched against the text as it is. */

@@ -1,8 +1,7 @@
 // Tells from stored bytes that a literal cannot be in them. It may pass bytes in vain, but never stops a match.
-import { closeSync, readSync } from 'node:fs';
 import { encodingOf } from '../../transforms/input/to-utf8.js';
 import { Engine, type Needle } from '../scan/engine.js';
-import { openWithoutWaiting } from '../sources/file/file-source.js';
+import { OpenFile } from '../sources/file/open-file.js';
 import { escapeRegex } from './pattern.js';
 
 /** JSON has short escapes for some of these, and U+FFFD stands for any invalid byte. The rest have only `\uXXXX`. */
@@ -63,16 +62,16 @@ export class Prefilter {
    */
   passesFile(path: string, size: number): boolean {
     const { window } = this.#engine;
-    const descriptor = openWithoutWaiting(path);
+    const file = new OpenFile(path);
     try {
       for (let at = 0; ;) {
-        const bytes = window.subarray(0, readSync(descriptor, window, 0, window.length, at));
+        const bytes = file.read(at, Math.min(size, at + window.length), window);
         if ((at === 0 && encodingOf(bytes)) || this.passes(bytes)) return true;
         if (at + bytes.length >= size || bytes.length <= OVERLAP_BYTES) return false;
         at += bytes.length - OVERLAP_BYTES;
       }
     } finally {
-      closeSync(descriptor);
+      file.close();
     }
   }
 }

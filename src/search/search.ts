@@ -62,7 +62,7 @@ class Originals {
     this.#sessions = sessions;
   }
 
-  async isCopy({ time = Infinity, identity }: Found, { created = 0 }: StoredSession): Promise<boolean> {
+  async isCopy({ ownTime: time = Infinity, identity }: Found, { created = 0 }: StoredSession): Promise<boolean> {
     if (time >= created) return false;
     for (const other of this.#sessions) {
       const mayHoldIt = (other.created ?? Infinity) < created && (other.updated ?? 0) >= time;

@@ -1,65 +1,33 @@
-// Reads what any source has gained since a position.
+import { setImmediate } from 'node:timers/promises';
 import type { Damage } from '../../transforms/input/to-utf8.js';
-import { isPlainFile, readFileSteps, type FilePosition } from './file/file-source.js';
-import { openSource } from './open.js';
-import type { Source } from './source.js';
-import type { DatabasePool } from './sqlite/database-pool.js';
-import { readRows, RewrittenError, type RowCursor } from './sqlite/rows-source.js';
+import { readFile } from './file/file-source.js';
+import type { Source, SourceOptions, Step } from './source.js';
+import { DatabasePool } from './sqlite/database-pool.js';
 
-export interface Position {
-  file?: FilePosition | undefined;
-  rows?: RowCursor | undefined;
+/** Files and rows are read without waiting, which would keep signals and timers from running. */
+const STEPS_BETWEEN_PAUSES = 8;
+
+/** What the source holds past the cursor, or all of it. One that is no longer there throws what `isGone` knows. */
+export function readSource(source: Source, options: SourceOptions): AsyncGenerator<Step> {
+  return source.kind === 'file' ? readFile(source, options) : readStored(source, options);
 }
 
-export interface Step {
-  chunks: Iterable<Buffer | Damage>;
-  /** Just after the chunks. Absent where the source can only be read whole. */
-  position?: Position;
-  /** The source is read from its start: for the first time, or because it was rewritten. */
-  isFromStart: boolean;
-}
-
-export interface StepOptions {
-  /** Whether a last line without its newline may yet be finished. */
-  canGrow: boolean;
-  /** Bytes of a file past which nothing is read. */
-  limit?: number | undefined;
-  databases: DatabasePool;
-}
-
-export async function* readSteps(
-  source: Source,
-  from: Position | undefined,
-  options: StepOptions,
-): AsyncGenerator<Step> {
-  if (source.kind === 'rows') return yield* rowSteps(source, from?.rows, options.databases);
-  if (source.kind === 'file' && options.canGrow && isPlainFile(source.path)) {
-    for (const step of readFileSteps(source.path, from?.file, options.limit))
-      yield { ...step, position: { file: step.position } };
-    return;
-  }
-  let isFromStart = true;
-  for await (const chunk of openSource(source, options.databases)) {
-    yield { chunks: [chunk], isFromStart };
-    isFromStart = false;
-  }
-}
-
-async function* rowSteps(
-  source: Source & { kind: 'rows' },
-  from: RowCursor | undefined,
-  databases: DatabasePool,
-): AsyncGenerator<Step> {
-  const database = databases.open(source.path);
-  const start = from && database.isUnchangedUpTo(source.sessionId, from) ? from : undefined;
-  let isFromStart = start === undefined;
+/** The whole transcript, as UTF-8. Pass a pool to read many sources of one database. */
+export async function* readWhole(source: Source, pool?: DatabasePool): AsyncGenerator<Buffer | Damage> {
+  const databases = pool ?? new DatabasePool();
+  let steps = 0;
   try {
-    for await (const { chunks, cursor } of readRows(database, source.sessionId, start)) {
-      yield { chunks, position: { rows: cursor }, isFromStart };
-      isFromStart = false;
+    for await (const { input, isFromStart } of readSource(source, { databases, mayWait: true })) {
+      if (isFromStart && steps > 0) throw new Error('the session was rewritten while it was being read. Try again');
+      yield input;
+      if (++steps % STEPS_BETWEEN_PAUSES === 0) await setImmediate();
     }
-  } catch (error) {
-    if (!(error instanceof RewrittenError)) throw error;
-    yield* rowSteps(source, undefined, databases);
+  } finally {
+    if (!pool) databases.close();
   }
+}
+
+async function* readStored(source: Exclude<Source, { kind: 'file' }>, options: SourceOptions): AsyncGenerator<Step> {
+  // It brings the zstd decoder, which a read of plain files does not need.
+  yield* (await import('./sqlite/stored-session.js')).readStoredSession(source, options);
 }

@@ -1,12 +1,14 @@
-import type { SessionKind } from '../apps/openclaw/session-key.js';
+import type { SessionKind } from '../apps/app.js';
+import { listOf, type OneOrMany } from '../apps/roots.js';
 import { projectMatcher } from './project.js';
 import type { Session } from './sessions/session.js';
 
+/** A filter that is given a list passes any of its values. */
 export interface Filters {
   /** Only sessions whose cwd is this folder or below it. */
-  project?: string | undefined;
-  agent?: string | undefined;
-  kind?: SessionKind | undefined;
+  project?: OneOrMany<string> | undefined;
+  agent?: OneOrMany<string> | undefined;
+  kind?: OneOrMany<SessionKind> | undefined;
   /** From this moment on. */
   since?: Date | undefined;
   /** Before this moment. */
@@ -25,23 +27,30 @@ export function sessionFilter(filters: Filters): (session: Session) => boolean {
 }
 
 export function hasScope({ project, agent, kind }: Filters): boolean {
-  return (project ?? agent ?? kind) !== undefined;
+  return [project, agent, kind].some((values) => listOf(values).length > 0);
 }
 
 /** The filters that do not concern time. */
-export function scopeFilter({
-  project,
-  agent,
-  kind,
-}: Filters): (session: Pick<Session, 'cwd' | 'agent' | 'kind'>) => boolean {
-  const isInProject = project === undefined ? () => true : projectMatcher(project);
-  return (session) =>
-    (agent === undefined || session.agent === agent) &&
-    (kind === undefined || session.kind === kind) &&
-    isInProject(session.cwd);
+export function scopeFilter(filters: Filters): (session: Pick<Session, 'cwd' | 'agent' | 'kind'>) => boolean {
+  const [isAgent, isKind] = [anyOf(filters.agent), anyOf(filters.kind)];
+  const projects = listOf(filters.project).map(projectMatcher);
+  return ({ agent, kind, cwd }) =>
+    isAgent(agent) && isKind(kind) && (projects.length === 0 || projects.some((holds) => holds(cwd)));
 }
 
-/** For single calls and events. One with no time passes only where there is no such filter. */
+/** With no values, anything passes. */
+export function anyOf(values: OneOrMany<string> | undefined): (value: string | undefined) => boolean {
+  const wanted: (string | undefined)[] = listOf(values);
+  return (value) => wanted.length === 0 || wanted.includes(value);
+}
+
+/** Tools go by their names in any case. */
+export function toolFilter(names: OneOrMany<string> | undefined): (tool: string | undefined) => boolean {
+  const isWanted = anyOf(listOf(names).map((name) => name.toLowerCase()));
+  return (tool) => isWanted(tool?.toLowerCase());
+}
+
+/** For single calls and events, by their `timestamp`, which is the time that views show. One with none fails. */
 export function timeFilter({ since, until }: Filters): (time: number | undefined) => boolean {
   checkDates(since, until);
   if (since === undefined && until === undefined) return () => true;

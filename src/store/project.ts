@@ -1,7 +1,7 @@
 // A session belongs to a project when its cwd is that folder or below it.
 import { realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, posix } from 'node:path';
-import { expandHome } from '../apps/openclaw/state-folders.js';
+import { expandHome } from '../disk/paths.js';
 
 /** Transcripts travel, so Windows paths are understood on every platform. */
 const WINDOWS_PATH = /^(?:[a-z]:(?:[\\/]|$)|\\\\)/i;

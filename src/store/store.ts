@@ -1,5 +1,7 @@
-import { catalogOf, type Transcript } from '../apps/listing.js';
-import { discover, rootsOf, type Folder, type Location } from '../apps/openclaw/discovery.js';
+import { statSync } from 'node:fs';
+import type { App } from '../apps/app.js';
+import { Catalog, type Transcript, type WatchedFolder } from '../apps/catalog.js';
+import { rootsOf, type Location } from '../apps/roots.js';
 import type { Outcome } from '../scan/jobs.js';
 import type { OnProgress } from '../scan/scan-all.js';
 import type { Scan } from '../scan/scan-source.js';
@@ -26,9 +28,9 @@ export interface Snapshot {
   searched: string[];
 }
 
-export interface Listing {
+export interface StoreListing {
   transcripts: (Transcript & { cache: Cache })[];
-  folders: Folder[];
+  folders: WatchedFolder[];
   problems: Problem[];
   searched: string[];
   hasMoved: boolean;
@@ -40,11 +42,14 @@ const RELISTINGS = 2;
 /** Every session under some folders. Each read is as if fresh, but only reads what has changed. */
 export class Store {
   readonly #options: StoreOptions;
+  readonly #only: App | undefined;
   readonly #caches = new Map<string, Cache>();
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(options: StoreOptions = {}) {
+  /** With `only`, the folders of other apps are left out. */
+  constructor(options: StoreOptions = {}, only?: App) {
     this.#options = options;
+    this.#only = only;
   }
 
   read({ save = true } = {}): Promise<Snapshot> {
@@ -60,7 +65,7 @@ export class Store {
   }
 
   /** The transcripts, without reading any. */
-  list(): Promise<Listing> {
+  list(): Promise<StoreListing> {
     return this.#inTurn(() => this.#list());
   }
 
@@ -88,36 +93,41 @@ export class Store {
   }
 
   /** A file that went while its folder was listed is no problem. A broken link is, and fails every time. */
-  async #list(): Promise<Listing> {
+  async #list(): Promise<StoreListing> {
     for (let round = 0; ; round++) {
       const listing = await this.#listOnce();
       if (!listing.hasMoved || round === RELISTINGS) return listing;
     }
   }
 
-  async #listOnce(): Promise<Listing> {
+  async #listOnce(): Promise<StoreListing> {
     const { roots, searched } = rootsOf(this.#options);
-    const listing: Listing = { transcripts: [], folders: [], problems: [], searched, hasMoved: false };
+    const listing: StoreListing = { transcripts: [], folders: [], problems: [], searched, hasMoved: false };
     const visited = new Set<string>();
-    for (const root of roots) {
-      const cache = this.#cacheOf(root);
-      const discovery = await discover(root, visited);
-      const { transcripts, problems, hasMoved } = await catalogOf(discovery, cache.memoize);
-      const names = new Set(discovery.folders.flatMap(({ databases, index }) => [...databases, index ?? '']));
-      for (const transcript of transcripts) {
-        names.add(sourceName(transcript.source));
+    for (const { app, path } of roots) {
+      if (this.#only && app !== this.#only) continue;
+      const cache = this.#cacheOf(path);
+      const catalog = new Catalog(app, cache.memoize, visited);
+      try {
+        statSync(path);
+        await app.list(path, catalog);
+      } catch (error) {
+        catalog.problems.push(cannotRead(path, error));
+      }
+      for (const transcript of catalog.transcripts) {
+        catalog.keys.add(sourceName(transcript.source));
         listing.transcripts.push(Object.assign(transcript, { cache }));
       }
-      cache.keepOnly(names);
-      listing.folders = listing.folders.concat(discovery.folders);
-      listing.problems = listing.problems.concat(problems);
-      listing.hasMoved ||= hasMoved;
+      cache.keepOnly(catalog.keys);
+      listing.folders = listing.folders.concat(catalog.folders);
+      listing.problems = listing.problems.concat(catalog.problems);
+      listing.hasMoved ||= catalog.hasMoved;
     }
     return listing;
   }
 
   /** Adds what goes wrong to the listing's problems. */
-  async #scan({ transcripts, problems }: Listing): Promise<{ scanned: Scanned[]; hasMoved: boolean }> {
+  async #scan({ transcripts, problems }: StoreListing): Promise<{ scanned: Scanned[]; hasMoved: boolean }> {
     const known = transcripts.map(({ source, cache }) => cache.scan(sourceName(source)));
     const stale = [...transcripts.keys()].filter((at) => !known[at] || !isCurrent(known[at], transcripts[at]!.stamp));
     const jobs = stale.map((at) => {
@@ -140,8 +150,8 @@ export class Store {
       const outcome = outcomes[at]!;
       const problem = problemOf(transcript, outcome);
       if (problem) problems.push(problem);
-      if ('digest' in outcome) scanned.push({ transcript, digest: outcome.digest });
-      else hasMoved ||= outcome.code === 'ENOENT';
+      if ('digest' in outcome) scanned.push({ transcript, digest: outcome.digest, isEncoded: outcome.isEncoded });
+      else hasMoved ||= outcome.isGone;
     }
     return { scanned, hasMoved };
   }
@@ -159,15 +169,15 @@ export class Store {
 }
 
 async function cwdsOf(
-  { source, stamp, cache }: Listing['transcripts'][number],
+  { source, stamp, cache }: StoreListing['transcripts'][number],
   databases: DatabasePool,
 ): Promise<(string | undefined)[]> {
   const name = sourceName(source);
   const known = cache.scan(name);
   if (known && isCurrent(known, stamp)) return known.value.digest.sessions.map(({ facts }) => facts.cwd);
-  const { scanHeader } = await import('../read/read-header.js');
+  const { readHeaderOf } = await import('../read/read-header.js');
   try {
-    return [await cache.memoize(name, stamp, async () => (await scanHeader(source, databases)).cwd)];
+    return [await cache.memoize(name, stamp, async () => (await readHeaderOf(source, databases))?.cwd)];
   } catch {
     // A full read names what cannot be read.
     return [];

@@ -76,7 +76,7 @@ test.each([
   [(text) => text.slice(0, 60), 'damaged'],
   [() => '', 'damaged'],
   [(text) => text.replace(/"offset":\d/, '"offset":1'), 'checksum'],
-  [(text) => text.replace('"version":1', '"version":2'), 'format version 2'],
+  [(text) => text.replace('"version":2', '"version":3'), 'format version 3'],
 ])('a damaged state file is an error, and is left as it is (%#)', (damage, cause) => {
   const { args, state } = setUp([header()].concat(user(1, 'x'.repeat(300))));
   once(args);

@@ -46,14 +46,16 @@ test.each([
   expect([status, stderr]).toEqual([2, expect.stringContaining(cause)]);
 });
 
-test.each(['usage', 'sessions'])('%s --json loads no heavy library and no page code', (command) => {
+test.each(['usage', 'sessions'])('%s --json, from the index, loads no heavy library and no page code', (command) => {
   const folder = store({
     'list.cjs': `const fs = require('node:fs');
       const { readFileSync } = fs;
       fs.readFileSync = (file, ...rest) => (/js$/.test(file) && console.error(file), readFileSync(file, ...rest));`,
   });
+  const env = { CLAWPARSE_CACHE_DIR: tempFolder() };
+  clawparse([command, '--dir', folder], { env });
   const loadsHeavyCode = (...args) =>
-    clawparse([...args, '--dir', folder], { nodeArgs: ['-r', path.join(folder, 'list.cjs')] })
+    clawparse([...args, '--dir', folder], { nodeArgs: ['-r', path.join(folder, 'list.cjs')], env })
       .stderr.trim()
       .split('\n')
       .some(

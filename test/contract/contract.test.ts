@@ -2,6 +2,8 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { crc32 } from 'node:zlib';
 import { expect, test } from 'vitest';
 import * as z from 'zod';
 import * as library from '../../src/index.js';
@@ -29,7 +31,9 @@ const STAGES = [
 ];
 
 test('the exports', () => {
-  expect(Object.keys(transforms).sort()).toEqual([...STAGES, 'createPipeline', 'eventSchema', 'redact'].sort());
+  expect(Object.keys(transforms).sort()).toEqual(
+    [...STAGES, 'createPipeline', 'defineStage', 'eventSchema', 'redact', 'registerFormat'].sort(),
+  );
   expect(
     Object.keys(library)
       .filter((name) => !(name in transforms))
@@ -42,6 +46,7 @@ test('the exports', () => {
     'listSessions',
     'readEvents',
     'registerAdapter',
+    'registerApp',
     'search',
     'tailEvents',
     'tailSessions',
@@ -130,11 +135,44 @@ test('a state file of format 1 resumes, even on another machine', () => {
   expect(events[0].linked).toBe(true);
 });
 
-test('an index of format 1 never gives a wrong answer', () => {
+test('an index of another format is never believed, though all else about it is right', async () => {
   const [state, cache] = [store(), tempFolder()];
-  const run = () => clawparse(['sessions', '--json', '--dir', state], { env: { CLAWPARSE_CACHE_DIR: cache } }).stdout;
-  const expected = run();
-  const index = fs.readdirSync(cache).find((name) => name.endsWith('.bin'));
-  fs.writeFileSync(path.join(cache, index), sample('index-1.bin'));
-  expect(run()).toBe(expected);
+  const titles = () => clawparse(['sessions', '--dir', state], { env: { CLAWPARSE_CACHE_DIR: cache } }).stdout;
+  await setTimeout(30);
+  expect(titles()).toContain('tomatoes');
+  const file = path.join(
+    cache,
+    fs.readdirSync(cache).find((name) => name.endsWith('.bin')),
+  );
+  const fields = fs.readFileSync(file, 'latin1').slice(0, 128).trim().split(' ');
+  const body = Buffer.from(fs.readFileSync(file, 'latin1').slice(128).replaceAll('tomatoes', 'potatoes'), 'latin1');
+  function forge(version) {
+    const firstLine = `${fields
+      .with(1, version)
+      .with(-2, `${crc32(body)}`)
+      .join(' ')
+      .padEnd(127)}\n`;
+    fs.writeFileSync(file, Buffer.concat([Buffer.from(firstLine), body]));
+  }
+  forge(fields[1]);
+  expect(titles()).toContain('potatoes');
+  forge('1');
+  expect(titles()).toContain('tomatoes');
+});
+
+// The sample was taken after the first three entries of each session, by a tail that began at their end or their start.
+test.each(['skimmed', 'read'])('a state of format 1 for rows and namesakes resumes, when they were %s', (how) => {
+  const state = path.join(tempFolder({ 'tail.json': sample(`tail-state-1-${how}.json`) }), 'tail.json');
+  const folder = stateFolder({ 'a.jsonl': conversation('twin'), 'b.jsonl': conversation('twin', 11) });
+  new TestDatabase(folder).add('rows', conversation('rows', 21));
+  const events = clawparse(['tail', '--once', '--state', state, '--dir', folder]).events();
+  expect(namesOf(events).sort()).toEqual(['e13', 'e14', 'e23', 'e24', 'e3', 'e4']);
+  expect(events.find(({ id }) => id === 'e23').linked).toBe(true);
+});
+
+test('a checkpoint of format 1 resumes in the middle of an SDK reply', async () => {
+  const lines = fs.readFileSync(path.join(ROOT, 'fixtures/sdk/tools-streamed.ndjson'));
+  const { cut, given, checkpoint } = JSON.parse(sample('pipeline-1-sdk.json').toString());
+  expect(checkpoint.state.sdk.replies.drafts).toHaveLength(1);
+  expect(await parse(lines.subarray(cut), { checkpoint })).toStrictEqual((await parse(lines)).slice(given));
 });

@@ -63,7 +63,7 @@ test('every link in the manual leads somewhere', () => {
   expect(broken).toEqual([]);
 });
 
-test.skipIf(spawnSync('duckdb', ['--version']).status !== 0)(
+test.skipIf(!process.env.CI && spawnSync('duckdb', ['--version']).status !== 0)(
   'the DuckDB recipe counts what `usage` does (needs duckdb)',
   () => {
     const cwd = tempFolder();

@@ -7,6 +7,7 @@ import { Scanner } from '../../dist/src/scan/scanner.js';
 import { StringStash } from '../../dist/src/scan/string-stash.js';
 import { OpenClawAdapter, eventSchema, tailEvents } from '../../dist/src/index.js';
 import { readColdRecords } from '../../dist/src/sources/sqlite/cold-records.js';
+import { DatabasePool } from '../../dist/src/sources/sqlite/database-pool.js';
 import { groupCopies } from '../../dist/src/store/sessions/copies.js';
 import { creditCalls } from '../../dist/src/store/usage/credit-calls.js';
 import { isDamage } from '../../dist/transforms/diagnostics.js';
@@ -48,10 +49,10 @@ function listFromEvents(events) {
 
 /** The same, by way of the scanner. */
 function listFromDigest(digest) {
-  const transcript = { source: { kind: 'file' }, role: 'live' };
+  const transcript = { app: {}, source: { kind: 'file' }, role: 'live' };
   const parts = groupCopies([{ transcript, digest }]).flat();
   const sessions = parts
-    .sort((a, b) => a.ordinal - b.ordinal)
+    .sort((a, b) => digest.sessions.indexOf(a.session) - digest.sessions.indexOf(b.session))
     .map((part) => {
       const { facts, first, last, messages, lastModel } = part.session;
       const [sessionUsage] = creditCalls([[part]]);
@@ -77,7 +78,10 @@ function listFromDigest(digest) {
 export async function assertScannerEqualsPipeline(bytes, folder) {
   const file = path.join(folder, 'scanned.jsonl');
   fs.writeFileSync(file, bytes);
-  const { digest } = await scanSource({ source: { kind: 'file', path: file }, size: bytes.length, canGrow: true });
+  const { digest } = await scanSource(
+    { source: { kind: 'file', path: file }, size: bytes.length, canGrow: true },
+    new DatabasePool(),
+  );
   assert.deepEqual(listFromDigest(digest), listFromEvents(await eventsOf([bytes])));
 }
 
@@ -127,7 +131,7 @@ export const TARGETS = {
   async stash(random) {
     const pieces = await collect(toUtf8(randomChunks(random, randomBytes(random))));
     const batches = await collect(createParser({ lineNumbers: true }).parse(pieces));
-    for await (const batch of createParser({ lineNumbers: true }, stash.intercept).parse(pieces)) {
+    for await (const batch of createParser({ lineNumbers: true }, { shortCut: stash.shortCut }).parse(pieces)) {
       assert.deepEqual(Buffer.from(stash.restore(JSON.stringify(batch))), Buffer.from(JSON.stringify(batches.shift())));
     }
     assert.deepEqual(batches, []);

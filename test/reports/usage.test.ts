@@ -11,7 +11,7 @@ const unpriced = (n, fields = {}) => reply(n, 'ok', { usage: { ...USAGE, cost: {
 test('days follow the zone across a clock change', async () => {
   const times = ['2026-03-08T04:59:00Z', '2026-03-08T05:00:00Z', '2026-03-09T03:59:00Z', '2026-03-09T04:00:00Z'];
   const files = {
-    'a.jsonl': [header(), ...times.map((time, n) => reply(n + 1, 'ok', { timestamp: Date.parse(time) }))],
+    'a.jsonl': [header(), ...times.map((time, n) => ({ ...reply(n + 1, 'ok'), timestamp: time }))],
   };
   const { rows } = await report(files, { by: ['day', 'week'], timezone: 'America/New_York' });
   expect(rows.map(({ day, week, calls }) => [day, week, calls])).toEqual([

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { createRandom } from '../../bench/random.js';
 import { Engine } from '../../src/scan/engine.js';
 import { outlineReader } from '../../src/scan/outline.js';
+import { openClawOutline } from '../../transforms/formats/openclaw/outline.js';
 import { SMALL_LINE_BYTES } from '../../transforms/limits.js';
 import { assertScannerEqualsPipeline } from '../fuzz/targets.js';
 import { FORMS, mutate } from '../fuzz/transcripts.js';
@@ -31,7 +32,7 @@ function isJson(text) {
   }
 }
 
-test('it vouches for a line exactly when JSON.parse takes it', () => {
+test('it takes a line as valid exactly when JSON.parse takes it', () => {
   const random = createRandom(3);
   const text = 'ab\\"\n\t\r/é\u0001\\\\"'.repeat(6);
   const value = Buffer.from(JSON.stringify([text, { a: [-0.5e-7, true, false, null, {}, []], b: 10 }, text.slice(3)]));
@@ -73,8 +74,10 @@ test('numbers, words and times equal what JavaScript reads', () => {
 test('ordinary lines take the fast path, whatever their key order and spacing', () => {
   const reversed = (_, value) =>
     value?.constructor === Object ? Object.fromEntries(Object.entries(value).toReversed()) : value;
+  const reader = outlineReader(openClawOutline);
   for (const entry of conversation().slice(1)) {
-    expect(scan(`${JSON.stringify(entry, reversed, 1).replaceAll('\n', ' ')}\r`, outlineReader().engine)).toBe(true);
+    expect(scan(`${JSON.stringify(entry, reversed, 1).replaceAll('\n', ' ')}\r`, reader.engine)).toBe(true);
+    expect(reader.meaningOf(reader.engine.firstRow)).not.toBeNull();
   }
 });
 

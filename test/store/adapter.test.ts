@@ -17,6 +17,7 @@ test('it describes itself and its sessions, newest first', async () => {
   const sessions = await adapter.sessions();
   expect(sessions[1]).toStrictEqual({
     id: 'abc',
+    app: 'openclaw',
     agent: 'main',
     title: 'Water the 🌱 beans, señor',
     kind: 'chat',

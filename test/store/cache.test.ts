@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
@@ -19,6 +20,8 @@ const indexIn = (cacheDir) =>
   );
 const spend = (n, input) => reply(n, 'x', { usage: { input } });
 
+const PADDING_ROWS = Array.from({ length: 300 }, (_, n) => user(1000 + n, 'More'));
+
 /** A file changed within the last tick of the clock is always checked again. */
 const letClockTick = () => setTimeout(30);
 
@@ -34,14 +37,15 @@ test('after any appends, rewrites, renames and deletes, cached equals fresh', as
   );
   const property = fc.asyncProperty(steps, fc.constantFrom('bare', 'compressed'), async (script, layout) => {
     const [state, cacheDir] = [tempFolder(), tempFolder()];
-    const database = new TestDatabase(state, { layout }).add('rows', [header('rows')]);
+    const database = new TestDatabase(state, { layout }).add('rows', [header('rows'), ...PADDING_ROWS]);
     const inMemory = cached(state, false);
     for (const [turn, { action, id, n, waits }] of script.entries()) {
       const file = path.join(state, `agents/main/sessions/${id}.jsonl`);
       if (!fs.existsSync(file))
         writeFile(file, [
           header(id, { cwd: `/p${n}` }),
-          user(1, 'x'.repeat(9000)),
+          // Only a large source is scanned on from a cursor.
+          user(1, 'x'.repeat(id === 'a' ? 9000 : 1_100_000)),
           spend(2, 1),
           user(3, 'y'.repeat(9000)),
         ]);
@@ -57,7 +61,7 @@ test('after any appends, rewrites, renames and deletes, cached equals fresh', as
         () => fs.renameSync(file, file + RESET),
         () => fs.rmSync(file),
         () => database.append('rows', [spend(50 + turn, n)]),
-        () => database.rewrite('rows', [header('rows'), spend(50, n)]),
+        () => database.rewrite('rows', [header('rows'), spend(50, n), ...PADDING_ROWS]),
       ][action]();
       if (waits) await letClockTick();
       const fresh = adapterOf(state);
@@ -170,12 +174,24 @@ test('a cache that cannot be written changes nothing, and --no-cache writes none
   expect(fs.readdirSync(folder)).toEqual(['file']);
 });
 
-test('a store large enough for worker threads gives its true totals', () => {
+test.skipIf(availableParallelism() < 2)('worker threads take a share of a large store, and its totals are true', () => {
   const state = tempFolder();
   const { calls, input, cost } = generateStore(state, 60e6);
-  expect(clawparse(['usage', '--json', '--dir', state]).json().totals).toMatchObject({
-    calls,
-    input,
-    cost: expect.closeTo(cost, 6),
-  });
+  // Counts what the workers send, and holds this thread until one has begun, so that it cannot take every job.
+  const spy = writeFile(
+    path.join(tempFolder(), 'spy.cjs'),
+    `const threads = require('node:worker_threads');
+    let scanned = 0;
+    threads.Worker = class extends threads.Worker {
+      constructor(file, options) {
+        super(file, options);
+        this.on('message', (batch) => (scanned += batch.filter(([, outcome]) => outcome.digest).length));
+        for (const began = Date.now(); Atomics.load(options.workerData.next, 0) === 0 && Date.now() < began + 20_000; );
+      }
+    };
+    process.on('exit', () => console.error(scanned > 0 ? 'shared' : 'alone'));`,
+  );
+  const run = clawparse(['usage', '--json', '--dir', state], { nodeArgs: ['--require', spy] });
+  expect(run.stderr).toBe('shared\n');
+  expect(run.json().totals).toMatchObject({ calls, input, cost: expect.closeTo(cost, 6) });
 });

@@ -117,10 +117,11 @@ test('archive blobs and cold storage are read once, and the database wins over a
   for (const { id } of sessions) expect(await adapter.messages(id)).toHaveLength(3);
 });
 
-test('the connection can neither write nor create, whatever the path holds', () => {
+test('the connection can neither write nor create, whatever the path holds', async () => {
   const database = new TestDatabase(path.join(tempFolder(), 'odd #%41 ü'));
-  expect(() => connect(database.path).all('DELETE FROM transcript_events RETURNING 1')).toThrow(/readonly/);
-  expect(() => connect(`${database.path}-absent`)).toThrow(/ENOENT/);
+  const connection = await connect(database.path);
+  expect(() => connection.all('DELETE FROM transcript_events RETURNING 1')).toThrow(/readonly/);
+  await expect(connect(`${database.path}-absent`)).rejects.toThrow(/ENOENT/);
   expect(fs.existsSync(`${database.path}-absent`)).toBe(false);
 });
 

@@ -51,7 +51,7 @@ test.each(LAYOUTS)('cut at any line and resumed from JSON, the events equal one 
 test('a checkpoint of another stage, of a newer format or with damage is refused', () => {
   const checkpoint = linkTools().checkpoint();
   expect(() => extractHeader({ checkpoint })).toThrow('not a checkpoint of extractHeader()');
-  expect(() => linkTools({ checkpoint: { ...checkpoint, version: 2 } })).toThrow('format version 2');
+  expect(() => linkTools({ checkpoint: { ...checkpoint, version: 3 } })).toThrow('format version 3');
   expect(() => linkTools({ checkpoint: { ...checkpoint, state: { open: 1 } } })).toThrow('damaged');
 });
 

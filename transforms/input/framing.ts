@@ -1,5 +1,5 @@
 import { SMALL_LINE_BYTES } from '../limits.js';
-import { Framer, type FramerSink, type FramerState } from './framer.js';
+import { Framer, type FramerState } from './framer.js';
 import { LineCutter, type LineSink } from './line-cutter.js';
 import type { Damage } from './to-utf8.js';
 
@@ -8,30 +8,16 @@ export interface FramingState extends FramerState {
   partial?: string | undefined;
 }
 
-/** Makes what stands in front of a framer, and may give some lines to the framer's sink itself. */
-export type Intercept = (framer: Framer, sink: FramerSink) => LineSink;
-
-export function createFraming(
-  sink: FramerSink,
-  keepsImages: boolean | undefined,
-  state?: FramingState,
-  intercept?: Intercept,
-): Framing {
-  const framer = new Framer(sink, keepsImages, state);
-  const framing = new Framing(framer, intercept?.(framer, sink));
-  if (state?.partial) framing.write(Buffer.from(state.partial, 'base64'));
-  return framing;
-}
-
 /** From UTF-8 in any chunks to the text of records. */
 export class Framing {
   readonly #framer: Framer;
   readonly #cutter: LineCutter;
 
-  /** `lines` may stand in front of the framer, and pass on only some lines. */
-  constructor(framer: Framer, lines: LineSink = framer) {
+  /** `lines` may stand in front of the framer, and pass on only some lines. `partial` is from a stored state. */
+  constructor(framer: Framer, lines: LineSink = framer, partial?: string) {
     this.#framer = framer;
     this.#cutter = new LineCutter(lines, SMALL_LINE_BYTES);
+    if (partial) this.write(Buffer.from(partial, 'base64'));
   }
 
   get isBetweenRecords(): boolean {

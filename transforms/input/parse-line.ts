@@ -5,8 +5,7 @@ import { TOO_DEEP } from './record-builder.js';
 import { recordsAtEnd, recordsAtStart, skipSeparators } from './salvage.js';
 
 export interface RecordSink {
-  /** `text` is the JSON that the record was parsed from. */
-  record(record: JsonObject, line: number, text: string): void;
+  record(record: JsonObject, line: number): void;
   report: Report;
 }
 
@@ -38,7 +37,7 @@ export function parseLine(text: string, line: number, sink: RecordSink): void {
 
 function deliver(record: JsonObject, text: string, line: number, sink: RecordSink): void {
   if (text.length > 2 * MAX_DEPTH && isTooDeep(record)) sink.report('too-deep', line, TOO_DEEP);
-  else sink.record(record, line, text);
+  else sink.record(record, line);
 }
 
 export function isTooDeep(container: object, depth = 1): boolean {

@@ -37,13 +37,14 @@ export function recordsAtEnd(text: string): Found {
     while (end > 0 && SEPARATORS.has(text[end - 1]!)) end--;
     const start = text[end - 1] === '}' ? matchingBrace(text, end - 1, -1) : -1;
     // A cut record can end in one of its own inner objects, which is no entry.
-    if (start < 0 || !isEntry(tryParse(text.slice(start, end)))) return { texts: texts.toReversed(), boundary: end };
+    if (start < 0 || !isWholeEntry(tryParse(text.slice(start, end))))
+      return { texts: texts.toReversed(), boundary: end };
     texts.push(text.slice(start, end));
     end = start;
   }
 }
 
-function isEntry(value: unknown): boolean {
+function isWholeEntry(value: unknown): boolean {
   return isObject(value) && (isEntryType(value.type) || (typeof value.type === 'string' && 'parentId' in value));
 }
 

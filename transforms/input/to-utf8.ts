@@ -30,9 +30,9 @@ const UNFINISHED_SIGNATURE = /(?:\x1f\x8b?|(?<=\n)\x28(?:\xb5\x2f?)?|\xff(?:\xfe
 /** How another file begins at the start of a line of UTF-16. */
 const AFTER_UTF16 = /^(?:[{[][\s"{]|\x28\xb5|\xef\xbb|\x1f\x8b|\xff\xfe|\xfe\xff)/;
 
-const SQLITE = Buffer.from('SQLite format 3\0');
+export const SQLITE = Buffer.from('SQLite format 3\0');
 
-export function isDatabase(head: Buffer): boolean {
+function isDatabase(head: Buffer): boolean {
   return head[0] === SQLITE[0] && head.subarray(0, SQLITE.length).equals(SQLITE);
 }
 
@@ -41,12 +41,18 @@ export function encodingOf(head: Buffer): Compression | Utf16 | undefined {
   return SIGNATURES.find(([, signature]) => signature.test(start))?.[0];
 }
 
-/** False means that these bytes, in the middle of UTF-8, pass through `toUtf8` unchanged. */
-export function mayHoldJoinedFile(bytes: Buffer): boolean {
-  return bytes.includes(0x1f) || bytes.includes(0xfd) || bytes.includes(0xfe);
+/** Where a compressed or UTF-16 file begins in these bytes, which are in the middle of UTF-8; -1 if none does. */
+export function findJoinedFile(bytes: Buffer, isAtLineStart: boolean): number {
+  if (!bytes.includes(0x1f) && !bytes.includes(0xfd) && !bytes.includes(0xfe)) return -1;
+  const at = ((isAtLineStart ? '\n' : ' ') + bytes.toString('latin1')).search(JOINED_FILE);
+  return at < 0 ? at : at - 1;
 }
 
-export async function* toUtf8(chunks: AsyncIterable<Buffer> | Buffer[]): AsyncGenerator<Buffer | Damage> {
+/** `midway` is for chunks that carry on from UTF-8 which was read some other way. */
+export async function* toUtf8(
+  chunks: AsyncIterable<Buffer> | Iterable<Buffer>,
+  midway?: { isAtLineStart: boolean },
+): AsyncGenerator<Buffer | Damage> {
   const budget = { read: 0, expanded: 0 };
   async function* counted(): AsyncGenerator<Buffer> {
     for await (const chunk of chunks) {
@@ -56,6 +62,7 @@ export async function* toUtf8(chunks: AsyncIterable<Buffer> | Buffer[]): AsyncGe
   }
   const reader = new ByteReader(counted());
   try {
+    if (midway) yield* readUtf8(reader, midway.isAtLineStart);
     // Some of its rows could be salvaged from a database's pages, and would pass for a damaged transcript.
     const head = (await reader.peek())[0] === SQLITE[0] ? await reader.peek(SQLITE.length) : undefined;
     if (head && isDatabase(head)) yield reader.take(SQLITE.length);
@@ -116,15 +123,15 @@ async function* expand(
   }
 }
 
-async function* readUtf8(reader: ByteReader): AsyncGenerator<Buffer> {
-  for (let wanted = 1, before = ' '; ;) {
+async function* readUtf8(reader: ByteReader, isAtLineStart = false): AsyncGenerator<Buffer> {
+  for (let wanted = 1, before = isAtLineStart ? '\n' : ' '; ;) {
     const bytes = await reader.peek(wanted);
     if (bytes.length === 0) return;
-    const joined = mayHoldJoinedFile(bytes) ? (before + bytes.toString('latin1')).search(JOINED_FILE) : -1;
-    if (joined === 1) return;
+    const joined = findJoinedFile(bytes, before === '\n');
+    if (joined === 0) return;
     const last = (before + bytes.subarray(-SIGNATURE_BYTES).toString('latin1')).slice(-SIGNATURE_BYTES);
     const unfinished = bytes.length < wanted ? '' : (UNFINISHED_SIGNATURE.exec(last)?.[0] ?? '');
-    const end = joined > 1 ? joined - 1 : Math.max(0, bytes.length - unfinished.length);
+    const end = joined > 0 ? joined : Math.max(0, bytes.length - unfinished.length);
     wanted = end === 0 ? bytes.length + 1 : 1;
     if (end === 0) continue;
     before = bytes[end - 1] === NEWLINE ? '\n' : ' ';

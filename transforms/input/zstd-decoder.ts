@@ -1,6 +1,6 @@
 // The reference decoder's streaming interface. Unlike the ports to JavaScript, it notices damage and cannot be made to
 // loop by it.
-import base64 from '#libzstd';
+import base64 from '#generated/libzstd';
 import { MIB } from '../limits.js';
 import { CompressionError } from './byte-reader.js';
 

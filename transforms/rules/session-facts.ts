@@ -1,6 +1,17 @@
 // What entries establish about their session as they go by: its identity, model and title.
-import type { Header, ModelName } from '../formats/openclaw/entry-fields.js';
-import type { Prompt, PromptOrigin } from '../formats/openclaw/prompt.js';
+import type { EventType, TranscriptEvent } from '../events.js';
+import type { Prompt, PromptOrigin } from './prompt.js';
+
+export interface ModelName {
+  provider?: string | undefined;
+  model?: string | undefined;
+}
+
+export interface Header extends ModelName {
+  id?: string | undefined;
+  cwd?: string | undefined;
+  parentSession?: string | undefined;
+}
 
 const TITLE_LENGTH = 80;
 
@@ -22,6 +33,13 @@ export interface SessionFacts extends ModelName {
   channel?: string | undefined;
   /** From the first prompt that is older than the header, as those that a fork copied are. */
   inherited?: string | undefined;
+}
+
+const NOT_ENTRIES = new Set<EventType>(['delta', 'tool_progress', 'run_progress', 'unknown', 'diagnostic', 'summary']);
+
+/** Whether the event is part of a transcript, as opposed to a sign of progress or something not understood. */
+export function isEntry({ type }: TranscriptEvent): boolean {
+  return !NOT_ENTRIES.has(type);
 }
 
 /** A header starts a new session, unless it is merely late: nothing before it was a header or a reply. */

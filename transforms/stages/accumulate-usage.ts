@@ -1,17 +1,28 @@
+import { defineStage, type StageFactory } from '../define-stage.js';
 import type { MessageEvent, ModelTotals, SummaryEvent, TranscriptEvent, UsageEvent } from '../events.js';
-import { isEntryType, type ModelName } from '../formats/openclaw/entry-fields.js';
 import { defined } from '../json-fields.js';
 import { CallSet, modelKey } from '../rules/call-set.js';
-import { headerStartsNewSession } from '../rules/session-facts.js';
+import { headerStartsNewSession, isEntry, type ModelName } from '../rules/session-facts.js';
 import { readTime } from '../rules/time.js';
-import { addCall, addSpend, emptyTotals, isCall, primaryModel, roundCost, sumTotals } from '../rules/usage.js';
-import { eventStream, type Emit, type Stage, type StageOptions, type StageStream } from '../stage.js';
+import {
+  addCall,
+  addSpend,
+  callsPricedBy,
+  emptyTotals,
+  isCall,
+  primaryModel,
+  roundCost,
+  sumTotals,
+} from '../rules/usage.js';
+import type { Emit, Stage } from '../stage.js';
 import { accumulatorState, type AccumulatorState } from '../state-schemas.js';
 
 /** Counts each model call once, and closes each session with a `summary`. */
-export function accumulateUsage(options: StageOptions = {}): StageStream {
-  return eventStream('accumulateUsage', accumulatorState, createAccumulator, options);
-}
+export const accumulateUsage: StageFactory = defineStage({
+  name: 'accumulateUsage',
+  stateSchema: accumulatorState,
+  create: createAccumulator,
+});
 
 export function createAccumulator(
   emit: Emit<TranscriptEvent>,
@@ -70,7 +81,7 @@ class Tally {
   add(event: TranscriptEvent): TranscriptEvent {
     const counts = this.#counts;
     if (event.type === 'diagnostic') counts.diagnostics++;
-    if (!isEntryType(event.type) && event.type !== 'tool_result' && event.type !== 'usage') return event;
+    if (!isEntry(event)) return event;
     this.#noteEntry(event);
     if (event.type === 'message') return this.#addMessage(event);
     if (event.type === 'usage') return this.#addSpend(event);
@@ -145,7 +156,7 @@ class Tally {
     if (!this.#calls.addSpend(readTime(spend.timestamp), key, spend.usage)) return { ...spend, duplicate: true };
     const totals = this.#totalsOf(key, spend);
     addSpend(totals, spend.usage);
-    totals.unpricedCalls -= Math.min(totals.unpricedCalls, spend.pricedCalls);
+    totals.unpricedCalls -= callsPricedBy(spend.pricedCalls, totals.unpricedCalls);
     return spend;
   }
 

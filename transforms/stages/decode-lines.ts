@@ -1,44 +1,37 @@
+import * as z from 'zod/mini';
+import { restoreState } from '../checkpoint.js';
 import type { TranscriptEvent } from '../events.js';
-import { createRecordDecoder, type DecodeOptions } from '../formats/decoder.js';
-import { readNotice } from '../input/notice.js';
-import { parseLine, type RecordSink } from '../input/parse-line.js';
-import { stageStream, type Emit, type Stage, type StageOptions, type StageStream } from '../stage.js';
-import { decoderState, type DecoderState } from '../state-schemas.js';
+import { BUILT_IN_FORMATS } from '../formats/built-in.js';
+import { claudeSdkFormat } from '../formats/claude-sdk/index.js';
+import { Decoder, type DecodeOptions } from '../formats/decoder.js';
+import { addedFormats } from '../formats/registry.js';
+import { stageStream, type Emit, type StageCore, type StageOptions, type StageStream } from '../stage.js';
+import { decoderState } from '../state-schemas.js';
 
-/** Lines in, as strings or buffers, from any splitter; events out. Anything else is passed on. */
-export function decodeLines(options: DecodeOptions & StageOptions = {}): StageStream {
-  return stageStream(
-    {
-      name: 'decodeLines',
-      stateSchema: decoderState,
-      create: (emit: Emit<TranscriptEvent>, state) => createLineDecoder(emit, options, state),
-    },
-    options,
-  );
-}
+const lineDecoderState = z.object({ line: z.int().check(z.nonnegative()), decoder: decoderState });
 
-function createLineDecoder(
-  emit: Emit<TranscriptEvent>,
-  options: DecodeOptions,
-  state: DecoderState | undefined,
-): Stage<string | Buffer | TranscriptEvent, DecoderState> {
-  const decoder = createRecordDecoder(emit, options, state);
-  const sink: RecordSink = {
-    report: decoder.report,
-    record(record, at, text) {
-      const notice = readNotice(record);
-      if (notice) decoder.report(notice.code, at, notice.message);
-      else decoder.record(record, at, text);
-    },
-  };
-  let line = state?.line ?? 0;
+/**
+ * Lines in, as strings or buffers, from any splitter; events out. Anything else is passed on. The lines of an SDK run
+ * come out as `unknown` events, for `adaptSdk()`.
+ */
+export function decodeLines(options: DecodeOptions & StageOptions = {}): StageStream<TranscriptEvent> {
+  const state = restoreState('decodeLines', lineDecoderState, options.checkpoint, ({ line, isInTrajectory }) => ({
+    line,
+    decoder: { formats: { openclaw: { isInTrajectory } } },
+  }));
+  const formats = [...addedFormats(), ...BUILT_IN_FORMATS.filter((format) => format !== claudeSdkFormat)];
 
-  return {
-    write(input) {
-      if (typeof input === 'string' || Buffer.isBuffer(input)) parseLine(input.toString(), ++line, sink);
-      else emit(input);
-    },
-    finish() {},
-    state: () => ({ line, ...decoder.state() }),
-  };
+  function create(emit: Emit<TranscriptEvent>): StageCore<string | Buffer | TranscriptEvent> {
+    const decoder = new Decoder(emit, options, state?.decoder, formats);
+    let line = state?.line ?? 0;
+    return {
+      write(input) {
+        if (typeof input === 'string' || Buffer.isBuffer(input)) decoder.text(input.toString(), ++line);
+        else emit(input);
+      },
+      finish: () => decoder.finish(),
+      state: () => ({ line, decoder: decoder.state() }),
+    };
+  }
+  return stageStream('decodeLines', create, options);
 }

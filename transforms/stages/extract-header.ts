@@ -1,6 +1,8 @@
+import { defineStage, onCopies, type StageFactory } from '../define-stage.js';
 import type { MessageEvent, TranscriptEvent } from '../events.js';
-import { contentText, readSnapshot } from '../formats/openclaw/entry-fields.js';
+import { readSnapshot } from '../formats/openclaw/entry-fields.js';
 import { readPrompt } from '../formats/openclaw/prompt.js';
+import { contentText } from '../rules/content.js';
 import {
   headerStartsNewSession,
   noteHeader,
@@ -12,7 +14,7 @@ import {
   type SessionFacts,
 } from '../rules/session-facts.js';
 import { readTime } from '../rules/time.js';
-import { eventStream, onCopies, type Emit, type Stage, type StageOptions, type StageStream } from '../stage.js';
+import type { Emit, Stage } from '../stage.js';
 import { headerState } from '../state-schemas.js';
 
 export interface HeaderOptions {
@@ -21,12 +23,13 @@ export interface HeaderOptions {
 }
 
 /** Stamps the session's id, cwd and version on every event, the current model on replies that name none, and the title. */
-export function extractHeader(options: HeaderOptions & StageOptions = {}): StageStream {
-  const create = onCopies<SessionFacts>((emit, state) => createHeaderStage(emit, options, state));
-  return eventStream('extractHeader', headerState, create, options);
-}
+export const extractHeader: StageFactory<HeaderOptions> = defineStage<SessionFacts, HeaderOptions>({
+  name: 'extractHeader',
+  stateSchema: headerState,
+  create: (emit, state, options) => onCopies(createHeaderStage(emit, options, state)),
+});
 
-/** Writes on the events that it is given. */
+/** Mutates the events that it is given. */
 export function createHeaderStage(
   emit: Emit<TranscriptEvent>,
   options: HeaderOptions,
@@ -37,7 +40,7 @@ export function createHeaderStage(
   function write(event: TranscriptEvent): void {
     if (event.type === 'session' && headerStartsNewSession(facts)) facts = {};
     const title = titleOf(facts);
-    learnFrom(event);
+    learnFrom(facts, event);
     if (facts.id !== undefined) event.sessionId = facts.id;
     if (facts.cwd !== undefined) event.cwd = facts.cwd;
     if (facts.version !== undefined) event.version = facts.version;
@@ -45,35 +48,36 @@ export function createHeaderStage(
     emit(event);
   }
 
-  function learnFrom(event: TranscriptEvent): void {
-    if (event.parentToolUseId !== undefined) {
-      // A sub-agent's task and model say nothing about the session.
-      if (event.type === 'message' && event.role === 'user') event.origin = 'subagent';
-    } else if (event.type === 'message') {
-      learnFromMessage(event);
-    } else if (event.type === 'session') {
-      noteHeader(facts, { ...event, id: event.sessionId ?? event.id }, readTime(event.timestamp));
-      facts.version = event.version;
-    } else if (event.type === 'model_change') {
-      noteModel(facts, event);
-    } else if (event.type === 'custom') {
-      noteModel(facts, readSnapshot(event.customType, event.data) ?? {});
-    } else if (event.type === 'session_info') {
-      noteName(facts, event.name);
-    }
-  }
-
-  function learnFromMessage(message: MessageEvent): void {
-    if (message.role === 'assistant') {
-      const { provider, model } = noteReply(facts, message);
-      if (provider !== undefined) message.provider = provider;
-      if (model !== undefined) message.model = model;
-    } else if (message.role === 'user') {
-      const prompt = readPrompt(contentText(message.blocks), message.provenance);
-      notePrompt(facts, prompt, readTime(message.timestamp));
-      message.origin = prompt.origin;
-    }
-  }
-
   return { write, finish() {}, state: () => ({ ...facts }) };
+}
+
+/** Updates the facts, and gives a message its `origin` or its model. The index learns from events the same way. */
+export function learnFrom(facts: SessionFacts, event: TranscriptEvent): void {
+  if (event.parentToolUseId !== undefined) {
+    // A sub-agent's task and model say nothing about the session.
+    if (event.type === 'message' && event.role === 'user') event.origin = 'subagent';
+  } else if (event.type === 'message') {
+    learnFromMessage(facts, event);
+  } else if (event.type === 'session') {
+    noteHeader(facts, { ...event, id: event.sessionId ?? event.id }, readTime(event.timestamp));
+    facts.version = event.version;
+  } else if (event.type === 'model_change') {
+    noteModel(facts, event);
+  } else if (event.type === 'custom') {
+    noteModel(facts, readSnapshot(event.customType, event.data) ?? {});
+  } else if (event.type === 'session_info') {
+    noteName(facts, event.name);
+  }
+}
+
+function learnFromMessage(facts: SessionFacts, message: MessageEvent): void {
+  if (message.role === 'assistant') {
+    const { provider, model } = noteReply(facts, message);
+    if (provider !== undefined) message.provider = provider;
+    if (model !== undefined) message.model = model;
+  } else if (message.role === 'user') {
+    const prompt = readPrompt(contentText(message.blocks), message.provenance);
+    notePrompt(facts, prompt, readTime(message.timestamp));
+    message.origin = prompt.origin;
+  }
 }

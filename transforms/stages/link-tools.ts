@@ -1,55 +1,65 @@
-import type { MessageEvent, ToolResultEvent, TranscriptEvent } from '../events.js';
+import { defineStage, onCopies, type StageFactory } from '../define-stage.js';
+import type { MessageEvent, ToolResultEvent, ToolUseBlock, TranscriptEvent } from '../events.js';
 import { readNestedCall, unwrapCall, unwrapResult, WRAPPER_NAME } from '../formats/openclaw/wrapped-tool.js';
 import { readTime } from '../rules/time.js';
 import { ToolPairing } from '../rules/tool-pairing.js';
-import { eventStream, onCopies, type Emit, type Stage, type StageOptions, type StageStream } from '../stage.js';
+import type { Emit, Stage } from '../stage.js';
 import { linkerState, type LinkerState } from '../state-schemas.js';
 
+type OpenCall = LinkerState['open'][number];
+
 /** Pairs each tool result with its call, and shows wrapped calls under their real names. */
-export function linkTools(options: StageOptions = {}): StageStream {
-  return eventStream('linkTools', linkerState, onCopies(createLinker), options);
+export const linkTools: StageFactory = defineStage<LinkerState>({
+  name: 'linkTools',
+  stateSchema: linkerState,
+  create: (emit, state) => onCopies(createLinker(emit, state)),
+});
+
+/** Mutates the results that it is given. */
+export function createLinker(emit: Emit<TranscriptEvent>, state?: LinkerState): Stage<TranscriptEvent, LinkerState> {
+  const pairing = new ToolPairing<OpenCall>();
+  for (const call of state?.open ?? []) pairing.open(call.id, { ...call });
+
+  function write(stored: TranscriptEvent): void {
+    if (stored.type === 'tool_result') return emit(link(stored, pairing.close(stored.toolUseId)));
+    const event = stored.type === 'message' ? unwrapCalls(stored) : stored;
+    pairing.follow(event, openCallOf);
+    emit(event);
+  }
+
+  function unwrapCalls(message: MessageEvent): MessageEvent {
+    const nested = readNestedCall(message);
+    const parent = nested?.hasFailed ? pairing.peek(nested.parentId) : undefined;
+    if (parent?.isWrapped) parent.hasFailed = true;
+    if (!message.blocks.some((block) => block.type === 'tool_use' && block.name === WRAPPER_NAME)) return message;
+    return {
+      ...message,
+      blocks: message.blocks.map((block) => (block.type === 'tool_use' ? unwrapCall(block) : block)),
+    };
+  }
+
+  return { write, finish() {}, state: () => ({ open: structuredClone(pairing.waiting()) }) };
 }
 
-/** Writes on the results that it is given. */
-export function createLinker(emit: Emit<TranscriptEvent>, state?: LinkerState): Stage<TranscriptEvent, LinkerState> {
-  let open = new ToolPairing(structuredClone(state?.open));
+function openCallOf({ id, name, wrapper }: ToolUseBlock, message: MessageEvent): OpenCall {
+  return {
+    id,
+    name,
+    messageId: message.id,
+    timestamp: message.timestamp,
+    isWrapped: wrapper !== undefined || undefined,
+  };
+}
 
-  function write(event: TranscriptEvent): void {
-    if (event.type === 'session') open = new ToolPairing();
-    if (event.type === 'message') emit(openCalls(event));
-    else if (event.type === 'tool_result') emit(link(event));
-    else emit(event);
-  }
-
-  function openCalls(stored: MessageEvent): MessageEvent {
-    const nested = readNestedCall(stored);
-    const parent = nested?.hasFailed ? open.find(nested.parentId) : undefined;
-    if (parent?.isWrapped) parent.hasFailed = true;
-
-    const message = stored.blocks.some((block) => block.type === 'tool_use' && block.name === WRAPPER_NAME)
-      ? { ...stored, blocks: stored.blocks.map((block) => (block.type === 'tool_use' ? unwrapCall(block) : block)) }
-      : stored;
-    for (const block of message.blocks) {
-      if (block.type !== 'tool_use') continue;
-      const isWrapped = block.wrapper !== undefined || undefined;
-      open.add({ id: block.id, name: block.name, messageId: message.id, timestamp: message.timestamp, isWrapped });
-    }
-    return message;
-  }
-
-  function link(stored: ToolResultEvent): ToolResultEvent {
-    const call = open.take(stored.toolUseId);
-    const result = call?.isWrapped ? unwrapResult(stored) : stored;
-    result.linked = call !== undefined;
-    if (!call) return result;
-    result.toolUseId = call.id;
-    if (call.name !== '') result.toolName = call.name;
-    if (call.hasFailed) result.isError = true;
-    if (call.messageId !== undefined) result.callMessageId = call.messageId;
-    const durationMs = (readTime(result.timestamp) ?? Number.NaN) - (readTime(call.timestamp) ?? Number.NaN);
-    if (durationMs >= 0) result.durationMs = durationMs;
-    return result;
-  }
-
-  return { write, finish() {}, state: () => ({ open: structuredClone(open.values()) }) };
+function link(stored: ToolResultEvent, call: OpenCall | undefined): ToolResultEvent {
+  const result = call?.isWrapped ? unwrapResult(stored) : stored;
+  result.linked = call !== undefined;
+  if (!call) return result;
+  result.toolUseId = call.id;
+  if (call.name !== '') result.toolName = call.name;
+  if (call.hasFailed) result.isError = true;
+  if (call.messageId !== undefined) result.callMessageId = call.messageId;
+  const durationMs = (readTime(result.timestamp) ?? Number.NaN) - (readTime(call.timestamp) ?? Number.NaN);
+  if (durationMs >= 0) result.durationMs = durationMs;
+  return result;
 }

@@ -1,8 +1,11 @@
+import { restoreState, toCheckpoint } from '../checkpoint.js';
+import type { Report } from '../diagnostics.js';
 import { GeneratorStream } from '../generator-stream.js';
-import { createFraming } from '../input/framing.js';
+import { Framer } from '../input/framer.js';
+import { Framing } from '../input/framing.js';
 import { noticeLine } from '../input/notice.js';
 import { toUtf8 } from '../input/to-utf8.js';
-import { restoreState, toCheckpoint, type StageOptions, type StageStream } from '../stage.js';
+import type { StageOptions, StageStream } from '../stage.js';
 import { framingState } from '../state-schemas.js';
 
 export interface NormalizeOptions extends StageOptions {
@@ -14,7 +17,7 @@ export interface NormalizeOptions extends StageOptions {
  * Bytes as people have them in, UTF-8 with one record a line out. It undoes gzip, zstd, UTF-16, pretty-printing and
  * arrays. Blank lines keep each record on the line that it began on.
  */
-export function normalizeInput(options: NormalizeOptions = {}): StageStream {
+export function normalizeInput(options: NormalizeOptions = {}): StageStream<Buffer> {
   const state = restoreState('normalizeInput', framingState, options.checkpoint);
   const lines: string[] = [];
   let linesGiven = state?.line ?? 0;
@@ -31,11 +34,8 @@ export function normalizeInput(options: NormalizeOptions = {}): StageStream {
     linesGiven++;
   }
 
-  const framing = createFraming(
-    { text: give, report: (code, line, message) => give(noticeLine({ code, message }), line) },
-    options.imageData,
-    state,
-  );
+  const report: Report = (code, line, message) => give(noticeLine({ code, message }), line);
+  const framing = new Framing(new Framer({ text: give, report }, options.imageData, state), undefined, state?.partial);
 
   const stream = new GeneratorStream(async function* (chunks) {
     for await (const input of toUtf8(chunks)) {

@@ -1,18 +1,12 @@
 // Finds the files under a state folder, an agent's folder or any folder of transcripts.
-import { readdirSync, realpathSync, statSync, type Dirent } from 'node:fs';
+import { statSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
-import { errorCode } from '../../disk/errors.js';
-import { cannotRead, type Problem } from '../../sources/problems.js';
+import { isFolder } from '../../disk/paths.js';
+import { hasDatabaseName } from '../../sources/sqlite/database-file.js';
+import { Catalog } from '../catalog.js';
 import { idFromFileName, readFileName, type TranscriptName } from './file-names.js';
 import { SESSIONS_JSON } from './sessions-json.js';
-import { expandHome, movedStore, stateFolderCandidates } from './state-folders.js';
-
-export interface Location {
-  /** State folders, agents' folders or any folders of transcripts. By default, where OpenClaw keeps its state. */
-  dirs?: string[] | undefined;
-  /** An OpenClaw profile, in place of the default state folder. */
-  profile?: string | undefined;
-}
+import { movedStore } from './state-folders.js';
 
 export interface Folder {
   path: string;
@@ -23,37 +17,24 @@ export interface Folder {
   index?: string | undefined;
 }
 
-export interface Discovery {
-  folders: Folder[];
-  problems: Problem[];
-}
-
 const AGENT_DATABASE = 'openclaw-agent.sqlite';
 const MAX_DEPTH = 8;
 
 /** Copies of what is read elsewhere, and folders that hold no transcripts. */
 const SKIPPED_FOLDERS = /^(?:session-sqlite-import-archive|cold|skills-prompts|node_modules|\.git)$/;
 
-/** The folders to read, and all that were considered. They need not exist. */
-export function rootsOf({ dirs, profile }: Location): { roots: string[]; searched: string[] } {
-  if (dirs && dirs.length > 0) {
-    const roots = [...new Set(dirs.map((dir) => expandHome(dir)))];
-    return { roots, searched: roots };
+export async function discover(root: string, catalog: Catalog): Promise<Folder[]> {
+  if (!statSync(root).isDirectory()) {
+    catalog.watch(dirname(root));
+    return [folderOfFile(root)];
   }
-  const candidates = stateFolderCandidates(profile);
-  const found = candidates.find(isFolder);
-  return found === undefined ? { roots: [], searched: candidates } : { roots: [found], searched: [found] };
-}
-
-/** `visited` holds the real paths already listed, so that overlapping roots and links add nothing twice. */
-export async function discover(root: string, visited = new Set<string>()): Promise<Discovery> {
-  const walk = new Walk(visited);
-  await walk.root(root);
-  return walk;
+  const walk = new Walk(catalog);
+  await walk.any(root, 0);
+  return walk.folders;
 }
 
 /** A file that the user names is read, whatever it is called. */
-export function folderOfFile(path: string, isDatabase = path.endsWith('.sqlite')): Folder {
+export function folderOfFile(path: string, isDatabase = hasDatabaseName(path)): Folder {
   const name = basename(path);
   const transcript = { name, role: 'live' as const, liveName: name, id: idFromFileName(name), ...readFileName(name) };
   return {
@@ -64,25 +45,15 @@ export function folderOfFile(path: string, isDatabase = path.endsWith('.sqlite')
   };
 }
 
-class Walk implements Discovery {
+class Walk {
   readonly folders: Folder[] = [];
-  readonly problems: Problem[] = [];
-  readonly #visited: Set<string>;
+  readonly #catalog: Catalog;
 
-  constructor(visited: Set<string>) {
-    this.#visited = visited;
+  constructor(catalog: Catalog) {
+    this.#catalog = catalog;
   }
 
-  async root(path: string): Promise<void> {
-    try {
-      if (statSync(path).isDirectory()) await this.#any(path, 0);
-      else this.folders.push(folderOfFile(path));
-    } catch (error) {
-      this.problems.push(cannotRead(path, error));
-    }
-  }
-
-  async #any(path: string, depth: number): Promise<void> {
+  async any(path: string, depth: number): Promise<void> {
     if (isFolder(join(path, 'agents')) || /^\.(?:openclaw|clawdbot|mol[td]bot)(?:-|$)/.test(basename(path))) {
       await this.#state(path);
     } else if (
@@ -95,13 +66,15 @@ class Walk implements Discovery {
       this.#agent(dirname(path));
     } else {
       const subfolders = this.#list(path, undefined).filter((name) => !SKIPPED_FOLDERS.test(name));
-      if (depth < MAX_DEPTH) for (const name of subfolders) await this.#any(join(path, name), depth + 1);
+      if (depth < MAX_DEPTH) for (const name of subfolders) await this.any(join(path, name), depth + 1);
     }
   }
 
   /** The rest of a state folder, such as its workspace and logs, holds JSONL that is no session. */
   async #state(path: string): Promise<void> {
-    const agents = this.#entries(join(path, 'agents')).flatMap((entry) => (entry.isFile() ? [] : entry.name));
+    const agents = this.#catalog
+      .readFolder(join(path, 'agents'))
+      .flatMap((entry) => (entry.isFile() ? [] : entry.name));
     for (const agent of agents) this.#agent(join(path, 'agents', agent));
     this.#list(join(path, 'sessions'), 'main');
     const store = await movedStore(path);
@@ -121,7 +94,7 @@ class Walk implements Discovery {
     const databaseNames = [AGENT_DATABASE, indexName.replace(/(?:\.json)?$/, '.sqlite')];
     const folder: Folder = { path, agent, transcripts: [], databases: [] };
     const subfolders: string[] = [];
-    for (const entry of this.#entries(path)) {
+    for (const entry of this.#catalog.readFolder(path)) {
       const { name } = entry;
       const transcript = entry.isDirectory() ? undefined : readFileName(name);
       if (transcript) folder.transcripts.push({ name, ...transcript });
@@ -132,30 +105,9 @@ class Walk implements Discovery {
     this.folders.push(folder);
     return subfolders;
   }
-
-  /** None for a folder that is absent or was already listed. */
-  #entries(path: string): Dirent[] {
-    try {
-      const real = realpathSync.native(path);
-      if (this.#visited.has(real)) return [];
-      this.#visited.add(real);
-      return readdirSync(path, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-    } catch (error) {
-      if (errorCode(error) !== 'ENOENT' && errorCode(error) !== 'ENOTDIR') this.problems.push(cannotRead(path, error));
-      return [];
-    }
-  }
 }
 
 function agentOf(folder: string): string | undefined {
   const [agents, agent, name] = folder.split(sep).slice(-3);
   return agents === 'agents' && (name === 'sessions' || name === 'agent') ? agent : undefined;
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
-  } catch {
-    return false;
-  }
 }

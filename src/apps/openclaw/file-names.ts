@@ -1,10 +1,9 @@
 // What the name of a file in a sessions folder says about it.
-
-/** `trim` is the copy kept when a transcript was shortened: it overlaps the live file. */
-export type FileRole = 'live' | 'reset' | 'deleted' | 'trim';
+import { stemOfFile } from '../../disk/paths.js';
+import type { Role } from '../app.js';
 
 export interface TranscriptName {
-  role: FileRole;
+  role: Role;
   /** The name while it was live. */
   liveName: string;
   /** The session's id, for want of a header. */
@@ -23,7 +22,7 @@ export function readFileName(name: string): TranscriptName | undefined {
   const [, stem, suffix] = TRANSCRIPT.exec(name) ?? [];
   if (stem === undefined || SIDE_FILE.test(stem)) return undefined;
   return {
-    role: suffix === 'bak' ? 'trim' : ((suffix as FileRole | undefined) ?? 'live'),
+    role: suffix === 'bak' ? 'trim' : ((suffix as Role | undefined) ?? 'live'),
     liveName: `${stem}.jsonl`,
     id: stem.replace(FORK_PREFIX, '').replace(/-topic-[^.]+$/, ''),
   };
@@ -31,5 +30,5 @@ export function readFileName(name: string): TranscriptName | undefined {
 
 /** The id to go by until a header gives one, for any file that the user names. */
 export function idFromFileName(name: string): string {
-  return readFileName(name)?.id ?? name.replace(/\.(?:nd)?json.*$/, '');
+  return readFileName(name)?.id ?? stemOfFile(name);
 }

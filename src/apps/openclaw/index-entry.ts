@@ -1,5 +1,7 @@
 // What OpenClaw's session index says of a session. `sessions.json` and the database hold the same objects.
 import { asObject, asText, defined, type JsonObject } from '../../../transforms/json-fields.js';
+import type { Role, SessionInfo } from '../app.js';
+import { readKey } from './session-key.js';
 
 export interface IndexEntry {
   key: string;
@@ -39,4 +41,31 @@ export function readIndexEntry(key: string, stored: JsonObject): IndexEntry {
     parentId: asText(asObject(stored.forkSource)?.sessionId),
     isArchived: typeof stored.archivedAt === 'number' || undefined,
   });
+}
+
+const CRON_LABEL = /^(?:Cron|Automation): /;
+
+/** What the entry says of the transcript that has this id and role. */
+export function infoOf(entry: IndexEntry | undefined, id: string, role: Role): SessionInfo | undefined {
+  if (!entry) return undefined;
+  const { key, label, parentId, parentKey, isArchived } = entry;
+  const { agent, kind, channel, cronId, rest } = readKey(key);
+  const isCurrent = role === 'live' && (entry.sessionId === id || entry.fileName !== undefined);
+  return {
+    key,
+    isCurrent,
+    isKeyMadeUp: rest === undefined,
+    alias: isCurrent ? entry.sessionId : undefined,
+    // A label belongs to the key, so it does not name the sessions that the key has left behind.
+    title: isCurrent && !CRON_LABEL.test(label ?? '') ? label : undefined,
+    fallbackTitle: entry.displayName ?? rest,
+    agent,
+    kind,
+    channel: channel ?? entry.channel,
+    cronName: label?.replace(CRON_LABEL, ''),
+    cronId,
+    parentId,
+    parentKey,
+    isArchived,
+  };
 }

@@ -1,9 +1,5 @@
 // What a session key, `agent:<agent>:<rest>`, says about its session.
-import type { PromptOrigin } from '../../../transforms/formats/openclaw/prompt.js';
-
-export const SESSION_KINDS = ['chat', 'cron', 'subagent', 'hook', 'acp'] as const;
-
-export type SessionKind = (typeof SESSION_KINDS)[number];
+import { SESSION_KINDS, type SessionKind } from '../app.js';
 
 export interface KeyFacts {
   agent?: string | undefined;
@@ -14,11 +10,6 @@ export interface KeyFacts {
 }
 
 const CHANNEL_CHAT = /^([^:]+):(?:[^:]+:)?(?:direct|dm|group|channel):/;
-
-/** By the key where there is one, else by the prompt that opened the session. */
-export function kindOfSession(key: string | undefined, openedBy: PromptOrigin | undefined): SessionKind {
-  return readKey(key).kind ?? (openedBy === 'cron' || openedBy === 'subagent' ? openedBy : 'chat');
-}
 
 export function readKey(key: string | undefined): KeyFacts {
   if (key === undefined) return {};

@@ -1,15 +1,21 @@
 // Where OpenClaw keeps its state, by its own rules.
 import { existsSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { asObject, asText } from '../../../transforms/json-fields.js';
+import { expandHome, isFolder, userHome } from '../../disk/paths.js';
 
 /** The current name, then those of earlier releases. */
 const NAMES = ['openclaw', 'clawdbot', 'moltbot', 'moldbot'];
 
-/** The candidates in order of preference: OpenClaw uses the first that exists. */
-export function stateFolderCandidates(profile?: string, env = process.env): string[] {
-  if (profile !== undefined) return [profileFolder(profile, env)];
+/** Each profile's folder, or else the one that OpenClaw would use: the first to exist. If none does, all of them. */
+export function stateFolders(profiles: string[], env = process.env): string[] {
+  if (profiles.length > 0) return profiles.map((profile) => profileFolder(profile, env));
+  const candidates = stateFolderCandidates(env);
+  const found = candidates.find(isFolder);
+  return found === undefined ? candidates : [found];
+}
+
+function stateFolderCandidates(env: NodeJS.ProcessEnv): string[] {
   const override = env.OPENCLAW_STATE_DIR?.trim() || env.CLAWDBOT_STATE_DIR?.trim();
   if (override) return [expandHome(override, openClawHome(env))];
   const named = env.OPENCLAW_PROFILE?.trim();
@@ -32,13 +38,6 @@ export async function movedStore(stateFolder: string): Promise<string | undefine
   }
 }
 
-export function expandHome(path: string, home = userHome(process.env), base = '.'): string {
-  return resolve(
-    base,
-    path.replace(/^~(?=$|[\\/])/, () => home),
-  );
-}
-
 function profileFolder(profile: string, env: NodeJS.ProcessEnv): string {
   return join(openClawHome(env), profile.toLowerCase() === 'default' ? '.openclaw' : `.openclaw-${profile}`);
 }
@@ -46,8 +45,4 @@ function profileFolder(profile: string, env: NodeJS.ProcessEnv): string {
 function openClawHome(env: NodeJS.ProcessEnv): string {
   const home = env.OPENCLAW_HOME?.trim();
   return home ? expandHome(home, userHome(env)) : userHome(env);
-}
-
-function userHome(env: NodeJS.ProcessEnv): string {
-  return env.HOME?.trim() || env.USERPROFILE?.trim() || homedir();
 }

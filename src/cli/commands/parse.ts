@@ -1,6 +1,6 @@
 import { EVENT_TYPES, type EventType, type TranscriptEvent } from '../../../transforms/events.js';
 import { causeOf, errorCode } from '../../disk/errors.js';
-import { packageVersion } from '../../disk/package.js';
+import packageVersion from '#generated/version';
 import { readBatches } from '../../read/read-events.js';
 import { chooseMany, defineCommand, EXIT, helpRows, type Command } from '../command.js';
 import { COMMANDS } from '../commands.js';
@@ -8,7 +8,6 @@ import { DamageCount } from '../damage.js';
 import { eventFlags, openEventOutput, type EventOutput } from '../event-output.js';
 import { streamFormat } from '../format.js';
 import { print, warn } from '../output.js';
-import { tuneForStream } from '../tuning.js';
 
 /** Input is not echoed until it proves to be a transcript, or has run on for this many batches or events. */
 const MAX_HELD = { batches: 64, events: 10_000 };
@@ -35,12 +34,11 @@ export const command: Command = defineCommand({
   ],
   async run(values, files) {
     if (values.version || (files.length === 0 && process.stdin.isTTY)) {
-      await print(values.version ? `${packageVersion()}\n` : command.help());
+      await print(values.version ? `${packageVersion}\n` : command.help());
       return EXIT.done;
     }
     const only = chooseMany('only', [...(values.only ?? []), ...(values.summary ? ['summary'] : [])], EVENT_TYPES);
-    const output = await openEventOutput(values, streamFormat(), { intercepts: true });
-    tuneForStream();
+    const output = await openEventOutput(values, streamFormat(), { mayStash: true });
     const damage = new DamageCount();
     const outcomes: Outcome[] = [];
     for (const file of files.length > 0 ? files : ['-']) outcomes.push(await parseFile(file, only, output, damage));
@@ -56,7 +54,7 @@ type Outcome = 'parsed' | 'foreign' | 'unreadable';
 async function parseFile(file: string, only: EventType[], output: EventOutput, damage: DamageCount): Promise<Outcome> {
   const name = file === '-' ? 'stdin' : file;
   const batches = holdUntilTranscript(
-    readBatches(file === '-' ? process.stdin : file, { imageData: output.imageData }, output.intercept),
+    readBatches(file === '-' ? process.stdin : file, { imageData: output.imageData }, { shortCut: output.shortCut }),
   );
   for (;;) {
     let next: IteratorResult<TranscriptEvent[]>;

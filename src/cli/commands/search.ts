@@ -4,7 +4,7 @@ import { SEARCH_ROLES, type SearchHit, type SearchOptions } from '../../search/o
 import { compilePattern } from '../../search/pattern.js';
 import { searchSnapshot } from '../../search/search.js';
 import type { Problem } from '../../sources/problems.js';
-import { chooseMany, CliError, defineCommand, EXIT, wholeNumber } from '../command.js';
+import { chooseMany, CliError, defineCommand, EXIT, listed, wholeNumber } from '../command.js';
 import { formatOf, screenOf } from '../format.js';
 import { print, warn } from '../output.js';
 import { openRedaction } from '../redaction.js';
@@ -20,7 +20,7 @@ export const command = defineCommand({
     'ignore-case': { short: 'i', help: 'Case never counts' },
     'case-sensitive': { short: 's', help: 'Case always counts' },
     role: { value: 'ROLE,...', repeats: true, help: `Only ${SEARCH_ROLES.join(', ')}; tool is both of its kind` },
-    tool: { value: 'NAME', help: 'Only the input and output of this tool' },
+    tool: { value: 'NAME,...', repeats: true, help: 'Only the input and output of these tools' },
     limit: { value: 'N', short: 'n', help: 'Stop after this many matches' },
     ...storeFlags,
     ...reportFlags,
@@ -43,7 +43,7 @@ export const command = defineCommand({
       regex: values.regex,
       caseSensitive: values['ignore-case'] ? false : values['case-sensitive'],
       roles: values.role && rolesOf(values.role),
-      tool: values.tool,
+      tool: listed(values.tool),
       limit: wholeNumber('limit', values.limit),
       redact: values.redact,
       onProblem: (problem) => void problems.push(problem),

@@ -1,9 +1,8 @@
 import { messageOf } from '../../../transforms/json-fields.js';
-import { rootsOf } from '../../apps/openclaw/discovery.js';
+import { rootsOf } from '../../apps/roots.js';
 import { TailRun, type TailOptions } from '../../live/tail/tail-run.js';
-import { storeTarget, type StoreSelection } from '../../live/tail/targets.js';
+import { storeTarget, type Target } from '../../live/tail/targets.js';
 import { sessionFilter } from '../../store/filters.js';
-import type { StoredSession } from '../../store/sessions/stored-session.js';
 import { Store } from '../../store/store.js';
 import { defineCommand, EXIT, type Flags, type Values } from '../command.js';
 import { eventFlags } from '../event-output.js';
@@ -62,7 +61,7 @@ async function tail(
   // A key can be followed before it has any session.
   const isKey = id !== undefined && (id.startsWith('agent:') || all.some(({ session }) => session.key === id));
   const picked = id === undefined || isKey ? undefined : await pickSession(sessions, id, values);
-  const run = startRun({ ...query, ...selectionOf(picked), sessionKey: isKey ? id : undefined }, state, {
+  const run = startRun(storeTarget({ ...query, sessionKey: isKey ? id : undefined }, picked?.copies[0]), state, {
     from: values['from-start'] ? 'start' : 'end',
     follow: !values.once,
     imageData: output.imageData,
@@ -81,14 +80,9 @@ async function tail(
   return EXIT.done;
 }
 
-function selectionOf(picked: StoredSession | undefined): StoreSelection {
-  const transcript = picked?.copies[0].transcript;
-  return transcript ? { sessionId: transcript.id, agent: transcript.agent } : {};
-}
-
-function startRun(selection: StoreSelection, state: StateFile | undefined, options: TailOptions): TailRun {
+function startRun(target: Target, state: StateFile | undefined, options: TailOptions): TailRun {
   try {
-    return new TailRun(storeTarget(selection), { ...options, checkpoint: state?.checkpoint });
+    return new TailRun(target, { ...options, checkpoint: state?.checkpoint });
   } catch (error) {
     throw state?.checkpoint ? state.unusable(messageOf(error)) : error;
   }

@@ -1,6 +1,6 @@
 import { failuresSheet, renderFailures, toolsSheet } from '../../render/reports/tools.js';
 import { reportTools } from '../../reports/tools/tools.js';
-import { CliError, defineCommand, EXIT, wholeNumber } from '../command.js';
+import { CliError, defineCommand, EXIT, listed, wholeNumber } from '../command.js';
 import { formatOf, screenOf } from '../format.js';
 import { print, printJson } from '../output.js';
 import { openRedaction } from '../redaction.js';
@@ -12,7 +12,7 @@ export const command = defineCommand({
   about: 'Shows how often each tool ran and failed, how long it took and how much it said.',
   flags: {
     errors: { help: 'List the failures, newest first' },
-    tool: { value: 'NAME', help: 'Only this tool' },
+    tool: { value: 'NAME,...', repeats: true, help: 'Only these tools' },
     limit: { value: 'N', short: 'n', help: 'With --errors, list at most this many' },
     ...storeFlags,
     ...reportFlags,
@@ -21,7 +21,7 @@ export const command = defineCommand({
   examples: ['clawparse tools --since 7d', 'clawparse tools --errors --tool exec --limit 20'],
   async run(values) {
     const format = formatOf(values, REPORT_FORMATS, 'text');
-    const { errors, tool } = values;
+    const [errors, tool] = [values.errors, listed(values.tool)];
     if (values.limit !== undefined && !errors)
       throw new CliError('--limit shortens the list of failures. Add --errors.');
     const options = { ...queryOf(values), errors, tool, limit: wholeNumber('limit', values.limit) };

@@ -1,8 +1,12 @@
 import type { SummaryEvent, TranscriptEvent } from '../../../transforms/events.js';
-import type { PromptOrigin } from '../../../transforms/formats/openclaw/prompt.js';
 import { packNumbers, unpackNumbers } from '../../../transforms/packed-numbers.js';
 import { hashText } from '../../../transforms/rules/hash.js';
+import type { PromptOrigin } from '../../../transforms/rules/prompt.js';
+import { headerStartsNewSession } from '../../../transforms/rules/session-facts.js';
 import { createSessionStages } from '../../../transforms/session-stages.js';
+import type { Stage } from '../../../transforms/stage.js';
+import type { SessionStagesState } from '../../../transforms/state-schemas.js';
+import type { SessionIdentity } from '../../read/session-ref.js';
 import type { FeedState } from './state.js';
 
 /**
@@ -10,7 +14,8 @@ import type { FeedState } from './state.js';
  * that they went through. Entries that come again are dropped before the stages, so links and usage carry on.
  */
 export class Feed {
-  readonly id: string;
+  /** Its `started` is unknown until a header is seen. */
+  readonly session: SessionIdentity;
   goneSince: number | undefined;
   /** Entries were skimmed, so the stages must catch up on them before they see a new one. */
   isBehind: boolean;
@@ -18,16 +23,32 @@ export class Feed {
   /** Kept packed until it is needed: most sessions of a store never change. */
   #stored: FeedState;
   #delivered: Set<number> | undefined;
-  #stages: ReturnType<typeof createSessionStages> | undefined;
+  #stages: Stage<TranscriptEvent, SessionStagesState> | undefined;
   #hasChanged = false;
   readonly #output: TranscriptEvent[] = [];
 
-  constructor(id: string, stored: FeedState = { delivered: '' }) {
-    this.id = id;
+  constructor(stored: FeedState) {
+    this.session = stored.session;
     this.#stored = stored;
     this.goneSince = stored.goneSince;
     this.isBehind = stored.isBehind === true;
     this.openedBy = stored.stages?.header.openedBy;
+  }
+
+  /** Whether a header with this time is this session's. */
+  beganAt(started: number | undefined): boolean {
+    const { standsForUntil = -Infinity } = this.#stored;
+    return started === undefined || started <= standsForUntil || started === (this.session.started ??= started);
+  }
+
+  /** A header has come late, so the entries that the other feed was given were this session's first. */
+  adopt(other: Feed): void {
+    const { stages } = other.state();
+    if (this.#stages || this.#stored.stages || !stages || headerStartsNewSession(stages.header)) return;
+    this.#stored = { ...this.#stored, stages };
+    this.openedBy = other.openedBy;
+    other.#stored = { ...other.#stored, stages: undefined };
+    other.#stages = undefined;
   }
 
   /** Notes an entry's identity. Returns false if it was known. */
@@ -70,16 +91,16 @@ export class Feed {
   state(): FeedState {
     if (this.#hasChanged) {
       const delivered = this.#delivered ? packNumbers(Float64Array.from(this.#delivered)) : this.#stored.delivered;
-      this.#stored = { delivered, stages: this.#stages?.state() ?? this.#stored.stages };
+      this.#stored = { ...this.#stored, delivered, stages: this.#stages?.state() ?? this.#stored.stages };
       this.#hasChanged = false;
     }
     return { ...this.#stored, isBehind: this.isBehind || undefined, goneSince: this.goneSince };
   }
 
-  #open(): ReturnType<typeof createSessionStages> {
+  #open(): Stage<TranscriptEvent, SessionStagesState> {
     return (this.#stages ??= createSessionStages(
       (event) => this.#output.push(event),
-      { sessionId: this.id },
+      { sessionId: this.session.id },
       this.#stored.stages,
     ));
   }

@@ -1,4 +1,5 @@
 import { DAY_MS } from '../../../transforms/rules/time.js';
+import type { SessionIdentity } from '../../read/session-ref.js';
 import { Feed } from './feed.js';
 import type { FeedState } from './state.js';
 
@@ -8,27 +9,27 @@ const REMEMBER_GONE_MS = 30 * DAY_MS;
 /** Sessions kept unpacked, the most recently read. */
 const MAX_AWAKE = 64;
 
-/** Two agents can use one id. */
-export function feedKey(agent: string | undefined, sessionId: string): string {
-  return `${agent ?? ''}/${sessionId}`;
-}
-
 /** Every session that a tail knows. */
 export class Feeds {
-  readonly #all = new Map<string, Feed>();
+  /** Those that share an id, oldest first. */
+  readonly #byId = new Map<string, Feed[]>();
   readonly #awake = new Set<Feed>();
 
-  constructor(stored: [string, FeedState][] = []) {
-    for (const [key, state] of stored) this.#all.set(key, new Feed(idOf(key), state));
+  constructor(stored: FeedState[] = []) {
+    for (const state of stored) this.#add(state);
   }
 
-  has(key: string): boolean {
-    return this.#all.has(key);
+  /** With no `started`, the latest session that has the id. */
+  find({ app, agent, id, started }: SessionIdentity): Feed | undefined {
+    const namesakes = this.#byId.get(id)?.filter(({ session }) => session.app === app && session.agent === agent) ?? [];
+    const exact = started === undefined ? undefined : namesakes.find(({ session }) => session.started === started);
+    return exact ?? namesakes.findLast((feed) => feed.beganAt(started));
   }
 
-  get(key: string): Feed {
-    let feed = this.#all.get(key);
-    if (!feed) this.#all.set(key, (feed = new Feed(idOf(key))));
+  /** The same, made if need be, and about to be used. */
+  open({ app, agent, id, started }: SessionIdentity): Feed {
+    const session = { app, agent, id, started };
+    const feed = this.find(session) ?? this.#add({ session, delivered: '' });
     this.#awake.delete(feed);
     this.#awake.add(feed);
     for (const oldest of this.#awake) {
@@ -39,23 +40,28 @@ export class Feeds {
     return feed;
   }
 
-  values(): Feed[] {
-    return [...this.#all.values()];
+  values(id?: string): Feed[] {
+    return id === undefined ? [...this.#byId.values()].flat() : (this.#byId.get(id) ?? []);
   }
 
   /** Forgets the sessions that no source has held for a long time. */
-  expireAllBut(held: ReadonlySet<string | undefined>): void {
-    for (const [key, feed] of this.#all) {
-      feed.goneSince = held.has(key) ? undefined : (feed.goneSince ?? Date.now());
-      if (feed.goneSince !== undefined && Date.now() - feed.goneSince > REMEMBER_GONE_MS) this.#all.delete(key);
+  expireAllBut(held: SessionIdentity[]): void {
+    const kept = new Set(held.map((session) => this.find(session)));
+    for (const [id, feeds] of this.#byId) {
+      for (const feed of feeds) feed.goneSince = kept.has(feed) ? undefined : (feed.goneSince ?? Date.now());
+      const left = feeds.filter(({ goneSince = Infinity }) => Date.now() - goneSince <= REMEMBER_GONE_MS);
+      if (left.length === 0) this.#byId.delete(id);
+      else this.#byId.set(id, left);
     }
   }
 
-  state(): [string, FeedState][] {
-    return [...this.#all].map(([key, feed]) => [key, feed.state()]);
+  state(): FeedState[] {
+    return this.values().map((feed) => feed.state());
   }
-}
 
-function idOf(key: string): string {
-  return key.slice(key.indexOf('/') + 1);
+  #add(state: FeedState): Feed {
+    const feed = new Feed(state);
+    this.#byId.set(state.session.id, [...this.values(state.session.id), feed]);
+    return feed;
+  }
 }

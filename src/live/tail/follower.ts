@@ -1,76 +1,80 @@
-import type { Transcript } from '../../apps/listing.js';
-import { readSteps, type StepOptions } from '../../sources/read-source.js';
-import { sourceName } from '../../sources/source.js';
+import { SQLITE } from '../../../transforms/input/to-utf8.js';
+import type { Transcript } from '../../apps/catalog.js';
+import { refOf } from '../../read/session-ref.js';
+import { readSource } from '../../sources/read-source.js';
+import { sourceName, type Cursor, type Step } from '../../sources/source.js';
 import type { DatabasePool } from '../../sources/sqlite/database-pool.js';
-import { feedKey, Feeds } from './feeds.js';
-import { SourceReader, type Delivery, type Mode } from './source-pass.js';
-import type { CursorState, TailState } from './state.js';
+import { Feeds } from './feeds.js';
+import { SourcePass, type Delivery, type Mode } from './source-pass.js';
+import type { SourceState, TailState } from './state.js';
 
 /** Keeps a cursor for each source and a feed for each session, and reads what is new. It knows nothing of time. */
 export class Follower {
   readonly feeds: Feeds;
-  readonly #cursors: Map<string, CursorState>;
+  readonly #sources: Map<string, SourceState>;
   readonly #imageData: boolean | undefined;
 
   constructor(state: TailState | undefined, imageData: boolean | undefined) {
     this.feeds = new Feeds(state?.sessions);
-    this.#cursors = new Map(state?.sources);
+    this.#sources = new Map(state?.sources);
     this.#imageData = imageData;
   }
 
   /** Whether this is a source, or a new home of a session, that was read before. */
-  knows({ source, agent, id }: Transcript): boolean {
-    return this.#cursors.has(sourceName(source)) || this.feeds.has(feedKey(agent, id));
+  knows(transcript: Transcript): boolean {
+    return (
+      this.#sources.has(sourceName(transcript.source)) || this.feeds.find(refOf(transcript, {}, true)) !== undefined
+    );
   }
 
   isUpToDate({ source, stamp }: Transcript): boolean {
-    return stamp !== undefined && this.#cursors.get(sourceName(source))?.stamp === stamp;
+    return stamp !== undefined && this.#sources.get(sourceName(source))?.stamp === stamp;
   }
 
   /** Treats the source as read, for as long as it stays as it is. */
   passOver({ source, stamp }: Transcript): void {
-    this.#cursors.set(sourceName(source), { stamp });
+    this.#sources.set(sourceName(source), { stamp });
   }
 
   /** Take each batch whole before asking for the next. */
   async *read(transcript: Transcript, mode: Mode, databases: DatabasePool): AsyncGenerator<Iterable<Delivery>> {
     const { source, stamp, role, size } = transcript;
     const name = sourceName(source);
-    const options = { canGrow: role === 'live', databases, limit: mode === 'deliver' ? undefined : size };
-    let cursor = this.#cursors.get(name) ?? {};
-    if (cursor.isSkimmed && (await hasNews(transcript, cursor, options)))
-      cursor = { firstSession: cursor.firstSession };
+    const canGrow = role === 'live';
+    const limit = mode === 'deliver' ? undefined : size;
+    const read = (from?: Cursor) =>
+      readSource(source, { databases, from, cursors: 'ends', holdsLastLine: canGrow, limit });
+    let state = this.#sources.get(name) ?? {};
+    if (state.isSkimmed && (await hasSteps(read(state.cursor)))) state = { firstSession: state.firstSession };
 
-    let reader: SourceReader | undefined;
-    for await (const step of readSteps(source, cursor.position, options)) {
-      if (!reader || step.isFromStart) {
-        const from = step.isFromStart ? { firstSession: cursor.firstSession } : cursor;
-        reader = new SourceReader(transcript, this.feeds, mode, from, this.#imageData);
-      }
-      yield reader.read(step);
-      this.#cursors.set(name, (cursor = reader.cursor(step.position)));
+    let pass: SourcePass | undefined;
+    for await (const { input, cursor, isFromStart } of read(state.cursor)) {
+      if (input === SQLITE)
+        throw new Error("it is a SQLite database. Give a session's `source`, or use tailSessions()");
+      if (isFromStart) [state, pass] = [{ firstSession: state.firstSession }, undefined];
+      pass ??= new SourcePass(transcript, this.feeds, mode, state, this.#imageData);
+      yield pass.read(input);
+      this.#sources.set(name, (state = pass.state(cursor, state)));
     }
-    if (reader && !options.canGrow) yield reader.finish();
-    reader?.markCaughtUp();
-    this.#cursors.set(name, { ...cursor, stamp });
+    if (pass && !canGrow) yield pass.finish();
+    pass?.markCaughtUp();
+    this.#sources.set(name, { ...state, stamp });
   }
 
   /** Drops the cursors of sources that are gone. Their sessions are kept longer, so nothing repeats if they return. */
   keepOnly(transcripts: Transcript[]): void {
     const names = new Set(transcripts.map(({ source }) => sourceName(source)));
-    for (const name of this.#cursors.keys()) if (!names.has(name)) this.#cursors.delete(name);
-    this.feeds.expireAllBut(
-      new Set([...this.#cursors.values()].flatMap(({ session, firstSession }) => [session, firstSession])),
-    );
+    for (const name of this.#sources.keys()) if (!names.has(name)) this.#sources.delete(name);
+    const held = [...this.#sources.values()].flatMap(({ session, firstSession }) => [session, firstSession]);
+    this.feeds.expireAllBut(held.filter((session) => session !== undefined));
   }
 
   state(): TailState {
-    return { sources: [...this.#cursors], sessions: this.feeds.state() };
+    return { sources: [...this.#sources], sessions: this.feeds.state() };
   }
 }
 
-async function hasNews({ source }: Transcript, cursor: CursorState, options: StepOptions): Promise<boolean> {
-  const steps = readSteps(source, cursor.position, options);
+async function hasSteps(steps: AsyncGenerator<Step>): Promise<boolean> {
   const { done } = await steps.next();
   await steps.return(undefined);
   return !done;

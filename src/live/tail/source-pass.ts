@@ -1,18 +1,16 @@
-import type { DiagnosticCode } from '../../../transforms/diagnostics.js';
 import type { TranscriptEvent } from '../../../transforms/events.js';
-import { createRecordDecoder, type RecordDecoder } from '../../../transforms/formats/decoder.js';
-import { kindOf, readHeader } from '../../../transforms/formats/openclaw/entry-fields.js';
-import { Framer } from '../../../transforms/input/framer.js';
-import { Framing } from '../../../transforms/input/framing.js';
-import { parseLine } from '../../../transforms/input/parse-line.js';
-import { asText, type JsonObject } from '../../../transforms/json-fields.js';
-import type { Transcript } from '../../apps/listing.js';
-import { skimIds } from '../../scan/entry-ids.js';
-import type { Step } from '../../sources/read-source.js';
-import { sourceName } from '../../sources/source.js';
+import type { DecoderInput } from '../../../transforms/formats/decoder.js';
+import type { Damage } from '../../../transforms/input/to-utf8.js';
+import { asText } from '../../../transforms/json-fields.js';
+import { createReader, type Reader, type ReaderHooks } from '../../../transforms/reader.js';
+import { readTime } from '../../../transforms/rules/time.js';
+import type { Transcript } from '../../apps/catalog.js';
+import { refOf, type SessionIdentity } from '../../read/session-ref.js';
+import { takingIds } from '../../scan/entry-ids.js';
+import { sourceName, type Cursor } from '../../sources/source.js';
 import type { Feed } from './feed.js';
-import { feedKey, type Feeds } from './feeds.js';
-import type { CursorState } from './state.js';
+import type { Feeds } from './feeds.js';
+import type { SourceState } from './state.js';
 
 /**
  * `deliver` gives the events of new entries. The others note what is already there: `prime` shows it to the stages
@@ -20,114 +18,120 @@ import type { CursorState } from './state.js';
  */
 export type Mode = 'deliver' | 'prime' | 'skim';
 
+/** What one new entry gave. */
 export interface Delivery {
-  event: TranscriptEvent;
+  events: TranscriptEvent[];
   feed: Feed;
 }
 
-/** Something found in the source, not yet noted. */
+/** An event, or only the id of a skimmed entry, that is yet to be noted. */
 interface Found {
+  /** The same whenever and wherever it is read again. */
   identity: string;
-  /** A header's. */
-  sessionId?: string | undefined;
-  decode?: () => void;
+  event?: TranscriptEvent;
 }
 
-/** One pass over a source, from a cursor or from its start. */
-export class SourceReader {
+const HEADER = '\nheader';
+
+/** One pass over a source, from a cursor or from its start: the reader as far as the decoder, then each session's feed. */
+export class SourcePass {
   readonly #transcript: Transcript;
   readonly #feeds: Feeds;
   readonly #mode: Mode;
-  readonly #framing: Framing;
-  readonly #decoder: RecordDecoder;
+  readonly #reader: Reader;
   readonly #found: Found[] = [];
-  readonly #decoded: TranscriptEvent[] = [];
-  #session: string;
-  #firstSession: string | undefined;
+  #input: DecoderInput | undefined;
+  /** How often each identity has been given for the current input. */
+  readonly #repeats = new Map<string, number>();
+  #session: SessionIdentity;
+  #firstSession: SessionIdentity | undefined;
 
-  constructor(transcript: Transcript, feeds: Feeds, mode: Mode, cursor: CursorState, imageData: boolean | undefined) {
+  constructor(transcript: Transcript, feeds: Feeds, mode: Mode, from: SourceState, imageData: boolean | undefined) {
     this.#transcript = transcript;
     this.#feeds = feeds;
     this.#mode = mode;
-    this.#session = cursor.session ?? cursor.firstSession ?? feedKey(transcript.agent, transcript.id);
-    this.#firstSession = cursor.session && cursor.firstSession;
-    this.#decoder = createRecordDecoder((event) => this.#decoded.push(event), {
-      file: sourceName(transcript.source),
-      imageData,
-    });
-    const text = (json: string, line: number): void =>
-      parseLine(json, line, {
-        record: (entry) => this.#findEntry(entry, line, json),
-        report: (code, at, message) => this.#findDamage(json, code, at, message),
-      });
-    const report = (code: DiagnosticCode, line: number, message: string): void =>
-      this.#findDamage(`${line}`, code, line, message);
-    const framer = new Framer({ text, report }, imageData, cursor.framing);
-    this.#framing = new Framing(
-      framer,
-      mode === 'skim' ? skimIds(framer, (identity) => this.#found.push({ identity })) : framer,
-    );
+    this.#session = from.session ?? from.firstSession ?? refOf(transcript, {}, true);
+    this.#firstSession = from.session && from.firstSession;
+    const hooks: ReaderHooks = {
+      decodeOnly: true,
+      shortCut: mode === 'skim' ? takingIds((identity) => this.#found.push({ identity })) : undefined,
+      onInput: (input) => this.#begin(input),
+    };
+    const find = (event: TranscriptEvent): void => void this.#found.push({ identity: this.#identify(event), event });
+    this.#reader = createReader(find, { file: sourceName(transcript.source), imageData }, hooks, from.reader);
   }
 
   /** An entry is noted only as its events are taken, so a checkpoint taken between any two is exact. */
-  *read({ chunks }: Step): Generator<Delivery> {
-    for (const chunk of chunks) {
-      this.#framing.write(chunk);
-      yield* this.#note();
-    }
+  *read(input: Buffer | Damage): Generator<Delivery> {
+    this.#reader.write(input);
+    yield* this.#note();
   }
 
   /** For a source that will not grow. */
   *finish(): Generator<Delivery> {
-    this.#framing.finish();
+    this.#reader.finish();
     yield* this.#note();
   }
 
   /** The stages have now seen all that the source holds. */
   markCaughtUp(): void {
-    if (this.#mode !== 'skim') this.#feeds.get(this.#session).isBehind = false;
+    const feed = this.#feeds.find(this.#session);
+    if (feed && this.#mode !== 'skim') feed.isBehind = false;
   }
 
-  cursor(position: Step['position']): CursorState {
-    const known = {
-      session: this.#session,
-      firstSession: this.#firstSession,
-      isSkimmed: this.#mode === 'skim' || undefined,
-    };
+  /** The state at the cursor. Without one it is still the state `before`: reading on from there again loses nothing. */
+  state(cursor: Cursor | undefined, before: SourceState): SourceState {
+    const known = { firstSession: this.#firstSession, isSkimmed: this.#mode === 'skim' || undefined };
     try {
-      return position ? { ...known, position, framing: this.#framing.state() } : known;
+      if (cursor)
+        return { ...known, cursor, reader: this.#reader.state(), session: this.#feeds.find(this.#session)?.session };
     } catch {
-      // An oversized record is open. Reading from the start again is slow, but loses nothing.
-      return known;
+      // An oversized record is open.
     }
+    return { ...before, ...known, stamp: undefined };
   }
 
-  #findEntry(entry: JsonObject, line: number, text: string): void {
-    const sessionId = kindOf(entry) === 'session' ? readHeader(entry).id : undefined;
-    // Stringified afresh, since a rewrite or a migration can change the spacing.
-    const identity = sessionId === undefined ? (asText(entry.id) ?? JSON.stringify(entry)) : '\nheader';
-    this.#found.push({ identity, sessionId, decode: () => this.#decoder.record(entry, line, text) });
+  #begin(input: DecoderInput): void {
+    this.#input = input;
+    if (this.#repeats.size > 0) this.#repeats.clear();
   }
 
-  #findDamage(what: string, code: DiagnosticCode, line: number, message: string): void {
-    this.#found.push({ identity: `\n${code} ${what}`, decode: () => this.#decoder.report(code, line, message) });
+  #identify(event: TranscriptEvent): string {
+    if (event.type === 'session' && event.id !== undefined) return HEADER;
+    const identity = asText(event.id) ?? identityOf(this.#input);
+    const repeats = this.#repeats.get(identity) ?? 0;
+    this.#repeats.set(identity, repeats + 1);
+    return repeats === 0 ? identity : `${identity}\n${repeats}`;
   }
 
   *#note(): Generator<Delivery> {
     let feed: Feed | undefined;
-    for (const { identity, sessionId, decode } of this.#found.splice(0)) {
-      if (sessionId !== undefined) [this.#session, feed] = [feedKey(this.#transcript.agent, sessionId), undefined];
-      this.#firstSession ??= this.#session;
-      feed ??= this.#feeds.get(this.#session);
-      if (this.#mode === 'skim') {
+    for (const { identity, event } of this.#found.splice(0)) {
+      if (event && identity === HEADER) feed = this.#enter(event);
+      feed ??= this.#feeds.open(this.#session);
+      this.#firstSession ??= feed.session;
+      if (!event || this.#mode === 'skim') {
         feed.skim(identity);
         continue;
       }
       const isNew = feed.add(identity);
       if (!isNew && !feed.isBehind) continue;
-      decode?.();
-      const events = this.#decoded.splice(0).flatMap((event) => feed!.write(event));
-      if (isNew && this.#mode === 'deliver') for (const event of events) yield { event, feed };
+      const events = feed.write(event);
+      if (isNew && this.#mode === 'deliver') yield { events, feed };
     }
   }
+
+  #enter(header: TranscriptEvent): Feed {
+    const before = this.#firstSession && this.#feeds.find(this.#session);
+    this.#session = refOf(this.#transcript, { id: header.id, started: readTime(header.timestamp) }, !before);
+    const feed = this.#feeds.open(this.#session);
+    if (before && before !== feed && before.session.started === undefined) feed.adopt(before);
+    return feed;
+  }
+}
+
+/** A record is stringified afresh, since a rewrite or a migration can change its spacing. */
+function identityOf(input: DecoderInput | undefined): string {
+  if (!input || 'damaged' in input) return `\n${input?.damaged}`;
+  return asText(input.record.id) ?? JSON.stringify(input.record);
 }

@@ -1,15 +1,18 @@
 import { setImmediate } from 'node:timers/promises';
+import { restoreState, toCheckpoint, type Checkpoint } from '../../../transforms/checkpoint.js';
+import { fuseStages, type FusedState, type StageLike } from '../../../transforms/define-stage.js';
 import type { SummaryEvent, TranscriptEvent } from '../../../transforms/events.js';
-import { restoreState, toCheckpoint, type Checkpoint } from '../../../transforms/stage.js';
-import type { Transcript } from '../../apps/listing.js';
-import { errorCode } from '../../disk/errors.js';
+import type { Stage } from '../../../transforms/stage.js';
+import type { Transcript } from '../../apps/catalog.js';
+import { isGone } from '../../disk/errors.js';
 import { cannotRead, type Problem } from '../../sources/problems.js';
 import { sourceName } from '../../sources/source.js';
+import { hasDatabaseName } from '../../sources/sqlite/database-file.js';
 import { DatabasePool } from '../../sources/sqlite/database-pool.js';
 import type { Change, Changes } from '../changes.js';
 import { Follower } from './follower.js';
 import type { Delivery, Mode } from './source-pass.js';
-import { tailState } from './state.js';
+import { tailState, tailStateOfVersion1 } from './state.js';
 import type { Target } from './targets.js';
 
 export interface TailOptions {
@@ -23,6 +26,8 @@ export interface TailOptions {
   signal?: AbortSignal | undefined;
   /** Keeps the base64 `data` of images. */
   imageData?: boolean | undefined;
+  /** More stages. All sessions' events go through the one instance of each, whose state is part of the checkpoint. */
+  stages?: readonly StageLike[] | undefined;
   /** How often to look in case the watcher missed a change. By default 1000, and longer in a large store. */
   pollMs?: number | undefined;
   /** Told once of each source that cannot be read. It is tried again later, and the others carry on. */
@@ -41,6 +46,9 @@ export class TailRun {
   readonly #target: Target;
   readonly #options: TailOptions;
   readonly #follower: Follower;
+  readonly #stages: Stage<TranscriptEvent, FusedState | undefined>;
+  /** What the stages gave for the last entry, and is yet to be taken. */
+  readonly #pending: TranscriptEvent[];
   readonly #reported = new Set<string>();
   /** The followed transcripts, by the path of their file or database. */
   #byPath = new Map<string, Transcript[]>();
@@ -49,7 +57,10 @@ export class TailRun {
   constructor(target: Target, options: TailOptions) {
     this.#target = target;
     this.#options = options;
-    this.#follower = new Follower(restoreState(CHECKPOINT_NAME, tailState, options.checkpoint), options.imageData);
+    const state = restoreState(CHECKPOINT_NAME, tailState, options.checkpoint, tailStateOfVersion1);
+    this.#follower = new Follower(state, options.imageData);
+    this.#pending = state?.pending ?? [];
+    this.#stages = fuseStages(options.stages ?? [], (event) => this.#pending.push(event), state?.stages);
     this.#hasStarted = options.checkpoint !== undefined;
   }
 
@@ -61,21 +72,22 @@ export class TailRun {
   checkpoint(): Checkpoint {
     if (!this.#hasStarted && this.#options.from === 'end')
       throw new Error('The tail has no position before it is iterated.');
-    return toCheckpoint(CHECKPOINT_NAME, this.#follower.state());
+    const pending = this.#pending.length > 0 ? this.#pending : undefined;
+    return toCheckpoint(CHECKPOINT_NAME, { ...this.#follower.state(), stages: this.#stages.state(), pending });
   }
 
   summaries(sessionId?: string): SummaryEvent[] {
-    const feeds = this.#follower.feeds.values().filter(({ id }) => sessionId === undefined || id === sessionId);
-    return feeds.flatMap((feed) => feed.summary() ?? []);
+    return this.#follower.feeds.values(sessionId).flatMap((feed) => feed.summary() ?? []);
   }
 
   /**
    * Batches of events, to be taken whole before the next is asked for. Nothing is read until then, so a slow
    * consumer leaves the backlog on disk.
    */
-  async *batches(): AsyncGenerator<Iterable<TranscriptEvent>> {
+  async *batches(signal = this.#options.signal): AsyncGenerator<Iterable<TranscriptEvent>> {
     if (!this.#hasStarted) await this.start();
-    const { follow, signal, pollMs } = this.#options;
+    if (this.#pending.length > 0) yield this.#take();
+    const { follow, pollMs } = this.#options;
     const changes = follow ? new (await import('../changes.js')).Changes(pollMs) : undefined;
     const stop = (): void => void changes?.close();
     signal?.addEventListener('abort', stop);
@@ -83,8 +95,8 @@ export class TailRun {
       let change: Change | undefined = { paths: new Set(), needsListing: true };
       while (change && !signal?.aborted) {
         const due = (change.needsListing ? undefined : this.#changed(change.paths)) ?? (await this.#list(changes));
-        const hasMoved = yield* this.#read(due, 'deliver');
-        if (hasMoved) yield* this.#read(await this.#list(changes), 'deliver');
+        const hasMoved = yield* this.#read(due, 'deliver', signal);
+        if (hasMoved) yield* this.#read(await this.#list(changes), 'deliver', signal);
         change = await changes?.next();
       }
     } finally {
@@ -124,9 +136,8 @@ export class TailRun {
       const { path } = transcript.source;
       if (this.#byPath.get(path)?.push(transcript) === undefined) this.#byPath.set(path, [transcript]);
     }
-    const folders = listing.folders.map(({ path }) => path);
     changes?.listed(
-      folders,
+      listing.folders,
       listing.transcripts.map(({ source }) => source.path),
       performance.now() - began,
     );
@@ -136,12 +147,16 @@ export class TailRun {
   /** The transcripts at these paths, without listing the rest. Undefined where only a listing can tell. */
   #changed(paths: Set<string>): Transcript[] | undefined {
     const followed = [...paths].flatMap((path) => this.#byPath.get(path) ?? []);
-    const isInDatabase = [...paths].some((path) => path.endsWith('.sqlite'));
+    const isInDatabase = [...paths].some(hasDatabaseName);
     return isInDatabase ? undefined : followed.map((transcript) => ({ ...transcript, stamp: undefined }));
   }
 
   /** Returns whether a source was gone, and so may have been renamed. */
-  async *#read(transcripts: Transcript[], mode: Mode): AsyncGenerator<Iterable<TranscriptEvent>, boolean> {
+  async *#read(
+    transcripts: Transcript[],
+    mode: Mode,
+    signal?: AbortSignal,
+  ): AsyncGenerator<Iterable<TranscriptEvent>, boolean> {
     const databases = new DatabasePool();
     let [hasMoved, steps] = [false, 0];
     try {
@@ -149,13 +164,13 @@ export class TailRun {
         if (this.#follower.isUpToDate(transcript)) continue;
         try {
           for await (const batch of this.#follower.read(transcript, mode, databases)) {
-            if (mode === 'deliver' && this.#options.signal?.aborted) return false;
+            if (signal?.aborted) return false;
             yield this.#passing(batch, transcript);
             // A plain file is read without waiting, which would keep signals and timers from running.
             if (++steps % STEPS_BETWEEN_PAUSES === 0) await setImmediate();
           }
         } catch (error) {
-          if (errorCode(error) === 'ENOENT') hasMoved = true;
+          if (isGone(error)) hasMoved = true;
           else this.#report(cannotRead(sourceName(transcript.source), error));
         }
       }
@@ -166,7 +181,14 @@ export class TailRun {
   }
 
   *#passing(batch: Iterable<Delivery>, transcript: Transcript): Generator<TranscriptEvent> {
-    for (const { event, feed } of batch) if (this.#target.passes(event, transcript, feed)) yield event;
+    for (const { events, feed } of batch) {
+      for (const event of events) if (this.#target.passes(event, transcript, feed)) this.#stages.write(event);
+      yield* this.#take();
+    }
+  }
+
+  *#take(): Generator<TranscriptEvent> {
+    while (this.#pending.length > 0) yield this.#pending.shift()!;
   }
 
   #report(problem: Problem): void {

@@ -1,6 +1,6 @@
 // The tail read, as the library offers it.
+import type { Checkpoint } from '../../../transforms/checkpoint.js';
 import type { SummaryEvent, TranscriptEvent } from '../../../transforms/events.js';
-import type { Checkpoint } from '../../../transforms/stage.js';
 import type { Problem } from '../../sources/problems.js';
 import type { Source } from '../../sources/source.js';
 import { TailRun, type TailOptions } from './tail-run.js';
@@ -30,13 +30,34 @@ function tailOf(target: Target, options: TailOptions): Tail {
   return {
     checkpoint: () => run.checkpoint(),
     summaries: () => run.summaries(),
-    async *[Symbol.asyncIterator]() {
-      for await (const batch of run.batches()) {
+    [Symbol.asyncIterator]: () => iterate(run, options.signal),
+  };
+}
+
+/** A generator's own `return()` waits for the next value, which a follow may never have. This ends the wait first. */
+function iterate(run: TailRun, given: AbortSignal | undefined): AsyncIterableIterator<TranscriptEvent> {
+  const stop = new AbortController();
+  const abort = (): void => stop.abort();
+  const events = (async function* () {
+    if (given?.aborted) abort();
+    given?.addEventListener('abort', abort);
+    try {
+      for await (const batch of run.batches(stop.signal)) {
         for (const event of batch) {
           yield event;
-          if (options.signal?.aborted) return;
+          if (stop.signal.aborted) return;
         }
       }
+    } finally {
+      given?.removeEventListener('abort', abort);
+    }
+  })();
+  return {
+    next: () => events.next(),
+    return: () => (abort(), events.return()),
+    throw: (error) => (abort(), events.throw(error)),
+    [Symbol.asyncIterator]() {
+      return this;
     },
   };
 }

@@ -1,20 +1,19 @@
 // What a tail follows: one source, or the sessions of a store.
-import { readdirSync } from 'node:fs';
-import { basename, dirname, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import type { TranscriptEvent } from '../../../transforms/events.js';
 import { readTime } from '../../../transforms/rules/time.js';
-import { catalogOf, type Transcript } from '../../apps/listing.js';
-import { folderOfFile, type Folder } from '../../apps/openclaw/discovery.js';
-import { readFileName } from '../../apps/openclaw/file-names.js';
-import { kindOfSession } from '../../apps/openclaw/session-key.js';
+import { kindOfSession } from '../../apps/app.js';
+import type { Transcript, WatchedFolder } from '../../apps/catalog.js';
+import { listWithSuccessors } from '../../apps/openclaw/successors.js';
+import { isSameSession, type SessionRef } from '../../read/session-ref.js';
 import type { Problem } from '../../sources/problems.js';
-import { sourceName, type Source } from '../../sources/source.js';
-import { scopeFilter, timeFilter, type Filters } from '../../store/filters.js';
+import { sourceName, storedIdOf, type Source } from '../../sources/source.js';
+import { anyOf, scopeFilter, timeFilter, type Filters } from '../../store/filters.js';
 import { Store, type StoreOptions } from '../../store/store.js';
 import type { Feed } from './feed.js';
 
 export interface Target {
-  list(): Promise<{ transcripts: Transcript[]; folders: Folder[]; problems: Problem[] }>;
+  list(): Promise<{ transcripts: Transcript[]; folders: WatchedFolder[]; problems: Problem[] }>;
   /** Whether to read a transcript of a session that is not yet followed. */
   selects(transcript: Transcript): boolean;
   /** Whether a transcript that is there at the start is part of the history that `from: 'start'` replays. */
@@ -29,8 +28,10 @@ export interface StoreSelection extends StoreOptions, Filters {
   sessionKey?: string | undefined;
 }
 
-export function storeTarget(selection: StoreSelection): Target {
-  const { sessionId, sessionKey, agent } = selection;
+/** With `only`, just that session, also where its source holds others or its id is shared. */
+export function storeTarget(selection: StoreSelection, only?: { ref: SessionRef; transcript: Transcript }): Target {
+  const { sessionId = only?.transcript.id, sessionKey } = selection;
+  const isAgent = anyOf(selection.agent);
   // Nothing that a tail reads is kept in the index, so it is not loaded.
   const store = new Store({ ...selection, cacheDir: false });
   const isInScope = scopeFilter(selection);
@@ -38,12 +39,17 @@ export function storeTarget(selection: StoreSelection): Target {
   return {
     list: () => store.list(),
     selects: (transcript) =>
-      (agent === undefined || transcript.agent === agent) &&
+      isAgent(transcript.agent ?? transcript.info?.agent) &&
       (sessionId === undefined || transcript.id === sessionId) &&
-      (sessionKey === undefined || transcript.entry?.key === sessionKey),
+      (sessionKey === undefined || transcript.info?.key === sessionKey),
     isHistory: () => true,
-    passes: (event, transcript, { openedBy }) =>
-      isInScope({ cwd: event.cwd, agent: transcript.agent, kind: kindOfSession(transcript.entry?.key, openedBy) }) &&
+    passes: (event, transcript, { openedBy, session }) =>
+      (!only || isSameSession({ ...session, started: only.ref.started && session.started }, only.ref)) &&
+      isInScope({
+        cwd: event.cwd,
+        agent: transcript.agent ?? transcript.info?.agent,
+        kind: kindOfSession(transcript.info, openedBy),
+      }) &&
       (event.timestamp === undefined || isInTime(readTime(event.timestamp))),
   };
 }
@@ -52,27 +58,9 @@ export function storeTarget(selection: StoreSelection): Target {
 export function sourceTarget(named: Source): Target {
   const source = { ...named, path: resolve(named.path) };
   return {
-    async list() {
-      const folder = folderOfFile(source.path, source.kind !== 'file');
-      if (source.kind === 'file') folder.transcripts = folder.transcripts.concat(archivesOf(source.path));
-      const catalog = await catalogOf({ folders: [folder], problems: [] }, async (_key, _stamp, compute) => compute());
-      const isArchived = source.kind === 'file' && catalog.hasMoved && catalog.transcripts.length > 0;
-      return { ...catalog, problems: isArchived ? [] : catalog.problems, folders: [folder] };
-    },
-    selects: ({ id }) => source.kind === 'file' || id === source.sessionId,
+    list: () => listWithSuccessors(source),
+    selects: ({ id }) => id === (storedIdOf(source) ?? id),
     isHistory: (transcript) => sourceName(transcript.source) === sourceName(source),
     passes: () => true,
   };
-}
-
-function archivesOf(path: string): Folder['transcripts'] {
-  try {
-    return readdirSync(dirname(path)).flatMap((name) => {
-      const archive = name.startsWith(`${basename(path)}.`) ? readFileName(name) : undefined;
-      return archive && archive.role !== 'live' ? { name, ...archive } : [];
-    });
-  } catch {
-    // The file itself is then reported as unreadable.
-    return [];
-  }
 }

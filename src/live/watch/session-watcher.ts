@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import type { Transcript } from '../../apps/listing.js';
+import type { Transcript } from '../../apps/catalog.js';
 import { sourceName } from '../../sources/source.js';
 import type { Session } from '../../store/sessions/session.js';
 import type { Store } from '../../store/store.js';
@@ -62,11 +62,7 @@ export class SessionWatcher {
         const began = performance.now();
         const { folders, transcripts } = await this.#store.list();
         const paths = transcripts.map(({ source }) => source.path);
-        changes.listed(
-          folders.map(({ path }) => path),
-          paths,
-          performance.now() - began,
-        );
+        changes.listed(folders, paths, performance.now() - began);
         onReady();
         const state = stateOf(transcripts);
         if (state === undefined || state !== listed) {
@@ -107,5 +103,5 @@ function sessionsById({ sessions }: { sessions: { session: Session }[] }): Map<s
 /** Equal for two listings only if their sessions are; undefined where that cannot be told. */
 function stateOf(transcripts: Transcript[]): string | undefined {
   if (transcripts.some(({ stamp }) => stamp === undefined)) return undefined;
-  return JSON.stringify(transcripts.map(({ source, stamp, entry }) => [sourceName(source), stamp, entry]));
+  return JSON.stringify(transcripts.map(({ source, stamp, info }) => [sourceName(source), stamp, info]));
 }

@@ -1,5 +1,5 @@
 import { sumTotals } from '../../../transforms/rules/usage.js';
-import type { SessionKind } from '../../apps/openclaw/session-key.js';
+import type { SessionKind } from '../../apps/app.js';
 import type { SessionsReport } from '../../reports/sessions.js';
 import type { Session } from '../../store/sessions/session.js';
 import { formatCompact, formatCost, formatCount, plural } from '../figures.js';

@@ -7,6 +7,7 @@ import type {
   ToolUseBlock,
   TranscriptEvent,
 } from '../../../transforms/events.js';
+import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
 import { describeInput } from '../../reports/tools/tool-input.js';
 import {
   blocksText,
@@ -36,7 +37,8 @@ const DIFF_STYLES: Record<string, Style> = { '+': 'green', '-': 'red', '@': 'cya
 export class ConversationView implements EventView {
   readonly #screen: Screen;
   readonly #isFull: boolean;
-  /** Calls whose results are yet to come. Each is shown directly above its result. */
+  readonly #pairing = new ToolPairing<ToolUseBlock>();
+  /** The last message's calls whose results are yet to come. Each is shown directly above its result. */
   #waiting: ToolUseBlock[] = [];
   /** The call on the last line, shown early so that a live reader sees what is running. */
   #announced: ToolUseBlock | undefined;
@@ -64,7 +66,7 @@ export class ConversationView implements EventView {
       case 'session':
         return [...this.#unanswered(), ...this.#header(event)];
       case 'message':
-        return isHidden(event) ? [] : [...this.#unanswered(), ...this.#message(event)];
+        return isHidden(event) ? [] : [...this.#leftWaiting(), ...this.#message(event)];
       case 'tool_result':
         return [...this.#result(event), ...this.#announceNext()];
       case 'custom_message':
@@ -97,6 +99,7 @@ export class ConversationView implements EventView {
     if (message.command !== undefined) lines.push(...this.#block(`$ ${message.command}`, '  ', FOLD.output));
     const fold = isWritten(message) ? FOLD.message : FOLD.notice;
     const body = message.blocks.flatMap((block) => this.#messageBlock(block, fold));
+    this.#pairing.follow(message, (call) => call);
     this.#waiting = message.blocks.filter((block) => block.type === 'tool_use');
     const error = this.#block(message.errorMessage ?? '', '  ', FOLD.output, () => 'red');
     return [...lines, ...body, ...error, ...this.#announceNext()];
@@ -109,7 +112,7 @@ export class ConversationView implements EventView {
   }
 
   #result(result: ToolResultEvent): string[] {
-    const call = this.#waiting.findLast(({ id }) => id === result.toolUseId);
+    const call = this.#pairing.close(result.toolUseId);
     this.#waiting = this.#waiting.filter((other) => other !== call);
     const heading = this.#callHeading(call ?? { type: 'tool_use', id: '', name: result.toolName ?? 'tool', input: {} });
     const outcome = `${result.isError ? '✗' : '✓'} ${describeOutcome(result).join(' · ')}`;
@@ -128,9 +131,18 @@ export class ConversationView implements EventView {
     return lines;
   }
 
+  /** A message can come between a call and its result, so only the session's end shows that there is none. */
+  #leftWaiting(): string[] {
+    return this.#marked(this.#waiting.splice(0), 'dim', '… still open');
+  }
+
   #unanswered(): string[] {
-    const mark = `    ${paint(this.#screen, 'yellow', '? no result')}`;
-    return this.#waiting.splice(0).flatMap((call) => [...this.#callHeading(call), mark]);
+    this.#waiting = [];
+    return this.#marked(this.#pairing.closeAll(), 'yellow', '? no result');
+  }
+
+  #marked(calls: ToolUseBlock[], style: Style, mark: string): string[] {
+    return calls.flatMap((call) => [...this.#callHeading(call), `    ${paint(this.#screen, style, mark)}`]);
   }
 
   #callHeading(call: ToolUseBlock): string[] {

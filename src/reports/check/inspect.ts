@@ -1,12 +1,10 @@
 // Looks through one transcript for what would keep it from loading.
-import { diagnostic } from '../../../transforms/diagnostics.js';
-import type { TranscriptEvent } from '../../../transforms/events.js';
-import { describeForeign, FOREIGN_SAMPLE_BYTES } from '../../../transforms/formats/foreign.js';
+import type { SessionEvent, TranscriptEvent } from '../../../transforms/events.js';
 import { NEWLINE } from '../../../transforms/input/line-cutter.js';
 import type { Damage } from '../../../transforms/input/to-utf8.js';
 import { MIB } from '../../../transforms/limits.js';
-import { createParser } from '../../../transforms/pipeline.js';
 import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
+import { parseWhole } from '../../read/read-events.js';
 import { finding, type Finding, type FindingCode } from './findings.js';
 
 /** Real lines stay well below this, and other readers have failed not far above it. */
@@ -17,34 +15,32 @@ type Note = (code: FindingCode, line: number, message: string) => void;
 export interface Inspection {
   /** By line. */
   findings: Finding[];
-  /** The last line of each session but the last, which runs to the end. */
-  sessionEnds: number[];
+  headers: SessionEvent[];
 }
 
 export async function inspect(bytes: AsyncIterable<Buffer | Damage>, file: string): Promise<Inspection> {
   const findings: Finding[] = [];
-  const sessionEnds: number[] = [];
+  const headers: SessionEvent[] = [];
   const note: Note = (code, line, message) => findings.push(finding(code, { file, line }, message));
   const ruler = new LineRuler(note);
   let structure = new Structure(note);
-  let sessions = 0;
 
   function take(event: TranscriptEvent): void {
-    if (event.type === 'diagnostic') return note(event.code, event.line, event.message);
-    if (event.type !== 'summary') {
-      if (sessionEnds.length < sessions) sessionEnds.push(event.line! - 1);
-      return structure.add(event);
+    if (event.type === 'session') headers.push(event);
+    if (event.type === 'diagnostic') {
+      // Every line of some other kind of file would be called damaged, which says less than naming the kind.
+      if (event.code === 'no-transcript' && ruler.firstByte !== 0x7b) findings.length = 0;
+      note(event.code, event.line, event.message);
+    } else if (event.type === 'summary') {
+      structure.finish();
+      structure = new Structure(note);
+    } else {
+      structure.add(event);
     }
-    structure.finish();
-    structure = new Structure(note);
-    sessions++;
   }
 
-  for await (const batch of createParser({ lineNumbers: true }).parse(ruler.measure(bytes))) batch.forEach(take);
-  // Every line of some other kind of file would be called damaged, which says less than naming the kind.
-  if (sessions === 0 && ruler.sample?.[0] !== 0x7b) findings.length = 0;
-  if (sessions === 0) take(diagnostic('no-transcript', 1, describeForeign(ruler.sample ?? Buffer.alloc(0))));
-  return { findings: findings.sort((a, b) => a.line! - b.line!), sessionEnds };
+  for await (const batch of parseWhole(ruler.measure(bytes), { lineNumbers: true })) batch.forEach(take);
+  return { findings: findings.sort((a, b) => a.line! - b.line!), headers };
 }
 
 interface OpenCall {
@@ -75,13 +71,16 @@ class Structure {
     if (parentId && !this.#ids.has(parentId)) this.#early.push({ parentId, line });
     this.#ids.add(id);
     if (event.type === 'session') this.#headerLine = line;
-    if (event.type === 'tool_result') this.#answer(event.toolUseId, event.toolName, line);
-    if (event.type !== 'message') return;
-    for (const block of event.blocks) {
-      if (block.type !== 'tool_use') continue;
-      const call = { id: block.id, name: block.name, line };
-      this.#open.add(call);
+    const answered = this.#open.follow(event, ({ id: callId, name }) => {
+      const call = { id: callId, name, line };
       this.#unanswered.add(call);
+      return call;
+    });
+    if (answered) {
+      this.#unanswered.delete(answered);
+    } else if (event.type === 'tool_result') {
+      const result = `${event.toolName ?? 'tool'} result ${event.toolUseId ?? 'with no id'}`;
+      this.#note('orphan-result', line, `The ${result} answers no open call.`);
     }
   }
 
@@ -99,18 +98,11 @@ class Structure {
       this.#note('unanswered-call', line, `The ${name} call ${id} has no result.`);
     }
   }
-
-  #answer(id: string | undefined, name = 'tool', line: number): void {
-    const call = this.#open.take(id);
-    if (call) this.#unanswered.delete(call);
-    else this.#note('orphan-result', line, `The ${name} result ${id ?? 'with no id'} answers no open call.`);
-  }
 }
 
 /** Measures lines as their bytes go by. */
 class LineRuler {
-  /** The start of the input. */
-  sample: Buffer | undefined;
+  firstByte: number | undefined;
   readonly #note: Note;
   #line = 1;
   #length = 0;
@@ -129,7 +121,7 @@ class LineRuler {
   }
 
   #add(chunk: Buffer): void {
-    this.sample ??= chunk.subarray(0, FOREIGN_SAMPLE_BYTES);
+    this.firstByte ??= chunk[0];
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
       this.#length += end - start;

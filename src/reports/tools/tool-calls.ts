@@ -1,15 +1,15 @@
 // Every tool call of a store, once, with what became of it.
 import type { MessageEvent, ToolResultEvent, ToolUseBlock } from '../../../transforms/events.js';
-import { contentText } from '../../../transforms/formats/openclaw/entry-fields.js';
-import { createParser } from '../../../transforms/pipeline.js';
+import { contentText } from '../../../transforms/rules/content.js';
 import { hashText } from '../../../transforms/rules/hash.js';
 import { readTime } from '../../../transforms/rules/time.js';
 import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
-import { openSource } from '../../sources/open.js';
+import { readBatches } from '../../read/read-events.js';
+import { sessionFinder } from '../../read/session-ref.js';
 import { cannotRead, type Problem } from '../../sources/problems.js';
 import { sourceName, type Source } from '../../sources/source.js';
 import { DatabasePool } from '../../sources/sqlite/database-pool.js';
-import { sourcesOf } from '../../store/sessions/by-source.js';
+import { sourcesOf, type HeldSession } from '../../store/sessions/by-source.js';
 import type { Session } from '../../store/sessions/session.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 
@@ -35,35 +35,30 @@ export async function readToolCalls<Failure>(
   const pool = new DatabasePool();
 
   function callOf(message: MessageEvent, block: ToolUseBlock, index: number, session: Session): ToolCall<Failure> {
-    const time = readTime(message.messageTimestamp ?? message.timestamp);
-    const identity = time && hashText(JSON.stringify([time, index, block.id, block.name, block.input]));
+    const ownTime = readTime(message.messageTimestamp ?? message.timestamp);
+    const identity = ownTime && hashText(JSON.stringify([ownTime, index, block.id, block.name, block.input]));
     let call = byIdentity.get(identity);
     if (call) return call;
-    calls.push((call = { tool: block.name, time, session }));
+    calls.push((call = { tool: block.name, time: readTime(message.timestamp), session }));
     if (identity !== undefined) byIdentity.set(identity, call);
     return call;
   }
 
-  async function read(source: Source, held: (Session | undefined)[]): Promise<void> {
-    let ordinal = 0;
-    let open = new ToolPairing<ToolUseBlock & { call: ToolCall<Failure> }>();
-    for await (const batch of createParser({ lineNumbers: true }).parse(openSource(source, pool))) {
+  async function read(source: Source, held: HeldSession[]): Promise<void> {
+    const findSession = sessionFinder(held);
+    const pairing = new ToolPairing<{ block: ToolUseBlock; call: ToolCall<Failure> }>();
+    for await (const batch of readBatches(source, { lineNumbers: true }, {}, pool)) {
       for (const event of batch) {
-        const session = held[ordinal];
-        if (event.type === 'summary') {
-          ordinal++;
-          open = new ToolPairing();
-        } else if (event.type === 'message' && session) {
-          for (const [index, block] of event.blocks.entries()) {
-            if (block.type === 'tool_use') open.add({ ...block, call: callOf(event, block, index, session) });
-          }
-        } else if (event.type === 'tool_result') {
-          const block = open.take(event.toolUseId);
-          if (!block || block.call.outcome) continue;
-          const { isError, durationMs, blocks } = event;
-          const failure = isError ? describe?.(block, event, source) : undefined;
-          block.call.outcome = { isError, durationMs, outputBytes: Buffer.byteLength(contentText(blocks)), failure };
-        }
+        const session = findSession(event)?.session;
+        if (!session) continue;
+        const paired = pairing.follow(event, (block, message, at) => ({
+          block,
+          call: callOf(message, block, at, session),
+        }));
+        if (event.type !== 'tool_result' || !paired || paired.call.outcome) continue;
+        const { isError, durationMs, blocks } = event;
+        const failure = isError ? describe?.(paired.block, event, source) : undefined;
+        paired.call.outcome = { isError, durationMs, outputBytes: Buffer.byteLength(contentText(blocks)), failure };
       }
     }
   }

@@ -1,17 +1,18 @@
 import type { ToolResultEvent, ToolUseBlock } from '../../../transforms/events.js';
-import { contentText } from '../../../transforms/formats/openclaw/entry-fields.js';
 import { asObject, asText, defined } from '../../../transforms/json-fields.js';
+import { contentText } from '../../../transforms/rules/content.js';
 import { isoTime } from '../../../transforms/rules/time.js';
+import type { OneOrMany } from '../../apps/roots.js';
 import { sourceName, type Source } from '../../sources/source.js';
-import { scopeFilter, sessionFilter, timeFilter, type Filters } from '../../store/filters.js';
+import { scopeFilter, sessionFilter, timeFilter, toolFilter, type Filters } from '../../store/filters.js';
 import type { Snapshot } from '../../store/store.js';
 import { coverageOf, type Coverage } from '../query.js';
 import { readToolCalls, type ToolCall } from './tool-calls.js';
 import { describeInput } from './tool-input.js';
 
 export interface ToolOptions extends Filters {
-  /** Only this tool. */
-  tool?: string | undefined;
+  /** Only these tools. */
+  tool?: OneOrMany<string> | undefined;
   /** Also lists the failures. */
   errors?: boolean | undefined;
   /** Lists at most this many failures. */
@@ -78,11 +79,8 @@ export async function reportTools(
     snapshot.sessions.filter(({ session }) => overlaps(session)),
     errors ? (call, result, source) => describeFailure(call, result, source, mask) : undefined,
   );
-  const [isInScope, isInTime] = [scopeFilter(options), timeFilter(options)];
-  const calls = read.calls.filter(
-    (call) =>
-      isInTime(call.time) && (tool ?? call.tool).toLowerCase() === call.tool.toLowerCase() && isInScope(call.session),
-  );
+  const [isInScope, isInTime, isTool] = [scopeFilter(options), timeFilter(options), toolFilter(tool)];
+  const calls = read.calls.filter((call) => isInTime(call.time) && isTool(call.tool) && isInScope(call.session));
   const byTool = new Map<string, ToolCall<Failure>[]>();
   for (const call of calls) if (!byTool.get(call.tool)?.push(call)) byTool.set(call.tool, [call]);
   return {

@@ -1,5 +1,5 @@
 // The ways in which spend can be grouped.
-import type { ModelName } from '../../../transforms/formats/openclaw/entry-fields.js';
+import type { ModelName } from '../../../transforms/rules/session-facts.js';
 import { dayName } from '../../../transforms/rules/time.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 

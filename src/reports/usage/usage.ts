@@ -139,7 +139,7 @@ function estimated(run: CallRun, estimator: Estimator): UsageFigures {
   const figures = { ...run.totals, estimatedCost: 0, estimatedCalls: 0 };
   for (const call of run.totals.unpricedCalls > 0 ? callsOf(run) : []) {
     const isUnpriced = call.cost === undefined && call.pricedCalls === undefined;
-    const estimate = isUnpriced ? estimator(call, run.model, call.time) : undefined;
+    const estimate = isUnpriced ? estimator(call, run.model, call.callTime) : undefined;
     if (estimate !== undefined) addEstimate(figures, estimate, 1);
   }
   return figures;

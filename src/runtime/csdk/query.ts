@@ -1,8 +1,8 @@
 // One query of the SDK: one child process, from its start until it is gone.
 import { setImmediate as nextTurnOfLoop } from 'node:timers/promises';
 import { query, type HookCallback, type Options, type Query } from '@anthropic-ai/claude-agent-sdk';
-import { contentText } from '../../../transforms/formats/openclaw/entry-fields.js';
 import { asText, messageOf, type JsonObject } from '../../../transforms/json-fields.js';
+import { contentText } from '../../../transforms/rules/content.js';
 import type { Turn } from '../driver.js';
 import { guard } from '../guard.js';
 import { DEFAULT_RETRIES } from '../settings.js';

@@ -1,10 +1,10 @@
 // Reads one query's messages into the turn, in the order that Pi would have given them.
 import { spendEntry } from '../../../transforms/formats/claude-sdk/pi-entries.js';
+import type { SdkEntry } from '../../../transforms/formats/claude-sdk/state.js';
 import { SdkTranslator, type SdkOutput } from '../../../transforms/formats/claude-sdk/translator.js';
 import { readReply } from '../../../transforms/formats/openclaw/entry-fields.js';
 import { asObject, asText, defined, type JsonObject } from '../../../transforms/json-fields.js';
 import { isCall } from '../../../transforms/rules/usage.js';
-import type { SdkEntry } from '../../../transforms/state-schemas.js';
 import type { Turn } from '../driver.js';
 import { isUnfinished, toolCallsOf, type AgentMessage, type AssistantMessage, type UserMessage } from '../messages.js';
 import { entryIdOf } from '../transcript/file.js';

@@ -8,7 +8,8 @@ import {
   type Message,
 } from '@mariozechner/pi-ai';
 import { spendEntry } from '../../../transforms/formats/claude-sdk/pi-entries.js';
-import { isCall, readUsage } from '../../../transforms/rules/usage.js';
+import { readUsage } from '../../../transforms/formats/stored-usage.js';
+import { isCall } from '../../../transforms/rules/usage.js';
 import type { Driver, Runtime, Turn } from '../driver.js';
 import type { UserMessage } from '../messages.js';
 import { onAbort } from '../waiting.js';

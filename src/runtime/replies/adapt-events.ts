@@ -1,7 +1,9 @@
 import type { ToolUseBlock, TranscriptEvent } from '../../../transforms/events.js';
+import { createSdkDecoder } from '../../../transforms/formats/claude-sdk/index.js';
 import { defined, type JsonObject } from '../../../transforms/json-fields.js';
+import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
 import type { Emit } from '../../../transforms/stage.js';
-import { createSdkAdapter, isEvent } from '../../../transforms/stages/adapt-sdk.js';
+import { isEvent } from '../../../transforms/stages/adapt-sdk.js';
 import type { Callbacks } from './callbacks.js';
 import { createSubscriber, reportOf, type RunReport } from './subscribe.js';
 
@@ -12,20 +14,20 @@ import { createSubscriber, reportOf, type RunReport } from './subscribe.js';
 export function adaptCsdkEventToOpenClawCallbacks(callbacks: Callbacks): ((event: object) => void) & RunReport {
   const subscriber = createSubscriber(callbacks);
   const withToolProgress = inferToolProgress(subscriber);
-  const adapter = createSdkAdapter(withToolProgress, {});
+  const decoder = createSdkDecoder(withToolProgress, false);
   function handle(event: object): void {
     if (isEvent(event)) withToolProgress(event);
-    else adapter.writeMessage(event as JsonObject);
+    else decoder.write(event as JsonObject);
   }
   return Object.assign(handle, reportOf(subscriber.telemetry));
 }
 
 /** The SDK does not say when a tool starts or ends. A result shows both, where no event has. */
 function inferToolProgress(emit: Emit<TranscriptEvent>): Emit<TranscriptEvent> {
-  const calls = new Map<string, ToolUseBlock & { hasStarted?: true }>();
+  const calls = new ToolPairing<ToolUseBlock & { hasStarted?: true }>();
 
   function start(id: string, parentToolUseId: string | undefined): void {
-    const call = calls.get(id);
+    const call = calls.peek(id);
     if (!call || call.hasStarted) return;
     call.hasStarted = true;
     emit(
@@ -42,15 +44,15 @@ function inferToolProgress(emit: Emit<TranscriptEvent>): Emit<TranscriptEvent> {
 
   return (event) => {
     if (event.type === 'message') {
-      for (const block of event.blocks) if (block.type === 'tool_use') calls.set(block.id, { ...block });
+      calls.follow(event, (call) => ({ ...call }));
     } else if (event.type === 'tool_progress') {
       if (event.phase === 'update') start(event.toolUseId, event.parentToolUseId);
-      else calls.delete(event.toolUseId);
+      else calls.close(event.toolUseId);
     } else if (event.type === 'tool_result') {
       const { toolUseId = '', parentToolUseId, blocks, details, isError } = event;
-      const toolName = calls.get(toolUseId)?.name;
+      const toolName = calls.peek(toolUseId)?.name;
       start(toolUseId, parentToolUseId);
-      calls.delete(toolUseId);
+      calls.close(toolUseId);
       const outcome = { blocks, details, isError, parentToolUseId };
       if (toolName !== undefined)
         emit(defined({ type: 'tool_progress', phase: 'end', toolUseId, toolName, ...outcome }));

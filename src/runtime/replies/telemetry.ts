@@ -1,7 +1,7 @@
 // What a run's events add up to.
 import type { EventOf, MessageEvent, TranscriptEvent } from '../../../transforms/events.js';
-import type { ModelName } from '../../../transforms/formats/openclaw/entry-fields.js';
 import { asObject, asText, defined } from '../../../transforms/json-fields.js';
+import type { ModelName } from '../../../transforms/rules/session-facts.js';
 import { addSpend, emptyTotals, roundCost } from '../../../transforms/rules/usage.js';
 import { isUnfinished } from '../messages.js';
 import { normalizeToolName } from '../tools/tool.js';

@@ -1,7 +1,7 @@
 // The callbacks of tool calls.
 import type { EventOf } from '../../../transforms/events.js';
-import { contentText } from '../../../transforms/formats/openclaw/entry-fields.js';
 import { defined } from '../../../transforms/json-fields.js';
+import { contentText } from '../../../transforms/rules/content.js';
 import type { Callbacks, Notify } from './callbacks.js';
 import { readReplyText } from './reply-text.js';
 import { toolMetaOf, type ToolMeta } from './telemetry.js';

@@ -1,7 +1,8 @@
 // What a model is shown of a transcript. Both runtimes start from this, so either can follow the other.
 import { decodeBlocks } from '../../../transforms/formats/openclaw/blocks.js';
-import { contentText, entryTime, readReply } from '../../../transforms/formats/openclaw/entry-fields.js';
+import { entryTime, readReply } from '../../../transforms/formats/openclaw/entry-fields.js';
 import { asObject, asText, type JsonObject } from '../../../transforms/json-fields.js';
+import { contentText } from '../../../transforms/rules/content.js';
 import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
 import {
   isUnfinished,
@@ -34,24 +35,24 @@ export function danglingCalls(branch: JsonObject[]): ToolCall[] {
 
 function pairCalls(branch: JsonObject[]): { items: ContextItem[]; open: ToolCall[] } {
   const items: ContextItem[] = [];
-  let open = new ToolPairing<ToolCall>();
+  const pairing = new ToolPairing<ToolCall>();
   for (const entry of sinceLastCut(branch)) {
     const message = messageOf(entry);
     if (!message) continue;
     if (message.role === 'toolResult') {
-      const call = open.take(message.toolCallId);
+      const call = pairing.close(message.toolCallId);
       if (!call) continue;
       message.toolCallId = call.id;
-    } else if (open.values().length > 0 && readReply(entry, asObject(entry.message) ?? {}).synthetic) {
+    } else if (pairing.size > 0 && readReply(entry, asObject(entry.message) ?? {}).synthetic) {
       // OpenClaw mirrors a message that a tool sends before that tool has returned.
       continue;
     } else {
-      items.push(...open.values().map(lostResult));
-      open = new ToolPairing(toolCallsOf(message));
+      items.push(...pairing.closeAll().map(lostResult));
+      for (const call of toolCallsOf(message)) pairing.open(call.id, call);
     }
     items.push({ id: asText(entry.id), message });
   }
-  return { items, open: open.values() };
+  return { items, open: pairing.waiting() };
 }
 
 /** A compaction or a reset stands for all that came before it, but for the entries that it keeps. */

@@ -12,10 +12,9 @@ import {
 } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LineCutter, NEWLINE } from '../../../transforms/input/line-cutter.js';
-import { parseLine } from '../../../transforms/input/parse-line.js';
+import { NEWLINE } from '../../../transforms/input/line-cutter.js';
 import { asText, type JsonObject } from '../../../transforms/json-fields.js';
-import { MAX_RECORD_BYTES } from '../../../transforms/limits.js';
+import { createReader, type ReaderHooks } from '../../../transforms/reader.js';
 import { writeAtomically } from '../../disk/atomic-write.js';
 import { causeOf } from '../../disk/errors.js';
 import { tryLock, type Lock } from '../../disk/lock.js';
@@ -108,16 +107,13 @@ export class TranscriptFile {
 /** Damaged lines are passed over, as Pi passes over them. */
 async function readEntries(path: string): Promise<{ entries: JsonObject[]; lastByte: number | undefined }> {
   const entries: JsonObject[] = [];
-  const sink = { record: (entry: JsonObject) => void entries.push(entry), report() {} };
-  const lines = (bytes: Buffer) => {
-    for (const line of bytes.toString().split('\n')) parseLine(line, 0, sink);
-  };
-  const cutter = new LineCutter({ lines, longLine() {} }, MAX_RECORD_BYTES);
+  const onInput: ReaderHooks['onInput'] = (input) => 'record' in input && entries.push(input.record);
+  const reader = createReader(() => {}, { imageData: true }, { onInput, decodeOnly: true });
   let lastByte: number | undefined;
   for await (const chunk of existsSync(path) ? (createReadStream(path) as AsyncIterable<Buffer>) : []) {
-    cutter.write(chunk);
+    reader.write(chunk);
     lastByte = chunk.at(-1);
   }
-  cutter.finish();
+  reader.finish();
   return { entries, lastByte };
 }

@@ -1,10 +1,11 @@
-// Arithmetic over rows of model calls, laid out as ../calls.ts says. ../call-math.ts is the other side of this file.
+// Arithmetic over rows of model calls, laid out as ../call-rows.ts says. ../call-math.ts is the other side of this file.
 import { GOLDEN_RATIO } from './words';
 
-const ROW_BYTES: usize = 64;
+const ROW_BYTES: usize = 72;
 const COST: usize = 40;
 const TAG: usize = 48;
 const PRICED_CALLS: usize = 56;
+const CALL_TIME: usize = 64;
 
 /** Calls, the four counts, cost and unpriced calls. */
 export const SUMS = memory.data(7 * 8, 8);
@@ -37,8 +38,8 @@ function addToSum(sum: usize, amount: f64): void {
 /** Writes a hash of each call's time and counts, and 0 for spend. */
 export function hashCalls(start: usize, end: usize, hashes: usize): void {
   for (let row = start; row < end; row += ROW_BYTES, hashes += 4) {
-    let hash: u64 = 0;
-    for (let at: usize = 0; at < COST; at += 8)
+    let hash = <u64>(<i64>load<f64>(row, CALL_TIME)) * GOLDEN_RATIO;
+    for (let at: usize = 8; at < COST; at += 8)
       hash = (rotl<u64>(hash, 29) ^ <u64>(<i64>load<f64>(row + at))) * GOLDEN_RATIO;
     store<u32>(hashes, load<f64>(row, PRICED_CALLS) < 0 ? max<u32>(1, <u32>(hash >> 32)) : 0);
   }

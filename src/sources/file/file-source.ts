@@ -1,114 +1,79 @@
-// Reads the whole lines that a file has gained, and notices when it was rewritten instead.
-import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
-import { crc32 } from 'node:zlib';
+// A file as a source. Plain UTF-8 is read in whole lines; from wherever it is anything else, it has no cursors.
+import { createReadStream, statSync } from 'node:fs';
 import { NEWLINE } from '../../../transforms/input/line-cutter.js';
-import { encodingOf } from '../../../transforms/input/to-utf8.js';
+import { encodingOf, findJoinedFile, SQLITE, toUtf8 } from '../../../transforms/input/to-utf8.js';
+import { loadHasher } from '../../disk/hasher.js';
+import { wholeSteps, type SourceOf, type SourceOptions, type Step } from '../source.js';
+import { isDatabase, mayBeDatabase } from '../sqlite/database-file.js';
+import { FileTracker, MARK_BYTES } from './file-cursor.js';
+import { OpenFile, PIECE_BYTES } from './open-file.js';
 
-/** How far a file was read, and enough of what was read to recognise it. */
-export interface FilePosition {
-  inode: number;
-  /** Just after a newline. */
-  offset: number;
-  /** CRC-32 of the first and of the last 4 KiB before the offset. */
-  head: number;
-  tail: number;
-}
+const NOTHING = Buffer.alloc(0);
 
-export interface FileStep {
-  /** Whole lines, to be taken before the next step. */
-  chunks: Iterable<Buffer>;
-  position: FilePosition;
-  isFromStart: boolean;
-}
+export async function* readFile({ path }: SourceOf<'file'>, options: SourceOptions): AsyncGenerator<Step> {
+  const stats = statSync(path);
+  if (!stats.isFile()) {
+    if (!options.mayWait) throw new Error('it is not a regular file');
+    return yield* wholeSteps(toUtf8(createReadStream(path, { highWaterMark: PIECE_BYTES })));
+  }
+  if (mayBeDatabase(path, stats.size) && (await isDatabase(path))) return yield { input: SQLITE, isFromStart: true };
 
-const MARK_BYTES = 4096;
-const STEP_BYTES = 256 * 1024;
-
-/** A line with no newline yet is left for later. Nothing past `limit` is read. */
-export function* readFileSteps(path: string, from: FilePosition | undefined, limit = Infinity): Generator<FileStep> {
+  const hasher = options.cursors === 'all' ? await loadHasher() : undefined;
   const file = new OpenFile(path);
   try {
-    for (let position = from; ;) {
-      const { ino: inode, size } = fstatSync(file.descriptor);
-      const start = position?.offset ?? 0;
-      const end = Math.min(size, limit);
-      // The mark is read with the new bytes, so that a rewrite cannot slip in between the check and the read.
-      const markStart = Math.max(0, start - MARK_BYTES);
-      const bytes = file.read(markStart, Math.max(start, Math.min(end, start + STEP_BYTES)));
-      const head = markStart === 0 ? bytes.subarray(0, MARK_BYTES) : file.read(0, MARK_BYTES);
-      if (position && !isSameFile(position, inode, head, bytes.subarray(0, start - markStart))) {
-        position = undefined;
-        continue;
-      }
-
-      let stop = markStart + bytes.lastIndexOf(NEWLINE) + 1;
-      const isLong = stop <= start;
-      if (isLong) stop = file.lineEnd(markStart + bytes.length, end);
-      if (stop === 0) return;
-      const last = isLong
-        ? file.read(stop - MARK_BYTES, stop)
-        : bytes.subarray(0, stop - markStart).subarray(-MARK_BYTES);
-      position = { inode, offset: stop, head: crc32(head.subarray(0, stop)), tail: crc32(last) };
-      const chunks = isLong ? file.pieces(start, stop) : [bytes.subarray(start - markStart, stop - markStart)];
-      yield { chunks, position, isFromStart: start === 0 };
-      if (stop >= end) return;
-    }
+    const tracker = options.cursors && new FileTracker(file, options.from?.file, hasher, options.buffer);
+    const rest = yield* readLines(file, stats.size, tracker, options);
+    if (!rest) return;
+    const { offset, end, isAtLineStart } = rest;
+    yield* wholeSteps(toUtf8(file.pieces(offset, end), offset > 0 ? { isAtLineStart } : undefined), offset === 0);
   } finally {
-    closeSync(file.descriptor);
+    file.close();
   }
 }
 
-/** A compressed or UTF-16 file has no offsets to carry on from. */
-export function isPlainFile(path: string): boolean {
-  const file = new OpenFile(path);
-  try {
-    return encodingOf(file.read(0, 4)) === undefined;
-  } finally {
-    closeSync(file.descriptor);
-  }
-}
-
-function isSameFile(position: FilePosition, inode: number, head: Buffer, tail: Buffer): boolean {
-  return (
-    inode === position.inode &&
-    crc32(head.subarray(0, position.offset)) === position.head &&
-    crc32(tail) === position.tail
-  );
-}
-
-class OpenFile {
-  readonly descriptor: number;
-
-  constructor(path: string) {
-    this.descriptor = openWithoutWaiting(path);
-  }
-
-  /** Shorter only where the file ends. */
-  read(start: number, end: number): Buffer {
-    const bytes = Buffer.allocUnsafe(Math.max(0, end - start));
-    let filled = 0;
-    for (let got = -1; got !== 0 && filled < bytes.length; filled += got) {
-      got = readSync(this.descriptor, bytes, filled, bytes.length - filled, start + filled);
+/** Returns the rest of the file, if that is not plain UTF-8. */
+function* readLines(
+  file: OpenFile,
+  size: number,
+  tracker: FileTracker | undefined,
+  { from, limit = Infinity, holdsLastLine, buffer }: SourceOptions,
+): Generator<Step, { offset: number; end: number; isAtLineStart: boolean } | undefined> {
+  let end = Math.min(size, limit);
+  let offset = tracker?.cursor?.offset ?? 0;
+  let isAtLineStart = true;
+  let mustSayRewritten = from !== undefined;
+  for (;;) {
+    const mark = tracker ? Math.min(offset, MARK_BYTES) : 0;
+    const bytes = file.read(offset - mark, Math.max(offset, Math.min(end, offset - mark + PIECE_BYTES)), buffer);
+    if (tracker && !tracker.stands(bytes.subarray(0, mark))) {
+      tracker.reset();
+      [offset, end, isAtLineStart, mustSayRewritten] = [0, Math.min(file.stat().size, limit), true, true];
+      continue;
     }
-    return bytes.subarray(0, filled);
-  }
 
-  *pieces(start: number, end: number): Generator<Buffer> {
-    for (let at = start; at < end; at += STEP_BYTES) yield this.read(at, Math.min(end, at + STEP_BYTES));
-  }
-
-  /** Just after the first newline in the range; 0 if it has none. */
-  lineEnd(start: number, end: number): number {
-    let at = start;
-    for (const piece of this.pieces(start, end)) {
-      if (piece.includes(NEWLINE)) return at + piece.indexOf(NEWLINE) + 1;
-      at += piece.length;
+    const fresh = mark === 0 ? bytes : bytes.subarray(mark);
+    if ((offset === 0 && encodingOf(fresh)) || findJoinedFile(fresh, isAtLineStart && offset > 0) >= 0) {
+      return { offset, end, isAtLineStart };
     }
-    return 0;
+    const wholeLines = fresh.lastIndexOf(NEWLINE) + 1;
+    const isUnfinished = wholeLines === 0 && isAtLineStart && holdsLastLine && !hasNewline(file, offset, end);
+    if (fresh.length === 0 || isUnfinished) {
+      if (offset === 0 && mustSayRewritten) yield { input: NOTHING, isFromStart: true };
+      return undefined;
+    }
+
+    // Reading an unfinished line again costs less than keeping it.
+    const length = wholeLines || fresh.length;
+    const cursor = tracker?.advance(bytes.subarray(0, mark + length), length);
+    isAtLineStart = wholeLines > 0;
+    const input = length === fresh.length ? fresh : fresh.subarray(0, length);
+    yield { input, cursor: cursor && isAtLineStart ? { file: cursor } : undefined, isFromStart: offset === 0 };
+    offset += length;
+    if (offset >= end) return undefined;
   }
 }
 
-/** A FIFO may have taken a file's place since it was listed, and opening that would block. */
-export function openWithoutWaiting(path: string): number {
-  return openSync(path, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
+function hasNewline(file: OpenFile, start: number, end: number): boolean {
+  for (const piece of file.pieces(start, end)) if (piece.includes(NEWLINE)) return true;
+  return false;
 }

@@ -1,5 +1,6 @@
 // Cold storage: a session's rows, moved out of the database into zstd JSONL records that each have a `kind`.
-import { createFraming } from '../../../transforms/input/framing.js';
+import { Framer } from '../../../transforms/input/framer.js';
+import { Framing } from '../../../transforms/input/framing.js';
 import type { Damage } from '../../../transforms/input/to-utf8.js';
 import { asObject, tryParse } from '../../../transforms/json-fields.js';
 
@@ -17,7 +18,7 @@ export async function* readColdRecords(records: AsyncIterable<Buffer | Damage>):
     else report(line, 'It holds no event that can be read.');
   }
 
-  const framing = createFraming({ text, report: (_code, line, message) => report(line, message) }, true);
+  const framing = new Framing(new Framer({ text, report: (_code, line, message) => report(line, message) }, true));
   for await (const chunk of records) {
     framing.write(chunk);
     yield* output.splice(0);

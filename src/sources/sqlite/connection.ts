@@ -1,13 +1,14 @@
 // Opens SQLite strictly read-only, with Node's own driver where there is one and libsql otherwise.
-import { accessSync, constants, existsSync, statSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { accessSync, constants, existsSync, statSync, type Stats } from 'node:fs';
 import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { JsonObject } from '../../../transforms/json-fields.js';
+import { messageOf, type JsonObject } from '../../../transforms/json-fields.js';
 
 export interface Connection {
   /** Each call is a transaction of its own, so that no read holds up the writer's checkpoints. */
   all(sql: string, ...parameters: (string | number)[]): JsonObject[];
+  /** Runs several short queries in one transaction. */
+  atOneMoment<Result>(read: () => Result): Result;
   close(): void;
 }
 
@@ -31,11 +32,28 @@ const BUSY_TIMEOUT_MS = 2000;
  */
 const libsqlConnections = new Map<string, { identity: string; connection: WeakRef<Connection> }>();
 
-export function connect(path: string): Connection {
+export async function connect(path: string): Promise<Connection> {
   const stats = statSync(path);
   if (!stats.isFile()) throw new Error('it is not a regular file');
   accessSync(path, constants.R_OK);
-  const mode = modeFor(path);
+  const isFolderReadOnly = !canWrite(dirname(path));
+  // A reader of a database in WAL mode needs `-wal` and `-shm` files. Where they are missing, there is no writer.
+  const hasLog = existsSync(`${path}-wal`);
+  if (isFolderReadOnly && hasLog && !existsSync(`${path}-shm`)) return open(path, stats, PRIVATE_LOG_INDEX);
+  try {
+    return await open(path, stats, '');
+  } catch (error) {
+    // One with a rollback journal needs neither and opens above, with the locks that keep half a transaction unseen.
+    if (!isFolderReadOnly || hasLog || isBusy(error) || existsSync(`${path}-journal`)) throw error;
+    return open(path, stats, '&immutable=1');
+  }
+}
+
+export function isBusy(error: unknown): boolean {
+  return /database is locked/.test(messageOf(error));
+}
+
+async function open(path: string, stats: Stats, mode: string): Promise<Connection> {
   const uri = `${pathToFileURL(path).href}?mode=ro${mode}`;
   const NodeDriver = builtInDriver();
   if (NodeDriver) return connectionOf(new NodeDriver(mode === '' ? path : uri, { readOnly: true }), mode);
@@ -50,7 +68,7 @@ export function connect(path: string): Connection {
   const known = libsqlConnections.get(path);
   // libsql ignores its `readonly` option, so the URI has to say it.
   const connection = (known?.identity === identity ? known.connection.deref() : undefined) ?? {
-    ...connectionOf(new (libsqlDriver())(uri), mode),
+    ...connectionOf(new (await libsqlDriver())(uri), mode),
     close() {},
   };
   libsqlConnections.set(path, { identity, connection: new WeakRef(connection) });
@@ -59,13 +77,28 @@ export function connect(path: string): Connection {
 
 function connectionOf(driver: Driver, mode: string): Connection {
   const statements = new Map<string, Statement>();
-  driver.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
-  // In this mode SQLite keeps the log's index in memory, instead of in a `-shm` file.
-  if (mode === PRIVATE_LOG_INDEX) driver.exec('PRAGMA locking_mode = EXCLUSIVE');
+  try {
+    driver.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+    // In this mode SQLite keeps the log's index in memory, instead of in a `-shm` file.
+    if (mode === PRIVATE_LOG_INDEX) driver.exec('PRAGMA locking_mode = EXCLUSIVE');
+    // SQLite opens a file lazily, so only a read shows whether it can.
+    driver.exec('PRAGMA schema_version');
+  } catch (error) {
+    driver.close();
+    throw error;
+  }
   return {
     all(sql, ...parameters) {
       if (!statements.has(sql)) statements.set(sql, driver.prepare(sql));
       return statements.get(sql)!.all(...parameters);
+    },
+    atOneMoment(read) {
+      driver.exec('BEGIN');
+      try {
+        return read();
+      } finally {
+        driver.exec('ROLLBACK');
+      }
     },
     close: () => driver.close(),
   };
@@ -79,14 +112,12 @@ export function asBytes(value: unknown): Buffer | undefined {
 
 const PRIVATE_LOG_INDEX = `&vfs=${process.platform === 'win32' ? 'win32' : 'unix'}-none`;
 
-/** A reader needs `-wal` and `-shm` files. Where they are missing and cannot be made, there is no writer either. */
-function modeFor(path: string): string {
+function canWrite(folder: string): boolean {
   try {
-    accessSync(dirname(path), constants.W_OK);
-    return '';
+    accessSync(folder, constants.W_OK);
+    return true;
   } catch {
-    if (!existsSync(`${path}-wal`)) return '&immutable=1';
-    return existsSync(`${path}-shm`) ? '' : PRIVATE_LOG_INDEX;
+    return false;
   }
 }
 
@@ -102,9 +133,9 @@ function builtInDriver(): DriverClass | undefined {
   }
 }
 
-function libsqlDriver(): DriverClass {
+async function libsqlDriver(): Promise<DriverClass> {
   try {
-    return createRequire(import.meta.url)('libsql') as DriverClass;
+    return (await import('libsql')).default as unknown as DriverClass;
   } catch (cause) {
     throw new Error('reading SQLite needs Node 22.13 or later, or `npm install libsql`', { cause });
   }

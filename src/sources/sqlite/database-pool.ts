@@ -1,12 +1,12 @@
-import { AgentDatabase } from './database.js';
+import { Database } from './database.js';
 
 /** Keeps databases open for the length of one piece of work, since opening one parses its whole schema. */
 export class DatabasePool {
-  readonly #open = new Map<string, AgentDatabase>();
+  readonly #open = new Map<string, Database>();
 
-  open(path: string): AgentDatabase {
+  async open(path: string): Promise<Database> {
     let database = this.#open.get(path);
-    if (!database) this.#open.set(path, (database = new AgentDatabase(path)));
+    if (!database) this.#open.set(path, (database = await Database.open(path)));
     return database;
   }
 

@@ -1,31 +1,23 @@
-// From a page of database rows, some of them compressed, to lines.
+// From database rows, some of them compressed, to lines.
 import { NEWLINE } from '../../../transforms/input/line-cutter.js';
 import { encodingOf, toUtf8, type Damage } from '../../../transforms/input/to-utf8.js';
 import { STEP_BYTES, ZstdDecoder } from '../../../transforms/input/zstd-decoder.js';
-import type { Row } from './database.js';
+import { MIB } from '../../../transforms/limits.js';
 
-/** How much larger than a page its lines are, at most, as a rule. */
-const USUAL_GROWTH = 3;
+const FIRST_BYTES = MIB / 16;
+const FULL_BYTES = MIB;
 
 const UNKNOWN_FORM = { damage: 'Its event is stored in a form that this clawparse does not know. Upgrade clawparse.' };
 
-/** A row that cannot be read is an empty line, and then its damage. */
-export async function linesOf(rows: Row[]): Promise<(Buffer | Damage)[]> {
-  const chunks: (Buffer | Damage)[] = [];
-  const lines = new Lines(USUAL_GROWTH * rows.reduce((sum, { bytes }) => sum + (bytes?.length ?? 0), 0));
-  for (const { seq, bytes } of rows) {
-    const line = !bytes ? UNKNOWN_FORM : isText(bytes) ? bytes : (inOneStep(bytes) ?? (await inSteps(bytes)));
-    lines.add(Buffer.isBuffer(line) ? line : Buffer.alloc(0));
-    if (!Buffer.isBuffer(line)) chunks.push(lines.take(), { damage: `Row ${seq}: ${line.damage}` });
-  }
-  return [...chunks, lines.take()];
+/** The line of a row that is text, or one small frame, as nearly all are. The bytes last until the next row. */
+export function quickLineOf(bytes: Buffer | undefined): Buffer | undefined {
+  return bytes && (isText(bytes) ? bytes : inOneStep(bytes));
 }
 
 function isText(bytes: Buffer): boolean {
   return bytes[0] === 0x7b || (bytes[0] !== 0x28 && encodingOf(bytes) !== 'zstd');
 }
 
-/** Nearly every row is one small frame. The bytes last until the next row. */
 function inOneStep(frame: Buffer): Buffer | undefined {
   if (frame.length > STEP_BYTES) return undefined;
   const decoder = ZstdDecoder.take();
@@ -39,7 +31,8 @@ function inOneStep(frame: Buffer): Buffer | undefined {
 }
 
 /** Takes any frames, and says what is wrong with damaged ones. */
-async function inSteps(frames: Buffer): Promise<Buffer | Damage> {
+export async function lineOf(frames: Buffer | undefined): Promise<Buffer | Damage> {
+  if (!frames) return UNKNOWN_FORM;
   const pieces: Buffer[] = [];
   for await (const piece of toUtf8([frames])) {
     if (!Buffer.isBuffer(piece)) return piece;
@@ -49,19 +42,19 @@ async function inSteps(frames: Buffer): Promise<Buffer | Damage> {
 }
 
 /** Copies lines into one buffer. */
-class Lines {
-  #bytes: Buffer;
+export class LineBuffer {
+  #bytes = Buffer.allocUnsafe(FIRST_BYTES);
   #length = 0;
 
-  constructor(guessedBytes: number) {
-    this.#bytes = Buffer.allocUnsafe(guessedBytes);
+  get isFull(): boolean {
+    return this.#length >= FULL_BYTES;
   }
 
   add(line: Buffer): void {
     const length = this.#length + line.length + 1;
     if (length > this.#bytes.length) {
       const full = this.#bytes;
-      full.copy((this.#bytes = Buffer.allocUnsafe(length * 2)), 0, 0, this.#length);
+      full.copy((this.#bytes = Buffer.allocUnsafe(length < FULL_BYTES ? length * 4 : length)), 0, 0, this.#length);
     }
     this.#bytes.set(line, this.#length);
     this.#bytes[length - 1] = NEWLINE;

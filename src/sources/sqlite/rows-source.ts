@@ -1,34 +1,60 @@
 // A session's database rows, as the lines that a JSONL file would hold.
 import type { Damage } from '../../../transforms/input/to-utf8.js';
-import type { AgentDatabase, RowCursor } from './database.js';
+import type { RowCursor, Step } from '../source.js';
+import { Database } from './database.js';
+import { EventTable, type Page } from './event-table.js';
+import { LineBuffer, lineOf, quickLineOf } from './row-lines.js';
 
-export type { RowCursor };
+/** A busy session can be rewritten again while it is being read again. */
+const MAX_RESTARTS = 8;
 
-export interface RowPage {
-  chunks: (Buffer | Damage)[];
-  /** Just after these rows. */
-  cursor: RowCursor;
-}
-
-export class RewrittenError extends Error {
-  constructor() {
-    super('the session was rewritten while it was being read. Try again');
-  }
-}
-
-/** Reads in short pages. Throws `RewrittenError` if they turn out to be of different generations. */
-export async function* readRows(database: AgentDatabase, sessionId: string, from?: RowCursor): AsyncGenerator<RowPage> {
-  // It brings the zstd decoder, which a read of plain files does not need.
-  const { linesOf } = await import('./row-lines.js');
-  for (let cursor = from, isDone = false; !isDone;) {
-    const { generation, rows, isLast } = database.page(sessionId, cursor?.seq ?? -1);
-    if (rows.length === 0) {
-      if (cursor?.generation !== undefined && !database.isUnchangedUpTo(sessionId, cursor)) throw new RewrittenError();
-      return;
+/** Returns false if the session has no rows. */
+export async function* readRows(
+  database: Database,
+  sessionId: string,
+  from: RowCursor | undefined,
+): AsyncGenerator<Step, boolean> {
+  const table = new EventTable(database);
+  let cursor = from && table.countsUpTo(sessionId, from) ? from : undefined;
+  for (let restarts = 0; restarts <= MAX_RESTARTS;) {
+    const page = table.page(sessionId, cursor);
+    if (page?.rows.length === 0) return cursor !== undefined;
+    if (page && (yield* readPage(table, sessionId, page, cursor === undefined))) {
+      if (page.isLast) return true;
+      cursor = page.cursor;
+    } else {
+      cursor = undefined;
+      restarts++;
     }
-    if (cursor && generation !== cursor.generation) throw new RewrittenError();
-    cursor = { generation, seq: rows.at(-1)!.seq, count: (cursor?.count ?? 0) + rows.length };
-    yield { chunks: await linesOf(rows), cursor };
-    isDone = isLast;
   }
+  throw new Error('the session keeps being rewritten while it is read. Try again');
+}
+
+/** Returns false if a row went before it could be fetched. */
+async function* readPage(
+  table: EventTable,
+  sessionId: string,
+  { rows, cursor }: Page,
+  isFromStart: boolean,
+): AsyncGenerator<Step, boolean> {
+  const lines = new LineBuffer();
+  function step(input: Buffer | Damage, after?: RowCursor): Step {
+    const taken = { input, cursor: after && { rows: after }, isFromStart };
+    isFromStart = false;
+    return taken;
+  }
+
+  for (const { seq, bytes: paged } of rows) {
+    if (lines.isFull) yield step(lines.take());
+    const bytes = paged === 'large' ? table.fetch(sessionId, seq, cursor?.generation) : paged;
+    if (paged && !bytes) return false;
+    const line = quickLineOf(bytes) ?? (await lineOf(bytes));
+    // A row that cannot be read is an empty line, and then its damage.
+    lines.add(Buffer.isBuffer(line) ? line : Buffer.alloc(0));
+    if (Buffer.isBuffer(line)) continue;
+    yield step(lines.take());
+    yield step({ damage: `Row ${seq}: ${line.damage}` });
+  }
+  yield step(lines.take(), cursor);
+  return true;
 }

@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import type { Memoize } from '../../apps/listing.js';
+import type { Memoize } from '../../apps/catalog.js';
 import type { Scan } from '../../scan/scan-source.js';
 import { indexPaths, tidyCacheFolder } from './cache-folder.js';
 import { readIndex, writeIndex, type IndexContent, type Stamped } from './index-file.js';

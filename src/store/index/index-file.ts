@@ -1,6 +1,6 @@
 // The stored form of the index: a line of text, JSON, and the calls of every digest as one block of numbers.
 //
-//   clawparse-index <format> <release> <byte order> <CRC-32 of the rest> <bytes of JSON>\n
+//   clawparse-index <format> <release> <byte order> <added formats> <CRC-32 of the rest> <bytes of JSON>\n
 //   <JSON in ASCII, padded with spaces so that the numbers are aligned>
 //   <64-bit floats>
 //
@@ -8,12 +8,14 @@
 import { readFileSync } from 'node:fs';
 import { endianness } from 'node:os';
 import { crc32 } from 'node:zlib';
+import packageVersion from '#generated/version';
+import { addedFormats } from '../../../transforms/formats/registry.js';
+import { hashText } from '../../../transforms/rules/hash.js';
 import { writeAtomically } from '../../disk/atomic-write.js';
-import { packageVersion } from '../../disk/package.js';
 import type { Scan } from '../../scan/scan-source.js';
 
 /** Raise it whenever a digest of the same bytes could come out differently. */
-const INDEX_VERSION = 1;
+const INDEX_VERSION = 2;
 
 export interface Stamped<Value> {
   stamp: string | undefined;
@@ -83,6 +85,12 @@ export function writeIndex(path: string, { scans, notes }: IndexContent): void {
 
 function firstLineOf(body: Uint8Array[], jsonBytes: number): string {
   const checksum = body.reduce((earlier, part) => crc32(part, earlier), 0);
-  const fields = ['clawparse-index', INDEX_VERSION, packageVersion(), endianness(), checksum, jsonBytes];
+  // A registered format changes what a transcript holds. Its name stands for its code.
+  const formats = hashText(
+    addedFormats()
+      .map(({ name }) => name)
+      .join(),
+  );
+  const fields = ['clawparse-index', INDEX_VERSION, packageVersion, endianness(), formats, checksum, jsonBytes];
   return `${fields.join(' ').padEnd(FIRST_LINE_BYTES - 1)}\n`;
 }

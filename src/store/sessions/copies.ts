@@ -1,17 +1,18 @@
 // One session can be stored several times: as rows and a restored file, with a trim copy, or under two roots.
-import type { Transcript } from '../../apps/listing.js';
+import type { Transcript } from '../../apps/catalog.js';
+import { isSameSession, refOf, type SessionRef } from '../../read/session-ref.js';
 import { CALL_WIDTH } from '../../scan/call-rows.js';
-import type { Digest, SessionDigest } from '../../scan/digest.js';
+import type { SessionDigest } from '../../scan/digest.js';
+import type { Scan } from '../../scan/scan-source.js';
+import { preferenceOf, storedIdOf } from '../../sources/source.js';
 
-export interface Scanned {
+export interface Scanned extends Pick<Scan, 'digest' | 'isEncoded'> {
   transcript: Transcript;
-  digest: Digest;
 }
 
 /** One session of one source. */
 export interface Part extends Scanned {
-  /** Which of the source's sessions this is, from 0. */
-  ordinal: number;
+  ref: SessionRef;
   session: SessionDigest;
   /** Its calls end before this row of the digest. */
   endCall: number;
@@ -26,9 +27,9 @@ export function groupCopies(scanned: Scanned[]): Copies[] {
   const byId = new Map<string, Copies[]>();
   for (const part of scanned.flatMap(partsOf).sort((a, b) => rank(a) - rank(b))) {
     // OpenClaw's id for a session and its header's can differ.
-    const ids = [part.id, part.session.facts.id, part.ordinal === 0 ? part.transcript.id : undefined];
+    const ids = [part.id, part.session.facts.id, part.ref.isFirst ? part.transcript.id : undefined];
     let group: Copies | undefined;
-    for (const id of ids) if (id !== undefined) group ??= byId.get(id)?.find(([listed]) => isSameSession(listed, part));
+    for (const id of ids) if (id !== undefined) group ??= byId.get(id)?.find(([listed]) => isCopy(listed, part));
     if (group) {
       group.push(part);
       continue;
@@ -41,30 +42,27 @@ export function groupCopies(scanned: Scanned[]): Copies[] {
   return groups;
 }
 
-function partsOf({ transcript, digest }: Scanned): Part[] {
-  return digest.sessions.map((session, ordinal) => {
-    const storedId = transcript.source.kind === 'file' || ordinal > 0 ? session.facts.id : undefined;
-    const endCall = digest.sessions[ordinal + 1]?.firstCall ?? digest.calls.length / CALL_WIDTH;
-    return { transcript, digest, ordinal, session, endCall, id: storedId ?? transcript.id };
+function partsOf({ transcript, digest, isEncoded }: Scanned): Part[] {
+  return digest.sessions.map((session, at) => {
+    const ref = refOf(transcript, session.facts, at === 0);
+    const endCall = digest.sessions[at + 1]?.firstCall ?? digest.calls.length / CALL_WIDTH;
+    const id = (ref.isFirst ? storedIdOf(transcript.source) : undefined) ?? ref.id;
+    return { transcript, digest, isEncoded, ref, session, endCall, id };
   });
 }
 
-/** OpenClaw itself prefers the database to a file. */
 function rank({ transcript: { source, role } }: Part): number {
-  if (role === 'trim') return 4;
-  if (role !== 'live') return 3;
-  return ['rows', 'cold', 'file'].indexOf(source.kind);
+  return role === 'live' ? preferenceOf(source) : role === 'trim' ? 11 : 10;
 }
 
-/** Ids are not unique: callers may choose them, and a topic keeps its file's name across resets. */
-function isSameSession(listed: Part, other: Part): boolean {
-  if (listed.transcript.agent !== other.transcript.agent) return false;
-  const [a, b] = [listed.session.facts, other.session.facts];
-  if (a.hasHeader && b.hasHeader) return a.started === b.started && a.id === b.id;
+/** Of two parts that share an id: a topic keeps its file's name across resets. */
+function isCopy(listed: Part, other: Part): boolean {
+  if (listed.session.facts.hasHeader && other.session.facts.hasHeader) return isSameSession(listed.ref, other.ref);
+  if (listed.ref.app !== other.ref.app || listed.ref.agent !== other.ref.agent) return false;
   // A trim can cost the live file its header.
   return (
     other.transcript.role === 'trim' ||
-    listed.transcript.source.kind !== other.transcript.source.kind ||
+    preferenceOf(listed.ref.source) !== preferenceOf(other.ref.source) ||
     listed.session.first === other.session.first
   );
 }

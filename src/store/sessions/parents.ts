@@ -1,5 +1,6 @@
-import { idFromFileName } from '../../apps/openclaw/file-names.js';
-import { entryOf } from './session.js';
+import { stemOfFile } from '../../disk/paths.js';
+import type { Part } from './copies.js';
+import { sessionInfoOf } from './session.js';
 import type { StoredSession } from './stored-session.js';
 
 /** Sets `parentId` wherever the parent can be told. The sessions come oldest first, and a parent is always older. */
@@ -8,19 +9,19 @@ export function linkParents(oldestFirst: StoredSession[]): void {
   const keyless: StoredSession[] = [];
   for (const stored of oldestFirst) {
     const { session, copies } = stored;
-    const named = entryOf(copies)?.parentId ?? idInHeader(copies[0].session.facts.parentSession);
+    const info = sessionInfoOf(copies);
+    const named = info?.parentId ?? idInHeader(copies[0]);
     const parentId =
       named ?? (session.parentKey && (latestByKey.get(session.parentKey) ?? running(keyless, stored))?.session.id);
     if (parentId !== undefined && parentId !== session.id) session.parentId = parentId;
-    if (session.key === undefined || session.key.includes(':recovered:')) keyless.push(stored);
+    if (session.key === undefined || info?.isKeyMadeUp) keyless.push(stored);
     else latestByKey.set(session.key, stored);
   }
 }
 
-/** `parentSession` is a file's path, or `sqlite:<agent>:<session id>:<database>`. */
-function idInHeader(parentSession: string | undefined): string | undefined {
-  if (parentSession?.startsWith('sqlite:')) return parentSession.split(':')[2];
-  return parentSession && idFromFileName(parentSession.split(/[\\/]/).at(-1)!);
+function idInHeader({ transcript, session }: Part): string | undefined {
+  const { parentSession } = session.facts;
+  return parentSession && (transcript.app.idOf?.(parentSession) ?? stemOfFile(parentSession.split(/[\\/]/).at(-1)!));
 }
 
 /** Older releases forget a key's earlier sessions. The parent is then the one chat that was under way at the time. */

@@ -1,4 +1,4 @@
-// Reads one session of the store through the pipeline.
+// Reads one session of the store through the reader.
 import type {
   Block,
   MessageEvent,
@@ -10,6 +10,8 @@ import { defined } from '../../../transforms/json-fields.js';
 import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
 import { Tree } from '../../../transforms/rules/tree.js';
 import { readBatches, type ReadOptions } from '../../read/read-events.js';
+import { sessionFinder } from '../../read/session-ref.js';
+import { sourceName } from '../../sources/source.js';
 import type { StoredSession } from './stored-session.js';
 
 /** `branch` is the path to the active tip, and `context` what the last reset left of that. */
@@ -46,16 +48,12 @@ export async function readMessages(
   options?: ReadOptions,
 ): Promise<ConversationMessage[]> {
   const messages: ConversationMessage[] = [];
-  const open = new ToolPairing<ToolUseBlock & { result?: ToolResultEvent }>();
+  const pairing = new ToolPairing<ToolUseBlock & { result?: ToolResultEvent }>();
   for await (const batch of readSession(stored, extent, options)) {
     for (const event of batch) {
-      if (event.type === 'message') {
-        messages.push(event);
-        for (const block of event.blocks) if (block.type === 'tool_use') open.add(block);
-      } else if (event.type === 'tool_result') {
-        const call = open.take(event.toolUseId);
-        if (call) call.result = event;
-      }
+      const call = pairing.follow(event, (block) => block);
+      if (event.type === 'message') messages.push(event);
+      else if (event.type === 'tool_result' && call) call.result = event;
     }
   }
   return messages;
@@ -70,13 +68,12 @@ async function* readPart(
   { session, copies, usage: sessionUsage }: StoredSession,
   options: ReadOptions,
 ): AsyncGenerator<TranscriptEvent[]> {
-  let toSkip = copies[0].ordinal;
+  const find = sessionFinder([copies[0]]);
   for await (const batch of readBatches(session.source, options)) {
     const events: TranscriptEvent[] = [];
     for (const event of batch) {
-      if (toSkip > 0) {
-        if (event.type === 'summary') toSkip--;
-      } else if (event.type === 'summary') {
+      if (!find(event)) continue;
+      if (event.type === 'summary') {
         const { id: sessionId, title, cwd, usage, primaryModel } = session;
         const models = sessionUsage.models();
         yield [...events, defined({ ...event, sessionId, title, cwd, usage, primaryModel, models })];
@@ -88,4 +85,5 @@ async function* readPart(
     }
     yield events;
   }
+  throw new Error(`${sourceName(session.source)} no longer holds the session ${session.id}. Try again.`);
 }

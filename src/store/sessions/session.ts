@@ -1,11 +1,10 @@
-// Puts a session together from its transcript and from OpenClaw's index.
+// Puts a session together from its transcript and from its app's index.
 import type { UsageTotals } from '../../../transforms/events.js';
 import { defined } from '../../../transforms/json-fields.js';
 import { titleOf, type SessionFacts } from '../../../transforms/rules/session-facts.js';
 import { isoTime } from '../../../transforms/rules/time.js';
 import { primaryModel, sumTotals } from '../../../transforms/rules/usage.js';
-import type { IndexEntry } from '../../apps/openclaw/index-entry.js';
-import { kindOfSession, readKey, type SessionKind } from '../../apps/openclaw/session-key.js';
+import { kindOfSession, type SessionInfo, type SessionKind } from '../../apps/app.js';
 import type { Source } from '../../sources/source.js';
 import type { SessionUsage } from '../usage/session-usage.js';
 import type { Copies } from './copies.js';
@@ -13,6 +12,8 @@ import type { Copies } from './copies.js';
 export interface Session {
   /** Unique in a store. Where two sessions share an id, the later one has `~` and a suffix after it. */
   id: string;
+  /** The id of the app that keeps it, such as `openclaw`. */
+  app?: string | undefined;
   key?: string | undefined;
   agent?: string | undefined;
   title?: string | undefined;
@@ -37,8 +38,6 @@ export interface Session {
   source: Source;
 }
 
-const CRON_LABEL = /^(?:Cron|Automation): /;
-
 /** When the session began: a fork's copied entries are older than that. */
 export function startOf(copies: Copies): number | undefined {
   const header = copies.find(({ session }) => session.facts.started !== undefined);
@@ -47,8 +46,8 @@ export function startOf(copies: Copies): number | undefined {
   return first === Infinity ? undefined : first;
 }
 
-export function entryOf(copies: Copies): IndexEntry | undefined {
-  return copies.find(({ transcript, ordinal }) => transcript.entry && ordinal === 0)?.transcript.entry;
+export function sessionInfoOf(copies: Copies): SessionInfo | undefined {
+  return copies.find(({ transcript, ref }) => transcript.info && ref.isFirst)?.transcript.info;
 }
 
 export function describeSession(
@@ -60,43 +59,35 @@ export function describeSession(
   const models = sessionUsage.byModel();
   const [{ transcript, session }] = copies;
   const facts = factsOf(copies);
-  const entry = entryOf(copies);
-  const key = readKey(entry?.key);
-  const kind = kindOfSession(entry?.key, facts.openedBy);
-  const cronName = kind === 'cron' ? cronNameOf(facts, entry) : undefined;
+  const info = sessionInfoOf(copies) ?? {};
+  const kind = kindOfSession(info, facts.openedBy);
+  const cronName = kind === 'cron' ? cronNameOf(facts, info) : undefined;
   return defined({
     id,
-    key: entry?.key,
-    agent: transcript.agent ?? key.agent,
-    title: givenName(copies, entry) ?? facts.name ?? cronName ?? titleOf(facts, entry?.parentId ? true : undefined),
+    app: transcript.app.id,
+    key: info.key,
+    agent: transcript.agent ?? info.agent,
+    title: info.title ?? facts.name ?? cronName ?? titleOf(facts, info.parentId ? true : undefined),
     kind,
-    channel: key.channel ?? entry?.channel ?? facts.channel,
-    cron: cronName ?? key.cronId,
+    channel: info.channel ?? facts.channel,
+    cron: cronName ?? info.cronId,
     cwd: facts.cwd,
     createdAt: isoTime(started),
     updatedAt: isoTime(session.last),
     durationMs: Math.max(0, (session.last ?? 0) - (started ?? 0)),
-    archived: transcript.role !== 'live' || entry?.isArchived === true,
+    archived: transcript.role !== 'live' || info.isArchived === true,
     messages: session.messages,
     usage: sumTotals(models.map(({ totals }) => totals)),
     primaryModel:
       primaryModel(models.map(({ name, totals }) => ({ model: name.model, calls: totals.calls }))) ?? session.lastModel,
-    parentKey: entry?.parentKey,
+    parentKey: info.parentKey,
     source: transcript.source,
   });
 }
 
 /** For a session in which no one typed anything, such as the successor of a compacted one. */
 export function fallbackTitle(copies: Copies, parent: Session | undefined): string | undefined {
-  const entry = entryOf(copies);
-  return parent?.title ?? entry?.displayName ?? readKey(entry?.key).rest;
-}
-
-/** Whether the session's key still points at it. */
-export function isCurrentOfKey(copies: Copies): boolean {
-  const [{ transcript }] = copies;
-  const entry = entryOf(copies);
-  return transcript.role === 'live' && (entry?.sessionId === transcript.id || entry?.fileName !== undefined);
+  return parent?.title ?? sessionInfoOf(copies)?.fallbackTitle;
 }
 
 /** A trim takes the opening prompt, and in some releases the header, but its copy still has them. */
@@ -106,13 +97,6 @@ function factsOf(copies: Copies): SessionFacts {
   return before ? { ...defined(facts), ...defined(before), name: facts.name ?? before.name } : facts;
 }
 
-/** A label belongs to the key, so it does not name the sessions that the key has left behind. */
-function givenName(copies: Copies, entry: IndexEntry | undefined): string | undefined {
-  return entry?.label !== undefined && !CRON_LABEL.test(entry.label) && isCurrentOfKey(copies)
-    ? entry.label
-    : undefined;
-}
-
-function cronNameOf(facts: SessionFacts, entry: IndexEntry | undefined): string | undefined {
-  return facts.openedBy === 'cron' ? titleOf({ ...facts, name: undefined }) : entry?.label?.replace(CRON_LABEL, '');
+function cronNameOf(facts: SessionFacts, info: SessionInfo): string | undefined {
+  return facts.openedBy === 'cron' ? titleOf({ ...facts, name: undefined }) : info.cronName;
 }

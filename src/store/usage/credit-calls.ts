@@ -1,60 +1,65 @@
 // Credits each model call to one session, so that the sessions add up to the total.
 import { CallSet, modelKey } from '../../../transforms/rules/call-set.js';
+import { callsPricedBy } from '../../../transforms/rules/usage.js';
 import { callMath } from '../../scan/call-math.js';
-import { Call, CALL_WIDTH } from '../../scan/call-rows.js';
+import { Call, CALL_WIDTH, COST_COLUMN } from '../../scan/call-rows.js';
 import type { Copies, Part } from '../sessions/copies.js';
-import { SessionUsage, type Page } from './session-usage.js';
+import { SessionUsage, type CallRange } from './session-usage.js';
 
-/** An account for each session, with those of its calls that no session before it had. */
+/** The usage of each session: those of its calls that no session before it had. */
 export function creditCalls(oldestFirst: Copies[]): SessionUsage[] {
-  const pages = oldestFirst.flat().map(pageOf);
-  const suspects = callMath().findSuspects(pages);
-  const ledger = new Ledger();
-  const credited = pages.map((page, at) => ledger.credit(page, suspects[at]!));
+  const ranges = oldestFirst.flat().map(rangeOf);
+  const suspects = callMath().findSuspects(ranges);
+  const crediting = new Crediting();
+  const credited = ranges.map((range, at) => crediting.credit(range, suspects[at]!));
   let next = 0;
   return oldestFirst.map(({ length }) => new SessionUsage(credited.slice(next, (next += length))));
 }
 
-function pageOf({ digest, session, endCall }: Part): Page {
+function rangeOf({ digest, session, endCall }: Part): CallRange {
   return { rows: digest.calls, from: session.firstCall, end: endCall, models: digest.models };
 }
 
-class Ledger {
+class Crediting {
   readonly #seen = new CallSet();
   readonly #call = new Call();
 
-  /** The page itself, unless some of its rows are repeats or spend: then a copy without the repeats, and with prices. */
-  credit(page: Page, suspects: number[]): Page {
+  /** The range itself, unless some of its rows are repeats or spend: then a copy without the repeats, and with prices. */
+  credit(range: CallRange, suspects: number[]): CallRange {
     const repeats = new Set<number>();
     let hasSpend = false;
     for (const row of suspects) {
-      const call = this.#call.read(page.rows, row);
-      const { provider, model } = page.models[call.model]!;
+      const call = this.#call.read(range.rows, row);
+      const { provider, model } = range.models[call.model]!;
       const key = modelKey(provider, model);
       const isSpend = call.pricedCalls !== undefined;
-      const isNew = isSpend ? this.#seen.addSpend(call.time, key, call) : this.#seen.addCall(call.time, key, call);
+      const isNew = isSpend
+        ? this.#seen.addSpend(call.callTime, key, call)
+        : this.#seen.addCall(call.callTime, key, call);
       if (!isNew) repeats.add(row);
       hasSpend ||= isSpend;
     }
-    if (repeats.size === 0 && !hasSpend) return page;
+    if (repeats.size === 0 && !hasSpend) return range;
 
-    const rows = new Float64Array((page.end - page.from - repeats.size) * CALL_WIDTH);
+    const rows = new Float64Array((range.end - range.from - repeats.size) * CALL_WIDTH);
     let end = 0;
-    for (let row = page.from; row < page.end; row++) {
-      if (!repeats.has(row)) rows.set(page.rows.subarray(row * CALL_WIDTH, (row + 1) * CALL_WIDTH), end++ * CALL_WIDTH);
+    for (let row = range.from; row < range.end; row++) {
+      if (!repeats.has(row))
+        rows.set(range.rows.subarray(row * CALL_WIDTH, (row + 1) * CALL_WIDTH), end++ * CALL_WIDTH);
     }
     if (hasSpend) this.#applySpend(rows, end);
-    return { rows, from: 0, end, models: page.models };
+    return { rows, from: 0, end, models: range.models };
   }
 
-  /** A call whose cost is in later spend is priced, at nothing more. */
+  /** Sets cost 0 on the calls that a later `usage` event covers. */
   #applySpend(rows: Float64Array, end: number): void {
     const unpricedByModel: number[][] = [];
     for (let row = 0; row < end; row++) {
       const { model, cost, pricedCalls } = this.#call.read(rows, row);
       const unpriced = (unpricedByModel[model] ??= []);
       if (pricedCalls === undefined && cost === undefined) unpriced.push(row);
-      if (pricedCalls) for (const priced of unpriced.splice(-pricedCalls)) rows[priced * CALL_WIDTH + 5] = 0;
+      const priced = unpriced.splice(unpriced.length - callsPricedBy(pricedCalls ?? 0, unpriced.length));
+      for (const call of priced) rows[call * CALL_WIDTH + COST_COLUMN] = 0;
     }
   }
 }

@@ -1,11 +1,11 @@
 import type { ModelTotals, UsageTotals } from '../../../transforms/events.js';
-import type { ModelName } from '../../../transforms/formats/openclaw/entry-fields.js';
 import { defined } from '../../../transforms/json-fields.js';
+import type { ModelName } from '../../../transforms/rules/session-facts.js';
 import { addTotals, roundCost } from '../../../transforms/rules/usage.js';
 import { callMath, type PeriodOf, type RowRange } from '../../scan/call-math.js';
 import { Call } from '../../scan/call-rows.js';
 
-export interface Page extends RowRange {
+export interface CallRange extends RowRange {
   models: ModelName[];
 }
 
@@ -16,7 +16,7 @@ export interface Run {
   /** Of its first call. */
   time: number | undefined;
   totals: UsageTotals;
-  page: Page;
+  range: CallRange;
   from: number;
   end: number;
 }
@@ -27,18 +27,18 @@ const first = new Call();
 
 /** The calls credited to one session. */
 export class SessionUsage {
-  readonly #pages: Page[];
+  readonly #ranges: CallRange[];
 
-  constructor(pages: Page[]) {
-    this.#pages = pages;
+  constructor(ranges: CallRange[]) {
+    this.#ranges = ranges;
   }
 
   runs(periodOf: PeriodOf = () => ALL_TIME): Run[] {
     const runs: Run[] = [];
-    for (const page of this.#pages) {
-      callMath().sumRuns(page, periodOf, (from, end, totals) => {
-        const { model, isHeartbeat, time } = first.read(page.rows, from);
-        runs.push({ model: page.models[model]!, isHeartbeat, time, totals, page, from, end });
+    for (const range of this.#ranges) {
+      callMath().sumRuns(range, periodOf, (from, end, totals) => {
+        const { model, isHeartbeat, time } = first.read(range.rows, from);
+        runs.push({ model: range.models[model]!, isHeartbeat, time, totals, range, from, end });
       });
     }
     return runs;
@@ -62,7 +62,7 @@ export class SessionUsage {
 }
 
 /** The run's calls one by one, in a single object that is reused. */
-export function* callsOf({ page, from, end }: Run): Generator<Call> {
+export function* callsOf({ range, from, end }: Run): Generator<Call> {
   const call = new Call();
-  for (let row = from; row < end; row++) yield call.read(page.rows, row);
+  for (let row = from; row < end; row++) yield call.read(range.rows, row);
 }

@@ -1,7 +1,7 @@
 // From the Messages API's spellings to Pi's.
 import { asObject, asText, isObject, type JsonObject } from '../../json-fields.js';
+import { contentBlocks, contentText } from '../../rules/content.js';
 import { readTime } from '../../rules/time.js';
-import { contentBlocks, contentText } from '../openclaw/entry-fields.js';
 
 const STOP_REASONS = new Map([
   ['end_turn', 'stop'],

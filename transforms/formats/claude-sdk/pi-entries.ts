@@ -2,8 +2,8 @@
 import type { Usage } from '../../events.js';
 import { defined, type JsonObject } from '../../json-fields.js';
 import { isoTime } from '../../rules/time.js';
-import { readUsage } from '../../rules/usage.js';
 import { SPEND_CUSTOM_TYPE, type Spend } from '../openclaw/entry-fields.js';
+import { readUsage } from '../stored-usage.js';
 
 export const SDK_PROVIDER = 'anthropic';
 export const SDK_API = 'anthropic-messages';

@@ -2,11 +2,11 @@
 // holds back what follows from a reply until the reply is whole.
 import type { EventOf, LiveEvent, Usage } from '../../events.js';
 import { asObject, asText, defined, type JsonObject } from '../../json-fields.js';
-import { readUsage } from '../../rules/usage.js';
 import type { Emit } from '../../stage.js';
-import type { SdkDraft, SdkEntry, SdkState } from '../../state-schemas.js';
+import { readUsage } from '../stored-usage.js';
 import { storedStopReason, timeOf } from './content.js';
 import { messageEntry, NO_USAGE, replyFields } from './pi-entries.js';
+import type { SdkDraft, SdkEntry, SdkState } from './state.js';
 
 /** How many finished replies are remembered, so that a late block does not count its call again. */
 const MAX_CLOSED_IDS = 64;

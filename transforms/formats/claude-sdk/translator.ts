@@ -1,19 +1,20 @@
 // From the Claude Agent SDK's messages to what Pi would have stored, with the live events in between.
 import type { EventOf, LiveEvent, SessionEvent } from '../../events.js';
-import { asObject, asText, defined, isObject, type JsonObject } from '../../json-fields.js';
+import { asObject, asText, defined, type JsonObject } from '../../json-fields.js';
+import { contentBlocks, contentText } from '../../rules/content.js';
 import { isoTime } from '../../rules/time.js';
 import type { Emit } from '../../stage.js';
-import type { SdkEntry, SdkState } from '../../state-schemas.js';
-import { contentBlocks, contentText } from '../openclaw/entry-fields.js';
 import { bareToolName, describeApiError, resultDetails, storedBlocks, timeOf } from './content.js';
 import { entryOf, messageEntry, replyFields, SDK_PROVIDER, spendEntry, type EntryPlace } from './pi-entries.js';
 import { Replies } from './replies.js';
+import { sdkKindOf, type SdkKind } from './schemas.js';
+import type { SdkEntry, SdkState } from './state.js';
 import { countReply, settleTurn } from './turn-spend.js';
 
 export type SdkOutput = SdkEntry | LiveEvent | SessionEvent;
 
 export interface TranslatorOptions {
-  state?: SdkState;
+  state?: SdkState | undefined;
   /** For a host that knows its tools' real names. */
   toolName?: (sdkName: string) => string;
 }
@@ -30,20 +31,20 @@ export class SdkTranslator {
   #state!: SdkState;
   #replies!: Replies;
 
-  readonly #readers = new Map<unknown, (message: JsonObject, parent: string | undefined) => void>([
-    ['stream_event', (message, parent) => this.#replies.addEvent(asObject(message.event) ?? {}, message, parent)],
-    ['assistant', (message, parent) => this.#readAssistant(message, parent)],
-    ['user', (message, parent) => this.#readUser(message, parent)],
-    ['tool_progress', (message, parent) => this.#readHeartbeat(message, parent)],
-    ['result', (message) => this.#readResult(message)],
-    ['system/init', (message) => this.#readInit(message)],
-    ['system/status', (message) => this.#readStatus(message)],
-    ['system/compact_boundary', (message) => this.#readBoundary(message)],
-    ['system/model_fallback', (message) => this.#readFallback(message)],
-    ['system/api_retry', (message) => this.#readRetry(message)],
+  readonly #readers: Record<SdkKind, (message: JsonObject, parent: string | undefined) => void> = {
+    stream_event: (message, parent) => this.#replies.addEvent(asObject(message.event) ?? {}, message, parent),
+    assistant: (message, parent) => this.#readAssistant(message, parent),
+    user: (message, parent) => this.#readUser(message, parent),
+    tool_progress: (message, parent) => this.#readHeartbeat(message, parent),
+    result: (message) => this.#readResult(message),
+    'system/init': (message) => this.#readInit(message),
+    'system/status': (message) => this.#readStatus(message),
+    'system/compact_boundary': (message) => this.#readBoundary(message),
+    'system/model_fallback': (message) => this.#readFallback(message),
+    'system/api_retry': (message) => this.#readRetry(message),
     // An estimate, sent with each delta.
-    ['system/thinking_tokens', () => {}],
-  ]);
+    'system/thinking_tokens': () => {},
+  };
 
   constructor(emit: Emit<SdkOutput>, { state, toolName }: TranslatorOptions = {}) {
     this.#emit = emit;
@@ -58,11 +59,11 @@ export class SdkTranslator {
 
   /** Returns false for a kind of message that it does not know. */
   write(message: JsonObject): boolean {
-    const read = this.#readers.get(kindOf(message));
-    if (!read) return false;
+    const kind = sdkKindOf(message);
+    if (!kind) return false;
     this.#enterSession(message);
     if (message.type !== 'user') this.#endCompaction();
-    read(message, asText(message.parent_tool_use_id));
+    this.#readers[kind](message, asText(message.parent_tool_use_id));
     return true;
   }
 
@@ -223,13 +224,6 @@ export class SdkTranslator {
   #progress(fields: Omit<EventOf<'run_progress'>, 'type'>): void {
     this.#emit(defined({ type: 'run_progress', ...fields }));
   }
-}
-
-/** Undefined for a line of some other log that only shares a `type` with the SDK's. */
-function kindOf({ type, subtype, message }: JsonObject): unknown {
-  if (type === 'assistant' || type === 'user') return isObject(message) ? type : undefined;
-  if (type === 'result') return asText(subtype) && type;
-  return type === 'system' ? `system/${asText(subtype)}` : type;
 }
 
 function placeOf(message: JsonObject): EntryPlace {

@@ -2,10 +2,11 @@
 // compaction has no reply at all. The turn's result tells the whole, per model. This works out the difference.
 import type { Usage } from '../../events.js';
 import { asObject, type JsonObject } from '../../json-fields.js';
-import { asAmount, isCall, readUsage } from '../../rules/usage.js';
-import type { TurnSpend } from '../../state-schemas.js';
+import { asAmount, isCall } from '../../rules/usage.js';
 import type { Spend } from '../openclaw/entry-fields.js';
+import { readUsage } from '../stored-usage.js';
 import { NO_USAGE, SDK_PROVIDER } from './pi-entries.js';
+import type { TurnSpend } from './state.js';
 
 type Counted = TurnSpend['counted'][number];
 type ByModel = [model: string, usage: Usage][];

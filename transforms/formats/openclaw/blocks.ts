@@ -2,9 +2,9 @@ import type { Block } from '../../events.js';
 import { isTooDeep } from '../../input/parse-line.js';
 import { base64Digits, decodedSize, IMAGE_SIZE_KEY } from '../../input/record-builder.js';
 import { asObject, asText, defined, isObject, tryParse, type JsonObject } from '../../json-fields.js';
+import { blockText, contentBlocks } from '../../rules/content.js';
 import { asAmount } from '../../rules/usage.js';
-import { blockText, contentBlocks } from './entry-fields.js';
-import { mediaFields } from './schemas.js';
+import { BLOCKS, mediaFields, TOOL_CALL_TYPES } from './schemas.js';
 
 export function decodeBlocks(content: unknown, keepsImages = false): Block[] {
   return contentBlocks(content).map((block) => decodeBlock(block, keepsImages));
@@ -24,21 +24,24 @@ function decodeBlock(block: unknown, keepsImages: boolean): Block {
   const text = blockText(block);
   if (text !== undefined) return { type: 'text', text };
   if (!isObject(block)) return { type: 'unknown', block };
+  if (TOOL_CALL_TYPES.has(block.type)) {
+    const { id = '', name = '', ...call } = BLOCKS.toolCall.parse(block);
+    return { type: 'tool_use', id, name, input: readInput(call.arguments ?? call.input ?? call.partialJson ?? {}) };
+  }
   switch (block.type) {
-    case 'toolCall':
-    case 'toolUse':
-    case 'tool_use':
-    case 'functionCall':
-      return { type: 'tool_use', id: asText(block.id) ?? '', name: asText(block.name) ?? '', input: readInput(block) };
-    case 'thinking':
+    case 'thinking': {
+      const stored = BLOCKS.thinking.parse(block);
       return defined({
         type: 'thinking',
-        thinking: asText(block.thinking) ?? asText(block.text) ?? '',
-        signature: asText(block.thinkingSignature) ?? asText(block.signature),
-        redacted: block.redacted === true || undefined,
+        thinking: stored.thinking || stored.text || '',
+        signature: stored.thinkingSignature || stored.signature || undefined,
+        redacted: stored.redacted || undefined,
       });
-    case 'redacted_thinking':
-      return defined({ type: 'thinking', thinking: '', signature: asText(block.data), redacted: true });
+    }
+    case 'redacted_thinking': {
+      const signature = BLOCKS.redacted_thinking.parse(block).data || undefined;
+      return defined({ type: 'thinking', thinking: '', signature, redacted: true });
+    }
     case 'image':
       return decodeImage(block, keepsImages);
     default:
@@ -47,8 +50,7 @@ function decodeBlock(block: unknown, keepsImages: boolean): Block {
 }
 
 /** An aborted call may have only `partialJson`, and some providers store the arguments as JSON text. */
-function readInput(call: JsonObject): unknown {
-  const input = call.arguments ?? call.input ?? call.partialJson ?? {};
+function readInput(input: unknown): unknown {
   if (typeof input !== 'string') return input;
   const parsed = tryParse(input);
   return isObject(parsed) && !isTooDeep(parsed) ? parsed : input;
@@ -56,12 +58,13 @@ function readInput(call: JsonObject): unknown {
 
 function decodeImage(block: JsonObject, keepsImages: boolean): Block {
   const source = asObject(block.source) ?? block;
-  const data = asText(source.data);
+  const stored = BLOCKS.image.parse(source);
+  const data = asText(stored.data);
   return defined({
     type: 'image',
-    mimeType: asText(block.mimeType) ?? asText(source.media_type),
+    mimeType: asText(block.mimeType) ?? asText(stored.media_type),
     size: data === undefined ? asAmount(source[IMAGE_SIZE_KEY]) : decodedSize(base64Digits(data)),
-    path: asText(source.url) ?? asText(source.path),
+    path: asText(stored.url) ?? asText(stored.path),
     data: keepsImages ? data : undefined,
   });
 }

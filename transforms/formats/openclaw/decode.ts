@@ -12,9 +12,8 @@ import {
   readProvenance,
   readReply,
   readSpend,
-  type EntryType,
 } from './entry-fields.js';
-import { entryFields, headerFields, otherRoleFields, replyFields, resultFields, treeFields } from './schemas.js';
+import { ENTRIES, ROLES, treeFields, type EntryType } from './schemas.js';
 import { hasToolFailed } from './tool-failure.js';
 
 type Place = Pick<TranscriptEvent, 'id' | 'parentId' | 'timestamp' | 'side'>;
@@ -22,6 +21,11 @@ type Place = Pick<TranscriptEvent, 'id' | 'parentId' | 'timestamp' | 'side'>;
 /** `kind` is what `kindOf` said of the entry. */
 export function decodeEntry(entry: JsonObject, kind: EntryType | 'unknown', keepsImages = false): TranscriptEvent {
   return defined(decodeFields(entry, kind, decodePlace(entry), keepsImages));
+}
+
+/** A record of no known format. It keeps its place in the tree, if it has OpenClaw's fields for one. */
+export function decodeUnknown(record: JsonObject): TranscriptEvent {
+  return decodeEntry(record, 'unknown');
 }
 
 export function decodePlace(entry: JsonObject): Place {
@@ -40,22 +44,22 @@ function decodeFields(
       return decodeMessage(entry, entry.message as JsonObject, place, keepsImages);
     case 'session': {
       const header = readHeader(entry);
-      const { version = 1, thinkingLevel } = headerFields.parse(entry);
+      const { version = 1, thinkingLevel } = ENTRIES.session.parse(entry);
       return { type, sessionId: header.id, timestamp: place.timestamp, version, ...header, thinkingLevel };
     }
     case 'model_change':
       return { type, ...place, ...readModelName(entry) };
     case 'custom': {
       const spend = readSpend(entry.customType, entry.data);
-      return spend ? { type: 'usage', ...place, ...spend } : { type, ...place, ...entryFields.custom.parse(entry) };
+      return spend ? { type: 'usage', ...place, ...spend } : { type, ...place, ...ENTRIES.custom.parse(entry) };
     }
     case 'custom_message':
-      return { type, ...place, ...entryFields[type].parse(entry), blocks: decodeBlocks(entry.content, keepsImages) };
+      return { type, ...place, ...ENTRIES[type].parse(entry), blocks: decodeBlocks(entry.content, keepsImages) };
     case 'unknown':
       return { type, ...place, kind: asText(entry.type), entry };
     default:
       // The compiler cannot see that each type goes with its own fields.
-      return { type, ...place, ...entryFields[type].parse(entry) } as TranscriptEvent;
+      return { type, ...place, ...ENTRIES[type].parse(entry) } as TranscriptEvent;
   }
 }
 
@@ -68,7 +72,7 @@ function decodeMessage(
   const role = message.role as string;
   const blocks = decodeBlocks(messageContent(message), keepsImages);
   if (role === 'toolResult') {
-    const { toolCallId, toolUseId = toolCallId, toolName, details } = resultFields.parse(message);
+    const { toolCallId, toolUseId = toolCallId, toolName, details } = ROLES.toolResult.parse(message);
     const isError = hasToolFailed(message.isError, details);
     return { type: 'tool_result', id, parentId, timestamp, side, toolUseId, toolName, isError, blocks, details };
   }
@@ -76,7 +80,7 @@ function decodeMessage(
   const messageTimestamp = isoTime(messageTime(entry));
   if (role === 'assistant') {
     const { provider, model, usage, synthetic } = readReply(entry, message);
-    const { api, responseId, stopReason, errorMessage } = replyFields.parse(message);
+    const { api, responseId, stopReason, errorMessage } = ROLES.assistant.parse(message);
     // oxfmt-ignore
     return {
       type: 'message', id, parentId, timestamp, side, messageTimestamp, role, blocks,
@@ -87,5 +91,5 @@ function decodeMessage(
   if (role === 'user') {
     return { ...event, blocks: blocks.concat(decodeMedia(message.__openclaw)), provenance: readProvenance(message) };
   }
-  return { ...event, role: role === 'hookMessage' ? 'custom' : role, ...otherRoleFields.parse(message) };
+  return { ...event, role: role === 'hookMessage' ? 'custom' : role, ...ROLES.other.parse(message) };
 }

@@ -1,37 +1,13 @@
 // What a stored entry means, apart from its text. The decoder and the scanner both read entries through these.
 import type { Usage } from '../../events.js';
 import { asObject, asText, isObject, type JsonObject } from '../../json-fields.js';
+import type { Header, ModelName } from '../../rules/session-facts.js';
 import { readTime } from '../../rules/time.js';
-import { asAmount, readUsage } from '../../rules/usage.js';
+import { asAmount } from '../../rules/usage.js';
+import { readUsage } from '../stored-usage.js';
+import { ENTRIES, type EntryType } from './schemas.js';
 
-const ENTRY_TYPES = [
-  'session',
-  'message',
-  'model_change',
-  'thinking_level_change',
-  'compaction',
-  'branch_summary',
-  'custom',
-  'custom_message',
-  'label',
-  'session_info',
-  'reset',
-  'leaf',
-] as const;
-
-export type EntryType = (typeof ENTRY_TYPES)[number];
 export type EntryKind = EntryType | 'unknown' | 'trajectory' | 'invalid';
-
-export interface ModelName {
-  provider?: string | undefined;
-  model?: string | undefined;
-}
-
-export interface Header extends ModelName {
-  id?: string | undefined;
-  cwd?: string | undefined;
-  parentSession?: string | undefined;
-}
 
 export interface Reply extends ModelName {
   usage: Usage | undefined;
@@ -47,9 +23,7 @@ export interface Spend extends ModelName {
 export const SPEND_CUSTOM_TYPE = 'clawparse.usage';
 export const SNAPSHOT_CUSTOM_TYPE = 'model-snapshot';
 
-export const INVALID_ENTRY = 'The entry has no message with a role, and was skipped.';
-
-const knownTypes = new Set<unknown>(ENTRY_TYPES);
+const knownTypes = new Set<unknown>(Object.keys(ENTRIES));
 
 export function isEntryType(type: unknown): type is EntryType {
   return knownTypes.has(type);
@@ -119,23 +93,4 @@ export function readProvenance(message: JsonObject): string | undefined {
 /** The roles of a shell command and of summaries have their text in a field of their own. */
 export function messageContent(message: JsonObject): unknown {
   return message.content ?? message.output ?? message.summary;
-}
-
-/** The text of one content block, stored or decoded. */
-export function blockText(block: unknown): string | undefined {
-  if (typeof block === 'string') return block;
-  return isObject(block) && block.type === 'text' && typeof block.text === 'string' ? block.text : undefined;
-}
-
-/** Content is a list of blocks, or one on its own. */
-export function contentBlocks(content: unknown): unknown[] {
-  if (Array.isArray(content)) return content;
-  return content === undefined || content === null || content === '' ? [] : [content];
-}
-
-/** All the text in a message's content, stored or decoded. */
-export function contentText(content: unknown): string {
-  return contentBlocks(content)
-    .flatMap((block) => blockText(block) ?? [])
-    .join('\n');
 }

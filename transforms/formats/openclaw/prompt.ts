@@ -1,17 +1,5 @@
 // OpenClaw wraps what people type in envelopes, and writes user messages of its own. This tells them apart.
-
-export const PROMPT_ORIGINS = ['person', 'command', 'cron', 'subagent', 'heartbeat', 'system'] as const;
-
-export type PromptOrigin = (typeof PROMPT_ORIGINS)[number];
-
-export interface Prompt {
-  origin: PromptOrigin;
-  /** The message without its envelopes. */
-  words: string;
-  cronName?: string | undefined;
-  /** The channel that an envelope named. */
-  channel?: string | undefined;
-}
+import type { Prompt } from '../../rules/prompt.js';
 
 /** Every heartbeat prompt holds this, in some case, so other messages can be passed over without being read. */
 export const HEARTBEAT_HINT = 'heartbeat';

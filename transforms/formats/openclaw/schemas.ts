@@ -1,35 +1,18 @@
-// The fields of stored entries that only the decoder reads. Each is lenient: an odd value reads as absent.
-import * as z from 'zod';
-import { asNumber } from '../../json-fields.js';
+// The kinds of entry, the roles and the blocks that a transcript holds, with their fields. Every field is lenient: an
+// odd value reads as absent. Fields that take more than a type to read are in entry-fields.ts and stored-usage.ts.
+import * as z from 'zod/mini';
+import { flag, json, lenient, number, text } from '../lenient-schemas.js';
 
-const lenient = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
+const reference = lenient(z.nullable(z.string()));
 
-const text = lenient(z.string());
-const number = lenient(z.preprocess(asNumber, z.number()));
-const flag = lenient(z.boolean());
-const json = z.unknown().optional();
-const reference = lenient(z.string().nullable());
-
-/** Every message goes through these, so they are compiled. */
+/** Of every entry. Those that every message goes through are compiled. */
 export const treeFields = z.compile(z.object({ id: text, parentId: reference, appendMode: text }));
 
-export const replyFields = z.compile(z.object({ api: text, responseId: text, stopReason: text, errorMessage: text }));
-
-export const resultFields = z.compile(z.object({ toolCallId: text, toolUseId: text, toolName: text, details: json }));
-
-export const otherRoleFields = z.object({
-  customType: text,
-  display: flag,
-  details: json,
-  command: text,
-  exitCode: number,
-  cancelled: flag,
-});
-
-export const headerFields = z.object({ version: number, thinkingLevel: text });
-
-/** Entries whose events have the same fields. */
-export const entryFields = {
+/** By `type`. */
+export const ENTRIES = {
+  session: z.object({ version: number, thinkingLevel: text }),
+  message: z.object({ message: json }),
+  model_change: z.object({}),
   thinking_level_change: z.object({ thinkingLevel: text }),
   compaction: z.object({
     summary: text,
@@ -49,6 +32,28 @@ export const entryFields = {
   leaf: z.object({ targetId: reference, appendParentId: reference }),
 };
 
+/** By a message's `role`. `other` is a shell command, a summary, an extension's note, or a role that is not known. */
+export const ROLES = {
+  assistant: z.compile(z.object({ api: text, responseId: text, stopReason: text, errorMessage: text })),
+  toolResult: z.compile(z.object({ toolCallId: text, toolUseId: text, toolName: text, details: json })),
+  other: z.object({ customType: text, display: flag, details: json, command: text, exitCode: number, cancelled: flag }),
+};
+
+/** By a content block's `type`. A `text` block has only its text. */
+export const BLOCKS = {
+  toolCall: z.compile(z.object({ id: text, name: text, arguments: json, input: json, partialJson: json })),
+  thinking: z.compile(z.object({ thinking: text, text, thinkingSignature: text, signature: text, redacted: flag })),
+  redacted_thinking: z.object({ data: text }),
+  /** The Messages API keeps these in a `source`. */
+  image: z.object({ data: text, mimeType: text, media_type: text, url: text, path: text }),
+};
+
+/** What providers have called a `toolCall`. */
+export const TOOL_CALL_TYPES = new Set<unknown>(['toolCall', 'toolUse', 'tool_use', 'functionCall']);
+
+/** Of a user message's `__openclaw`. */
 export const mediaFields = z.object({
-  media: z.array(z.object({ kind: text, contentType: text, sizeBytes: number, url: text, path: text }).catch({})),
+  media: z.array(z.catch(z.object({ kind: text, contentType: text, sizeBytes: number, url: text, path: text }), {})),
 });
+
+export type EntryType = keyof typeof ENTRIES;

@@ -1,0 +1,78 @@
+import type { Dirent } from 'node:fs';
+import type { PromptOrigin } from '../../transforms/rules/prompt.js';
+
+/** A program whose sessions can be read: where it keeps them, and what its own index says of them. */
+export interface App {
+  /** What `--app` takes. */
+  id: string;
+  name: string;
+  /** Its badge in lists. */
+  icon: string;
+  /** Where it may keep its sessions when the user names no folder. Those that exist are read. */
+  folders(options: { profiles: string[] }): string[];
+  /** Whether a folder or file that the user names is this app's. One that no app knows is read as OpenClaw's. */
+  recognizes(path: string): boolean;
+  /** Adds every transcript under a folder, or the one that is this file, to the listing. It reads none of them. */
+  list(root: string, listing: Listing): void | Promise<void>;
+  /** The id of the session that a file's name, or a header's `parentSession`, stands for. */
+  idOf?(name: string): string | undefined;
+  /** Whether a change to a file of this name can change a listing. By default, any can. */
+  watches?(name: string): boolean;
+}
+
+/** What an app lists its transcripts with. Nothing here throws for a file or folder that cannot be read. */
+export interface Listing {
+  /** The entries of a folder, by name, which is then watched. None for one that is absent or was already read. */
+  readFolder(path: string): Dirent[];
+  addFile(path: string, facts: TranscriptFacts): void;
+  /** What `read` gives for the file, such as the app's own index. It is cached, and must be plain JSON. */
+  readIndex<Value>(
+    path: string,
+    read: (path: string, size: number) => Value | Promise<Value>,
+  ): Promise<Value | undefined>;
+}
+
+/** `trim` is the copy kept when a transcript was shortened: it overlaps the live file. */
+export type Role = 'live' | 'reset' | 'deleted' | 'trim';
+
+export interface TranscriptFacts {
+  /** The session's id, unless its header gives one. */
+  id: string;
+  /** By default `live`. */
+  role?: Role | undefined;
+  agent?: string | undefined;
+  info?: SessionInfo | undefined;
+}
+
+export const SESSION_KINDS = ['chat', 'cron', 'subagent', 'hook', 'acp'] as const;
+
+export type SessionKind = (typeof SESSION_KINDS)[number];
+
+/** What an app knows of a session, apart from its transcript. */
+export interface SessionInfo {
+  /** A name that outlasts a reset, and so is shared by one session after another. */
+  key?: string | undefined;
+  /** The key points at this session now. */
+  isCurrent?: boolean | undefined;
+  /** The key says nothing of which session this is. */
+  isKeyMadeUp?: boolean | undefined;
+  /** Another id that the app knows it by. */
+  alias?: string | undefined;
+  /** Comes before any title in the transcript. */
+  title?: string | undefined;
+  /** For a session in which no one typed anything. */
+  fallbackTitle?: string | undefined;
+  agent?: string | undefined;
+  kind?: SessionKind | undefined;
+  channel?: string | undefined;
+  cronName?: string | undefined;
+  cronId?: string | undefined;
+  parentId?: string | undefined;
+  parentKey?: string | undefined;
+  isArchived?: boolean | undefined;
+}
+
+/** By the app's index where that says, else by the prompt that opened the session. */
+export function kindOfSession(info: SessionInfo | undefined, openedBy: PromptOrigin | undefined): SessionKind {
+  return info?.kind ?? (openedBy === 'cron' || openedBy === 'subagent' ? openedBy : 'chat');
+}

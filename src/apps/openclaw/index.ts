@@ -1,0 +1,20 @@
+import type { App } from '../app.js';
+import { Catalog } from '../catalog.js';
+import { discover } from './discovery.js';
+import { readFileName } from './file-names.js';
+import { SESSIONS_JSON } from './sessions-json.js';
+import { stateFolders } from './state-folders.js';
+import { addTranscripts } from './transcripts.js';
+
+export const openClawApp: App = {
+  id: 'openclaw',
+  name: 'OpenClaw',
+  icon: '🐾',
+  folders: ({ profiles }) => stateFolders(profiles),
+  // Whatever no other app knows is read as OpenClaw's.
+  recognizes: () => false,
+  list: async (root, catalog: Catalog) => addTranscripts(await discover(root, catalog), catalog),
+  // A `parentSession` is a file's path, or `sqlite:<agent>:<session id>:<database>`.
+  idOf: (name) => (name.startsWith('sqlite:') ? name.split(':')[2] : readFileName(name.split(/[\\/]/).at(-1)!)?.id),
+  watches: (name) => readFileName(name) !== undefined || name.endsWith('.sqlite') || name === SESSIONS_JSON,
+};

@@ -1,0 +1,39 @@
+import { basename } from 'node:path';
+import { stemOfFile } from '../disk/paths.js';
+import { storedIdOf, type Source } from '../sources/source.js';
+import type { App } from './app.js';
+import { openClawApp } from './openclaw/index.js';
+
+/** The first is read where the user names none. */
+const BUILT_IN_APPS: App[] = [openClawApp];
+
+const apps = new Map(BUILT_IN_APPS.map((app) => [app.id, app]));
+
+/** Adds an app, or replaces the one with its id. It then has every report, a tail and an adapter. */
+export function registerApp(app: App): void {
+  const lacking = (['id', 'name', 'icon', 'folders', 'recognizes', 'list'] as const).filter((key) => !app[key]);
+  if (lacking.length > 0) throw new TypeError(`registerApp() needs an app with: ${lacking.join(', ')}.`);
+  apps.set(app.id, app);
+}
+
+export function allApps(): App[] {
+  return [...apps.values()];
+}
+
+export function defaultApp(): App {
+  return allApps()[0]!;
+}
+
+/** `all` stands for every one. */
+export function appsNamed(ids: string[]): App[] {
+  const unknown = ids.find((id) => id !== 'all' && !apps.has(id));
+  if (unknown !== undefined)
+    throw new RangeError(`There is no app "${unknown}". Use: ${[...apps.keys()].join(', ')}, all.`);
+  return allApps().filter(({ id }) => ids.includes(id) || ids.includes('all'));
+}
+
+/** The id to go by until a header gives one. */
+export function fallbackId(source: Source): string {
+  const name = basename(source.path);
+  return storedIdOf(source) ?? allApps().flatMap((app) => app.idOf?.(name) ?? [])[0] ?? stemOfFile(name);
+}

@@ -1,0 +1,120 @@
+// The queries on the table that holds a session's entries, one a row. No query here or elsewhere names a table that
+// can hold credentials.
+import { asText, type JsonObject } from '../../../transforms/json-fields.js';
+import { hashText } from '../../../transforms/rules/hash.js';
+import type { RowCursor } from '../source.js';
+import { asBytes } from './connection.js';
+import { Database } from './database.js';
+
+export const EVENTS = 'transcript_events';
+const WATERMARKS = 'transcript_rewrite_watermarks';
+
+const PAGE_ROWS = 256;
+/** A page brings only rows up to this size, which bounds its bytes. Larger ones are fetched one by one. */
+const MAX_PAGED_ROW_BYTES = 32 * 1024;
+
+export interface Row {
+  seq: number;
+  /** `large` has to be fetched. Undefined in a layout that keeps events somewhere else. */
+  bytes: Buffer | 'large' | undefined;
+}
+
+export interface Page {
+  rows: Row[];
+  /** Just after the rows. */
+  cursor: RowCursor | undefined;
+  /** No more rows were there. */
+  isLast: boolean;
+}
+
+export class EventTable {
+  readonly #database: Database;
+  /** SQL for a row's event as it is stored, and for its size. */
+  readonly #bytes: string;
+  readonly #size: string;
+
+  constructor(database: Database) {
+    this.#database = database;
+    const columns = ['event_json', 'event_zstd'].filter((column) => database.has(EVENTS, column));
+    this.#bytes = `CAST(coalesce(${[...columns, 'NULL', 'NULL'].join()}) AS BLOB)`;
+    this.#size = `coalesce(${[...columns.map((column) => `octet_length(${column})`), 'NULL', 'NULL'].join()})`;
+  }
+
+  /** For each session, the cursor at its last row. */
+  ends(): Map<string, RowCursor> {
+    const sessions = this.#database.sql.all(
+      `SELECT session_id, count, seq, ${this.#generationOf('e.session_id')} AS generation,
+         ${this.#markOf('e.session_id', 'e.seq')} AS mark
+       FROM (SELECT session_id, count(*) AS count, max(seq) AS seq FROM ${EVENTS} GROUP BY session_id) e`,
+    );
+    return new Map(sessions.map((row) => [String(row.session_id), cursorOf(row, Number(row.seq), Number(row.count))]));
+  }
+
+  /** Whether the rows up to the cursor are known to be those that it was made from. `page` checks the last of them. */
+  countsUpTo(sessionId: string, { generation, seq, count }: RowCursor): boolean {
+    const sql = `SELECT count(*) AS count FROM ${EVENTS} WHERE session_id = ? AND seq <= ?`;
+    return generation !== undefined && this.#database.sql.all(sql, sessionId, seq)[0]?.count === count;
+  }
+
+  /** The rows after the cursor, as of one moment. Undefined if the cursor no longer stands. */
+  page(sessionId: string, from: RowCursor | undefined): Page | undefined {
+    // One row for the whole page: fetching a row costs the drivers more than scanning it costs us.
+    const [page = {}] = this.#database.sql.all(
+      `SELECT *, ${this.#generationOf('?1')} AS generation, ${this.#markOf('?1', '?2')} AS before,
+         ${this.#markOf('?1', 'page.last')} AS mark
+       FROM (SELECT CAST(group_concat(bytes, '') AS BLOB) AS bytes, json_group_array(seq) AS seqs,
+           json_group_array(size) AS sizes, max(seq) AS last
+         FROM (SELECT seq, ${this.#size} AS size, iif(${this.#size} <= ${MAX_PAGED_ROW_BYTES}, ${this.#bytes}, NULL) AS bytes
+           FROM ${EVENTS} WHERE session_id = ?1 AND seq > ?2 ORDER BY seq LIMIT ${PAGE_ROWS})) page`,
+      sessionId,
+      from?.seq ?? -1,
+    );
+    if (from && (asText(page.generation) !== from.generation || markOf(page.before) !== from.mark)) return undefined;
+    const rows = rowsOf(page);
+    const cursor = rows.length === 0 ? from : cursorOf(page, rows.at(-1)!.seq, (from?.count ?? 0) + rows.length);
+    return { rows, cursor, isLast: rows.length < PAGE_ROWS };
+  }
+
+  /** A large row of a page. Undefined if the session has been rewritten or moved since. */
+  fetch(sessionId: string, seq: number, generation: string | undefined): Buffer | undefined {
+    const [row] = this.#database.sql.all(
+      `SELECT ${this.#bytes} AS bytes, ${this.#generationOf('?1')} AS generation
+       FROM ${EVENTS} WHERE session_id = ?1 AND seq = ?2`,
+      sessionId,
+      seq,
+    );
+    return asText(row?.generation) === generation ? asBytes(row?.bytes) : undefined;
+  }
+
+  #generationOf(sessionId: string): string {
+    if (!this.#database.has(WATERMARKS, 'session_id', 'generation')) return 'NULL';
+    return `(SELECT CAST(generation AS TEXT) FROM ${WATERMARKS} w WHERE w.session_id = ${sessionId})`;
+  }
+
+  /** An entry's id and time are at the start of its text, and a frame's checksum is at its end. */
+  #markOf(sessionId: string, seq: string): string {
+    const ends = `hex(substr(${this.#bytes}, 1, 160)) || hex(substr(${this.#bytes}, -64))`;
+    return `(SELECT ifnull(${this.#size}, 0) || ${ends} FROM ${EVENTS} m WHERE m.session_id = ${sessionId} AND m.seq = ${seq})`;
+  }
+}
+
+function rowsOf(page: JsonObject): Row[] {
+  const joined = asBytes(page.bytes) ?? Buffer.alloc(0);
+  const sizes = JSON.parse(String(page.sizes)) as (number | null)[];
+  let end = 0;
+  const rows = (JSON.parse(String(page.seqs)) as number[]).map((seq, at): Row => {
+    const size = sizes[at] ?? undefined;
+    if (size === undefined) return { seq, bytes: undefined };
+    return { seq, bytes: size > MAX_PAGED_ROW_BYTES ? 'large' : joined.subarray(end, (end += size)) };
+  });
+  // SQLite promises no order within an aggregate, only that all of them see the same one.
+  return rows.sort((a, b) => a.seq - b.seq);
+}
+
+function cursorOf({ generation, mark }: JsonObject, seq: number, count: number): RowCursor {
+  return { generation: asText(generation), seq, count, mark: markOf(mark) };
+}
+
+function markOf(text: unknown): number {
+  return hashText(asText(text) ?? '');
+}

@@ -1,0 +1,21 @@
+import { GONE } from '../../disk/errors.js';
+import type { Source, SourceOptions, Step } from '../source.js';
+import { findArchive, readArchive } from './archive-source.js';
+import { readRows } from './rows-source.js';
+
+/** A session in a database. It can move between rows, cold storage and an archive after it was listed, and is followed. */
+export async function* readStoredSession(
+  source: Exclude<Source, { kind: 'file' }>,
+  { databases, from }: SourceOptions,
+): AsyncGenerator<Step> {
+  const { path, sessionId } = source;
+  const database = await databases.open(path);
+  if (source.kind !== 'rows' && (yield* readArchive(database, source))) return;
+  // A deleted session never returns to the rows, though a new one may have its id.
+  if (source.kind !== 'archive') {
+    if (yield* readRows(database, sessionId, from?.rows)) return;
+    const archive = findArchive(database, path, sessionId);
+    if (archive && (yield* readArchive(database, archive))) return;
+  }
+  throw Object.assign(new Error('the session is no longer in the database'), { code: GONE });
+}

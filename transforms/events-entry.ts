@@ -1,0 +1,20 @@
+// `clawparse/events`: the event model alone. It imports nothing from Node, so it bundles for a browser.
+export { eventSchema } from './events.js';
+
+export type { DiagnosticCode } from './diagnostics.js';
+export type {
+  Block,
+  DiagnosticEvent,
+  EventOf,
+  EventType,
+  MessageEvent,
+  ModelTotals,
+  SessionEvent,
+  SummaryEvent,
+  ToolResultEvent,
+  ToolUseBlock,
+  TranscriptEvent,
+  Usage,
+  UsageEvent,
+  UsageTotals,
+} from './events.js';

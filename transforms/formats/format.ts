@@ -1,0 +1,66 @@
+import type { StateSchema } from '../checkpoint.js';
+import type { DiagnosticCode } from '../diagnostics.js';
+import type { TranscriptEvent } from '../events.js';
+import type { JsonObject } from '../json-fields.js';
+import type { ModelName } from '../rules/session-facts.js';
+import type { Emit, StageCore } from '../stage.js';
+
+/** What a format's decoder is told of the read that it is part of. */
+export interface FormatContext {
+  /** Whether images should keep their base64 `data`. */
+  imageData: boolean;
+  /** Gives a `diagnostic` for the record that is being decoded. */
+  report: (code: DiagnosticCode, message: string) => void;
+}
+
+/** One kind of log: how to recognise its records, and the events that they give. */
+export interface Format<State = unknown> {
+  /** Names its state in a checkpoint. */
+  name: string;
+  /** `isCurrent` says that the last record to be recognised was this format's. The current format is asked first. */
+  recognizes(record: JsonObject, isCurrent: boolean): boolean;
+  /** Validates the state of a checkpoint before `create` gets it. */
+  stateSchema?: StateSchema<State> | undefined;
+  /**
+   * A `session` event begins each session. `finish` is called at the end of the input, and when another format begins
+   * a session.
+   */
+  create(emit: Emit<TranscriptEvent>, state: State | undefined, context: FormatContext): StageCore<JsonObject, State>;
+  /** Every text of its events is stored as it is, in a JSON string, so a search may pass over a file that lacks it. */
+  storesPlainText?: boolean | undefined;
+  /** @internal */
+  outline?: Outline | undefined;
+}
+
+/** The keys that lead to a value in a record. */
+export type Path = readonly string[];
+
+export const CALL_NUMBERS = ['time', 'callTime', 'input', 'output', 'cacheRead', 'cacheWrite', 'cost'] as const;
+
+/**
+ * Lets the scanner index ordinary lines without parsing them. The scanner only finds the values; the format says what
+ * they mean. A line with an outline must decode the same whatever lines came before it.
+ */
+export interface Outline {
+  /** Where a line's numbers are. `time` is the entry's, and `callTime` the one that copies of a call keep. */
+  numbers: Record<(typeof CALL_NUMBERS)[number], Path>;
+  /** Values that decide what a line means, and of which there are few. */
+  labels: Path[];
+  /** Keys that are too rare to be worth finding. A line that has one is decoded. */
+  rare: Path[];
+  /** Asked once for each combination of labels, with only those and zeros in `record`. Undefined: decode such lines. */
+  meaningOf(record: JsonObject): LineMeaning | undefined;
+  /** Every heartbeat prompt holds this text, in some case. */
+  heartbeatHint: string;
+  /** The keys of an entry's id and type, and whether an entry of a type gives one event, which is no header. */
+  ids: { id: string; type: string; isPlainEntry(type: unknown): boolean };
+}
+
+/** An `entry` adds only its time to the index. */
+export type LineMeaning =
+  | { kind: 'entry' | 'prompt' }
+  | {
+      kind: 'reply';
+      reply: ModelName & { synthetic: boolean };
+      /** What a cost of 0 or none reads as. */ zeroCost: number | undefined;
+    };

@@ -1,0 +1,73 @@
+// The one place where the stages are wired. Every command reads through this, so none can disagree about a source.
+//
+//   UTF-8 ─ framing ─ decoder ─ extractHeader ─ linkTools ─ accumulateUsage ─ more stages ─ emit
+import { fuseStages, type StageLike } from './define-stage.js';
+import type { TranscriptEvent } from './events.js';
+import { Decoder, type DecodeOptions } from './formats/decoder.js';
+import { Framer } from './input/framer.js';
+import { Framing } from './input/framing.js';
+import type { LineSink } from './input/line-cutter.js';
+import type { Damage } from './input/to-utf8.js';
+import { createSessionStages } from './session-stages.js';
+import type { Emit } from './stage.js';
+import type { HeaderOptions } from './stages/extract-header.js';
+import type { ReaderState } from './state-schemas.js';
+
+export interface ReaderOptions extends DecodeOptions, HeaderOptions {
+  /** More stages, after the built-in ones. Their state is part of the one checkpoint. */
+  stages?: readonly StageLike[] | undefined;
+}
+
+/** How the package's own readers differ from a full read. */
+export interface ReaderHooks {
+  /** Stands in front of the framer, and may deal with lines itself: a search's filter, or the scanner. */
+  shortCut?: ((framer: Framer, decoder: Decoder) => LineSink) | undefined;
+  /** Sees each record, or each damaged piece of input, before its events. */
+  onInput?: Decoder['onInput'];
+  /** Ends the reader at the decoder, for a caller that keeps the sessions' stages itself, as a tail does. */
+  decodeOnly?: boolean | undefined;
+}
+
+export interface Reader {
+  write(input: Buffer | Damage): void;
+  /** For a caller that has parsed records, or live events, in place of bytes. */
+  readonly decoder: Decoder;
+  writeEvent: Emit<TranscriptEvent>;
+  /** Whether no line or record is half read. */
+  readonly isBetweenRecords: boolean;
+  finish(): void;
+  state(): ReaderState;
+}
+
+export function createReader(
+  emit: Emit<TranscriptEvent>,
+  options: ReaderOptions = {},
+  hooks: ReaderHooks = {},
+  state?: ReaderState,
+): Reader {
+  const more = fuseStages(options.stages ?? [], emit, state?.stages);
+  const session = hooks.decodeOnly ? undefined : createSessionStages(more.write, options, state?.session);
+  const writeEvent = session?.write ?? more.write;
+  const decoder = new Decoder(writeEvent, options, state?.decoder);
+  decoder.onInput = hooks.onInput;
+  const framer = new Framer(decoder, options.imageData, state?.framing);
+  const framing = new Framing(framer, hooks.shortCut?.(framer, decoder), state?.framing?.partial);
+
+  return {
+    write: (input) => framing.write(input),
+    decoder,
+    writeEvent,
+    get isBetweenRecords() {
+      return framing.isBetweenRecords;
+    },
+    finish() {
+      for (const stage of [framing, decoder, session, more]) stage?.finish();
+    },
+    state: () => ({
+      framing: framing.state(),
+      decoder: decoder.state(),
+      session: session?.state(),
+      stages: more.state(),
+    }),
+  };
+}

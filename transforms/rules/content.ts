@@ -1,0 +1,21 @@
+// The text in a message's content, in the forms that every format shares.
+import { isObject } from '../json-fields.js';
+
+/** The text of one content block, stored or decoded. */
+export function blockText(block: unknown): string | undefined {
+  if (typeof block === 'string') return block;
+  return isObject(block) && block.type === 'text' && typeof block.text === 'string' ? block.text : undefined;
+}
+
+/** Content is a list of blocks, or one on its own. */
+export function contentBlocks(content: unknown): unknown[] {
+  if (Array.isArray(content)) return content;
+  return content === undefined || content === null || content === '' ? [] : [content];
+}
+
+/** All the text in a message's content, stored or decoded. */
+export function contentText(content: unknown): string {
+  return contentBlocks(content)
+    .flatMap((block) => blockText(block) ?? [])
+    .join('\n');
+}
