@@ -17,6 +17,8 @@ export interface Column<Row> {
 }
 
 const GAP = '  ';
+/** A bar only repeats a figure, so it is left out before any text is cut to less than this. */
+const TEXT_BEFORE_BAR = 48;
 
 interface Laid<Row> {
   column: Column<Row>;
@@ -70,6 +72,9 @@ function fit<Row>(all: Laid<Row>[], room: number): Laid<Row>[] {
 
   const optional = all.filter(({ column }) => column.optional).sort((a, b) => b.column.optional! - a.column.optional!);
   for (const dropped of optional) if (excess(least) > 0) laid = laid.filter((one) => one !== dropped);
+  const readable = ({ column, width }: Laid<Row>): number =>
+    Math.min(width, column.shrinksTo ? TEXT_BEFORE_BAR : width);
+  if (excess(readable) > 0) laid = laid.filter(({ column }) => column.bar === undefined);
 
   // The widest text gives way first; when even that is not enough, everything does.
   for (const floorOf of [least, () => 1]) {
