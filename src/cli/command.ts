@@ -1,7 +1,8 @@
-// A command is a table of flags and a function. Parsing and help both come from the table.
+// A command is a table of flags and a function. Parsing, help and completions all come from the table.
 import { delimiter } from 'node:path';
 import { parseArgs } from 'node:util';
 import { wrap } from '../render/text/terminal-text.js';
+import { startPaging } from './output.js';
 
 export const EXIT = { done: 0, failed: 1, trouble: 2 } as const;
 
@@ -21,6 +22,8 @@ export interface Flag {
   value?: string;
   short?: string;
   repeats?: true;
+  /** The values that a shell completes. */
+  choices?: readonly string[];
 }
 
 export type Flags = Record<string, Flag>;
@@ -46,22 +49,25 @@ export interface CommandSpec<Table extends Flags> {
 }
 
 export interface Command {
+  flags: Flags;
   help(): string;
   /** Undefined where the arguments ask for help. */
-  start(args: string[]): Promise<number> | undefined;
+  start(args: string[], unpaged?: boolean): Promise<number> | undefined;
 }
 
 const HELP_WIDTH = 80;
 const COMMON_FLAGS: Flags = {
   plugin: { value: 'FILE', repeats: true, help: 'A module that adds an app or a format' },
+  'no-pager': { help: 'Do not send long text to $PAGER' },
   help: { short: 'h', help: 'Show this help' },
 };
 
 export function defineCommand<const Table extends Flags>(spec: CommandSpec<Table>): Command {
   const flags = { ...spec.flags, ...COMMON_FLAGS };
   return {
+    flags,
     help: () => helpOf({ ...spec, flags }),
-    start(args) {
+    start(args, unpaged = false) {
       const { values, positionals } = parse(args, flags, spec.operands > 0);
       if (values.help) return undefined;
       const extra = positionals[spec.operands];
@@ -69,9 +75,12 @@ export function defineCommand<const Table extends Flags>(spec: CommandSpec<Table
         const hint = spec.operands > 0 ? ' Put quotes around text that has spaces.' : '';
         throw new CliError(`Unexpected "${extra}".${hint} Usage: clawparse ${spec.usage}`);
       }
-      return loadPlugins(values.plugin as string[] | undefined).then(() =>
-        spec.run(values as Values<Table>, positionals),
-      );
+      const isText = !values.json && (values.format ?? 'text') === 'text';
+      const isPaged = isText && !unpaged && !values.follow && !values['no-pager'];
+      return loadPlugins(values.plugin as string[] | undefined).then(async () => {
+        if (isPaged) await startPaging();
+        return spec.run(values as Values<Table>, positionals);
+      });
     },
   };
 }

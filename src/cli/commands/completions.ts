@@ -1,0 +1,30 @@
+import { CliError, defineCommand, EXIT, type Command } from '../command.js';
+import { COMMANDS } from '../commands.js';
+import { COMPLETION_SCRIPTS } from '../completion-scripts.js';
+import { print } from '../output.js';
+import { command as pipe } from './parse.js';
+
+const SHELLS = Object.keys(COMPLETION_SCRIPTS);
+
+export const command: Command = defineCommand({
+  usage: `completions ${SHELLS.join('|')}`,
+  about: 'Writes the script with which a shell completes commands, flags and their values.',
+  flags: {},
+  operands: 1,
+  examples: [
+    'eval "$(clawparse completions bash)"',
+    'clawparse completions zsh > "${fpath[1]}/_clawparse"',
+    'clawparse completions fish > ~/.config/fish/completions/clawparse.fish',
+  ],
+  async run(_, [shell = '']) {
+    if (!SHELLS.includes(shell)) throw new CliError(`Which shell? Use: ${SHELLS.join(', ')}.`);
+    const commands = await Promise.all(
+      Object.entries(COMMANDS).map(async ([name, listing]) => {
+        const { flags } = (await listing.load()).command;
+        return { name, about: listing.about, flags, operands: name === 'completions' ? SHELLS : undefined };
+      }),
+    );
+    await print(COMPLETION_SCRIPTS[shell]!(commands, pipe.flags));
+    return EXIT.done;
+  },
+});
