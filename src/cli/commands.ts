@@ -2,6 +2,8 @@ import type { Command } from './command.js';
 
 interface Listing {
   about: string;
+  /** Its output never goes to a pager, as when it writes things as they happen. */
+  unpaged?: true;
   /** Commands load on demand, so that none pays for another's libraries. */
   load(): Promise<{ command: Command }>;
 }
@@ -9,10 +11,15 @@ interface Listing {
 export const COMMANDS: Record<string, Listing> = {
   sessions: { about: 'List sessions, newest first', load: () => import('./commands/sessions.js') },
   show: { about: 'Show one conversation', load: () => import('./commands/show.js') },
-  tail: { about: 'Follow sessions as they are written', load: () => import('./commands/tail.js') },
+  tail: { about: 'Follow sessions as they are written', unpaged: true, load: () => import('./commands/tail.js') },
   usage: { about: 'Total tokens and cost', load: () => import('./commands/usage.js') },
   search: { about: 'Find text in conversations', load: () => import('./commands/search.js') },
   tools: { about: 'Show how often each tool ran and failed', load: () => import('./commands/tools.js') },
   check: { about: 'List the damage in transcripts', load: () => import('./commands/check.js') },
-  run: { about: 'Run one agent turn on the Claude SDK or Pi', load: () => import('./commands/run.js') },
+  run: { about: 'Run one agent turn on the Claude SDK or Pi', unpaged: true, load: () => import('./commands/run.js') },
+  completions: {
+    about: 'Write completions for bash, zsh or fish',
+    unpaged: true,
+    load: () => import('./commands/completions.js'),
+  },
 };
