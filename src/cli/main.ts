@@ -1,14 +1,14 @@
 import { causeOf, errorCode } from '../disk/errors.js';
 import { EXIT, type CliError } from './command.js';
 import { COMMANDS } from './commands.js';
-import { print, warn } from './output.js';
+import { finishPaging, print, warn } from './output.js';
 
 async function main(args: string[]): Promise<number> {
   const [name = '', ...rest] = args;
   if (name === 'help') return main([...rest, '--help']);
   const listing = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
   const { command } = await (listing?.load() ?? import('./commands/parse.js'));
-  const running = command.start(listing ? rest : args);
+  const running = command.start(listing ? rest : args, listing?.unpaged);
   if (running) return running;
   await print(command.help());
   return EXIT.done;
@@ -24,8 +24,10 @@ function exitCodeOf(error: unknown): number {
 // A failed write also rejects its `print`, which is where it is handled.
 process.stdout.on('error', () => {});
 
-main(process.argv.slice(2)).then(
-  (code) => (process.exitCode = code),
-  // Exits at once, since stdin may still be open.
-  (error: unknown) => process.exit(exitCodeOf(error)),
-);
+main(process.argv.slice(2))
+  .finally(finishPaging)
+  .then(
+    (code) => (process.exitCode = code),
+    // Exits at once, since stdin may still be open.
+    (error: unknown) => process.exit(exitCodeOf(error)),
+  );
