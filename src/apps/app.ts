@@ -69,6 +69,8 @@ export interface SessionInfo {
   cronId?: string | undefined;
   parentId?: string | undefined;
   parentKey?: string | undefined;
+  /** The parent's transcript, where only its header tells its id. */
+  parentFile?: string | undefined;
   isArchived?: boolean | undefined;
 }
 

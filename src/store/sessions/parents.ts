@@ -7,16 +7,22 @@ import type { StoredSession } from './stored-session.js';
 export function linkParents(oldestFirst: StoredSession[]): void {
   const latestByKey = new Map<string | undefined, StoredSession>();
   const keyless: StoredSession[] = [];
+  let idsByFile: Map<string, string> | undefined;
   for (const stored of oldestFirst) {
     const { session, copies } = stored;
     const info = sessionInfoOf(copies);
-    const named = info?.parentId ?? idInHeader(copies[0]);
+    const byFile = info?.parentFile && (idsByFile ??= idsOfFiles(oldestFirst)).get(info.parentFile);
+    const named = info?.parentId ?? byFile ?? idInHeader(copies[0]);
     const parentId =
       named ?? (session.parentKey && (latestByKey.get(session.parentKey) ?? running(keyless, stored))?.session.id);
     if (parentId !== undefined && parentId !== session.id) session.parentId = parentId;
     if (session.key === undefined || info?.isKeyMadeUp) keyless.push(stored);
     else latestByKey.set(session.key, stored);
   }
+}
+
+function idsOfFiles(sessions: StoredSession[]): Map<string, string> {
+  return new Map(sessions.flatMap(({ session, copies }) => copies.map(({ ref }) => [ref.source.path, session.id])));
 }
 
 function idInHeader({ transcript, session }: Part): string | undefined {
