@@ -20,6 +20,16 @@ describe('masks', () => {
     `AI${'za'}${noise(35)}`,
     `123456789:${'AA'}${noise(33)}`,
     `ey${'J'}${noise(20)}.eyJ${noise(40)}.${noise(43)}`,
+    ...['fw_', 'fw-', 'fpk_', 'fal_', 'fc-', 'am_', 'exa_', 'syt_', 'mem0_', 'hf_', 'AKID', 'LTAI'].map(
+      (prefix) => prefix + noise(20),
+    ),
+    ...['dckr_pat_', 'CCIPAT_', 'glsa_', 'HRKU-AA', 'PMAK-', 'ATATT3', 'gAAAA', 'dp.st.dev.', 'hvs.', 'ABSK'].map(
+      (prefix) => prefix + noise(44),
+    ),
+    `gl${'rt'}-${noise(30)}.01.${noise(9)}`,
+    `ya${'29'}.a0.${noise(30)}`,
+    `da${'pi'}${'0f'.repeat(16)}`,
+    `abc8Q${'~'}${noise(34)}`,
     [pem('BEGIN'), noise(64), noise(8), pem('END')].join('\n'),
     [pem('BEGIN'), noise(64), noise(64)].join('\\n'),
   ])('a token by its shape, whatever stands before it (%#)', (token) => {
@@ -55,6 +65,31 @@ describe('masks', () => {
     ['- name: API_TOKEN\n  value: #', noise(32)],
     ['openclaw config set gateway.auth.token #', noise(48)],
     ['{"type":"oauth","refresh":"#"}', `rt_${noise(40)}`],
+    ['{"encryptKey": "#"}', noise(32)],
+    ['{"encodingAESKey": "#"}', noise(43)],
+    ['{"type": "api_key", "key": "#"}', noise(32)],
+    ['key_material=#', noise(16)],
+    ['x-pomerium-jwt-assertion: #', noise(16)],
+    ["auth: { user: 'ada', pass: '#' }", 'letmein'],
+    ['https://example.com/back?code=#&state=1', noise(20)],
+    ['body: code=#&grant_type=x', noise(20)],
+    ['{"cardNumber": "#"}', '4242 4242 4242 4242'],
+    ['<add key="Password" value="#" />', 'letmein'],
+    ['CVV=#', '123'],
+    ['my app password is #.', 'qwer-tyui-opas-dfgh'],
+    ["headers: { cookie: '#' }", `sid=${noise(20)}; theme=dark`],
+    ['{\\"Cookie\\":\\"#\\"}', `sid=${noise(20)}`],
+    ["req.setHeader('Cookie', '#')", `sid=${noise(20)}`],
+    ['Cookie: #', `sid="${noise(20)}"; a=b`],
+    ["'set-cookie': [#]", `'a=${noise(9)}; Path=/', 'b=${noise(9)}'`],
+    ["curl -b '#' example.com", `sid=${noise(20)}`],
+    ["Map { 'authorization' => 'Basic #' }", noise(20)],
+    ['headers["Authorization"] = "Token #"', noise(20)],
+    ['{&quot;Authorization&quot;:&quot;Basic #&quot;}', noise(20)],
+    ['{\\\\\\"authorization\\\\\\": \\\\\\"#\\\\\\"}', noise(20)],
+    ['Proxy-Authorization: Digest #\nHost: a', `username="ada", response="${noise(32)}"`],
+    ['Authorization: AWS4-HMAC-SHA256 #', `SignedHeaders=host, Signature=${noise(32)}`],
+    ['headers.set("X-Api-Key", "#")', noise(20)],
     ['mysql -u root -p# app', 'letmein'],
     ['sshpass -p # ssh pi', 'letmein'],
     ['machine example.com login ada password #', 'letmein'],
@@ -72,14 +107,23 @@ describe('masks', () => {
       password: value,
       env: [{ name: 'API_KEY', value }],
       argv: ['--token', value],
+      rawHeaders: ['Host', 'example.com', 'Proxy-Authorization', value],
+      smtp: { pass: value },
       [key]: 1,
     });
     expect(masked(fields(secret, KEY))).toEqual(fields('[REDACTED]', '[REDACTED]'));
   });
 
   test('a password that is a number, and a long value under a vague name', () => {
-    const fields = { password: 12_345_678, max_tokens: 4096, auth: noise(40), access: 'read-only' };
-    expect(masked(fields)).toEqual({ ...fields, password: '[REDACTED]', auth: '[REDACTED]' });
+    const fields = {
+      password: 12_345_678,
+      cvv: 123,
+      pass: 2048,
+      max_tokens: 4096,
+      auth: noise(40),
+      access: 'read-only',
+    };
+    expect(masked(fields)).toEqual({ ...fields, password: '[REDACTED]', cvv: '[REDACTED]', auth: '[REDACTED]' });
   });
 
   test('what a title keeps of a secret, wherever it is cut', async () => {
@@ -104,6 +148,12 @@ test.each([
   'const ACME_KEY = process.env.ACME_SERVICE_KEY',
   'The API key: see below. **Password:** required. Set token limits with `mysql -p`',
   'http://[::1]:3000/@vite file://C:/Users/ada@home https://example.com/?key=value',
+  'npm_config_registry hf_hub_download am_pm_format_24_hours fc-list sk_buff_head exa_search_tool',
+  'call_9fceb02d0ae598e95dc9|fc_9fceb02d0ae598e95dc970b7 2026010509:00 ACCAPELLA',
+  'pass=120 fail=0, PASS: test_login2, exit code=137, ["token", "password_reset"]',
+  'Authorization: required for admins. authorization: req.headers.authorization2, cookie: chocolate chip',
+  '"key": "agent:main:subagent:3f9a1c52-7b1e-4c0a-9d55-0e6f1a2b3c4d", public key: 9fceb02d0ae598e95dc970b74767',
+  'git checkout -b fix-42; Cookie: sid=${SID}',
   'CACHE_KEY=9fceb02d0ae598e95dc970b74767f19372d61af8 SSH_KEY=/home/ada/.ssh/id_ed25519_backup',
 ])('leaves alone: %s', (text) => {
   expect(masked(text)).toBe(text);
@@ -126,6 +176,13 @@ test('gets through a megabyte of near misses', () => {
     'set ',
     '_KEY=',
     '--a',
+    'am_',
+    'glrt-.',
+    'cookie:[',
+    'authorization: a ',
+    'password ',
+    ' code=a',
+    '\\',
     '1',
     'a',
     ' ',

@@ -1,5 +1,7 @@
 import { asText, isObject, type JsonObject } from '../json-fields.js';
-import { findSecrets, MASK, namesPassword, type Span } from './secrets.js';
+import { findSecrets, isSecretNumber, MASK, type Span } from './secrets.js';
+
+const NAMES_NEXT_ITEM = /^--|^(?:x-[\w-]+|api-key|(?:proxy-)?authorization|(?:set-)?cookie)$/i;
 
 /** Masks the secrets in JSON values, and counts them. */
 export class Redactor {
@@ -12,8 +14,7 @@ export class Redactor {
 
   #walk(value: unknown, name: string | undefined): unknown {
     if (typeof value === 'string') return this.#text(value, name);
-    // A PIN, which a model may give as a number.
-    if (typeof value === 'number' && value > 999 && namesPassword(name ?? '')) return this.#text(String(value), name);
+    if (typeof value === 'number' && isSecretNumber(value, name ?? '')) return this.#text(String(value), name);
     if (Array.isArray(value)) return value.map((item, at) => this.#walk(item, nameOfItem(value, at, name)));
     if (!isObject(value)) return value;
     return Object.fromEntries(
@@ -49,10 +50,10 @@ export function nameOfField(object: JsonObject, key: string): string {
   return key === 'value' ? (asText(object.name) ?? asText(object.key) ?? key) : key;
 }
 
-/** What an item is called: in a list of arguments, by the flag before it. */
+/** What an item is called: in a list of arguments or of headers, by the flag or the header before it. */
 export function nameOfItem(items: unknown[], at: number, listName: string | undefined): string | undefined {
   const before = items[at - 1];
-  return typeof before === 'string' && before.startsWith('--') ? before : listName;
+  return typeof before === 'string' && NAMES_NEXT_ITEM.test(before) ? before : listName;
 }
 
 export function isImageData(object: JsonObject, key: string): boolean {

@@ -18,16 +18,29 @@ interface Rule {
 
 const PASSWORD_NAME = 'pass(?:word|wd|phrase)|[_-](?:pass|pwd)';
 const KEY_NAME =
-  '(?:api|access|secret|private|signing|encryption|master|account|auth|license|subscription)[ _-]?key(?:[_-]?base)?';
+  '(?:api|access|secret|private|signing|encrypt(?:ion)?|master|account|auth|license|subscription)[ _-]?key(?:[_-]?base)?';
 /** A page token is only a place in a list. */
 const TOKEN_NAME = '(?<!(?:page|next|sync|continuation|cancellation)[_-]?)token';
-const NAME = `(?:${PASSWORD_NAME}|${KEY_NAME}|${TOKEN_NAME}|secret|credentials?|client-key-data)`;
+const OTHER_NAME =
+  'secret(?:[_-]?(?:value|input))?|credentials?|client-key-data|key[_-]?material|jwt(?:-assertion)?|_gitlab_session';
+const NAME = `(?:${PASSWORD_NAME}|${KEY_NAME}|${TOKEN_NAME}|${OTHER_NAME})`;
 /** These often name something harmless, so their value has to be long and look made up. Case counts. */
-const VAGUE_NAME = '(?<!PUBLIC|CACHE|SESSION|IDEMPOTENCY)_KEY|\\b(?:auth|access|refresh)';
+const VAGUE_NAME = [
+  '(?<!PUBLIC|CACHE|SESSION|IDEMPOTENCY)_KEY',
+  '(?:[aA](?:pp|dmin|es|ES)|[cC](?:lient|onsumer)|[hH]mac|[rR]ole|[sS](?:ervice|hared)|[wW]ebhook)[_-]?[kK]ey',
+  String.raw`(?<![\w-]|\w )key`,
+  String.raw`\b(?:auth|access|refresh|signature)`,
+].join('|');
+/** These hold digits, which pass for no secret under any other name. */
+const CARD_NAME = 'card[ _-]?number|cv[cv]2?|security[ _-]?code';
 
-const SECRET_FIELD = new RegExp(`(?:${NAME}|^authorization|^(?:set-)?cookie|api[_-]?keys)$`, 'i');
+const SECRET_FIELD = new RegExp(
+  `(?:${NAME}|${CARD_NAME}|authorization|^(?:set[_-]?)?cookies?|^pass|api[_-]?keys)$`,
+  'i',
+);
 const VAGUE_FIELD = new RegExp(`(?:${VAGUE_NAME})$`);
-const NAMES_PASSWORD = new RegExp(PASSWORD_NAME, 'i');
+const NAMES_PASSWORD = new RegExp(`${PASSWORD_NAME}|^pass$`, 'i');
+const CARD_FIELD = new RegExp(`(?:${CARD_NAME})$`, 'i');
 /** The end of a name is all that says what it holds. */
 const NAME_TAIL = 40;
 
@@ -37,13 +50,18 @@ const PLACEHOLDER =
 const CODE = /^[a-z_$]+(?:\.[a-z_$]|\d*[([])/i;
 
 /** JSON in a string has backslashes before its quotes. */
-const QUOTE = String.raw`\\{0,3}["'\x60]`;
-const QUOTED = String.raw`\\{0,3}(?:"((?:[^"\\\n]|\\[^"\\\n]){1,4096})|'([^'\n]{1,4096})|\x60([^\x60\s]{1,4096})\x60)`;
+const QUOTE = String.raw`\\{0,7}["'\x60]`;
+const QUOTED = String.raw`\\{0,7}(?:"((?:[^"\\\n]|\\[^"\\\n]){1,4096})|'([^'\n]{1,4096})|\x60([^\x60\s]{1,4096})\x60)`;
 const PLAIN = String.raw`[^\s"'\x60\\,;&<>]`;
 /** A comma, semicolon or ampersand is part of the value, unless another name follows it. */
 const BARE = String.raw`((?![{}[\]=]|\*\*)${PLAIN}+(?:[,;&](?![\w-]{1,40}[=:])${PLAIN}+){0,16})`;
 /** From a name to its value: in code, JSON, YAML, Markdown, or the next line of a list of variables. */
 const ASSIGNED = String.raw`(?:${QUOTE}\]?|\*\*)?(?:[ \t]{0,16}(?:=>|:=|[:=])(?:\*\*)?|\r?\n[ \t]{1,32}value:)[ \t]{0,16}`;
+/** From a header's name to its value: as sent, in an object or a map, or as the two arguments of a call. */
+const HEADER_QUOTE = `(?:${QUOTE}|&quot;)`;
+const HEADER_GAP = String.raw`(?:(?:${HEADER_QUOTE}\]?)?[ \t]{0,16}(?:=>|[:=])|${HEADER_QUOTE},)\s{0,32}`;
+const HEADER_VALUE = String.raw`${HEADER_GAP}\[?(?:[bf]?${HEADER_QUOTE})?`;
+const COOKIES = String.raw`([\w.%-]{1,64}=(?:\\?"[^"\\\s]{1,4096}\\?")?[^\n"'\x60\\]*)`;
 const LONG_VALUE = String.raw`(?:base64:)?[\w+/=.-]{24}[\w+/=.-]*`;
 const IS_LONG_VALUE = new RegExp(`^${LONG_VALUE}$`);
 const KEY_LABEL = '[A-Z\\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----';
@@ -61,9 +79,25 @@ const RULES: Rule[] = [
     accepts: isValue,
   },
   {
-    pattern: /:\/\/([\w-]{20,256})@|[?&](?:key|sig|X-Amz-Signature)=([\w%+/=.-]{20}[\w%+/=.-]*)/dg,
+    pattern: /:\/\/([\w-]{20,256})@/dg,
     accepts: looksMadeUp,
   },
+  // In a query or a form, where these names are seldom harmless.
+  {
+    pattern:
+      /=(?:(?<=[?&](?:key|auth|code|session|sig|(?:x-\w{1,4}-)?signature)=)|(?<=(?:^|[\s"'])(?:key|auth|code|session)=)(?=[^\s&=]{1,512}&\w))([\w%+/=.~-]{12}[\w%+/=.~-]*)/dgi,
+    accepts: looksMadeUp,
+  },
+  // The secret half of an AWS key has no prefix, but is listed after its id.
+  { pattern: /\bA[KS]IA[A-Z\d]{16}["',:\s]{1,8}([A-Za-z\d+/]{40})(?![\w+/])/dg },
+  { pattern: /webhook\.office\.com\/webhookb2\/([\w@/-]+)/dg },
+  // `<add key="Password" value="…">`
+  {
+    pattern: new RegExp(String.raw`${NAME}"\s{1,16}value="([^"\n]{1,512})"`, 'dgi'),
+    accepts: (value, [name]) => isLiteralSecret(value, name.slice(0, name.indexOf('"'))),
+  },
+  // Apple's passwords for apps.
+  { pattern: /password[^\n]{1,40}?\b((?:[a-z]{4}-){3}[a-z]{4})(?![\w-])/dgi },
   { pattern: /\s(?:-u|--user)[ =]["']?[^\s:"']{1,256}:(?!\/\/|\d+\s)([^\s"']+)/dg, accepts: isValue },
   // Programs and files that give a password no name of its own.
   {
@@ -74,13 +108,34 @@ const RULES: Rule[] = [
   { pattern: /hooks\.slack\.com\/[a-z]+\/([\w/]+)|discord(?:app)?\.com\/api\/webhooks\/\d{1,30}\/([\w-]+)/dg },
   {
     pattern: new RegExp(
-      String.raw`authorization(?:${QUOTE})?[:=] ?(?:${QUOTE})?[a-z]{3,10} ([\w.~+/=-]{8}[\w.~+/=-]*)`,
+      String.raw`authorization${HEADER_VALUE}[a-z][\w-]{2,19}[ \t]{1,8}(?:([\w-]{1,32}=[^\s=][^\n']*)|([\w.~+/=:-]{8}[\w.~+/=:-]*))`,
       'dgi',
     ),
-    accepts: (secret) => !/^[a-z]{1,15}\.?$/.test(secret),
+    accepts: (secret) => !/^[a-z]{1,15}[.:]?$/.test(secret),
+  },
+  // With no scheme; and any secret header that is set by a call or listed as a pair.
+  {
+    pattern: new RegExp(
+      String.raw`(?:authorization${HEADER_VALUE}|${NAME}\\{0,7}["'],\s{0,32}\\{0,7}["'])([\w.~+/=:-]{8}[\w.~+/=:-]*)`,
+      'dgi',
+    ),
+    accepts: (secret) => looksMadeUp(secret) && !CODE.test(secret) && !/^AWS4-/.test(secret),
   },
   { pattern: /\bBearer ([\w.~+/=-]{12}[\w.~+/=-]*)/dgi, accepts: looksMadeUp },
-  { pattern: /\bcookie: ?([\w.-]{1,64}=[^\n"'\\]+)/dgi },
+  {
+    pattern: new RegExp(String.raw`(?:cookies?${HEADER_VALUE}|(?:--cookie|\s-b) (?:${QUOTE})?)${COOKIES}`, 'dgi'),
+    accepts: (cookies) => /=./.test(cookies) && isValue(cookies.slice(cookies.indexOf('=') + 1)),
+  },
+  // A list of cookies.
+  {
+    pattern: new RegExp(String.raw`cookies?${HEADER_GAP}\[\s{0,32}(?=${QUOTE}[\w.%-]{1,64}=)([^[\]]{1,8192})\]`, 'dgi'),
+  },
+  { pattern: new RegExp(String.raw`(?:${CARD_NAME})(?:${ASSIGNED}| )(?:${QUOTE})?(\d(?:[ -]?\d){2,18})\b`, 'dgi') },
+  // Alone, `pass` is also a test's result.
+  {
+    pattern: new RegExp(String.raw`\bpass(?:${ASSIGNED}${QUOTED}|=(?!\d+\b)${BARE})`, 'dg'),
+    accepts: (value) => isLiteralSecret(value, 'pass'),
+  },
   // `password = "…"`, `"apiKey": "…"`, `TOKEN=…` and `--token …`.
   {
     pattern: new RegExp(`${NAME}${ASSIGNED}(?:${QUOTED}|${BARE})`, 'dgi'),
@@ -98,7 +153,7 @@ const RULES: Rule[] = [
 ];
 
 /** No rule matches a shorter text, and most strings of an event are shorter. */
-const SHORTEST_TEXT = 8;
+const SHORTEST_TEXT = 7;
 
 /** In order, and not overlapping. `name` is that of the field which holds the text. */
 export function findSecrets(text: string, name?: string): Span[] {
@@ -143,8 +198,11 @@ function isLongSecret(value: string): boolean {
   return IS_LONG_VALUE.test(value) && !value.startsWith('/') && !CODE.test(value) && looksMadeUp(value);
 }
 
-export function namesPassword(name: string): boolean {
-  return SECRET_FIELD.test(name.slice(-NAME_TAIL)) && NAMES_PASSWORD.test(name);
+/** A PIN or a card's details, which a model may give as a number. */
+export function isSecretNumber(value: number, name: string): boolean {
+  const field = name.slice(-NAME_TAIL);
+  if (value > 99 && CARD_FIELD.test(field)) return true;
+  return value > 999 && field !== 'pass' && SECRET_FIELD.test(field) && NAMES_PASSWORD.test(field);
 }
 
 /** `token = readToken()` and `password: string` are code, so a bare value has to look like a secret. */

@@ -1,5 +1,8 @@
 // The credentials that say by their own shape what they are.
 
+/** After a prefix that words and names also have, such as `am_`: a long run with a digit in it, or a title's end. */
+const RANDOM = String.raw`(?=[\w-]{0,40}?(?:(?=[A-Za-z]{0,40}\d)[A-Za-z\d]{12}|…))`;
+
 /** How each begins, what follows, and how much of that at least. */
 const SHAPES: [prefix: string, body: string, least: number][] = [
   // Anthropic, OpenAI, OpenRouter and the many that copy them. A slug such as `sk-learn-intro` has no long run.
@@ -8,25 +11,69 @@ const SHAPES: [prefix: string, body: string, least: number][] = [
   // Stripe
   ['(?:[sr]k_(?:live|test)|whsec)_', '[A-Za-z\\d]', 10],
   // GitHub, GitLab
-  ['gh[pousr]_', '[A-Za-z\\d]', 20],
-  ['github_pat_|gl(?:pat|rt|dt)-', '[\\w-]', 20],
+  ['gh[pousr]_', '[A-Za-z\\d]', 10],
+  ['github_pat_|GR1348941', '[\\w-]', 10],
+  ['gl(?:pat|rtr?)-[\\w-]{20,300}\\.(?:\\w\\w\\.)?', '[\\w-]', 9],
+  ['gl(?:pat|rtr?|dt|oas|cbt|ptt|ft|imt|agent|wt|soat|ffct)-', '[\\w-]', 20],
   // Slack
-  ['xox[abeoprs]-|xapp-', '[\\w-]', 10],
-  // AWS
-  ['A[KS]IA', '[A-Z\\d]', 16],
+  ['(?:xoxe\\.)?xox[abeoprs]-|xapp-', '[\\w-]', 10],
+  // AWS and Bedrock, Tencent, Alibaba, Azure, Yandex
+  ['A[KSB]IA|ACCA|A3T[A-Z\\d]', '[A-Z\\d]', 16],
+  ['ABSK|bedrock-api-key-', '[A-Za-z\\d+/=]', 28],
+  [`(?:AKID|LTAI)${RANDOM}`, '[A-Za-z\\d]', 12],
+  ['[\\w~.]{3}\\dQ~', '[\\w~.-]', 31],
+  ['AQVN', '[\\w-]', 35],
   // Google
-  ['AIza|GOCSPX-|ya29\\.|1//0', '[\\w-]', 24],
+  ['AIza|GOCSPX-', '[\\w-]', 20],
+  ['ya29\\.|1//0', '[\\w./+=-]', 10],
   // npm, Hugging Face, Groq, Replicate, DigitalOcean, Shopify, Notion, Linear, Supabase, xAI, Perplexity
   ['(?:npm|hf|gsk|r8|do[opr]_v1|shp(?:at|ss|ca)|ntn|secret|lin_api|sbp|sk)_|(?:xai|pplx)-', '[A-Za-z\\d]', 30],
   // PyPI, NVIDIA, Tavily, Tailscale, age
   ['pypi-AgE|nvapi-|tvly-|tskey-|AGE-SECRET-KEY-', '[\\w-]', 20],
+  // Those above when shorter; Fireworks, fal, Firecrawl, AgentMail, Exa, Matrix, and memory and search services
+  [
+    `(?:(?:npm|hf|gsk|r8|sk|fw|fpk|fal|am|exa|syt|mem0|brv|retaindb)_|(?:fw|fc|hsk|pplx|pypi|tvly)-)${RANDOM}`,
+    '[\\w-]',
+    12,
+  ],
+  // Browserbase, Docker, Buildkite, CircleCI, Netlify, Datadog, Grafana, Apify, Hugging Face, Prefect, ReadMe,
+  // RubyGems, Sourcegraph, Sentry, PlanetScale, Shippo, Duffel, Typeform, Clojars, Shopify, SettleMint, Sonar
+  [
+    `(?:bb_live|dckr_[po]at|bkua|CCIPAT|nfp|dd[pw]|glsa|apify_api|api_org|pnu|rdme|rubygems|sgp|sntryu|pscale_(?:tkn|pw|oauth)|shippo_(?:live|test)|duffel_(?:live|test)|tfp|CLOJARS|shppa|sm_[aps]at|sq[uap]|[sr]k_prod)_${RANDOM}`,
+    '[\\w=-]',
+    16,
+  ],
+  // Contentful, Bitbucket, Heroku, HubSpot, Frame.io, Postman, Pulumi, New Relic, Brevo, Adobe, Flutterwave, Square,
+  // Infracost, Scalingo
+  [
+    `(?:CFPAT|BBDC|HRKU|pat-(?:eu|na)1|fio-u|PMAK|pul|NR(?:AK|II|JS)|xkeysib|p8e|FLWSECK(?:_TEST)?|sq0(?:atp|csp)|ico|tk-us)-${RANDOM}`,
+    '[\\w-]',
+    20,
+  ],
+  // Atlassian, Fernet, Grafana Cloud, 1Password, Sentry, Fly.io, Artifactory, Facebook and Square
+  ['AT(?:ATT|CTT|BB)|gAAAA|(?:glc|ops|sntrys)_eyJ|eyJrIjoi|(?:fo1|fm[12][ar]?)_|AKCp|cmVmd', '[\\w+/=-]', 24],
+  ['EAA[A-Z]', '[A-Za-z\\d]', 56],
+  // Doppler, Vault, Terraform, OpenShift, Dynatrace, Airtable, Databricks, Twilio, 1Password
+  [
+    'dp\\.(?:ct|pt|sa|scim|audit|st(?:\\.[\\w-]{2,35})?)\\.|hv[sb]\\.|[a-zA-Z\\d]{14}\\.atlasv1\\.|sha256~',
+    '[\\w=-]',
+    24,
+  ],
+  ['dt0c01\\.\\w{24}\\.|pat[A-Za-z\\d]{14}\\.(?=[a-f\\d]{64})', '[A-Za-z\\d]', 64],
+  ['dapi|SK', '[a-f\\d]', 32],
+  ['A3-[A-Z\\d]{6}-', '[A-Z\\d-]', 29],
+  // Cloudflare, Octopus, Mailgun
+  ['v1\\.0-[a-f\\d]{24}-', '[a-f\\d]', 64],
+  ['API-', '[A-Z\\d]', 26],
+  ['(?<![_-])key-(?=[a-f\\d]{32}\\b)', '[a-f\\d]', 32],
   // SendGrid
-  ['SG\\.[\\w-]{22}\\.', '[\\w-]', 20],
+  ['SG\\.[\\w-]{10,40}\\.', '[\\w-]', 10],
   // Telegram and Discord bots
-  ['(?:bot)?\\d{8,12}:AA', '[\\w-]', 30],
-  ['(?:bot)?\\d{8,12}:(?=[\\w-]{35}(?![\\w-]))', '[\\w-]', 35],
+  ['bot\\d{6,16}:|\\d{6,16}:AA', '[\\w-]', 20],
+  ['\\d{6,16}:(?=[\\w-]{35}(?![\\w-]))', '[\\w-]', 35],
   ['[MNO][\\w-]{23,27}\\.[\\w-]{6}\\.', '[\\w-]', 27],
-  // A JSON web token
+  // A JSON web token, also in base64
+  ['ZXlK', '[\\w+/=-]', 48],
   ['eyJ[\\w-]{8,512}\\.eyJ|eyJ(?=[\\w.-]{1,80}…)', '[\\w.-]', 8],
 ];
 
