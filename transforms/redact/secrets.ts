@@ -119,7 +119,7 @@ const RULES: Rule[] = [
       String.raw`(?:authorization${HEADER_VALUE}|${NAME}\\{0,7}["'],\s{0,32}\\{0,7}["'])([\w.~+/=:-]{8}[\w.~+/=:-]*)`,
       'dgi',
     ),
-    accepts: (secret) => looksMadeUp(secret) && !CODE.test(secret) && !/^AWS4-/.test(secret),
+    accepts: (secret) => looksMadeUp(secret) && !CODE.test(secret) && !secret.startsWith('AWS4-'),
   },
   { pattern: /\bBearer ([\w.~+/=-]{12}[\w.~+/=-]*)/dgi, accepts: looksMadeUp },
   {
