@@ -16,6 +16,11 @@ export type SessionOrder = keyof typeof SORT_KEYS;
 
 export const SESSION_ORDERS = Object.keys(SORT_KEYS) as SessionOrder[];
 
+/** Greatest first. */
+export function compareSessions(order: SessionOrder): (a: Session, b: Session) => number {
+  return (a, b) => SORT_KEYS[order](b) - SORT_KEYS[order](a);
+}
+
 export interface SessionsOptions extends Filters {
   /** Greatest first; by default `updated`. */
   sort?: SessionOrder | undefined;
@@ -32,6 +37,6 @@ export function reportSessions(snapshot: Snapshot, options: SessionsOptions): Se
   const { sort = 'updated', limit } = options;
   const sessions = snapshot.sessions.map(({ session }) => session).filter(sessionFilter(options));
   // The store's own order is by `updated`.
-  if (sort !== 'updated') sessions.sort((a, b) => SORT_KEYS[sort](b) - SORT_KEYS[sort](a));
+  if (sort !== 'updated') sessions.sort(compareSessions(sort));
   return { sessions: sessions.slice(0, limit), matched: sessions.length, ...coverageOf(snapshot) };
 }

@@ -37,6 +37,7 @@ export async function* searchSnapshot(
     for (const [at, stored] of sessions.entries()) {
       if (seen.size >= limit) return;
       if (at % SESSIONS_PER_TURN === 0) await setImmediate();
+      options.signal?.throwIfAborted();
       const parts = finder.candidates(stored);
       if (parts.length === 0) continue;
       for await (const found of finder.find(parts)) {

@@ -78,7 +78,7 @@ function countHits(hits: number, sessions: number): string {
   return `${formatCount(hits)} ${hits === 1 ? 'match' : 'matches'} in ${plural(sessions, 'session')}.`;
 }
 
-function speakerOf({ role, tool = 'tool' }: SearchHit): string {
+export function speakerOf({ role, tool = 'tool' }: SearchHit): string {
   return role === 'tool_use' ? `${tool} input` : role === 'tool_result' ? `${tool} output` : role;
 }
 

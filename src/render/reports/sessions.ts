@@ -14,7 +14,7 @@ const FIELDS = [
   'parentId', 'primaryModel', 'messages',
 ];
 
-const KIND_STYLES: Record<SessionKind, Style> = {
+export const KIND_STYLES: Record<SessionKind, Style> = {
   chat: 'cyan',
   cron: 'yellow',
   subagent: 'magenta',
@@ -64,7 +64,7 @@ export function sessionsSheet(screen: Screen, { sessions, matched }: SessionsRep
   };
 }
 
-function badgeOf({ kind, channel, archived }: Session): string {
+export function badgeOf({ kind, channel, archived }: Session): string {
   const isOnChannel = kind === 'chat' && channel !== undefined && channel !== 'webchat';
   return `${isOnChannel ? channel.slice(0, 10) : kind}${archived ? '*' : ''}`;
 }
