@@ -1,0 +1,59 @@
+import type { TranscriptEvent } from '../../../transforms/events.js';
+import type { Adapter } from '../../adapter/adapter.js';
+import type { SearchHit } from '../../search/options.js';
+import type { Problem } from '../../sources/problems.js';
+import type { Session } from '../../store/sessions/session.js';
+
+export type Badge = Pick<Adapter, 'id' | 'name' | 'icon'>;
+
+/** A session as the list knows it. */
+export interface Listed {
+  /** Unique among all collections, as an id need not be. */
+  key: string;
+  session: Session;
+  app: Badge;
+  /** The key of the session that spawned it. */
+  parent: string | undefined;
+  /** None for a session that was never reset. */
+  conversations: Conversation[];
+  /** Differs whenever its transcript may. */
+  version: string;
+  collection: Collection;
+}
+
+export interface Conversation extends Pick<Session, 'title' | 'updatedAt' | 'messages' | 'usage'> {
+  number: number;
+}
+
+export interface Listing {
+  sessions: Listed[];
+  problems: Problem[];
+  /** The folders that were looked in. */
+  searched: string[];
+}
+
+export interface Batch {
+  /** How many of the session's events come before these. */
+  from: number;
+  events: TranscriptEvent[];
+  /** The next read begins here, or else at the start, since what follows may not be finished. */
+  isCheckpoint?: boolean;
+}
+
+/** Each call reads on from the last. */
+export type SessionReader = () => AsyncIterable<Batch>;
+
+/** Sessions from one place: the store of every app, or an adapter that a user registered. */
+export interface Collection {
+  name: string;
+  /** Gives the sessions, and again whenever they change. Resolves when they no longer can. */
+  follow(onListing: (listing: Listing) => void, signal: AbortSignal): Promise<void>;
+  open(id: string): SessionReader;
+  /** The active branch with its images and its summary, for a document. */
+  readWhole(id: string, conversation: number | undefined): AsyncIterable<TranscriptEvent[]>;
+  search(query: string, signal: AbortSignal): AsyncIterable<SearchHit> | SearchHit[];
+}
+
+export function keyOf({ name }: Collection, id: string): string {
+  return `${name}\n${id}`;
+}

@@ -1,0 +1,64 @@
+// The reader, run again from a checkpoint, so that a new message does not cost a read of the whole session.
+import type { TranscriptEvent } from '../../../transforms/events.js';
+import { createReader, type Reader } from '../../../transforms/reader.js';
+import type { ReaderState } from '../../../transforms/state-schemas.js';
+import { sessionFinder } from '../../read/session-ref.js';
+import { readSource } from '../../sources/read-source.js';
+import { sourceName, type Cursor } from '../../sources/source.js';
+import { DatabasePool } from '../../sources/sqlite/database-pool.js';
+import type { StoredSession } from '../../store/sessions/stored-session.js';
+import type { SessionReader } from './collection.js';
+
+interface Checkpoint {
+  file: string;
+  cursor: Cursor;
+  reader: ReaderState;
+  count: number;
+}
+
+/** `current` gives the session as it now stands, since a reset or a migration moves it. */
+export function resumingReader(current: () => StoredSession): SessionReader {
+  let saved: Checkpoint | undefined;
+  return async function* () {
+    const { session, copies } = current();
+    const file = sourceName(session.source);
+    // Where a source holds several sessions, only a read from its start can tell which one an entry is in.
+    if (saved?.file !== file || copies[0].digest.sessions.length > 1) saved = undefined;
+    const found: TranscriptEvent[] = [];
+    let count = saved?.count ?? 0;
+    let cursor: Cursor | undefined;
+
+    function start(state?: ReaderState): Reader {
+      const find = sessionFinder([copies[0]]);
+      return createReader((event) => void (find(event) && found.push(event)), { file }, {}, state);
+    }
+
+    let reader = start(saved?.reader);
+    function save(): boolean {
+      if (!cursor || !reader.isBetweenRecords) return false;
+      saved = { file, cursor, reader: reader.state(), count };
+      return true;
+    }
+
+    const databases = new DatabasePool();
+    try {
+      for await (const step of readSource(session.source, { databases, from: saved?.cursor, cursors: 'ends' })) {
+        if (step.isFromStart) [reader, count, saved, cursor] = [start(), 0, undefined, undefined];
+        // Only a file can end past its last cursor.
+        const isCheckpoint = !step.cursor && cursor?.file !== undefined && save();
+        reader.write(step.input);
+        cursor = step.cursor;
+        const from = count;
+        count += found.length;
+        yield { from, events: found.splice(0), isCheckpoint };
+      }
+    } finally {
+      databases.close();
+    }
+    const isCheckpoint = save();
+    reader.finish();
+    // A last line that is cut short may only be unfinished.
+    const events = found.filter(({ type }) => type !== 'summary' && (type !== 'diagnostic' || session.archived));
+    yield { from: count, events, isCheckpoint };
+  };
+}

@@ -1,0 +1,105 @@
+// An open session. Its events are spooled, and only what it takes to find one is kept in memory.
+import type { ToolResultEvent, TranscriptEvent } from '../../../transforms/events.js';
+import { readTime } from '../../../transforms/rules/time.js';
+import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
+import { Tree } from '../../../transforms/rules/tree.js';
+import { describeMarker, isHidden } from '../../render/event-wording.js';
+import type { Batch } from './collection.js';
+import { Spool } from './spool.js';
+
+/** What the reader selects: an event, and for a message the results of its calls, by the index of their blocks. */
+export interface Item {
+  event: TranscriptEvent;
+  results: Map<number, ToolResultEvent>;
+}
+
+/** An entry of the session, by its id, or else by its time. */
+export interface Place {
+  id?: string | undefined;
+  timestamp?: string | undefined;
+}
+
+const NOT_SHOWN = -1;
+
+/** Events are numbered from 0, and an item goes by the number of its event. */
+export class Transcript {
+  size = 0;
+  readonly #events = new Spool<TranscriptEvent>();
+  readonly #tree = new Tree();
+  readonly #pairing = new ToolPairing<[message: number, block: number]>();
+  /** By event: the item that shows it, and for a result the block that called for it. */
+  readonly #items: number[] = [];
+  readonly #blocks: number[] = [];
+  /** A message's latest result, and each result's forerunner. */
+  readonly #earlierResults: number[] = [];
+  readonly #ids: (string | undefined)[] = [];
+  readonly #times: number[] = [];
+  /** Diagnostics are on no branch, and show on all. */
+  readonly #diagnostics = new Set<number>();
+
+  add({ from, events }: Batch): void {
+    this.size = from;
+    for (const event of events) this.#add(event, this.size++);
+  }
+
+  /** The items of the active branch, or all of them. */
+  items(withAbandoned: boolean): Int32Array {
+    const isKept = new Uint8Array(this.size).fill(Number(withAbandoned));
+    for (const number of this.#tree.fromTip()) isKept[number] = 1;
+    for (const number of this.#diagnostics) isKept[number] = 1;
+    const items = new Int32Array(this.size);
+    let count = 0;
+    for (let number = 0; number < this.size; number++) {
+      if (isKept[number] && this.#items[number] === number) items[count++] = number;
+    }
+    return items.subarray(0, count);
+  }
+
+  item(number: number): Item {
+    const results = new Map<number, ToolResultEvent>();
+    for (let at = this.#earlierResults[number]!; at > number; at = this.#earlierResults[at]!) {
+      if (at < this.size) results.set(this.#blocks[at]!, this.#events.get(at) as ToolResultEvent);
+    }
+    return { event: this.#events.get(number), results };
+  }
+
+  /** The item that shows the entry, or the entry's own number if none does. */
+  find({ id, timestamp }: Place): number | undefined {
+    const number = id === undefined ? this.#times.indexOf(readTime(timestamp) ?? Number.NaN) : this.#ids.indexOf(id);
+    if (number < 0) return undefined;
+    return this.#items[number] === NOT_SHOWN ? number : this.#items[number];
+  }
+
+  close(): void {
+    this.#events.close();
+  }
+
+  /** An event that is given again replaces its earlier form, and keeps its place in the tree and its call. */
+  #add(event: TranscriptEvent, number: number): void {
+    const isNew = number === this.#tree.size;
+    if (isNew) {
+      const isEntry = event.type !== 'session' && event.type !== 'diagnostic';
+      this.#tree.add(isEntry ? event : { type: 'unknown' });
+      this.#earlierResults[number] = NOT_SHOWN;
+      this.#blocks[number] = 0;
+    }
+    const call = this.#pairing.follow(event, (_call, _message, block) => [number, block]);
+    if (call && isNew) {
+      const [message, block] = call;
+      this.#blocks[number] = block;
+      this.#earlierResults[number] = this.#earlierResults[message]!;
+      this.#earlierResults[message] = number;
+    }
+    if (isNew || event.type !== 'tool_result') this.#items[number] = call?.[0] ?? (isShown(event) ? number : NOT_SHOWN);
+    if (event.type === 'diagnostic') this.#diagnostics.add(number);
+    this.#ids[number] = event.id;
+    this.#times[number] = readTime(event.timestamp) ?? Number.NaN;
+    this.#events.set(number, event);
+  }
+}
+
+function isShown(event: TranscriptEvent): boolean {
+  if (event.type === 'message') return !isHidden(event);
+  if (event.type === 'custom_message') return event.display !== false;
+  return event.type === 'tool_result' || event.type === 'diagnostic' || describeMarker(event) !== undefined;
+}

@@ -1,0 +1,140 @@
+// The pane that lists sessions.
+import type { SessionKind } from '../../apps/app.js';
+import { formatCompact, formatCost, formatCount, formatDuration, formatShare, plural } from '../../render/figures.js';
+import { speakerOf } from '../../render/reports/search.js';
+import { badgeOf, KIND_STYLES } from '../../render/reports/sessions.js';
+import { plainLines } from '../../render/text/prose.js';
+import { indented, reverse, span, type Canvas, type Span } from '../../render/text/styled-text.js';
+import { pad, safeLine, truncate, truncateStart } from '../../render/text/terminal-text.js';
+import type { SearchHit } from '../../search/options.js';
+import type { Session } from '../../store/sessions/session.js';
+import { isLoading, listingOf, type Row, type State } from '../state/state.js';
+import { fitLine, spread } from './line.js';
+
+/** A session that was written to this lately is marked as active. */
+const ACTIVE_MS = 2 * 60_000;
+const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', 'Oct', 'Nov', 'Dec'];
+/** The width from which each optional column is shown. */
+const SHOWN_FROM = { kind: 64, agent: 88 };
+const MAX_DEPTH = 6;
+const SNIPPET_LEAD = 14;
+
+/** The figure that the list is sorted by, where no other column has it. */
+const SORT_FIGURES: Partial<Record<State['sort'], (session: Session) => string>> = {
+  tokens: ({ usage }) => formatCompact(usage.totalTokens),
+  messages: ({ messages }) => formatCount(messages),
+  duration: ({ durationMs }) => formatDuration(durationMs),
+};
+
+export function listHeading(state: State): [Span[], Span[]] {
+  const { inProject, app, agent, kind } = state.filters;
+  const { sessions } = listingOf(state);
+  const choices = [
+    inProject && 'this project',
+    app && (sessions.find((listed) => listed.app.id === app)?.app.name ?? app),
+    agent && `agent ${agent}`,
+    kind,
+    state.sort !== 'updated' && `by ${state.sort}`,
+  ].filter(Boolean);
+  const shown = new Set(state.rows.map(({ listed }) => listed.key)).size;
+  const isNarrowed = state.search.query !== '' || inProject || (app ?? agent ?? kind) !== undefined;
+  return [
+    [span('Sessions', 'bold'), span(choices.map((choice) => ` · ${choice}`).join(''), 'yellow')],
+    [span(`${isNarrowed ? `${formatCount(shown)} of ` : ''}${formatCount(sessions.length)}`, 'dim')],
+  ];
+}
+
+export function listLines(canvas: Canvas, state: State, height: number): string[] {
+  const { rows, list, focus } = state;
+  if (rows.length === 0) return ['', ...indented(canvas, ' ', (inner) => plainLines(inner, whyEmpty(state)))];
+  return rows
+    .slice(list.top, list.top + height)
+    .map((row, at) =>
+      selectable(canvas, list.top + at === list.selected, focus === 'list', (inner) =>
+        row.hit ? hitLine(inner, row.hit) : sessionLine(inner, state, row),
+      ),
+    );
+}
+
+/** A line that is marked when selected, and reversed if its pane also has the focus. */
+export function selectable(
+  canvas: Canvas,
+  isSelected: boolean,
+  hasFocus: boolean,
+  draw: (inner: Canvas) => string,
+): string {
+  const inner = { ...canvas, width: canvas.width - 2 };
+  if (!isSelected || !hasFocus) return `${isSelected ? '▌' : ' '}${draw(inner)}`;
+  return `▌${reverse(pad(draw({ ...inner, hasColour: false, highlight: undefined }), canvas.width - 1))}`;
+}
+
+function whyEmpty(state: State): string {
+  const { sessions, searched } = listingOf(state);
+  if (isLoading(state)) return `Reading transcripts${state.progress ? `: ${formatShare(state.progress)}` : '…'}`;
+  if (state.search.progress === 'searching') return 'Searching…';
+  if (sessions.length > 0) return `No match among ${plural(sessions.length, 'session')}. Esc shows them all.`;
+  const folders = searched.map((folder) => `  ${safeLine(folder)}`);
+  const advice = 'Give a folder with --dir, or fewer filters. New sessions will appear here.';
+  return ['No sessions found. Looked for transcripts and databases in:', ...folders, '', advice].join('\n');
+}
+
+function sessionLine(canvas: Canvas, state: State, { listed, conversation, depth, isExpanded }: Row): string {
+  const { session, app } = listed;
+  const { title = '(untitled)', updatedAt, usage } = conversation ?? session;
+  const isActive = !session.archived && Math.abs(state.now - Date.parse(updatedAt ?? '')) < ACTIVE_MS;
+  const cell = (text: string, width: number, align?: 'right'): string =>
+    ` ${pad(truncate(safeLine(text), width), width, align)}`;
+  const figure = SORT_FIGURES[state.sort]?.({ ...session, ...conversation });
+  const kind: SessionKind = session.kind;
+  return spread(
+    canvas,
+    [
+      span(
+        `${'  '.repeat(Math.min(depth, MAX_DEPTH))}${isExpanded === undefined ? ' ' : isExpanded ? '▾' : '▸'} `,
+        'dim',
+      ),
+      conversation ? span(`@${conversation.number} `, 'dim') : span(`${pad(safeLine(app.icon), 2)} `),
+      span(isActive ? '● ' : '', 'green'),
+      span(title),
+    ],
+    [
+      span(canvas.width >= SHOWN_FROM.agent ? cell(conversation ? '' : (session.agent ?? ''), 10) : '', 'dim'),
+      figure !== undefined
+        ? span(cell(figure, 11, 'right'))
+        : span(
+            canvas.width >= SHOWN_FROM.kind ? cell(conversation ? '' : badgeOf(session), 9) : '',
+            session.archived ? 'dim' : KIND_STYLES[kind],
+          ),
+      span(
+        cell(
+          shortTime(canvas, state.sort === 'created' && !conversation ? session.createdAt : updatedAt, state.now),
+          7,
+          'right',
+        ),
+        'dim',
+      ),
+      span(cell(formatCost(usage), 9, 'right')),
+    ],
+  );
+}
+
+function hitLine(canvas: Canvas, hit: SearchHit): string {
+  const start = hit.matches[0]?.start ?? 0;
+  const [before = '', after = ''] = [hit.snippet.slice(0, start), hit.snippet.slice(start)].map((text) =>
+    safeLine(text).replace(/ +/g, ' '),
+  );
+  return fitLine(canvas, [
+    span(`     ${speakerOf(hit)}  `, 'dim'),
+    span(truncateStart(before.trimStart(), SNIPPET_LEAD) + after),
+  ]);
+}
+
+/** The time for today, the day for this year, and else the month. */
+export function shortTime({ calendar }: Canvas, timestamp: string | undefined, now: number): string {
+  const time = Date.parse(timestamp ?? '');
+  if (Number.isNaN(time)) return '';
+  const [then, today] = [calendar.format(time), calendar.format(now)];
+  if (then.slice(0, 10) === today.slice(0, 10)) return then.slice(11, 16);
+  if (then.slice(0, 4) !== today.slice(0, 4)) return then.slice(0, 7);
+  return `${MONTHS[Number(then.slice(5, 7)) - 1]} ${then.slice(8, 10)}`;
+}

@@ -1,0 +1,116 @@
+// The whole screen, from a state.
+import { formatCost, formatCount, plural } from '../../render/figures.js';
+import { shortenId } from '../../render/short-id.js';
+import { plainLines } from '../../render/text/prose.js';
+import { paint, type Screen } from '../../render/text/screen.js';
+import { hasHighlight, indented, span, type Canvas, type Span } from '../../render/text/styled-text.js';
+import { pad } from '../../render/text/terminal-text.js';
+import { compilePattern } from '../../search/pattern.js';
+import { panesOf } from '../state/panes.js';
+import type { Measures, Reader, State } from '../state/state.js';
+import { spread } from './line.js';
+import { listHeading, listLines } from './list.js';
+import { MessageLines } from './messages.js';
+import { PAGE_TITLES, pageLines } from './pages.js';
+import { statusLine } from './status.js';
+
+/** A read that has come this far is slow enough to say so. */
+const PROGRESS_FROM = 2000;
+
+export class View implements Measures {
+  readonly #screen: Screen;
+  readonly #messages = new MessageLines();
+
+  constructor(screen: Screen) {
+    this.#screen = screen;
+  }
+
+  /** One line for each row of the terminal. */
+  draw(state: State): string[] {
+    const whole = { ...this.#screen, width: state.size.columns };
+    const lines = state.page ? this.#page(whole, state, state.page) : this.#panes(state);
+    return [...lines, statusLine(whole, state)].slice(0, state.size.rows);
+  }
+
+  heightOf(state: State, reader: Reader, at: number): number {
+    return this.#itemLines(state, reader, at).length;
+  }
+
+  matchIn(state: State, reader: Reader, at: number): number {
+    return Math.max(0, this.#itemLines(state, reader, at).findIndex(hasHighlight));
+  }
+
+  pageHeight(state: State): number {
+    return pageLines({ ...this.#screen, width: state.size.columns }, state).length;
+  }
+
+  #itemLines(state: State, reader: Reader, at: number): string[] {
+    return this.#messages.ofItem(this.#canvas(state, panesOf(state).readerWidth), reader, at);
+  }
+
+  #canvas({ search: { query } }: State, width: number): Canvas {
+    return { ...this.#screen, width, highlight: query === '' ? undefined : compilePattern(query, {}) };
+  }
+
+  #page(canvas: Canvas, state: State, { name, top }: NonNullable<State['page']>): string[] {
+    const { height } = panesOf(state);
+    const lines = pageLines(canvas, state).slice(top);
+    return pane(
+      canvas,
+      [[span(PAGE_TITLES[name], 'bold')], [span(lines.length > height ? '↓ more' : '', 'dim')]],
+      lines,
+      height,
+    );
+  }
+
+  #panes(state: State): string[] {
+    const { hasTwo, listWidth, height } = panesOf(state);
+    if (!hasTwo && state.focus === 'reader') return this.#reader(state);
+    const canvas = this.#canvas(state, listWidth);
+    const list = pane(canvas, listHeading(state), listLines(canvas, state, height), height);
+    if (!hasTwo) return list;
+    const reader = this.#reader(state);
+    return list.map((line, at) => pad(line, listWidth) + paint(canvas, 'dim', '│') + reader[at]!);
+  }
+
+  #reader(state: State): string[] {
+    const { readerWidth, height } = panesOf(state);
+    const canvas = this.#canvas(state, readerWidth);
+    const { reader } = state;
+    if (!reader) return pane(canvas, [[], []], [], height);
+    const lines =
+      reader.items.length > 0
+        ? this.#messages.inView(canvas, reader, height, state.focus === 'reader')
+        : ['', ...indented(canvas, ' ', (inner) => plainLines(inner, whyEmpty(reader), 'dim'))];
+    return pane(canvas, readerHeading(reader), lines, height);
+  }
+}
+
+/** A heading, and exactly `height` lines. */
+function pane(canvas: Canvas, [left, right]: [Span[], Span[]], lines: string[], height: number): string[] {
+  const heading = ` ${spread({ ...canvas, width: canvas.width - 2, highlight: undefined }, left, right)}`;
+  return [heading, ...Array.from({ length: height }, (_, at) => lines[at] ?? '')];
+}
+
+function readerHeading({
+  row: { listed, conversation },
+  items,
+  selected,
+  follows,
+  withAbandoned,
+}: Reader): [Span[], Span[]] {
+  const { title = '(untitled)', usage } = conversation ?? listed.session;
+  const facts = [
+    withAbandoned && 'all branches',
+    shortenId(listed.session.id) + (conversation ? `@${conversation.number}` : ''),
+    formatCost(usage),
+    items.length > 0 && (follows ? 'following' : `${formatCount(selected + 1)}/${formatCount(items.length)}`),
+  ];
+  return [[span(`${listed.app.icon} `), span(title, 'bold')], [span(facts.filter(Boolean).join(' · '), 'dim')]];
+}
+
+function whyEmpty({ failure, transcript, entriesRead }: Reader): string {
+  if (failure) return `This session cannot be read: ${failure}.`;
+  if (transcript) return 'No messages yet.';
+  return entriesRead < PROGRESS_FROM ? '' : `Reading: ${plural(entriesRead, 'event')} so far`;
+}

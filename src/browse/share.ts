@@ -1,0 +1,85 @@
+// What leaves the view: a message for the clipboard, or a conversation in a file.
+import { open, rm, type FileHandle } from 'node:fs/promises';
+import { Redactor } from '../../transforms/redact/redactor.js';
+import { errorCode } from '../disk/errors.js';
+import { DocumentView } from '../render/document.js';
+import { blocksText, describeArguments, describeBlock, describeMarker, diffOf } from '../render/event-wording.js';
+import { plural } from '../render/figures.js';
+import { htmlMarkup } from '../render/html/conversation.js';
+import { markdownMarkup } from '../render/markdown/conversation.js';
+import { shortenId } from '../render/short-id.js';
+import { safeText } from '../render/text/terminal-text.js';
+import type { Calendar } from '../reports/calendar.js';
+import type { Item } from './data/transcript.js';
+import type { Effect } from './state/state.js';
+
+const FORMATS = { markdown: { ending: 'md', markup: markdownMarkup }, html: { ending: 'html', markup: htmlMarkup } };
+
+/** Returns the text, and what to tell the reader. */
+export function copyOf({ item, redacts }: Extract<Effect, { type: 'copy' }>): { text: string; notice: string } {
+  const redactor = redacts ? new Redactor() : undefined;
+  const mask = <Value>(value: Value): Value => redactor?.redact(value) ?? value;
+  const results = new Map([...item.results].map(([block, result]) => [block, mask(result)]));
+  // It may well be pasted into a terminal. Tabs matter in code, and are harmless.
+  const text = textOf({ event: mask(item.event), results })
+    .split('\t')
+    .map(safeText)
+    .join('\t');
+  return { text, notice: `Copied ${plural(text.length, 'character')}, ${describeMasking(redactor)}.` };
+}
+
+/** Writes a new file in the current folder, and resolves to what to tell the reader. */
+export async function save(effect: Extract<Effect, { type: 'save' }>, calendar: Calendar): Promise<string> {
+  const { listed, conversation, format, redacts } = effect;
+  const { ending, markup } = FORMATS[format];
+  const stem = `clawparse-${shortenId(listed.session.id).replace(/[^\w-]/g, '_')}${conversation ? `@${conversation}` : ''}`;
+  const redactor = redacts ? new Redactor() : undefined;
+  const view = new DocumentView(markup, calendar);
+  const { name, file } = await createNew(stem, ending);
+  try {
+    for await (const events of listed.collection.readWhole(listed.session.id, conversation)) {
+      await file.appendFile(events.map((event) => view.render(redactor?.redact(event) ?? event)).join(''));
+    }
+    await file.appendFile(view.finish());
+  } catch (error) {
+    await rm(name);
+    throw error;
+  } finally {
+    await file.close();
+  }
+  return `Saved ${name}, ${describeMasking(redactor)}.`;
+}
+
+async function createNew(stem: string, ending: string): Promise<{ name: string; file: FileHandle }> {
+  for (let copy = 1; ; copy++) {
+    const name = `${stem}${copy > 1 ? `-${copy}` : ''}.${ending}`;
+    try {
+      return { name, file: await open(name, 'wx', 0o600) };
+    } catch (error) {
+      if (errorCode(error) !== 'EEXIST') throw error;
+    }
+  }
+}
+
+function describeMasking(redactor: Redactor | undefined): string {
+  return redactor ? `with ${plural(redactor.masked, 'secret')} masked` : 'not redacted';
+}
+
+/** A message's words and tool calls. Its thinking only if it has nothing else. */
+function textOf({ event, results }: Item): string {
+  if (event.type !== 'message') {
+    if ('blocks' in event) return blocksText(event.blocks ?? []);
+    return ('summary' in event ? event.summary : undefined) ?? describeMarker(event) ?? '';
+  }
+  const parts = event.blocks.flatMap((block, at) => {
+    if (block.type !== 'tool_use') return block.type === 'thinking' ? [] : [describeBlock(block)];
+    const result = results.get(at);
+    return [
+      describeBlock(block),
+      describeArguments(block.input),
+      result && blocksText(result.blocks),
+      result && diffOf(result),
+    ];
+  });
+  return [event.command, ...parts, event.errorMessage].filter(Boolean).join('\n\n') || blocksText(event.blocks);
+}

@@ -1,0 +1,67 @@
+// The lines of the list, from the sessions, the filters and the search.
+import { compareSessions } from '../../reports/sessions.js';
+import { compilePattern } from '../../search/pattern.js';
+import { scopeFilter } from '../../store/filters.js';
+import type { Listed } from '../data/collection.js';
+import { listingOf, type Row, type State } from './state.js';
+
+export function rowsOf(state: State): Row[] {
+  const { inProject, app, agent, kind } = state.filters;
+  const isInScope = scopeFilter({ project: inProject ? state.project : undefined, agent });
+  const compare = compareSessions(state.sort);
+  const sessions = listingOf(state)
+    .sessions.filter((one) => isInScope(one.session))
+    .filter((one) => (app ?? one.app.id) === one.app.id && (kind ?? one.session.kind) === one.session.kind)
+    .sort((a, b) => compare(a.session, b.session));
+  return state.search.query === '' ? treeRows(sessions, state.expanded) : searchRows(sessions, state);
+}
+
+function treeRows(sessions: Listed[], expanded: ReadonlySet<string>): Row[] {
+  const byKey = new Map<string | undefined, Listed>(sessions.map((listed) => [listed.key, listed]));
+  const children = new Map<string | undefined, Listed[]>();
+  for (const listed of sessions) {
+    const parent = hasRoot(listed, byKey) ? byKey.get(listed.parent)?.key : undefined;
+    if (children.get(parent)?.push(listed) === undefined) children.set(parent, [listed]);
+  }
+
+  function branch(listed: Listed, depth: number): Row[] {
+    const { key, conversations } = listed;
+    const below = children.get(key) ?? [];
+    const isExpanded = below.length + conversations.length > 0 ? expanded.has(key) : undefined;
+    const row = { key, listed, depth, isExpanded };
+    if (!isExpanded) return [row];
+    return [row, ...conversationRows(listed, depth + 1), ...below.flatMap((child) => branch(child, depth + 1))];
+  }
+
+  return (children.get(undefined) ?? []).flatMap((listed) => branch(listed, 0));
+}
+
+/** Sessions that name each other as parents would otherwise never be listed. */
+function hasRoot(listed: Listed, byKey: Map<string | undefined, Listed>): boolean {
+  let steps = 0;
+  for (let at = byKey.get(listed.parent); at; at = byKey.get(at.parent)) if (++steps > byKey.size) return false;
+  return true;
+}
+
+function conversationRows(listed: Listed, depth: number): Row[] {
+  return listed.conversations
+    .map((conversation) => ({ key: `${listed.key}\n@${conversation.number}`, listed, depth, conversation }))
+    .reverse();
+}
+
+/** The sessions whose titles match, and then the others that have hits, each above its hits. */
+function searchRows(sessions: Listed[], { search: { query, hits } }: State): Row[] {
+  const pattern = compilePattern(query, {});
+  const matches = ({ title = '' }: { title?: string | undefined }): boolean => title.search(pattern) >= 0;
+  const titled: Row[] = [];
+  const others: Row[] = [];
+  for (const listed of sessions) {
+    const { key, session } = listed;
+    const conversations = conversationRows(listed, 1).filter((row) => matches(row.conversation!));
+    const found = (hits.get(key) ?? []).map((hit, at) => ({ key: `${key}\n#${at}`, listed, depth: 1, hit }));
+    const isTitled = matches(session) || conversations.length > 0;
+    if (isTitled || found.length > 0)
+      (isTitled ? titled : others).push({ key, listed, depth: 0 }, ...conversations, ...found);
+  }
+  return [...titled, ...others];
+}

@@ -1,0 +1,95 @@
+// The terminal itself: keys in, lines out, and everything put back however the program ends.
+import { PassThrough } from 'node:stream';
+import terminalKit from 'terminal-kit';
+import type { Input, Size } from './state/state.js';
+
+const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
+const MOUSE_ACTIONS: Record<string, 'up' | 'down' | 'click'> = {
+  MOUSE_WHEEL_UP: 'up',
+  MOUSE_WHEEL_DOWN: 'down',
+  MOUSE_LEFT_BUTTON_PRESSED: 'click',
+};
+
+/** A terminal may give a character more columns than we do, and the line must then not spill into the next. */
+const WRAPPING = { off: '\x1b[?7l', on: '\x1b[?7h' };
+
+export class Terminal {
+  /** terminal-kit hangs on input that is not whole UTF-8, so it is given stdin decoded. */
+  readonly #input = new PassThrough();
+  readonly #kit = terminalKit.createTerminal({ stdin: this.#input as never, appId: 'xterm', appName: 'xterm' });
+  readonly #onInput: (input: Input) => void;
+  #shown: string[] = [];
+  #isOpen = false;
+
+  constructor(onInput: (input: Input) => void) {
+    this.#onInput = onInput;
+    this.#kit.on('key', (name: string, _: string[], { isCharacter }: { isCharacter: boolean }) =>
+      onInput({ type: 'key', name, isCharacter }),
+    );
+    this.#kit.on('mouse', (name: string, { x, y }: { x: number; y: number }) => {
+      const action = MOUSE_ACTIONS[name];
+      if (action) onInput({ type: 'mouse', action, column: x - 1, row: y - 1 });
+    });
+    process.stdout.on('resize', () => this.redraw());
+    process.stdin.setEncoding('utf8').pipe(this.#input);
+    process.on('exit', () => this.close());
+    process.on('SIGTSTP', this.suspend);
+    for (const signal of ENDING_SIGNALS) {
+      process.once(signal, () => {
+        this.close();
+        process.kill(process.pid, signal);
+      });
+    }
+  }
+
+  get size(): Size {
+    return { columns: process.stdout.columns || 80, rows: process.stdout.rows || 24 };
+  }
+
+  open(): void {
+    this.#isOpen = true;
+    process.stdin.setRawMode(true);
+    this.#kit.alternateScreenBuffer(true).hideCursor(true).grabInput({ mouse: 'button' });
+    process.stdout.write(WRAPPING.off);
+    this.redraw();
+  }
+
+  close(): void {
+    if (!this.#isOpen) return;
+    this.#isOpen = false;
+    process.stdout.write(WRAPPING.on);
+    this.#kit.styleReset().hideCursor(false).alternateScreenBuffer(false).grabInput(false);
+    // A terminal that has hung up cannot be set.
+    process.stdin.once('error', () => {}).setRawMode(false);
+  }
+
+  /** Writes only the lines that have changed. */
+  show(lines: string[]): void {
+    if (!this.#isOpen) return;
+    const changes = lines.map((line, row) => (line === this.#shown[row] ? '' : `\x1b[${row + 1}H\x1b[2K${line}`));
+    this.#shown = lines;
+    if (changes.some(Boolean)) process.stdout.write(changes.join(''));
+  }
+
+  redraw(): void {
+    this.#shown = [];
+    this.#onInput({ type: 'resize', size: this.size });
+  }
+
+  /** Through the terminal, so that it also works over SSH. */
+  copy(text: string): void {
+    process.stdout.write(`\x1b]52;c;${Buffer.from(text).toString('base64')}\x07`);
+  }
+
+  /** Stops the whole job, as Ctrl-Z does outside raw mode, and returns once it is resumed. */
+  readonly suspend = (): void => {
+    if (process.platform === 'win32') return;
+    this.close();
+    process.off('SIGTSTP', this.suspend);
+    process.kill(0, 'SIGTSTP');
+    process.on('SIGTSTP', this.suspend);
+    this.open();
+    // The size may have changed meanwhile, and a stopped job is not told.
+    process.kill(process.pid, 'SIGWINCH');
+  };
+}

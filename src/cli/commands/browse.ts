@@ -1,0 +1,26 @@
+import { SESSION_ORDERS } from '../../reports/sessions.js';
+import { choose, CliError, defineCommand, EXIT } from '../command.js';
+import { formatFlags, screenOf } from '../format.js';
+import { queryOf, storeFlags } from '../store-flags.js';
+
+export const command = defineCommand({
+  usage: 'browse [FLAGS]',
+  about: "Shows every app's sessions and their messages in one live view. Press ? in it\nfor the keys.",
+  flags: {
+    sort: { value: 'ORDER', choices: SESSION_ORDERS, help: `Greatest first, by ${SESSION_ORDERS.join(', ')}` },
+    ...storeFlags,
+    app: { ...storeFlags.app, help: 'Whose sessions to show (default: all)' },
+    timezone: formatFlags([]).timezone,
+  },
+  operands: 0,
+  examples: ['clawparse browse', 'clawparse browse --app openclaw --kind cron --since 7d --sort cost'],
+  async run(values) {
+    const options = { query: queryOf(values), sort: choose('sort', values.sort ?? 'updated', SESSION_ORDERS) };
+    if (!process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === 'dumb') {
+      throw new CliError('browse needs a terminal. For a list that can be piped, use `clawparse sessions`.');
+    }
+    await (await import('../../browse/browse.js')).browse({ ...options, screen: screenOf(values) });
+    // A first read may still be running, and an adapter may hold handles that only it knows of.
+    process.exit(EXIT.done);
+  },
+});
