@@ -9,6 +9,7 @@ interface Listing {
 }
 
 export const COMMANDS: Record<string, Listing> = {
+  browse: { about: "Browse every app's sessions, live", unpaged: true, load: () => import('./commands/browse.js') },
   sessions: { about: 'List sessions, newest first', load: () => import('./commands/sessions.js') },
   show: { about: 'Show one conversation', load: () => import('./commands/show.js') },
   tail: { about: 'Follow sessions as they are written', unpaged: true, load: () => import('./commands/tail.js') },
