@@ -14,7 +14,7 @@ export type { Watch, WatchEvent } from './live/watch/subscription.js';
 export type { TailOptions } from './live/tail/tail-run.js';
 export type { Tail } from './live/tail/tail.js';
 export type { StoreSelection } from './live/tail/targets.js';
-export type { Problem } from './sources/problems.js';
+export type { Gap, Problem } from './sources/problems.js';
 export type { AdapterFactory } from './adapter/registry.js';
 export type { App, Listing, SessionInfo, SessionKind, TranscriptFacts } from './apps/app.js';
 export type { StoreOptions } from './store/store.js';

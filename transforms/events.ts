@@ -16,13 +16,23 @@ const tokenCounts = {
   totalTokens: z.number().describe('The sum of the four counts'),
 };
 
-const usageSchema = z.object({ ...tokenCounts, cost: number.describe('US dollars; absent when unpriced') });
+const usageSchema = z.object({
+  ...tokenCounts,
+  cost: number.describe('US dollars; absent when unpriced'),
+  costs: z
+    .object({ input: z.number(), output: z.number(), cacheRead: z.number(), cacheWrite: z.number() })
+    .optional()
+    .describe('The cost by kind of token, where that was stored'),
+  cacheWrite1h: number.describe('The part of `cacheWrite` that is kept for an hour'),
+  promptTokens: number.describe("Set where the counts are the sum of a turn: its last call's prompt size, or 0"),
+});
 
 const totalsSchema = z.object({
   calls: z.number(),
   ...tokenCounts,
   cost: z.number().describe('US dollars, of the priced calls'),
   unpricedCalls: z.number(),
+  unmeteredCalls: z.number().describe('Finished replies that recorded no tokens. They are not among `calls`'),
 });
 
 const modelTotalsSchema = z.object({ provider: text, model: text, ...totalsSchema.shape });
@@ -80,11 +90,15 @@ export const eventSchema = z.discriminatedUnion('type', [
     model: text,
     api: text,
     responseId: text,
+    responseModel: text.describe('The model that answered, where `model` names a router'),
+    sender: z.object({ id: text, name: text }).optional().describe('Who spoke'),
+    idempotencyKey: text,
+    mirrorIdentity: text.describe('Names a message of a turn that another program ran'),
     stopReason: text,
     errorMessage: text,
     usage: usageSchema.optional(),
     synthetic: flag.describe('No model produced this reply'),
-    duplicate: flag.describe('The session already holds this model call, so its usage is not counted again'),
+    duplicate: flag.describe('The session already holds this message, so it and its usage are not counted again'),
     provenance: text.describe('Set by OpenClaw on user messages that it wrote itself'),
     origin: z.enum(PROMPT_ORIGINS).optional().describe('Who or what wrote a user message'),
     customType: text,
@@ -100,6 +114,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     linked: flag.describe('Whether its call was found'),
     callMessageId: text,
     durationMs: number,
+    duplicate: flag.describe('It answers the call of a `duplicate` message, and is not counted again'),
     isError: z.boolean(),
     blocks,
     details: json,
@@ -127,6 +142,10 @@ export const eventSchema = z.discriminatedUnion('type', [
     model: text,
     usage: usageSchema,
     pricedCalls: z.number().describe("How many of this model's earlier unpriced calls the cost covers"),
+    call: flag.describe('It is a model call of its own, which has no reply in the transcript'),
+    kind: text.describe('What spent it, if not the replies of its turn: `compaction`, `branch_summary`, `tool`, …'),
+    messageTimestamp: text,
+    responseId: text,
     duplicate: flag,
   }),
   event('delta', {

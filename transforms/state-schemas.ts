@@ -25,6 +25,7 @@ const modelTotalsState = z.object({
   ...tokenCountsState.shape,
   cost: z.number(),
   unpricedCalls: z.number(),
+  unmeteredCalls: z._default(z.number(), 0),
 });
 
 export const splitterState = z.object({ partial: z.string() });
@@ -82,6 +83,14 @@ export const accumulatorState = z.object({
   models: z.array(modelTotalsState),
   /** What `CallSet#pack` gives. */
   calls: z.string(),
+  /** The same, for the calls' response ids and for messages that are no calls. */
+  responses: text,
+  others: text,
+  lastPrompt: z.optional(z.object({ key: z.number(), mirror: z.number() })),
+  /** The ids of the calls in `duplicate` messages that await a result. */
+  repeatedCalls: z.optional(z.array(z.string())),
+  /** The models of this turn's unmetered replies, or `covered` once a sum for the turn has come. */
+  turn: z.optional(z.union([z.array(z.number()), z.literal('covered')])),
 });
 
 export const sessionStagesState = z.object({ header: headerState, tools: linkerState, usage: accumulatorState });

@@ -32,8 +32,11 @@ export interface Listing {
   ): Promise<Value | undefined>;
 }
 
-/** `trim` is the copy kept when a transcript was shortened: it overlaps the live file. */
-export type Role = 'live' | 'reset' | 'deleted' | 'trim';
+/**
+ * `trim` is the copy kept when a transcript was shortened: it overlaps the live file. `copy` is any other backup, which
+ * adds only the calls that nothing else holds.
+ */
+export type Role = 'live' | 'reset' | 'deleted' | 'trim' | 'copy';
 
 export interface TranscriptFacts {
   /** The session's id, unless its header gives one. */

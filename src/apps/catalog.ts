@@ -1,7 +1,7 @@
 // The transcripts that an app lists, each with the stamp that tells when it has changed.
 import { readdirSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs';
 import { errorCode, isGone } from '../disk/errors.js';
-import { cannotRead, type Problem } from '../sources/problems.js';
+import { cannotRead, type Gap, type Problem } from '../sources/problems.js';
 import type { Source } from '../sources/source.js';
 import { stampOf } from '../sources/stamp.js';
 import type { App, Listing, Role, TranscriptFacts } from './app.js';
@@ -35,6 +35,7 @@ export class Catalog implements Listing {
   readonly transcripts: Transcript[] = [];
   readonly folders: WatchedFolder[] = [];
   readonly problems: Problem[] = [];
+  readonly gaps: Gap[] = [];
   /** What was memoized, so that the cache can forget the rest. */
   readonly keys = new Set<string>();
   /** A file went between the listing of its folder and the look at it, so it may have been renamed. */
@@ -76,6 +77,10 @@ export class Catalog implements Listing {
       this.hasMoved ||= isGone(error);
       this.problems.push(cannotRead(path, error));
     }
+  }
+
+  addGap(gap: Gap): void {
+    this.gaps.push(gap);
   }
 
   add(transcript: Omit<Transcript, 'app'>): void {

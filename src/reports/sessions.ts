@@ -1,7 +1,7 @@
 import { sessionFilter, type Filters } from '../store/filters.js';
 import type { Session } from '../store/sessions/session.js';
 import type { Snapshot } from '../store/store.js';
-import { coverageOf, type Coverage } from './query.js';
+import { coverageOfSome, type Coverage } from './query.js';
 
 const SORT_KEYS = {
   updated: (session: Session) => Date.parse(session.updatedAt ?? '') || 0,
@@ -35,8 +35,14 @@ export interface SessionsReport extends Coverage {
 
 export function reportSessions(snapshot: Snapshot, options: SessionsOptions): SessionsReport {
   const { sort = 'updated', limit } = options;
-  const sessions = snapshot.sessions.map(({ session }) => session).filter(sessionFilter(options));
+  const passes = sessionFilter(options);
+  const matched = snapshot.sessions.filter(({ session }) => passes(session));
+  const sessions = matched.map(({ session }) => session);
+  const coverage = coverageOfSome(
+    snapshot,
+    matched.map((stored) => [stored, stored.session.usage.unmeteredCalls]),
+  );
   // The store's own order is by `updated`.
   if (sort !== 'updated') sessions.sort(compareSessions(sort));
-  return { sessions: sessions.slice(0, limit), matched: sessions.length, ...coverageOf(snapshot) };
+  return { sessions: sessions.slice(0, limit), matched: sessions.length, ...coverage };
 }

@@ -45,7 +45,7 @@ class CallMath {
   }
 
   /**
-   * For each range, the rows that are spend, or whose time and counts another row may have. A few other rows in a
+   * For each range, the rows that are no plain call, or whose time and counts another row may have. A few other rows in a
    * thousand are among them by chance. The rest cannot be repeats.
    */
   findSuspects(ranges: RowRange[]): number[][] {
@@ -101,6 +101,7 @@ class CallMath {
       totalTokens: input + output + cacheRead + cacheWrite,
       cost: floats[this.#sums + 5]!,
       unpricedCalls: floats[this.#sums + 6]!,
+      unmeteredCalls: floats[this.#sums + 7]!,
     };
   }
 

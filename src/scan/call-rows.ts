@@ -1,15 +1,29 @@
-// The model calls of a transcript as rows of numbers, which are cheap to keep, store and send between threads. A row
-// is: time, input, output, cacheRead, cacheWrite, cost, tag, pricedCalls, callTime. assembly/calls.ts reads them too.
-import type { Usage } from '../../transforms/events.js';
+// The model calls of a transcript as rows of numbers, which are cheap to keep, store and send between threads.
+// assembly/calls.ts reads them too.
+import type { MessageEvent, Usage, UsageEvent } from '../../transforms/events.js';
+import { ownTimeOf, responseOf } from '../../transforms/rules/repeats.js';
+import { readTime } from '../../transforms/rules/time.js';
+import { NO_TOKENS } from '../../transforms/rules/usage.js';
 
-export const CALL_WIDTH = 9;
-export const COST_COLUMN = 5;
+// oxfmt-ignore
+export const COLUMNS = {
+  time: 0, input: 1, output: 2, cacheRead: 3, cacheWrite: 4, cost: 5, tag: 6, kind: 7, callTime: 8, response: 9,
+  cacheWrite1h: 10, promptTokens: 11,
+} as const;
 
-/** In place of a cost or of `pricedCalls`. A call with no time has 0. */
+export const CALL_WIDTH = 12;
+
+/** In place of a cost or of `promptTokens`. A call with no time has 0. */
 export const UNSET = -1;
 
-export function tagOf(model: number, isHeartbeat: boolean): number {
-  return model * 2 + Number(isHeartbeat);
+/** A kind of 0 or more is spend that is no call itself, and prices that many earlier calls. */
+export const KINDS = { call: -1, toolCall: -2, unmetered: -3 } as const;
+
+const MODELS_SPAN = 2 ** 24;
+
+/** What neighbouring calls must share to be added up as one run. */
+export function tagOf(model: number, isHeartbeat: boolean, conversation: number): number {
+  return (conversation * MODELS_SPAN + model) * 2 + Number(isHeartbeat);
 }
 
 /** One row, unpacked. A single object is reused from row to row. */
@@ -24,25 +38,39 @@ export class Call implements Usage {
   cacheWrite = 0;
   totalTokens = 0;
   cost: number | undefined = undefined;
+  cacheWrite1h = 0;
+  promptTokens: number | undefined = undefined;
   /** An index into the digest's models. */
   model = 0;
   isHeartbeat = false;
-  /** Set on spend that is no call itself: how many earlier calls it prices. */
-  pricedCalls: number | undefined = undefined;
+  /** How many resets came before it. */
+  conversation = 0;
+  kind: number = KINDS.call;
+  /** What `responseOf` gave. */
+  response = 0;
+
+  get isCall(): boolean {
+    return this.kind === KINDS.call || this.kind === KINDS.toolCall;
+  }
 
   read(rows: Float64Array, index: number): this {
     const at = index * CALL_WIDTH;
-    this.time = rows[at] || undefined;
-    this.input = rows[at + 1]!;
-    this.output = rows[at + 2]!;
-    this.cacheRead = rows[at + 3]!;
-    this.cacheWrite = rows[at + 4]!;
+    const tag = rows[at + COLUMNS.tag]!;
+    this.time = rows[at + COLUMNS.time] || undefined;
+    this.callTime = rows[at + COLUMNS.callTime] || undefined;
+    this.input = rows[at + COLUMNS.input]!;
+    this.output = rows[at + COLUMNS.output]!;
+    this.cacheRead = rows[at + COLUMNS.cacheRead]!;
+    this.cacheWrite = rows[at + COLUMNS.cacheWrite]!;
     this.totalTokens = this.input + this.output + this.cacheRead + this.cacheWrite;
-    this.cost = rows[at + 5] === UNSET ? undefined : rows[at + 5];
-    this.model = rows[at + 6]! >> 1;
-    this.isHeartbeat = (rows[at + 6]! & 1) === 1;
-    this.pricedCalls = rows[at + 7] === UNSET ? undefined : rows[at + 7];
-    this.callTime = rows[at + 8] || undefined;
+    this.cost = rows[at + COLUMNS.cost] === UNSET ? undefined : rows[at + COLUMNS.cost];
+    this.cacheWrite1h = rows[at + COLUMNS.cacheWrite1h]!;
+    this.promptTokens = rows[at + COLUMNS.promptTokens] === UNSET ? undefined : rows[at + COLUMNS.promptTokens];
+    this.model = Math.floor(tag / 2) % MODELS_SPAN;
+    this.isHeartbeat = tag % 2 === 1;
+    this.conversation = Math.floor(tag / 2 / MODELS_SPAN);
+    this.kind = rows[at + COLUMNS.kind]!;
+    this.response = rows[at + COLUMNS.response]!;
     return this;
   }
 }
@@ -71,10 +99,29 @@ export class CallRows {
     return this.#rows;
   }
 
-  add(times: Pick<Call, 'time' | 'callTime'>, usage: Usage, tag: number, pricedCalls = UNSET): void {
-    const { input, output, cacheRead, cacheWrite, cost = UNSET } = usage;
-    const row = [times.time ?? 0, input, output, cacheRead, cacheWrite, cost, tag, pricedCalls, times.callTime ?? 0];
+  add(event: MessageEvent | UsageEvent, tag: number, kind: number): void {
+    const {
+      input,
+      output,
+      cacheRead,
+      cacheWrite,
+      cost = UNSET,
+      cacheWrite1h = 0,
+      promptTokens = UNSET,
+    } = event.usage ?? NO_TOKENS;
+    const [time = 0, callTime = 0] = [readTime(event.timestamp), ownTimeOf(event)];
+    // oxfmt-ignore
+    const row = [
+      time, input, output, cacheRead, cacheWrite, cost, tag, kind, callTime, responseOf(event), cacheWrite1h, promptTokens,
+    ];
     this.reserve(1).set(row, this.count++ * CALL_WIDTH);
+  }
+
+  /** A sum has come for the turn that began at this row, so its replies are not unmetered after all. */
+  cover(from: number): void {
+    for (let at = from * CALL_WIDTH + COLUMNS.kind; at < this.count * CALL_WIDTH; at += CALL_WIDTH) {
+      if (this.#rows[at] === KINDS.unmetered) this.#rows[at] = 0;
+    }
   }
 
   /** No row can be added afterwards. */

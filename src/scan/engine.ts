@@ -3,7 +3,7 @@ import { SMALL_LINE_BYTES } from '../../transforms/limits.js';
 import { PIECE_BYTES } from '../sources/file/open-file.js';
 import { growTo, instantiate, nextPage, PAGE_BYTES, type Constants, type Instance } from './wasm.js';
 
-export type Action = 'TAKE' | 'TAKE_TIME' | 'ENTER' | 'DECLINE';
+export type Action = 'TAKE' | 'TAKE_TIME' | 'TAKE_HASH' | 'ENTER' | 'DECLINE';
 
 interface Exports extends Instance, Constants<'ROWS' | 'ROOT' | Action> {
   watchKey(parent: number, key: number, length: number, action: number, slot: number): void;
@@ -24,11 +24,11 @@ const NEEDLES_BYTES = PAGE_BYTES;
 const PADDING_BYTES = 1024;
 
 // The layout of a row, in bytes. Each slot's value is the 8 bytes at 8 times its number: 0 where it is absent.
-export const SLOT_COUNT = 16;
-export const ROW_BYTES = 168;
-export const LINE_END = 160;
-const SHAPE = 164;
-const KINDS = 128;
+export const SLOT_COUNT = 24;
+export const ROW_BYTES = SLOT_COUNT * 10 + 8;
+export const LINE_END = SLOT_COUNT * 10;
+const SHAPE = LINE_END + 4;
+const KINDS = SLOT_COUNT * 8;
 
 const NOT_VALID = -2;
 

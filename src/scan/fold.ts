@@ -3,14 +3,15 @@
 import type { LineMeaning } from '../../transforms/formats/format.js';
 import { isPlainTime } from '../../transforms/rules/time.js';
 import { isPlainCount } from '../../transforms/rules/usage.js';
-import { CALL_WIDTH, tagOf, UNSET } from './call-rows.js';
-import type { DigestBuilder } from './digest.js';
+import { CALL_WIDTH, KINDS, UNSET } from './call-rows.js';
+import type { DigestBuilder } from './digest-builder.js';
 import { LINE_END, ROW_BYTES } from './engine.js';
 import { SLOTS, type OutlineReader } from './outline.js';
 
 // oxfmt-ignore
 const {
   time: TIME, callTime: CALL_TIME, input: INPUT, output: OUTPUT, cacheRead: CACHE_READ, cacheWrite: CACHE_WRITE, cost: COST,
+  cacheWrite1h: CACHE_WRITE_1H, response: RESPONSE, promptKey: PROMPT_KEY,
 } = SLOTS;
 
 /** Adds rows to the current session until one needs more than that. Returns how many it added. */
@@ -21,12 +22,11 @@ export function foldRows(
   lastRow: number,
   start: number,
 ): number {
-  const { session, calls } = builder;
-  if (session?.first === undefined || session.last === undefined) return 0;
+  if (!builder.session) return 0;
+  const { calls, progress, unseenUntil, wantsPrompts } = builder;
   const { floats, integers } = reader.engine;
   const rows = calls.reserve((lastRow - firstRow) / ROW_BYTES);
-  const wantsPrompts = session.facts.opening === undefined || session.isInHeartbeat;
-  let { first, last, messages } = session;
+  let [first, last, messages] = [Infinity, 0, 0];
   let at = calls.count * CALL_WIDTH;
   let lastReply: LineMeaning | undefined;
   let tag = 0;
@@ -44,11 +44,14 @@ export function foldRows(
       const output = floats[slots + OUTPUT]!;
       const cacheRead = floats[slots + CACHE_READ]!;
       const cacheWrite = floats[slots + CACHE_WRITE]!;
+      const cacheWrite1h = floats[slots + CACHE_WRITE_1H]!;
       const arePlain =
         isPlainCount(input) && isPlainCount(output) && isPlainCount(cacheRead) && isPlainCount(cacheWrite);
-      if (!arePlain || !isPlainTime(callTime) || input + output + cacheRead + cacheWrite === 0) break;
-      if (meaning !== lastReply) tag = tagOf(builder.noteReply(meaning.reply), session.isInHeartbeat);
+      if (!arePlain || !isPlainCount(cacheWrite1h) || input + output + cacheRead + cacheWrite === 0) break;
+      if (!isPlainTime(callTime) || callTime <= progress.latestReply) break;
+      if (meaning !== lastReply) tag = builder.noteReply(meaning.reply);
       lastReply = meaning;
+      progress.latestReply = unseenUntil.reply = callTime;
       rows[at++] = time;
       rows[at++] = input;
       rows[at++] = output;
@@ -56,12 +59,21 @@ export function foldRows(
       rows[at++] = cacheWrite;
       rows[at++] = floats[slots + COST] || (meaning.zeroCost ?? UNSET);
       rows[at++] = tag;
-      rows[at++] = UNSET;
+      rows[at++] = KINDS.call;
       rows[at++] = callTime;
+      rows[at++] = floats[slots + RESPONSE]!;
+      rows[at++] = Math.min(cacheWrite1h, cacheWrite);
+      rows[at++] = UNSET;
       messages++;
     } else if (meaning.kind === 'prompt') {
+      const [ownTime, key] = [floats[slots + CALL_TIME]!, floats[slots + PROMPT_KEY]!];
+      const mayRepeat =
+        !isPlainTime(ownTime) || ownTime <= progress.latestPrompt || (key !== 0 && key === progress.lastPrompt?.key);
       const lineStart = row === firstRow ? start : integers[(row - ROW_BYTES + LINE_END) >> 2]!;
-      if (wantsPrompts || reader.mayBeHeartbeat(lineStart, integers[(row + LINE_END) >> 2]!)) break;
+      if (wantsPrompts || mayRepeat || reader.mayBeHeartbeat(lineStart, integers[(row + LINE_END) >> 2]!)) break;
+      progress.latestPrompt = unseenUntil.prompt = ownTime;
+      progress.lastPrompt = key === 0 ? undefined : { key, mirror: 0 };
+      progress.turnStart = at / CALL_WIDTH;
       messages++;
     }
     if (time < first) first = time;
@@ -69,8 +81,6 @@ export function foldRows(
   }
 
   calls.count = at / CALL_WIDTH;
-  session.first = first;
-  session.last = last;
-  session.messages = messages;
+  if (row > firstRow) builder.noteEntries(first, last, messages);
   return (row - firstRow) / ROW_BYTES;
 }

@@ -1,13 +1,18 @@
 // Has the engine find the values of a format's outline, and asks the format what each shape of row means.
-import { CALL_NUMBERS, type LineMeaning, type Outline, type Path } from '../../transforms/formats/format.js';
+import {
+  CALL_NUMBERS,
+  type CallNumber,
+  type LineMeaning,
+  type Outline,
+  type Path,
+} from '../../transforms/formats/format.js';
 import type { JsonObject } from '../../transforms/json-fields.js';
 import { Engine, SLOT_COUNT, type Action, type Needle } from './engine.js';
 
-/** A row begins with the outline's numbers, in the order of `CALL_NUMBERS`. */
-export const SLOTS = Object.fromEntries(CALL_NUMBERS.map((name, slot) => [name, slot])) as Record<
-  (typeof CALL_NUMBERS)[number],
-  number
->;
+const NUMBERS = Object.keys(CALL_NUMBERS) as CallNumber[];
+
+/** A row begins with the outline's numbers. */
+export const SLOTS = Object.fromEntries(NUMBERS.map((name, slot) => [name, slot])) as Record<CallNumber, number>;
 
 interface Field {
   slot: number;
@@ -21,13 +26,11 @@ export class OutlineReader {
   readonly #heartbeat: Needle;
   readonly #root = new Map<string, Field>();
   readonly #meanings = new Map<number, LineMeaning | null>();
-  #slots: number = CALL_NUMBERS.length;
+  #slots: number = NUMBERS.length;
 
   constructor(outline: Outline) {
     this.#outline = outline;
-    for (const name of CALL_NUMBERS) {
-      this.#watch(outline.numbers[name], name === 'time' || name === 'callTime' ? 'TAKE_TIME' : 'TAKE', SLOTS[name]);
-    }
+    for (const name of NUMBERS) this.#watch(outline.numbers[name], CALL_NUMBERS[name], SLOTS[name]);
     for (const path of outline.labels) this.#watch(path, 'TAKE', this.#slots++);
     for (const path of outline.rare) this.#watch(path, 'DECLINE');
     if (this.#slots > SLOT_COUNT) throw new RangeError('The outline has more fields than a row has slots.');
@@ -69,7 +72,7 @@ export class OutlineReader {
     const { engine } = this;
     for (let slot = 0; slot < this.#slots; slot++) {
       const isUniform =
-        slot < CALL_NUMBERS.length
+        slot < NUMBERS.length
           ? engine.holdsNumber(row, slot) || engine.value(row, slot) === undefined
           : engine.isFixedByShape(row, slot);
       if (!isUniform) return false;

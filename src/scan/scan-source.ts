@@ -2,13 +2,12 @@
 import { describeForeign, FOREIGN_SAMPLE_BYTES } from '../../transforms/formats/foreign.js';
 import { openClawOutline } from '../../transforms/formats/openclaw/outline.js';
 import { MIB } from '../../transforms/limits.js';
-import type { ReaderState } from '../../transforms/state-schemas.js';
 import { readSource, readWhole } from '../sources/read-source.js';
 import { storedIdOf, type Cursor, type Source } from '../sources/source.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import type { Digest } from './digest.js';
 import { outlineReader } from './outline.js';
-import { Scanner } from './scanner.js';
+import { Scanner, type ScannerState } from './scanner.js';
 
 export interface Scan {
   digest: Digest;
@@ -17,7 +16,7 @@ export interface Scan {
   /** Some of its text is not stored as it is, so a search has to decode all of it. */
   isEncoded?: true | undefined;
   /** Where the scan stopped. */
-  resume?: { cursor: Cursor; reader: ReaderState } | undefined;
+  resume?: { cursor: Cursor; state: ScannerState } | undefined;
 }
 
 export interface ScanJob {
@@ -46,26 +45,31 @@ export async function scanSource(job: ScanJob, databases: DatabasePool): Promise
 }
 
 async function scan(
-  { source, size, canGrow, earlier }: ScanJob,
+  job: ScanJob,
   databases: DatabasePool,
   buffer: Buffer | undefined,
+  decodesAll = false,
 ): Promise<Scan> {
+  const { source, size, canGrow, earlier } = job;
+  const again = (): Promise<Scan> => scan({ ...job, earlier: undefined }, databases, buffer, true);
   const cursors = canGrow && size >= RESUMABLE_BYTES ? 'all' : undefined;
   const resume = cursors && earlier?.resume;
   let scanner: Scanner | undefined;
   let cursor = resume?.cursor;
   for await (const step of readSource(source, { databases, from: cursor, cursors, limit: size, buffer })) {
-    if (step.isFromStart) scanner = new Scanner();
-    (scanner ??= new Scanner(earlier?.digest, resume?.reader)).write(step.input);
+    if (step.isFromStart) scanner = new Scanner({ decodesAll });
+    (scanner ??= new Scanner({ earlier: earlier?.digest, state: resume?.state })).write(step.input);
+    if (scanner.isInDoubt) return again();
     ({ cursor } = step);
   }
   if (!scanner) return resume ? earlier! : { digest: new Scanner().finish() };
 
-  const reader = cursors && cursor && scanner.state();
+  const state = cursors && cursor && scanner.state();
   const digest = scanner.finish();
+  if (scanner.isInDoubt) return again();
   if (digest.sessions.length === 0) return { digest, foreign: await describeSource(source, databases) };
   const isEncoded = scanner.formats.some(({ storesPlainText }) => !storesPlainText) || undefined;
-  return { digest, isEncoded, resume: reader && cursor && { cursor, reader } };
+  return { digest, isEncoded, resume: state && cursor && { cursor, state } };
 }
 
 /** What a database holds as a session is never foreign, though it may be damaged. */

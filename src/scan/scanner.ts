@@ -2,10 +2,16 @@ import type { Format } from '../../transforms/formats/format.js';
 import type { Damage } from '../../transforms/input/to-utf8.js';
 import { createReader, type Reader, type ReaderHooks } from '../../transforms/reader.js';
 import type { ReaderState } from '../../transforms/state-schemas.js';
-import { DigestBuilder, type Digest } from './digest.js';
+import { DigestBuilder, type DigestProgress } from './digest-builder.js';
+import type { Digest } from './digest.js';
 import { foldRows } from './fold.js';
 import { scanningByOutline } from './line-scanner.js';
 import { outlineReader } from './outline.js';
+
+export interface ScannerState {
+  reader: ReaderState;
+  progress: DigestProgress;
+}
 
 /** The reader, with a short cut that digests ordinary lines without building their text. */
 export class Scanner {
@@ -13,14 +19,24 @@ export class Scanner {
   readonly #reader: Reader;
 
   /** Carries on from a digest and the state that went with it, if given them. */
-  constructor(earlier?: Digest, state?: ReaderState) {
-    const builder = (this.#builder = new DigestBuilder(earlier));
+  constructor({ earlier, state, decodesAll }: { earlier?: Digest; state?: ScannerState; decodesAll?: boolean } = {}) {
+    const builder = (this.#builder = new DigestBuilder(earlier, state?.progress));
     const shortCut: ReaderHooks['shortCut'] = (framer, decoder) =>
       scanningByOutline(framer, decoder, (outline) => {
         const reader = outlineReader(outline);
         return [reader.engine, { take: (row, lastRow, start) => foldRows(reader, builder, row, lastRow, start) }];
       });
-    this.#reader = createReader((event) => builder.add(event), {}, { shortCut, decodeOnly: true }, state);
+    this.#reader = createReader(
+      (event) => builder.add(event),
+      {},
+      { shortCut: decodesAll ? undefined : shortCut, decodeOnly: true },
+      state?.reader,
+    );
+  }
+
+  /** A message may repeat one that was not decoded. Only a scanner that `decodesAll` can tell. */
+  get isInDoubt(): boolean {
+    return this.#builder.isInDoubt;
   }
 
   /** The formats that have been seen. */
@@ -29,9 +45,9 @@ export class Scanner {
   }
 
   /** Undefined where a later scan could not carry on, or only from a state that holds a conversation's text. */
-  state(): ReaderState | undefined {
+  state(): ScannerState | undefined {
     const isAtRest = this.#reader.isBetweenRecords && this.formats.every(({ outline }) => outline);
-    return isAtRest ? this.#reader.state() : undefined;
+    return isAtRest ? { reader: this.#reader.state(), progress: { ...this.#builder.progress } } : undefined;
   }
 
   write(input: Buffer | Damage): void {

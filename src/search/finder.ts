@@ -6,7 +6,7 @@ import { cannotRead } from '../sources/problems.js';
 import { sourceName, storedIdOf, type Source } from '../sources/source.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import { timeFilter, toolFilter } from '../store/filters.js';
-import type { Part } from '../store/sessions/copies.js';
+import { textCopiesOf, type Part } from '../store/sessions/copies.js';
 import type { StoredSession } from '../store/sessions/stored-session.js';
 import type { Entry } from './entries.js';
 import type { SearchOptions } from './options.js';
@@ -44,7 +44,7 @@ export class Finder {
 
   /** The session's copies that are worth decoding. Most sessions of most searches have none. */
   candidates({ copies }: StoredSession): Part[] {
-    return copies.filter(({ transcript: { source, size }, digest, isEncoded }) => {
+    return textCopiesOf(copies).filter(({ transcript: { source, size }, digest, isEncoded }) => {
       try {
         if (storedIdOf(source) !== undefined || isEncoded || digest.sessions.length > 1) return true;
         return this.#prefilter?.passesFile(source.path, size) ?? true;

@@ -19,3 +19,22 @@ export function cannotRead(source: string, error: unknown, code: Problem['code']
 export function isComplete(problems: Problem[]): boolean {
   return !problems.some(({ code }) => code === 'unreadable' || code === 'damaged');
 }
+
+/** Spend that is known to be missing from the totals, though everything could be read. */
+export interface Gap {
+  /**
+   * `unmetered`: replies recorded no tokens. `missing-transcript`: the app's index shows tokens for a session whose
+   * transcript is gone. `kept-elsewhere`: another program ran the turns, and its log was not found.
+   */
+  code: 'unmetered' | 'missing-transcript' | 'kept-elsewhere';
+  message: string;
+  sessionId?: string | undefined;
+}
+
+export function unmeteredGap(sessionId: string, replies: number): Gap {
+  return {
+    code: 'unmetered',
+    message: `${replies === 1 ? '1 reply' : `${replies} replies`} recorded no tokens.`,
+    sessionId,
+  };
+}

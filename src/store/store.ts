@@ -5,7 +5,7 @@ import { rootsOf, type Location } from '../apps/roots.js';
 import type { Outcome } from '../scan/jobs.js';
 import type { OnProgress } from '../scan/scan-all.js';
 import type { Scan } from '../scan/scan-source.js';
-import { cannotRead, type Problem } from '../sources/problems.js';
+import { cannotRead, type Gap, type Problem } from '../sources/problems.js';
 import { sourceName } from '../sources/source.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import { defaultCacheFolder } from './index/cache-folder.js';
@@ -24,6 +24,7 @@ export interface Snapshot {
   sessions: StoredSession[];
   transcripts: Transcript[];
   problems: Problem[];
+  gaps: Gap[];
   /** The folders that were looked in. */
   searched: string[];
 }
@@ -32,6 +33,7 @@ export interface StoreListing {
   transcripts: (Transcript & { cache: Cache })[];
   folders: WatchedFolder[];
   problems: Problem[];
+  gaps: Gap[];
   searched: string[];
   hasMoved: boolean;
 }
@@ -59,7 +61,8 @@ export class Store {
         const { scanned, hasMoved } = await this.#scan(listing);
         if (hasMoved && round < RELISTINGS) continue;
         if (save) this.#save();
-        return { ...listing, sessions: sessionsOf(scanned) };
+        const sessions = sessionsOf(scanned);
+        return { ...listing, sessions, problems: withoutSpareCopies(listing, sessions) };
       }
     });
   }
@@ -102,7 +105,7 @@ export class Store {
 
   async #listOnce(): Promise<StoreListing> {
     const { roots, searched } = rootsOf(this.#options);
-    const listing: StoreListing = { transcripts: [], folders: [], problems: [], searched, hasMoved: false };
+    const listing: StoreListing = { transcripts: [], folders: [], problems: [], gaps: [], searched, hasMoved: false };
     const visited = new Set<string>();
     for (const { app, path } of roots) {
       if (this.#only && app !== this.#only) continue;
@@ -121,6 +124,7 @@ export class Store {
       cache.keepOnly(catalog.keys);
       listing.folders = listing.folders.concat(catalog.folders);
       listing.problems = listing.problems.concat(catalog.problems);
+      listing.gaps = listing.gaps.concat(catalog.gaps);
       listing.hasMoved ||= catalog.hasMoved;
     }
     return listing;
@@ -166,6 +170,14 @@ export class Store {
   #save(): void {
     for (const cache of this.#caches.values()) cache.save();
   }
+}
+
+/** A backup is often made because of damage. That is no loss where its session is read from somewhere else. */
+function withoutSpareCopies({ transcripts, problems }: StoreListing, sessions: StoredSession[]): Problem[] {
+  if (problems.length === 0) return problems;
+  const spare = new Set(transcripts.filter(({ role }) => role === 'copy').map(({ source }) => sourceName(source)));
+  for (const { copies } of sessions) spare.delete(sourceName(copies[0].ref.source));
+  return problems.filter(({ code, source }) => code === 'unreadable' || !spare.has(source));
 }
 
 async function cwdsOf(

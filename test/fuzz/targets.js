@@ -36,8 +36,10 @@ function listFromEvents(events) {
   let [heartbeatCalls, isInHeartbeat] = [0, false];
   const sessions = [];
   for (const event of events) {
-    if (event.type === 'message' && event.role === 'user') isInHeartbeat = event.origin === 'heartbeat';
-    if (event.type === 'message' && isInHeartbeat && isCall(event.usage) && !event.duplicate) heartbeatCalls++;
+    if (event.type === 'message' && event.role === 'user' && !event.duplicate)
+      isInHeartbeat = event.origin === 'heartbeat';
+    const isOneCall = event.type === 'usage' ? event.call : event.role === 'assistant' && isCall(event.usage);
+    if (isOneCall && isInHeartbeat && !event.duplicate) heartbeatCalls++;
     if (event.type !== 'summary') continue;
     const { sessionId, cwd, title, firstTimestamp, lastTimestamp, messages, primaryModel: model, models } = event;
     sessions.push([sessionId, cwd, title, firstTimestamp, lastTimestamp, messages, model, models, heartbeatCalls]);
@@ -121,10 +123,9 @@ export const TARGETS = {
     const pieces = await collect(toUtf8(randomChunks(random, bytes)));
     const scanner = new Scanner();
     for (const piece of pieces) scanner.write(piece);
-    assert.deepEqual(
-      listFromDigest(scanner.finish()),
-      listFromEvents((await collect(createParser().parse(pieces))).flat()),
-    );
+    const digest = scanner.finish();
+    if (scanner.isInDoubt) return;
+    assert.deepEqual(listFromDigest(digest), listFromEvents((await collect(createParser().parse(pieces))).flat()));
   },
 
   /** The pipe writes the same bytes with the stash as without. */

@@ -34,7 +34,17 @@ const ODD_VALUES = [
 ];
 const NUMBERS = [0, 1, 120, 0.1 + 0.2, 1e-7, 0.25, 9_007_199_254_740_991, 123_456.789];
 const SPELLINGS = ['input', 'output', 'cacheRead', 'cacheWrite'];
-const OTHER_SPELLINGS = ['input_tokens', 'prompt_tokens', 'completionTokens', 'cached_tokens', 'cache_write'];
+const OTHER_SPELLINGS = [
+  'input_tokens',
+  'prompt_tokens',
+  'completionTokens',
+  'cached_tokens',
+  'cache_write',
+  'cached',
+  'prompt_n',
+  'cache_write_input_tokens',
+  'cacheWrite1h',
+];
 const SPLINTERS = [
   ...'"\\{}[],: \t\r\n\0-+.eE01u/'.split(''),
   ...String.raw`\u00 \u0068 \ud83d \" \\ \x true null 1e999 -0 00 "type":"session", "role":"user", "usage":{}, "message":{}, "traceSchema":1,`.split(
@@ -66,12 +76,18 @@ export function randomEntries(random, count = 1 + random.below(14)) {
             .sort(([a], [b]) => a - b)
             .map(([, pair]) => pair),
         );
-  const time = () => (random.chance(0.8) ? Date.UTC(2026, 2, 1) + random.below(6) * 1000 : random.below(4.2e12));
+  // Times that only rise let the scanner take its short cut; the others make repeats.
+  let clock = random.chance(0.5) ? 0 : undefined;
+  const seconds = () => (clock === undefined || random.chance(0.03) ? random.below(6) : clock++);
+  const time = () =>
+    random.chance(clock === undefined ? 0.8 : 0.98) ? Date.UTC(2026, 2, 1) + seconds() * 1000 : random.below(4.2e12);
   const iso = () => new Date(time()).toISOString().replace('Z', random.pick(['Z', 'Z', 'Z', 'Z', '+02:00', '']));
   const model = () => odd(random.pick(['large', 'small', 'größe', 'a"b', 'm'.repeat(random.below(130))]));
   const provider = () => odd(random.pick(['acme', 'acme', 'openclaw']));
   const text = () => random.pick(TEXTS);
   const content = () => odd(random.chance(0.3) ? text() : [{ type: 'text', text: odd(text()) }]);
+  const rarely = (value) => (random.chance(0.15) ? value : undefined);
+  const key = () => odd(random.pick([undefined, 'k1', 'k2', 'ké']));
   const callId = () => random.pick(['c1', 'c2', 'c1|fc']);
 
   function usage() {
@@ -83,7 +99,15 @@ export function randomEntries(random, count = 1 + random.below(14)) {
     return odd(
       shuffled({
         ...counts,
-        cost: random.chance(0.1) ? total : { total, totalOrigin: random.pick(['provider-billed', undefined]) },
+        cacheWrite1h: rarely(odd(3)),
+        cost: random.chance(0.1)
+          ? total
+          : {
+              total,
+              totalOrigin: random.pick(['provider-billed', undefined]),
+              totalFromProvider: rarely(true),
+              output: total,
+            },
       }),
     );
   }
@@ -102,9 +126,19 @@ export function randomEntries(random, count = 1 + random.below(14)) {
       provider: provider(),
       model: model(),
       usage: usage(),
+      responseId: key(),
+      responseModel: rarely(model()),
+      stopReason: rarely(random.pick(['error', 'stop'])),
+      __openclaw: rarely({ mirrorOrigin: odd('codex-app-server') }),
     });
   const prompt = () =>
-    message('user', { content: content(), provenance: random.chance(0.1) ? { kind: 'inter_session' } : undefined });
+    message('user', {
+      content: content(),
+      provenance: random.chance(0.1) ? { kind: 'inter_session' } : undefined,
+      idempotencyKey: key(),
+      __openclaw: rarely({ mirrorIdentity: key(), senderId: key() }),
+      usage: random.chance(0.05) ? usage() : undefined,
+    });
   const header = () => ({
     type: 'session',
     id: random.pick(['s1', 's2']),
@@ -120,8 +154,14 @@ export function randomEntries(random, count = 1 + random.below(14)) {
     () =>
       message('toolResult', {
         toolCallId: odd(callId()),
-        content: content(),
-        details: { usage: usage(), exitCode: random.below(2), result: odd({ content: content() }) },
+        content: rarely([{ type: 'toolResult', text: odd(text()), content: content() }]) ?? content(),
+        usage: rarely(usage()),
+        details: {
+          error: rarely(text()),
+          usage: usage(),
+          exitCode: random.below(2),
+          result: odd({ content: content() }),
+        },
       }),
     () => message('assistant', { openclawDeliveryMirror: odd(true), model: model(), usage: usage() }),
     () => ({ ...message('assistant', {}), usage: usage(), model: model() }),
@@ -132,7 +172,11 @@ export function randomEntries(random, count = 1 + random.below(14)) {
       customType: odd(random.pick(['model-snapshot', 'clawparse.usage', 'other'])),
       data: odd({ modelId: model(), provider: provider(), usage: usage(), pricedCalls: random.below(3) }),
     }),
-    () => ({ type: random.pick(['compaction', 'leaf', 'reset', 'label', 'novel']), summary: odd('Short') }),
+    () => ({
+      type: random.pick(['compaction', 'leaf', 'reset', 'label', 'novel', 'usage']),
+      summary: odd('Short'),
+      usage: random.chance(0.4) ? usage() : undefined,
+    }),
     () => ({ traceSchema: 'openclaw-trajectory', ...reply() }),
   ];
   return Array.from({ length: count }, (_, index) => {

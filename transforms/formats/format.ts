@@ -2,7 +2,7 @@ import type { StateSchema } from '../checkpoint.js';
 import type { DiagnosticCode } from '../diagnostics.js';
 import type { TranscriptEvent } from '../events.js';
 import type { JsonObject } from '../json-fields.js';
-import type { ModelName } from '../rules/session-facts.js';
+import type { ServedBy } from '../rules/session-facts.js';
 import type { Emit, StageCore } from '../stage.js';
 
 /** What a format's decoder is told of the read that it is part of. */
@@ -35,7 +35,21 @@ export interface Format<State = unknown> {
 /** The keys that lead to a value in a record. */
 export type Path = readonly string[];
 
-export const CALL_NUMBERS = ['time', 'callTime', 'input', 'output', 'cacheRead', 'cacheWrite', 'cost'] as const;
+/** How the scanner reads each of a line's numbers: as it is, from a time, or as the hash of a text. */
+export const CALL_NUMBERS = {
+  time: 'TAKE_TIME',
+  callTime: 'TAKE_TIME',
+  input: 'TAKE',
+  output: 'TAKE',
+  cacheRead: 'TAKE',
+  cacheWrite: 'TAKE',
+  cost: 'TAKE',
+  cacheWrite1h: 'TAKE',
+  response: 'TAKE_HASH',
+  promptKey: 'TAKE_HASH',
+} as const;
+
+export type CallNumber = keyof typeof CALL_NUMBERS;
 
 /**
  * Lets the scanner index ordinary lines without parsing them. The scanner only finds the values; the format says what
@@ -43,7 +57,7 @@ export const CALL_NUMBERS = ['time', 'callTime', 'input', 'output', 'cacheRead',
  */
 export interface Outline {
   /** Where a line's numbers are. `time` is the entry's, and `callTime` the one that copies of a call keep. */
-  numbers: Record<(typeof CALL_NUMBERS)[number], Path>;
+  numbers: Record<CallNumber, Path>;
   /** Values that decide what a line means, and of which there are few. */
   labels: Path[];
   /** Keys that are too rare to be worth finding. A line that has one is decoded. */
@@ -52,7 +66,7 @@ export interface Outline {
   meaningOf(record: JsonObject): LineMeaning | undefined;
   /** Every heartbeat prompt holds this text, in some case. */
   heartbeatHint: string;
-  /** The keys of an entry's id and type, and whether an entry of a type gives one event, which is no header. */
+  /** The keys of an entry's id and type, and whether an entry of a type is known by that id, as a header is not. */
   ids: { id: string; type: string; isPlainEntry(type: unknown): boolean };
 }
 
@@ -61,6 +75,6 @@ export type LineMeaning =
   | { kind: 'entry' | 'prompt' }
   | {
       kind: 'reply';
-      reply: ModelName & { synthetic: boolean };
+      reply: ServedBy & { synthetic: boolean };
       /** What a cost of 0 or none reads as. */ zeroCost: number | undefined;
     };

@@ -3,7 +3,7 @@ import type { Usage } from '../events.js';
 import { packNumbers, unpackNumbers } from '../packed-numbers.js';
 import { hashText } from './hash.js';
 
-const FIRST_CAPACITY = 64;
+const FIRST_CAPACITY = 16;
 
 let lastModel = { provider: '', model: '', key: hashText('\n') };
 
@@ -15,68 +15,73 @@ export function modelKey(provider = '', model = ''): number {
   return lastModel.key;
 }
 
+/** Stands for a response id, or any other key of a message. 0 is none. */
+export function keyHash(key: string | undefined): number {
+  return key ? hashText(key) : 0;
+}
+
 /**
  * The calls seen so far. A call's identity is its time, model and four counts: the time is kept as it is, and the
- * rest as a 53-bit hash. The table is a typed array because a store adds millions of calls.
+ * rest as a 53-bit hash. Two that have all those in common still differ if both have response ids, and those differ.
+ * The table is a typed array because a store adds millions of calls.
  */
 export class CallSet {
-  /** Pairs of time and hash, open-addressed. A time of 0 marks a free slot. */
+  /** Time, hash and response, open-addressed. A time of 0 marks a free slot. */
   #slots: Float64Array;
   #size = 0;
 
   constructor(expectedCalls = 0) {
-    this.#slots = new Float64Array(2 * Math.max(FIRST_CAPACITY, 2 ** Math.ceil(Math.log2(expectedCalls * 1.5 + 1))));
+    this.#slots = new Float64Array(3 * Math.max(FIRST_CAPACITY, 2 ** Math.ceil(Math.log2(expectedCalls * 1.5 + 1))));
   }
 
-  static unpack(packed: string): CallSet {
-    const pairs = unpackNumbers(packed);
+  static unpack(packed = '', packedResponses = ''): CallSet {
+    const [pairs, responses] = [unpackNumbers(packed), unpackNumbers(packedResponses)];
     const set = new CallSet(pairs.length / 2);
-    set.#insertAll(pairs);
+    for (let at = 0; at + 1 < pairs.length; at += 2) set.add(pairs[at], pairs[at + 1]!, responses[at / 2]);
     return set;
   }
 
   /** Returns false for a call already seen. Calls with no time are never merged. */
-  addCall(time: number | undefined, model: number, usage: Usage): boolean {
-    return time === undefined || this.#insert(time, hashCounts(model, usage));
+  addCall(time: number | undefined, model: number, usage: Usage, response: number): boolean {
+    return this.add(time, hashCounts(model, usage), response);
   }
 
   /** The same for spend outside any call, which can differ by its cost alone. */
-  addSpend(time: number | undefined, model: number, usage: Usage): boolean {
-    return time === undefined || this.#insert(time, -1 - hashCounts(model, usage) - (usage.cost ?? 0) * 2 ** 32);
+  addSpend(time: number | undefined, model: number, usage: Usage, response: number): boolean {
+    return this.add(time, -1 - hashCounts(model, usage) - (usage.cost ?? 0) * 2 ** 32, response);
   }
 
-  /** For a checkpoint. */
-  pack(): string {
-    const pairs = new Float64Array(this.#size * 2);
-    for (let [from, to] = [0, 0]; to < pairs.length; from += 2) {
-      if (this.#slots[from] === 0) continue;
-      pairs[to++] = this.#slots[from]!;
-      pairs[to++] = this.#slots[from + 1]!;
-    }
-    return packNumbers(pairs);
-  }
-
-  #insertAll(pairs: Float64Array): void {
-    for (let at = 0; at + 1 < pairs.length; at += 2) {
-      if (pairs[at] !== 0) this.#insert(pairs[at]!, pairs[at + 1]!);
-    }
-  }
-
-  #insert(time: number, hash: number): boolean {
+  /** The same for anything that has a time and a hash. */
+  add(time: number | undefined, hash: number, response = 0): boolean {
+    if (!time) return true;
     const slots = this.#slots;
-    const mask = slots.length - 1;
-    let at = (mix(hash | 0, time | 0, 0x9e3779b1) << 1) & mask;
-    for (; slots[at] !== 0; at = (at + 2) & mask) {
-      if (slots[at] === time && slots[at + 1] === hash) return false;
+    const mask = slots.length / 3 - 1;
+    let slot = mix(hash | 0, time | 0, 0x9e3779b1) & mask;
+    for (let at = slot * 3; slots[at] !== 0; at = (slot = (slot + 1) & mask) * 3) {
+      if (slots[at] !== time || slots[at + 1] !== hash) continue;
+      // A copy with no id stands for the first id that comes, and for no other.
+      if (response === 0 || (slots[at + 2] ||= response) === response) return false;
     }
-    slots[at] = time;
-    slots[at + 1] = hash;
-    if (++this.#size > slots.length * 0.375) {
+    slots[slot * 3] = time;
+    slots[slot * 3 + 1] = hash;
+    slots[slot * 3 + 2] = response;
+    if (++this.#size > (mask + 1) * 0.75) {
       this.#slots = new Float64Array(slots.length * 2);
       this.#size = 0;
-      this.#insertAll(slots);
+      for (let at = 0; at < slots.length; at += 3) this.add(slots[at], slots[at + 1]!, slots[at + 2]);
     }
     return true;
+  }
+
+  /** For a checkpoint: the pairs of time and hash, and the responses if there are any. */
+  pack(): [pairs: string, responses: string | undefined] {
+    const [pairs, responses] = [new Float64Array(this.#size * 2), new Float64Array(this.#size)];
+    for (let [from, to] = [0, 0]; to < this.#size; from += 3) {
+      if (this.#slots[from] === 0) continue;
+      pairs.set(this.#slots.subarray(from, from + 2), to * 2);
+      responses[to++] = this.#slots[from + 2]!;
+    }
+    return [packNumbers(pairs), responses.some(Boolean) ? packNumbers(responses) : undefined];
   }
 }
 

@@ -7,6 +7,12 @@ export interface ModelName {
   model?: string | undefined;
 }
 
+/** What an estimate needs to know of a call's model. */
+export interface ServedBy extends ModelName {
+  responseModel?: string | undefined;
+  api?: string | undefined;
+}
+
 export interface Header extends ModelName {
   id?: string | undefined;
   cwd?: string | undefined;
@@ -76,15 +82,20 @@ export function noteName(facts: SessionFacts, name: string | undefined): void {
 
 export function notePrompt(facts: SessionFacts, prompt: Prompt, time: number | undefined): void {
   if (facts.opening !== undefined) return;
-  const { origin, cronName, words } = prompt;
-  const title = origin === 'person' || origin === 'subagent' || origin === 'cron' ? shorten(cronName ?? words) : '';
-  if (title === '') return;
+  const title = titleOfPrompt(prompt);
+  if (title === undefined) return;
   if (facts.inherited === undefined || facts.parentSession !== undefined) {
-    facts.openedBy = origin;
+    facts.openedBy = prompt.origin;
     facts.channel = prompt.channel;
   }
   if (time !== undefined && time < (facts.started ?? 0)) facts.inherited ??= title;
   else facts.opening = title;
+}
+
+/** Undefined for a prompt that cannot name a conversation. */
+export function titleOfPrompt({ origin, cronName, words }: Prompt): string | undefined {
+  const canName = origin === 'person' || origin === 'subagent' || origin === 'cron';
+  return (canName && shorten(cronName ?? words)) || undefined;
 }
 
 /** A fork begins with its parent's prompts, so its own first one names it better. */

@@ -1,5 +1,5 @@
 // What counts as a model call, and how calls add up.
-import type { ModelTotals, Usage, UsageTotals } from '../events.js';
+import type { MessageEvent, ModelTotals, Usage, UsageEvent, UsageTotals } from '../events.js';
 
 /** Whole and within 32 bits, as a count is once it has been read. */
 export function isPlainCount(count: number): boolean {
@@ -16,8 +16,33 @@ export function isCall(usage: Usage | undefined): usage is Usage {
   return usage !== undefined && usage.totalTokens > 0;
 }
 
+/** Whether a reply that is no call should have been one: it is finished, and a real model gave it. */
+export function isUnmetered({ synthetic, stopReason, usage }: MessageEvent): boolean {
+  return !isCall(usage) && !synthetic && stopReason !== 'error' && stopReason !== 'aborted';
+}
+
+/** Whether the event accounts for its whole turn, so that the turn's replies need no tokens of their own. */
+export function coversTurn(event: MessageEvent | UsageEvent): boolean {
+  return event.type === 'usage' ? event.kind === undefined : event.usage?.promptTokens !== undefined;
+}
+
+/** The `kind` of what a tool spent. That may be the sum of a sub-agent which has a transcript of its own. */
+export const TOOL_SPEND = 'tool';
+
+export const NO_TOKENS: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, totalTokens: 0 };
+
 export function emptyTotals(): UsageTotals {
-  return { calls: 0, input: 0, output: 0, cacheRead: 0, cacheWrite: 0, totalTokens: 0, cost: 0, unpricedCalls: 0 };
+  return {
+    calls: 0,
+    input: 0,
+    output: 0,
+    cacheRead: 0,
+    cacheWrite: 0,
+    totalTokens: 0,
+    cost: 0,
+    unpricedCalls: 0,
+    unmeteredCalls: 0,
+  };
 }
 
 // V8 lays these fields out as small integers until one outgrows that, and then converts every object already made,
@@ -49,6 +74,11 @@ export function addTotals(totals: UsageTotals, part: UsageTotals): void {
   addSpend(totals, part);
   totals.calls += part.calls;
   totals.unpricedCalls += part.unpricedCalls;
+  totals.unmeteredCalls += part.unmeteredCalls;
+}
+
+export function hasFigures({ totalTokens, cost, calls, unmeteredCalls }: UsageTotals): boolean {
+  return totalTokens + cost + calls + unmeteredCalls > 0;
 }
 
 export function sumTotals(parts: Iterable<UsageTotals>): UsageTotals {

@@ -1,15 +1,19 @@
 import { defineStage, type StageFactory } from '../define-stage.js';
 import type { MessageEvent, ModelTotals, SummaryEvent, TranscriptEvent, UsageEvent } from '../events.js';
 import { defined } from '../json-fields.js';
-import { CallSet, modelKey } from '../rules/call-set.js';
+import { modelKey } from '../rules/call-set.js';
+import { Repeats, type RepeatsState } from '../rules/repeats.js';
 import { headerStartsNewSession, isEntry, type ModelName } from '../rules/session-facts.js';
-import { readTime } from '../rules/time.js';
+import { ToolPairing } from '../rules/tool-pairing.js';
 import {
   addCall,
   addSpend,
   callsPricedBy,
+  coversTurn,
   emptyTotals,
-  isCall,
+  hasFigures,
+  isUnmetered,
+  NO_TOKENS,
   primaryModel,
   roundCost,
   sumTotals,
@@ -47,7 +51,7 @@ export function createAccumulator(
   };
 }
 
-type Counts = Omit<AccumulatorState, 'models' | 'calls'>;
+type Counts = Omit<AccumulatorState, 'models' | 'repeatedCalls' | keyof RepeatsState>;
 
 const NOTHING_COUNTED: Counts = {
   hasEntry: false,
@@ -65,19 +69,23 @@ const NOTHING_COUNTED: Counts = {
 class Tally {
   readonly #counts: Counts;
   readonly #models: Map<number, ModelTotals>;
-  readonly #calls: CallSet;
+  readonly #repeats: Repeats;
+  /** For each open call of a `duplicate` message, its id. */
+  readonly #repeatedCalls = new ToolPairing<string>();
 
-  constructor({ models, calls, ...counts }: AccumulatorState = { ...NOTHING_COUNTED, models: [], calls: '' }) {
+  constructor(state: AccumulatorState = { ...NOTHING_COUNTED, models: [], calls: '' }) {
+    const { models, repeatedCalls = [], calls, responses, others, lastPrompt, ...counts } = structuredClone(state);
     this.#counts = counts;
-    this.#models = new Map(models.map((totals) => [modelKey(totals.provider, totals.model), { ...totals }]));
-    this.#calls = CallSet.unpack(calls);
+    this.#models = new Map(models.map((totals) => [modelKey(totals.provider, totals.model), totals]));
+    this.#repeats = new Repeats({ calls, responses, others, lastPrompt });
+    for (const id of repeatedCalls) this.#repeatedCalls.open(id, id);
   }
 
   get endsAtHeader(): boolean {
     return headerStartsNewSession(this.#counts);
   }
 
-  /** Returns the event, marked if it repeats a call. */
+  /** Returns the event, marked if the session already holds it. */
   add(event: TranscriptEvent): TranscriptEvent {
     const counts = this.#counts;
     if (event.type === 'diagnostic') counts.diagnostics++;
@@ -87,6 +95,7 @@ class Tally {
     if (event.type === 'usage') return this.#addSpend(event);
     if (event.type === 'session') counts.hasHeader = true;
     if (event.type === 'tool_result') {
+      if (this.#repeatedCalls.close(event.toolUseId) !== undefined) return { ...event, duplicate: true };
       counts.toolResults++;
       if (event.isError) counts.toolErrors++;
       if (event.linked === false) counts.orphanResults++;
@@ -97,7 +106,7 @@ class Tally {
   summary(): SummaryEvent | undefined {
     const counts = this.#counts;
     if (!counts.hasEntry) return undefined;
-    const models = [...this.#models.values()];
+    const models = [...this.#models.values()].filter(hasFigures);
     return defined({
       type: 'summary',
       sessionId: counts.sessionId,
@@ -120,7 +129,12 @@ class Tally {
   }
 
   state(): AccumulatorState {
-    return { ...this.#counts, models: structuredClone([...this.#models.values()]), calls: this.#calls.pack() };
+    const repeatedCalls = this.#repeatedCalls.size > 0 ? this.#repeatedCalls.waiting() : undefined;
+    return {
+      ...structuredClone({ ...this.#counts, models: [...this.#models.values()] }),
+      ...this.#repeats.state(),
+      repeatedCalls,
+    };
   }
 
   #noteEntry({ sessionId, cwd, version, title, timestamp }: TranscriptEvent): void {
@@ -137,27 +151,54 @@ class Tally {
 
   #addMessage(message: MessageEvent): MessageEvent {
     const counts = this.#counts;
-    for (const block of message.blocks) if (block.type === 'tool_use') counts.toolCalls++;
-    if (message.role === 'user') counts.messages++;
-    if (message.role !== 'assistant') return message;
-    counts.messages++;
-    counts.hasReply = true;
-    if (!message.synthetic) counts.lastModel = message.model ?? counts.lastModel;
-    if (!isCall(message.usage)) return message;
-    const key = modelKey(message.provider, message.model);
-    const time = readTime(message.messageTimestamp ?? message.timestamp);
-    if (!this.#calls.addCall(time, key, message.usage)) return { ...message, duplicate: true };
-    addCall(this.#totalsOf(key, message), message.usage);
+    const isSpoken = message.role === 'user' || message.role === 'assistant';
+    if (message.role === 'assistant') counts.hasReply = true;
+    if (isSpoken && !this.#repeats.add(message)) {
+      this.#repeatedCalls.follow(message, ({ id }) => id);
+      return { ...message, duplicate: true };
+    }
+    for (const block of message.blocks) {
+      if (block.type !== 'tool_use') continue;
+      counts.toolCalls++;
+      // The id is in use again.
+      this.#repeatedCalls.close(block.id);
+    }
+    if (isSpoken) counts.messages++;
+    if (message.role === 'user') counts.turn = undefined;
+    if (message.role === 'assistant') this.#addReply(message);
     return message;
   }
 
+  #addReply(reply: MessageEvent): void {
+    const counts = this.#counts;
+    const key = modelKey(reply.provider, reply.model);
+    const { usage = NO_TOKENS } = reply;
+    if (!reply.synthetic) counts.lastModel = reply.model ?? counts.lastModel;
+    if (usage.totalTokens > 0) addCall(this.#totalsOf(key, reply), usage);
+    else if (usage.cost) addSpend(this.#totalsOf(key, reply), usage);
+    if (coversTurn(reply)) this.#coverTurn();
+    const { turn = [] } = counts;
+    if (!isUnmetered(reply) || turn === 'covered') return;
+    this.#totalsOf(key, reply).unmeteredCalls++;
+    (counts.turn = turn).push(key);
+  }
+
   #addSpend(spend: UsageEvent): UsageEvent {
-    const key = modelKey(spend.provider, spend.model);
-    if (!this.#calls.addSpend(readTime(spend.timestamp), key, spend.usage)) return { ...spend, duplicate: true };
-    const totals = this.#totalsOf(key, spend);
-    addSpend(totals, spend.usage);
-    totals.unpricedCalls -= callsPricedBy(spend.pricedCalls, totals.unpricedCalls);
+    if (!this.#repeats.add(spend)) return { ...spend, duplicate: true };
+    const totals = this.#totalsOf(modelKey(spend.provider, spend.model), spend);
+    if (!spend.call) totals.unpricedCalls -= callsPricedBy(spend.pricedCalls, totals.unpricedCalls);
+    (spend.call ? addCall : addSpend)(totals, spend.usage);
+    if (coversTurn(spend)) this.#coverTurn();
     return spend;
+  }
+
+  #coverTurn(): void {
+    const { turn = [] } = this.#counts;
+    for (const key of turn === 'covered' ? [] : turn) {
+      const totals = this.#models.get(key);
+      if (totals) totals.unmeteredCalls--;
+    }
+    this.#counts.turn = 'covered';
   }
 
   #totalsOf(key: number, { provider, model }: ModelName): ModelTotals {

@@ -2,6 +2,7 @@ import { defineStage, onCopies, type StageFactory } from '../define-stage.js';
 import type { MessageEvent, TranscriptEvent } from '../events.js';
 import { readSnapshot } from '../formats/openclaw/entry-fields.js';
 import { readPrompt } from '../formats/openclaw/prompt.js';
+import { defined } from '../json-fields.js';
 import { contentText } from '../rules/content.js';
 import {
   headerStartsNewSession,
@@ -51,6 +52,9 @@ export function createHeaderStage(
   return { write, finish() {}, state: () => ({ ...facts }) };
 }
 
+/** The session's own model writes these. */
+const SUMMARIES = new Set<unknown>(['compaction', 'branch_summary']);
+
 /** Updates the facts, and gives a message its `origin` or its model. The index learns from events the same way. */
 export function learnFrom(facts: SessionFacts, event: TranscriptEvent): void {
   if (event.parentToolUseId !== undefined) {
@@ -67,6 +71,8 @@ export function learnFrom(facts: SessionFacts, event: TranscriptEvent): void {
     noteModel(facts, readSnapshot(event.customType, event.data) ?? {});
   } else if (event.type === 'session_info') {
     noteName(facts, event.name);
+  } else if (event.type === 'usage' && event.model === undefined && SUMMARIES.has(event.kind)) {
+    Object.assign(event, defined({ provider: facts.provider, model: facts.model }));
   }
 }
 

@@ -27,7 +27,7 @@ export class StoreCollection implements Collection {
   readonly name = 'the store';
   readonly #query: Query;
   readonly #store: ObservedStore;
-  #snapshot: Snapshot = { sessions: [], transcripts: [], problems: [], searched: [] };
+  #snapshot: Snapshot = { sessions: [], transcripts: [], problems: [], gaps: [], searched: [] };
 
   constructor(query: Query) {
     this.#query = query;

@@ -1,6 +1,5 @@
 // Every key, once: both the help and the handling come from this table.
-import type { Motion } from './cursor.js';
-import { clamp } from './cursor.js';
+import { clamp, type Motion } from './cursor.js';
 import * as list from './list.js';
 import { panesOf } from './panes.js';
 import * as reader from './reader.js';

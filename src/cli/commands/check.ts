@@ -11,7 +11,7 @@ import { openRedaction, type RedactValues } from '../redaction.js';
 import { printSheet, REPORT_FORMATS, reportFlags } from '../report-output.js';
 import { nothingFound, queryOf, readQuietly, storeFlags } from '../store-flags.js';
 
-const NO_STORE: Snapshot = { sessions: [], transcripts: [], problems: [], searched: [] };
+const NO_STORE: Snapshot = { sessions: [], transcripts: [], problems: [], gaps: [], searched: [] };
 
 export const command = defineCommand({
   usage: 'check [FILE|ID...] [FLAGS]',

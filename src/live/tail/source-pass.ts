@@ -28,7 +28,8 @@ export interface Delivery {
 interface Found {
   /** The same whenever and wherever it is read again. */
   identity: string;
-  event?: TranscriptEvent;
+  /** The entry's event, and any `usage` event that is part of it. */
+  events?: TranscriptEvent[];
 }
 
 const HEADER = '\nheader';
@@ -57,8 +58,12 @@ export class SourcePass {
       shortCut: mode === 'skim' ? takingIds((identity) => this.#found.push({ identity })) : undefined,
       onInput: (input) => this.#begin(input),
     };
-    const find = (event: TranscriptEvent): void => void this.#found.push({ identity: this.#identify(event), event });
-    this.#reader = createReader(find, { file: sourceName(transcript.source), imageData }, hooks, from.reader);
+    this.#reader = createReader(
+      (event) => this.#find(event),
+      { file: sourceName(transcript.source), imageData },
+      hooks,
+      from.reader,
+    );
   }
 
   /** An entry is noted only as its events are taken, so a checkpoint taken between any two is exact. */
@@ -96,6 +101,12 @@ export class SourcePass {
     if (this.#repeats.size > 0) this.#repeats.clear();
   }
 
+  #find(event: TranscriptEvent): void {
+    const isPart = event.type === 'usage' && event.id === undefined && event.side && this.#repeats.size > 0;
+    if (!isPart || !this.#found.at(-1)?.events?.push(event))
+      this.#found.push({ identity: this.#identify(event), events: [event] });
+  }
+
   #identify(event: TranscriptEvent): string {
     if (event.type === 'session' && event.id !== undefined) return HEADER;
     const identity = asText(event.id) ?? identityOf(this.#input);
@@ -106,17 +117,17 @@ export class SourcePass {
 
   *#note(): Generator<Delivery> {
     let feed: Feed | undefined;
-    for (const { identity, event } of this.#found.splice(0)) {
-      if (event && identity === HEADER) feed = this.#enter(event);
+    for (const { identity, events: stored } of this.#found.splice(0)) {
+      if (stored && identity === HEADER) feed = this.#enter(stored[0]!);
       feed ??= this.#feeds.open(this.#session);
       this.#firstSession ??= feed.session;
-      if (!event || this.#mode === 'skim') {
+      if (!stored || this.#mode === 'skim') {
         feed.skim(identity);
         continue;
       }
       const isNew = feed.add(identity);
       if (!isNew && !feed.isBehind) continue;
-      const events = feed.write(event);
+      const events = stored.flatMap((event) => feed!.write(event));
       if (isNew && this.#mode === 'deliver') yield { events, feed };
     }
   }

@@ -127,7 +127,7 @@ export class TailRun {
     const began = performance.now();
     const listing = await this.#target.list();
     for (const problem of listing.problems) this.#report(problem);
-    const transcripts = listing.transcripts
+    const transcripts = withoutSpareCopies(listing.transcripts)
       .filter((transcript) => this.#target.selects(transcript) || this.#follower.knows(transcript))
       .sort((a, b) => a.time - b.time || Number(a.role === 'live') - Number(b.role === 'live'));
     this.#follower.keepOnly(transcripts);
@@ -195,4 +195,11 @@ export class TailRun {
     const key = `${problem.source} ${problem.message}`;
     if (this.#reported.size < this.#reported.add(key).size) this.#options.onProblem?.(problem);
   }
+}
+
+/** A backup is followed only if nothing else holds its session. */
+function withoutSpareCopies(transcripts: Transcript[]): Transcript[] {
+  if (!transcripts.some(({ role }) => role === 'copy')) return transcripts;
+  const held = new Set(transcripts.filter(({ role }) => role !== 'copy').map(({ agent, id }) => `${agent}/${id}`));
+  return transcripts.filter(({ role, agent, id }) => role !== 'copy' || !held.has(`${agent}/${id}`));
 }

@@ -1,12 +1,12 @@
 import type { UsageTotals } from '../../../transforms/events.js';
-import { addTotals, emptyTotals, roundCost, roundDollars } from '../../../transforms/rules/usage.js';
+import { addTotals, emptyTotals, hasFigures, roundCost, roundDollars } from '../../../transforms/rules/usage.js';
 import type { PeriodOf } from '../../scan/call-math.js';
-import { hasScope, scopeFilter, timeFilter, type Filters } from '../../store/filters.js';
+import { hasScope, scopeFilter, sessionFilter, timeFilter, type Filters } from '../../store/filters.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 import type { Snapshot } from '../../store/store.js';
 import { callsOf, type Run as CallRun } from '../../store/usage/session-usage.js';
 import { Calendar } from '../calendar.js';
-import { coverageOf, type Coverage } from '../query.js';
+import { coverageOfSome, type Coverage } from '../query.js';
 import { DIMENSION_NAMES, DIMENSIONS, isTimeDimension, type CallFacts, type Dimension } from './dimensions.js';
 import type { Estimator, Prices } from './prices.js';
 
@@ -75,13 +75,26 @@ export async function tallyUsage(
   const counting = { calendar, isInTime: timeFilter(options), periodOf: periodFinder(calendar, options), estimator };
   const isInScope = scopeFilter(options);
   const ownerOf = rollup ? ownerFinder(snapshot.sessions) : (stored: StoredSession) => stored;
-  const runs = snapshot.sessions.flatMap((stored) => {
+  const [isScoped, overlaps] = [hasScope(options), sessionFilter({ since: options.since, until: options.until })];
+  const runs: Run[] = [];
+  const unmetered = new Map<StoredSession, number>();
+  for (const stored of snapshot.sessions) {
     const owner = ownerOf(stored);
-    return !hasScope(options) || isInScope(owner.session) ? runsOf(stored, owner, counting) : [];
-  });
+    if (isScoped && !isInScope(owner.session)) continue;
+    let replies = 0;
+    for (const run of runsOf(stored, owner, counting)) {
+      runs.push(run);
+      replies += run.figures.unmeteredCalls;
+    }
+    if (replies > 0 || (snapshot.gaps.length > 0 && overlaps(stored.session))) unmetered.set(stored, replies);
+  }
   const totals = noFigures(estimator);
   for (const { figures } of runs) addFigures(totals, figures);
-  const whole = { totals: rounded(totals), unpricedModels: unpricedModelsOf(runs), ...coverageOf(snapshot) };
+  const whole = {
+    totals: rounded(totals),
+    unpricedModels: unpricedModelsOf(runs),
+    ...coverageOfSome(snapshot, unmetered),
+  };
   return (by = ['day']) => ({ by, rows: group(runs, by), ...whole });
 }
 
@@ -98,13 +111,16 @@ export function unknownCalls({ unpricedCalls, estimatedCalls = 0 }: UsageFigures
 /** A sub-agent belongs to its nearest ancestor that is not one, or else to the last that is still stored. */
 function ownerFinder(sessions: StoredSession[]): (stored: StoredSession) => StoredSession {
   const byId = new Map<string | undefined, StoredSession>(sessions.map((stored) => [stored.session.id, stored]));
+  const owners = new Map<StoredSession, StoredSession>();
   return (stored) => {
     const visited = new Set<StoredSession>();
     let owner = stored;
-    while (owner.session.kind === 'subagent' && !visited.has(owner)) {
+    while (!owners.has(owner) && owner.session.kind === 'subagent' && !visited.has(owner)) {
       visited.add(owner);
       owner = byId.get(owner.session.parentId) ?? owner;
     }
+    owner = owners.get(owner) ?? owner;
+    for (const descendant of visited) owners.set(descendant, owner);
     return owner;
   };
 }
@@ -114,7 +130,7 @@ function runsOf({ usage }: StoredSession, owner: StoredSession, counting: Counti
   const runs: Run[] = [];
   for (const run of usage.runs(counting.periodOf)) {
     const { time, model, isHeartbeat, totals } = run;
-    if (!counting.isInTime(time)) continue;
+    if (!counting.isInTime(time) || !hasFigures(totals)) continue;
     const day = time === undefined ? undefined : counting.calendar.dayNumber(time);
     const figures = counting.estimator ? estimated(run, counting.estimator) : totals;
     runs.push({ day, provider: model.provider, model: model.model, owner, isHeartbeat, figures });
@@ -138,7 +154,7 @@ function periodFinder(calendar: Calendar, { since, until }: Filters): PeriodOf {
 function estimated(run: CallRun, estimator: Estimator): UsageFigures {
   const figures = { ...run.totals, estimatedCost: 0, estimatedCalls: 0 };
   for (const call of run.totals.unpricedCalls > 0 ? callsOf(run) : []) {
-    const isUnpriced = call.cost === undefined && call.pricedCalls === undefined;
+    const isUnpriced = call.cost === undefined && call.isCall;
     const estimate = isUnpriced ? estimator(call, run.model, call.callTime) : undefined;
     if (estimate !== undefined) addEstimate(figures, estimate, 1);
   }

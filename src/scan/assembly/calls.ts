@@ -1,26 +1,31 @@
 // Arithmetic over rows of model calls, laid out as ../call-rows.ts says. ../call-math.ts is the other side of this file.
 import { GOLDEN_RATIO } from './words';
 
-const ROW_BYTES: usize = 72;
+const ROW_BYTES: usize = 96;
 const COST: usize = 40;
 const TAG: usize = 48;
-const PRICED_CALLS: usize = 56;
+const KIND: usize = 56;
 const CALL_TIME: usize = 64;
 
-/** Calls, the four counts, cost and unpriced calls. */
-export const SUMS = memory.data(7 * 8, 8);
+const CALL: f64 = -1;
+const UNMETERED: f64 = -3;
+
+/** Calls, the four counts, cost, unpriced calls and unmetered ones. */
+export const SUMS = memory.data(8 * 8, 8);
 
 /** Adds up rows into `SUMS` for as long as they have one tag and lie in the period. Returns how many that was. */
 export function sumRun(start: usize, end: usize, startTime: f64, endTime: f64): u32 {
-  memory.fill(SUMS, 0, 7 * 8);
+  memory.fill(SUMS, 0, 8 * 8);
   let row = start;
   do {
-    const isCall = load<f64>(row, PRICED_CALLS) < 0;
+    const kind = load<f64>(row, KIND);
+    const isCall = kind < 0 && kind !== UNMETERED;
     const cost = load<f64>(row, COST);
     addToSum(0, f64(isCall));
     for (let count: usize = 1; count <= 4; count++) addToSum(count, load<f64>(row + count * 8));
     addToSum(5, max(cost, 0));
     addToSum(6, f64(isCall && cost < 0));
+    addToSum(7, f64(kind === UNMETERED));
     row += ROW_BYTES;
   } while (
     row < end &&
@@ -35,13 +40,13 @@ function addToSum(sum: usize, amount: f64): void {
   store<f64>(SUMS + sum * 8, load<f64>(SUMS + sum * 8) + amount);
 }
 
-/** Writes a hash of each call's time and counts, and 0 for spend. */
+/** Writes a hash of each call's time and counts, and 0 for any other kind of row. */
 export function hashCalls(start: usize, end: usize, hashes: usize): void {
   for (let row = start; row < end; row += ROW_BYTES, hashes += 4) {
     let hash = <u64>(<i64>load<f64>(row, CALL_TIME)) * GOLDEN_RATIO;
     for (let at: usize = 8; at < COST; at += 8)
       hash = (rotl<u64>(hash, 29) ^ <u64>(<i64>load<f64>(row + at))) * GOLDEN_RATIO;
-    store<u32>(hashes, load<f64>(row, PRICED_CALLS) < 0 ? max<u32>(1, <u32>(hash >> 32)) : 0);
+    store<u32>(hashes, load<f64>(row, KIND) === CALL ? max<u32>(1, <u32>(hash >> 32)) : 0);
   }
 }
 

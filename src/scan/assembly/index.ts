@@ -1,6 +1,6 @@
 // The scanner, in AssemblyScript. It validates each line as JSON and writes one row for it, holding the values of the
 // keys that JavaScript asked for. It knows nothing of what they mean. ../engine.ts is the other side of this file.
-import { toNumber, toTime } from './numbers';
+import { toHash, toNumber, toTime } from './numbers';
 import { BACKSLASH, firstSpecial, QUOTE, skipEscapedText, skipString } from './strings';
 import { CLOSE_BRACE, COLON, COMMA, OPEN_BRACE, skipSpace, skipValue } from './values';
 import { findWord, WORD_COUNT } from './words';
@@ -10,7 +10,7 @@ export { findNeedle } from './find';
 export { MARK, restoreStrings, STASH_END, stashKey, stashStrings } from './stash';
 
 const NEWLINE: u32 = 0x0a;
-const SLOT_COUNT: u32 = 16;
+const SLOT_COUNT: u32 = 24;
 
 // A row has 8 bytes of value for each slot, 2 bytes of kind for each slot, the line's end, and its shape.
 const KINDS: usize = SLOT_COUNT * 8;
@@ -44,6 +44,8 @@ export const TAKE_TIME: u8 = 2;
 export const ENTER: u8 = 3;
 /** The key's presence leaves the line to the decoder. */
 export const DECLINE: u8 = 4;
+/** A text becomes the number that `hashText` gives for it. */
+export const TAKE_HASH: u8 = 5;
 
 /** An action and a slot for each word, in the object of each slot. The root object comes after the last. */
 const FIELDS = memory.data(<i32>((SLOT_COUNT + 1) * WORD_COUNT * 2));
@@ -110,13 +112,13 @@ function scanValue(start: usize, field: usize, row: usize): usize {
     store<u16>(row + slot * 2, OBJECT, KINDS);
     return scanObject(start, slot, row);
   }
-  if (first === QUOTE) return scanString(start, action === TAKE_TIME, row, slot);
+  if (first === QUOTE) return scanString(start, action, row, slot);
   const end = skipValue(start);
-  if (end !== 0) storeNumber(row, slot, toNumber(start, end), start, end);
+  if (end !== 0) storeNumber(row, slot, action === TAKE_HASH ? NaN : toNumber(start, end), start, end);
   return end;
 }
 
-function scanString(start: usize, isTime: bool, row: usize, slot: u32): usize {
+function scanString(start: usize, action: u8, row: usize, slot: u32): usize {
   const text = start + 1;
   const stop = firstSpecial(text);
   if (load<u8>(stop) !== QUOTE) {
@@ -124,8 +126,8 @@ function scanString(start: usize, isTime: bool, row: usize, slot: u32): usize {
     storePair(row, slot, SPAN, start, end);
     return end;
   }
-  if (isTime) {
-    storeNumber(row, slot, toTime(text, stop - text), start, stop + 1);
+  if (action === TAKE_TIME || action === TAKE_HASH) {
+    storeNumber(row, slot, action === TAKE_TIME ? toTime(text, stop - text) : toHash(text, stop), start, stop + 1);
   } else {
     const word = findWord(text, stop - text, true);
     if (word < 0) storePair(row, slot, SPAN, start, stop + 1);

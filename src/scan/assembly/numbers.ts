@@ -86,3 +86,19 @@ function daysSinceEpoch(year: i32, month: i32, day: i32): i32 {
   const dayOfYear = (153 * ((month + 9) % 12) + 2) / 5 + day - 1;
   return years * 365 + years / 4 - years / 100 + years / 400 + dayOfYear - 719468;
 }
+
+/** What transforms/rules/hash.ts gives, for a text in ASCII that is not empty. */
+export function toHash(start: usize, end: usize): f64 {
+  let low: u32 = 0x811c9dc5;
+  let high: u32 = 0x27d4eb2f;
+  let seen: u32 = 0;
+  for (let at = start; at < end; at++) {
+    const code: u32 = load<u8>(at);
+    seen |= code;
+    low = (low ^ code) * 0x9e3779b1;
+    low ^= low >> 15;
+    high = (high ^ code) * 0x85ebca77;
+    high ^= high >> 13;
+  }
+  return start === end || seen >= 0x80 ? NaN : <f64>(((high ^ low) * 0xc2b2ae3d) >> 11) * 4294967296 + <f64>low;
+}

@@ -1,5 +1,7 @@
 // One session can be stored several times: as rows and a restored file, with a trim copy, or under two roots.
+import type { SessionInfo } from '../../apps/app.js';
 import type { Transcript } from '../../apps/catalog.js';
+import { stemOfFile } from '../../disk/paths.js';
 import { isSameSession, refOf, type SessionRef } from '../../read/session-ref.js';
 import { CALL_WIDTH } from '../../scan/call-rows.js';
 import type { SessionDigest } from '../../scan/digest.js';
@@ -52,7 +54,7 @@ function partsOf({ transcript, digest, isEncoded }: Scanned): Part[] {
 }
 
 function rank({ transcript: { source, role } }: Part): number {
-  return role === 'live' ? preferenceOf(source) : role === 'trim' ? 11 : 10;
+  return role === 'live' ? preferenceOf(source) : role === 'copy' ? 12 : role === 'trim' ? 11 : 10;
 }
 
 /** Of two parts that share an id: a topic keeps its file's name across resets. */
@@ -62,7 +64,27 @@ function isCopy(listed: Part, other: Part): boolean {
   // A trim can cost the live file its header.
   return (
     other.transcript.role === 'trim' ||
+    other.transcript.role === 'copy' ||
     preferenceOf(listed.ref.source) !== preferenceOf(other.ref.source) ||
     listed.session.first === other.session.first
   );
+}
+
+export function sessionInfoOf(copies: Copies): SessionInfo | undefined {
+  return copies.find(({ transcript, ref }) => transcript.info && ref.isFirst)?.transcript.info;
+}
+
+/** The parent that the app's index or the header names. */
+export function namedParentOf(copies: Copies): string | undefined {
+  return sessionInfoOf(copies)?.parentId ?? idInHeader(copies[0]);
+}
+
+/** Those whose text is the session's. A backup's is not, unless nothing else holds the session. */
+export function textCopiesOf(copies: Copies): Part[] {
+  return copies.filter(({ transcript }, at) => at === 0 || transcript.role !== 'copy');
+}
+
+function idInHeader({ transcript, session }: Part): string | undefined {
+  const { parentSession } = session.facts;
+  return parentSession && (transcript.app.idOf?.(parentSession) ?? stemOfFile(parentSession.split(/[\\/]/).at(-1)!));
 }

@@ -1,4 +1,4 @@
-import { sessionInfoOf } from './session.js';
+import { sessionInfoOf } from './copies.js';
 import type { StoredSession } from './stored-session.js';
 
 /** The sessions that an id, a session key, `latest` or the start of an id can mean. They come newest first. */

@@ -1,6 +1,4 @@
-import { stemOfFile } from '../../disk/paths.js';
-import type { Part } from './copies.js';
-import { sessionInfoOf } from './session.js';
+import { namedParentOf, sessionInfoOf } from './copies.js';
 import type { StoredSession } from './stored-session.js';
 
 /** Sets `parentId` wherever the parent can be told. The sessions come oldest first, and a parent is always older. */
@@ -12,7 +10,7 @@ export function linkParents(oldestFirst: StoredSession[]): void {
     const { session, copies } = stored;
     const info = sessionInfoOf(copies);
     const byFile = info?.parentFile && (idsByFile ??= idsOfFiles(oldestFirst)).get(info.parentFile);
-    const named = info?.parentId ?? byFile ?? idInHeader(copies[0]);
+    const named = info?.parentId ?? byFile ?? namedParentOf(copies);
     const parentId =
       named ?? (session.parentKey && (latestByKey.get(session.parentKey) ?? running(keyless, stored))?.session.id);
     if (parentId !== undefined && parentId !== session.id) session.parentId = parentId;
@@ -23,11 +21,6 @@ export function linkParents(oldestFirst: StoredSession[]): void {
 
 function idsOfFiles(sessions: StoredSession[]): Map<string, string> {
   return new Map(sessions.flatMap(({ session, copies }) => copies.map(({ ref }) => [ref.source.path, session.id])));
-}
-
-function idInHeader({ transcript, session }: Part): string | undefined {
-  const { parentSession } = session.facts;
-  return parentSession && (transcript.app.idOf?.(parentSession) ?? stemOfFile(parentSession.split(/[\\/]/).at(-1)!));
 }
 
 /** Older releases forget a key's earlier sessions. The parent is then the one chat that was under way at the time. */

@@ -7,7 +7,7 @@ import { primaryModel, sumTotals } from '../../../transforms/rules/usage.js';
 import { kindOfSession, type SessionInfo, type SessionKind } from '../../apps/app.js';
 import type { Source } from '../../sources/source.js';
 import type { SessionUsage } from '../usage/session-usage.js';
-import type { Copies } from './copies.js';
+import { sessionInfoOf, type Copies } from './copies.js';
 
 export interface Session {
   /** Unique in a store. Where two sessions share an id, the later one has `~` and a suffix after it. */
@@ -29,6 +29,8 @@ export interface Session {
   archived: boolean;
   /** User and assistant messages. */
   messages: number;
+  /** How many stretches between resets it holds. */
+  conversations?: number | undefined;
   /** The calls credited to it: a copy of a call in a later session is not counted again. */
   usage: UsageTotals;
   primaryModel?: string | undefined;
@@ -44,10 +46,6 @@ export function startOf(copies: Copies): number | undefined {
   if (header) return header.session.facts.started;
   const first = Math.min(...copies.map(({ session }) => session.first ?? Infinity));
   return first === Infinity ? undefined : first;
-}
-
-export function sessionInfoOf(copies: Copies): SessionInfo | undefined {
-  return copies.find(({ transcript, ref }) => transcript.info && ref.isFirst)?.transcript.info;
 }
 
 export function describeSession(
@@ -77,6 +75,7 @@ export function describeSession(
     durationMs: Math.max(0, (session.last ?? 0) - (started ?? 0)),
     archived: transcript.role !== 'live' || info.isArchived === true,
     messages: session.messages,
+    conversations: session.conversations?.length ?? 1,
     usage: sumTotals(models.map(({ totals }) => totals)),
     primaryModel:
       primaryModel(models.map(({ name, totals }) => ({ model: name.model, calls: totals.calls }))) ?? session.lastModel,

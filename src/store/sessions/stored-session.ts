@@ -1,5 +1,7 @@
 // From scanned transcripts to the sessions of a store.
+import type { UsageTotals } from '../../../transforms/events.js';
 import { hashText } from '../../../transforms/rules/hash.js';
+import { sumTotals } from '../../../transforms/rules/usage.js';
 import { creditCalls } from '../usage/credit-calls.js';
 import type { SessionUsage } from '../usage/session-usage.js';
 import { groupCopies, type Copies, type Scanned } from './copies.js';
@@ -7,6 +9,17 @@ import { linkParents } from './parents.js';
 import { describeSession, fallbackTitle, startOf, type Session } from './session.js';
 
 export type { Scanned };
+
+/** The stretch of a session between resets. The `reset` entry is its first. */
+export interface StoredConversation {
+  /** From its own first prompt. */
+  title: string | undefined;
+  /** Epoch milliseconds of its earliest and latest entry. */
+  first: number | undefined;
+  last: number | undefined;
+  messages: number;
+  usage: UsageTotals;
+}
 
 export class StoredSession {
   readonly copies: Copies;
@@ -27,6 +40,21 @@ export class StoredSession {
   /** Those of a snapshot are worked out when the first is asked for, since plain totals need none. */
   get session(): Session {
     return this.#describe(this);
+  }
+
+  /** In order. There is one more than the session has resets, so one may be empty. */
+  get conversations(): StoredConversation[] {
+    const { session: digest } = this.copies[0];
+    const runs = this.usage.runs();
+    return (digest.conversations ?? [{ ...digest, title: undefined }]).map(
+      ({ title, first, last, messages }, at, all) => ({
+        title: all.length === 1 ? this.session.title : title,
+        first,
+        last,
+        messages,
+        usage: sumTotals(runs.filter(({ conversation }) => conversation === at).map(({ totals }) => totals)),
+      }),
+    );
   }
 }
 

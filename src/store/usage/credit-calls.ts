@@ -1,26 +1,41 @@
 // Credits each model call to one session, so that the sessions add up to the total.
 import { CallSet, modelKey } from '../../../transforms/rules/call-set.js';
+import type { ModelName } from '../../../transforms/rules/session-facts.js';
 import { callsPricedBy } from '../../../transforms/rules/usage.js';
 import { callMath } from '../../scan/call-math.js';
-import { Call, CALL_WIDTH, COST_COLUMN } from '../../scan/call-rows.js';
+import { Call, CALL_WIDTH, COLUMNS, KINDS } from '../../scan/call-rows.js';
+import type { SessionDigest } from '../../scan/digest.js';
 import type { Copies, Part } from '../sessions/copies.js';
+import { dropChildSpend } from './child-spend.js';
 import { SessionUsage, type CallRange } from './session-usage.js';
 
 /** The usage of each session: those of its calls that no session before it had. */
 export function creditCalls(oldestFirst: Copies[]): SessionUsage[] {
-  const ranges = oldestFirst.flat().map(rangeOf);
+  const ranges = oldestFirst.flatMap((copies) => copies.map((part) => rangeOf(part, copies[0])));
   const suspects = callMath().findSuspects(ranges);
   const crediting = new Crediting();
   const credited = ranges.map((range, at) => crediting.credit(range, suspects[at]!));
   let next = 0;
-  return oldestFirst.map(({ length }) => new SessionUsage(credited.slice(next, (next += length))));
+  const bySession = oldestFirst.map(({ length }) => credited.slice(next, (next += length)));
+  if (crediting.hasToolSpend) dropChildSpend(oldestFirst, bySession);
+  return bySession.map((own) => new SessionUsage(own));
 }
 
-function rangeOf({ digest, session, endCall }: Part): CallRange {
-  return { rows: digest.calls, from: session.firstCall, end: endCall, models: digest.models };
+function rangeOf(part: Part, listed: Part): CallRange {
+  const { digest, session, endCall } = part;
+  const conversations = part === listed ? undefined : matchConversations(session, listed.session);
+  return { rows: digest.calls, from: session.firstCall, end: endCall, models: digest.models, conversations };
+}
+
+/** A copy may lack resets, or have more, so its conversations are placed by when they ended. */
+function matchConversations(copy: SessionDigest, listed: SessionDigest): number[] {
+  return (copy.conversations ?? [copy]).map(({ last = 0 }) =>
+    Math.max(0, listed.conversations?.findLastIndex(({ first = Infinity }) => first < last) ?? 0),
+  );
 }
 
 class Crediting {
+  hasToolSpend = false;
   readonly #seen = new CallSet();
   readonly #call = new Call();
 
@@ -32,12 +47,10 @@ class Crediting {
       const call = this.#call.read(range.rows, row);
       const { provider, model } = range.models[call.model]!;
       const key = modelKey(provider, model);
-      const isSpend = call.pricedCalls !== undefined;
-      const isNew = isSpend
-        ? this.#seen.addSpend(call.callTime, key, call)
-        : this.#seen.addCall(call.callTime, key, call);
+      const isNew = this.#seen[call.isCall ? 'addCall' : 'addSpend'](call.callTime, key, call, call.response);
       if (!isNew) repeats.add(row);
-      hasSpend ||= isSpend;
+      hasSpend ||= call.kind > 0 || call.kind === KINDS.toolCall;
+      this.hasToolSpend ||= call.kind === KINDS.toolCall;
     }
     if (repeats.size === 0 && !hasSpend) return range;
 
@@ -47,19 +60,20 @@ class Crediting {
       if (!repeats.has(row))
         rows.set(range.rows.subarray(row * CALL_WIDTH, (row + 1) * CALL_WIDTH), end++ * CALL_WIDTH);
     }
-    if (hasSpend) this.#applySpend(rows, end);
-    return { rows, from: 0, end, models: range.models };
+    if (hasSpend) this.#applySpend(rows, end, range.models);
+    return { ...range, rows, from: 0, end };
   }
 
   /** Sets cost 0 on the calls that a later `usage` event covers. */
-  #applySpend(rows: Float64Array, end: number): void {
-    const unpricedByModel: number[][] = [];
+  #applySpend(rows: Float64Array, end: number, models: ModelName[]): void {
+    const unpricedByModel = new Map<number, number[]>();
     for (let row = 0; row < end; row++) {
-      const { model, cost, pricedCalls } = this.#call.read(rows, row);
-      const unpriced = (unpricedByModel[model] ??= []);
-      if (pricedCalls === undefined && cost === undefined) unpriced.push(row);
-      const priced = unpriced.splice(unpriced.length - callsPricedBy(pricedCalls ?? 0, unpriced.length));
-      for (const call of priced) rows[call * CALL_WIDTH + COST_COLUMN] = 0;
+      const { model, cost, kind, isCall } = this.#call.read(rows, row);
+      const key = modelKey(models[model]!.provider, models[model]!.model);
+      const unpriced = unpricedByModel.get(key) ?? unpricedByModel.set(key, []).get(key)!;
+      if (isCall && cost === undefined) unpriced.push(row);
+      const priced = unpriced.splice(unpriced.length - callsPricedBy(Math.max(0, kind), unpriced.length));
+      for (const call of priced) rows[call * CALL_WIDTH + COLUMNS.cost] = 0;
     }
   }
 }

@@ -1,18 +1,22 @@
 import type { ModelTotals, UsageTotals } from '../../../transforms/events.js';
 import { defined } from '../../../transforms/json-fields.js';
-import type { ModelName } from '../../../transforms/rules/session-facts.js';
-import { addTotals, roundCost } from '../../../transforms/rules/usage.js';
+import type { ModelName, ServedBy } from '../../../transforms/rules/session-facts.js';
+import { addTotals, hasFigures, roundCost } from '../../../transforms/rules/usage.js';
 import { callMath, type PeriodOf, type RowRange } from '../../scan/call-math.js';
 import { Call } from '../../scan/call-rows.js';
 
 export interface CallRange extends RowRange {
-  models: ModelName[];
+  models: ServedBy[];
+  /** The session's conversation for each of this copy's, where those can differ. */
+  conversations?: number[] | undefined;
 }
 
-/** Neighbouring calls of one model and one period, either all in heartbeats or none. */
+/** Neighbouring calls of one model, conversation and period, either all in heartbeats or none. */
 export interface Run {
-  model: ModelName;
+  model: ServedBy;
   isHeartbeat: boolean;
+  /** An index into the session's conversations. */
+  conversation: number;
   /** Of its first call. */
   time: number | undefined;
   totals: UsageTotals;
@@ -37,8 +41,9 @@ export class SessionUsage {
     const runs: Run[] = [];
     for (const range of this.#ranges) {
       callMath().sumRuns(range, periodOf, (from, end, totals) => {
-        const { model, isHeartbeat, time } = first.read(range.rows, from);
-        runs.push({ model: range.models[model]!, isHeartbeat, time, totals, range, from, end });
+        const { model, isHeartbeat, time, conversation: own } = first.read(range.rows, from);
+        const conversation = range.conversations?.[own] ?? own;
+        runs.push({ model: range.models[model]!, isHeartbeat, conversation, time, totals, range, from, end });
       });
     }
     return runs;
@@ -50,9 +55,9 @@ export class SessionUsage {
     for (const { model: name, totals } of this.runs()) {
       const known = models.find((other) => other.name.model === name.model && other.name.provider === name.provider);
       if (known) addTotals(known.totals, totals);
-      else models.push({ name, totals });
+      else models.push({ name: { provider: name.provider, model: name.model }, totals });
     }
-    return models;
+    return models.filter(({ totals }) => hasFigures(totals));
   }
 
   /** The same, as a summary has it. */

@@ -7,7 +7,18 @@ import { asAmount } from '../../rules/usage.js';
 import { BLOCKS, mediaFields, TOOL_CALL_TYPES } from './schemas.js';
 
 export function decodeBlocks(content: unknown, keepsImages = false): Block[] {
-  return contentBlocks(content).map((block) => decodeBlock(block, keepsImages));
+  const blocks: Block[] = [];
+  for (const block of contentBlocks(content)) {
+    if (!isObject(block) || block.type !== 'toolResult') blocks.push(decodeBlock(block, keepsImages));
+    else for (const inner of outputIn(block)) blocks.push(decodeBlock(inner, keepsImages));
+  }
+  return blocks;
+}
+
+/** The Codex harness wraps a tool's output in a block of its own. */
+function outputIn(block: JsonObject): unknown[] {
+  const { text, content } = BLOCKS.toolResult.parse(block);
+  return contentBlocks(Array.isArray(content) && content.length > 0 ? content : text || content);
 }
 
 /** Recent releases keep a user's images outside the transcript, and list them in `__openclaw`. */

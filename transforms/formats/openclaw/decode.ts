@@ -1,7 +1,9 @@
 // From one stored entry to its event.
-import type { MessageEvent, ToolResultEvent, TranscriptEvent } from '../../events.js';
-import { asText, defined, type JsonObject } from '../../json-fields.js';
+import type { MessageEvent, ToolResultEvent, TranscriptEvent, Usage, UsageEvent } from '../../events.js';
+import { asText, defined, isObject, type JsonObject } from '../../json-fields.js';
 import { isoTime } from '../../rules/time.js';
+import { isCall, TOOL_SPEND } from '../../rules/usage.js';
+import { readUsage } from '../stored-usage.js';
 import { decodeBlocks, decodeMedia } from './blocks.js';
 import {
   entryTime,
@@ -13,7 +15,8 @@ import {
   readReply,
   readSpend,
 } from './entry-fields.js';
-import { ENTRIES, ROLES, treeFields, type EntryType } from './schemas.js';
+import { ENTRIES, keyFields, ROLES, treeFields, type EntryType } from './schemas.js';
+import { readSender } from './sender.js';
 import { hasToolFailed } from './tool-failure.js';
 
 type Place = Pick<TranscriptEvent, 'id' | 'parentId' | 'timestamp' | 'side'>;
@@ -21,6 +24,30 @@ type Place = Pick<TranscriptEvent, 'id' | 'parentId' | 'timestamp' | 'side'>;
 /** `kind` is what `kindOf` said of the entry. */
 export function decodeEntry(entry: JsonObject, kind: EntryType | 'unknown', keepsImages = false): TranscriptEvent {
   return defined(decodeFields(entry, kind, decodePlace(entry), keepsImages));
+}
+
+/** What an entry other than a reply spent: a tool that ran a model, or the call that wrote a summary. */
+export function decodeSpend(entry: JsonObject, event: TranscriptEvent): UsageEvent | undefined {
+  const isMessage = event.type === 'tool_result' || (event.type === 'message' && event.role !== 'assistant');
+  if (!isMessage && event.type !== 'compaction' && event.type !== 'branch_summary') return undefined;
+  const holder = isMessage && isObject((entry.message as JsonObject).usage) ? (entry.message as JsonObject) : entry;
+  const usage = readUsage(holder.usage);
+  if (!usage || (usage.totalTokens === 0 && !usage.cost)) return undefined;
+  const spend = spendOf(holder, usage, event.type === 'tool_result' ? TOOL_SPEND : event.type);
+  const messageTimestamp = isoTime(messageTime(entry));
+  // It is beside the entry in the tree, so that the entry stays the tip.
+  return defined({
+    type: 'usage',
+    parentId: event.id,
+    timestamp: event.timestamp,
+    side: true,
+    messageTimestamp,
+    ...spend,
+  });
+}
+
+function spendOf(holder: JsonObject, usage: Usage, kind: string): Omit<UsageEvent, 'type'> {
+  return { ...readModelName(holder), usage, pricedCalls: 0, call: isCall(usage) || undefined, kind };
 }
 
 /** A record of no known format. It keeps its place in the tree, if it has OpenClaw's fields for one. */
@@ -53,6 +80,8 @@ function decodeFields(
       const spend = readSpend(entry.customType, entry.data);
       return spend ? { type: 'usage', ...place, ...spend } : { type, ...place, ...ENTRIES.custom.parse(entry) };
     }
+    case 'usage':
+      return { type, ...place, ...spendOf(entry, readUsage(entry.usage)!, ENTRIES.usage.parse(entry).kind || 'other') };
     case 'custom_message':
       return { type, ...place, ...ENTRIES[type].parse(entry), blocks: decodeBlocks(entry.content, keepsImages) };
     case 'unknown':
@@ -78,18 +107,22 @@ function decodeMessage(
   }
 
   const messageTimestamp = isoTime(messageTime(entry));
+  const { idempotencyKey, __openclaw: { mirrorIdentity } = {} } = keyFields.parse(message);
   if (role === 'assistant') {
     const { provider, model, usage, synthetic } = readReply(entry, message);
-    const { api, responseId, stopReason, errorMessage } = ROLES.assistant.parse(message);
+    const { api, responseId, responseModel, stopReason, errorMessage } = ROLES.assistant.parse(message);
     // oxfmt-ignore
     return {
       type: 'message', id, parentId, timestamp, side, messageTimestamp, role, blocks,
-      provider, model, api, responseId, stopReason, errorMessage, usage, synthetic: synthetic || undefined,
+      provider, model, api, responseId, responseModel, stopReason, errorMessage, usage, synthetic: synthetic || undefined,
+      idempotencyKey, mirrorIdentity,
     };
   }
   const event = { type: 'message', id, parentId, timestamp, side, messageTimestamp, role, blocks } as const;
   if (role === 'user') {
-    return { ...event, blocks: blocks.concat(decodeMedia(message.__openclaw)), provenance: readProvenance(message) };
+    const [provenance, sender] = [readProvenance(message), readSender(message)];
+    const withMedia = blocks.concat(decodeMedia(message.__openclaw));
+    return { ...event, blocks: withMedia, provenance, sender, idempotencyKey, mirrorIdentity };
   }
   return { ...event, role: role === 'hookMessage' ? 'custom' : role, ...ROLES.other.parse(message) };
 }

@@ -3,8 +3,8 @@ import type { Usage } from '../../events.js';
 import { asObject, asText, isObject, type JsonObject } from '../../json-fields.js';
 import type { Header, ModelName } from '../../rules/session-facts.js';
 import { readTime } from '../../rules/time.js';
-import { asAmount } from '../../rules/usage.js';
-import { readUsage } from '../stored-usage.js';
+import { asAmount, isCall } from '../../rules/usage.js';
+import { asCount, readUsage } from '../stored-usage.js';
 import { ENTRIES, type EntryType } from './schemas.js';
 
 export type EntryKind = EntryType | 'unknown' | 'trajectory' | 'invalid';
@@ -33,6 +33,7 @@ export function kindOf(entry: JsonObject): EntryKind {
   if (entry.traceSchema !== undefined) return 'trajectory';
   if (entry.type === 'message') return roleOf(entry) === undefined ? 'invalid' : 'message';
   if (entry.type === undefined && roleOf(entry) !== undefined) return 'message';
+  if (entry.type === 'usage' && !isObject(entry.usage)) return 'unknown';
   return isEntryType(entry.type) ? entry.type : 'unknown';
 }
 
@@ -74,16 +75,24 @@ export function readSpend(customType: unknown, data: unknown): Spend | undefined
   return usage && { ...readModelName(data), usage, pricedCalls: Math.floor(asAmount(data.pricedCalls) ?? 0) };
 }
 
+/** The Claude SDK's name for what it wrote itself, and the Codex harness's for history that it imported. */
+const NO_MODEL = new Set<unknown>(['<synthetic>', 'native-history']);
+
 export function readReply(entry: JsonObject, message: JsonObject): Reply {
   const provider = asText(message.provider) ?? asText(entry.provider);
   const model = asText(message.model) ?? asText(entry.model);
   return {
     provider,
     model,
-    usage: readUsage(message.usage) ?? readUsage(entry.usage),
-    // `<synthetic>` is the Claude SDK's name for the same thing.
-    synthetic: provider === 'openclaw' || model === '<synthetic>' || Boolean(message.openclawDeliveryMirror),
+    usage: markTurnSum(readUsage(message.usage) ?? readUsage(entry.usage), message),
+    synthetic: provider === 'openclaw' || NO_MODEL.has(model) || Boolean(message.openclawDeliveryMirror),
   };
+}
+
+/** The Codex harness stores the sum of a turn's calls on its last reply. */
+function markTurnSum(usage: Usage | undefined, message: JsonObject): Usage | undefined {
+  if (!isCall(usage) || asObject(message.__openclaw)?.mirrorOrigin !== 'codex-app-server') return usage;
+  return { ...usage, promptTokens: asCount(asObject(asObject(message.usage)?.contextUsage)?.promptTokens) ?? 0 };
 }
 
 export function readProvenance(message: JsonObject): string | undefined {

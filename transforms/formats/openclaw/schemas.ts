@@ -29,20 +29,32 @@ export const ENTRIES = {
   label: z.object({ targetId: text, label: text }),
   session_info: z.object({ name: text }),
   reset: z.object({ reason: text, firstKeptEntryId: text }),
+  usage: z.object({ kind: text }),
   leaf: z.object({ targetId: reference, appendParentId: reference }),
 };
 
 /** By a message's `role`. `other` is a shell command, a summary, an extension's note, or a role that is not known. */
 export const ROLES = {
-  assistant: z.compile(z.object({ api: text, responseId: text, stopReason: text, errorMessage: text })),
+  assistant: z.compile(
+    z.object({ api: text, responseId: text, responseModel: text, stopReason: text, errorMessage: text }),
+  ),
   toolResult: z.compile(z.object({ toolCallId: text, toolUseId: text, toolName: text, details: json })),
   other: z.object({ customType: text, display: flag, details: json, command: text, exitCode: number, cancelled: flag }),
 };
+
+/** Of user messages and replies. */
+export const keyFields = z.compile(
+  z.object({ idempotencyKey: text, __openclaw: lenient(z.object({ mirrorIdentity: text, mirrorOrigin: text })) }),
+);
+
+/** Oh My Pi keeps a session's name on a line of its own, before the header. */
+export const titleLine = z.object({ type: z.literal('title'), v: z.number(), title: z.string() });
 
 /** By a content block's `type`. A `text` block has only its text. */
 export const BLOCKS = {
   toolCall: z.compile(z.object({ id: text, name: text, arguments: json, input: json, partialJson: json })),
   thinking: z.compile(z.object({ thinking: text, text, thinkingSignature: text, signature: text, redacted: flag })),
+  toolResult: z.object({ text, content: json }),
   redacted_thinking: z.object({ data: text }),
   /** The Messages API keeps these in a `source`. */
   image: z.object({ data: text, mimeType: text, media_type: text, url: text, path: text }),

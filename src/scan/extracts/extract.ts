@@ -1,0 +1,15 @@
+import type { StageLike } from '../../../transforms/define-stage.js';
+import type { TranscriptEvent } from '../../../transforms/events.js';
+
+/**
+ * What a report needs of every entry, in a form small enough to keep. It runs on the scanner's threads, and the index
+ * holds its result, so a transcript is not read again until it changes.
+ */
+export interface Extract<Value = unknown> {
+  /** Its key in registry.ts, and part of its index file's name. */
+  name: string;
+  /** More stages for its events to go through first. */
+  stages?: StageLike[] | undefined;
+  /** For one session of one source. It gets every event, with its `line`, up to and including the summary. */
+  create(): { write(event: TranscriptEvent): void; finish(): Value };
+}

@@ -1,0 +1,4 @@
+import type { Extract } from './extract.js';
+
+/** By name, so that a worker can load the one that it is asked for. Raise `INDEX_VERSION` when one changes. */
+export const EXTRACTS: Record<string, () => Promise<Extract>> = {};
