@@ -22,7 +22,15 @@ export interface StoredTranscript {
   entry?: IndexEntry | undefined;
 }
 
-export async function listDatabase(path: string): Promise<StoredTranscript[]> {
+export interface DatabaseListing {
+  transcripts: StoredTranscript[];
+  /** The entries that show tokens for a session of which the database holds nothing. */
+  orphans: IndexEntry[];
+  /** The agent that created it. Others may share it. */
+  owner?: string | undefined;
+}
+
+export async function listDatabase(path: string): Promise<DatabaseListing> {
   const database = await Database.open(path);
   try {
     // Otherwise a session that moves between two of the tables could be in neither.
@@ -32,16 +40,23 @@ export async function listDatabase(path: string): Promise<StoredTranscript[]> {
   }
 }
 
-function listAll(database: Database): StoredTranscript[] {
+function listAll(database: Database): DatabaseListing {
   if (!database.has(EVENTS, 'session_id', 'seq')) {
     const version = Number(database.sql.all('PRAGMA user_version')[0]?.user_version);
-    if (version <= KNOWN_SCHEMA_VERSION && !database.has(EVENTS)) return [];
+    if (version <= KNOWN_SCHEMA_VERSION && !database.has(EVENTS)) return { transcripts: [], orphans: [] };
     throw new Error(`its layout (schema ${version}) is unknown to this clawparse. Upgrade clawparse`);
   }
   const entries = readEntries(database);
-  return [...listRows(database), ...listArchives(database, 'archive'), ...listArchives(database, 'cold')].map(
-    (stored) => ({ ...stored, entry: stored.entry ?? entries.get(stored.sessionId) }),
-  );
+  const all = [...listRows(database), ...listArchives(database, 'archive'), ...listArchives(database, 'cold')];
+  const held = new Set(all.map(({ sessionId }) => sessionId));
+  return {
+    transcripts: all.map((stored) => ({ ...stored, entry: stored.entry ?? entries.get(stored.sessionId) })),
+    // A key's figures are those of its current session.
+    orphans: [...entries].flatMap(([id, entry]) =>
+      entry.hasTokens && entry.sessionId === id && !held.has(id) ? entry : [],
+    ),
+    owner: database.select('schema_meta', 'agent_id').flatMap((row) => asText(row.agent_id) ?? [])[0],
+  };
 }
 
 function listRows(database: Database): StoredTranscript[] {
@@ -95,6 +110,7 @@ function readEntries(database: Database): Map<string, IndexEntry> {
     const own = {
       channel: asText(window.channel),
       parentKey: asText(window.spawned_by) ?? asText(window.parent_session_key),
+      isSpawned: asText(window.spawned_by) !== undefined || undefined,
       parentId: asText(window.previous_session_id),
       updatedAt: asAmount(window.updated_at),
     };

@@ -1,27 +1,34 @@
 // Finds the files under a state folder, an agent's folder or any folder of transcripts.
 import { statSync } from 'node:fs';
-import { basename, dirname, join, sep } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { causeOf } from '../../disk/errors.js';
 import { isFolder } from '../../disk/paths.js';
 import { hasDatabaseName } from '../../sources/sqlite/database-file.js';
-import { Catalog } from '../catalog.js';
-import { idFromFileName, readFileName, type TranscriptName } from './file-names.js';
+import type { SessionInfo } from '../app.js';
+import type { Catalog } from '../catalog.js';
+import { readStoreSetting } from './config.js';
+import { idFromFileName, idFromFolderName, readFileName, type TranscriptName } from './file-names.js';
+import { agentOfFolder, DATABASE_ENDING, placesOfStore, type Place } from './moved-store.js';
 import { SESSIONS_JSON } from './sessions-json.js';
-import { movedStore } from './state-folders.js';
+import { configFileOf, hasStateFolderName } from './state-folders.js';
 
-export interface Folder {
-  path: string;
-  agent: string | undefined;
+export interface Folder extends Place {
   transcripts: (TranscriptName & { name: string })[];
   databases: string[];
-  /** OpenClaw's session index, if the folder has one. */
-  index?: string | undefined;
+  /** OpenClaw's session index. Agents that share a folder may have one each. */
+  indexes: string[];
+  /** What lying in this folder says of a session. */
+  info?: SessionInfo | undefined;
 }
 
-const AGENT_DATABASE = 'openclaw-agent.sqlite';
+const AGENT_DATABASE = /^openclaw-agent\.sqlite$/;
+/** In any other folder. Beside an agent's own database, such a name is a backup of it. */
+const STORE_DATABASE = new RegExp(`^(?:openclaw-agent|sessions)${DATABASE_ENDING}`);
+const IMPORT_ARCHIVE = 'session-sqlite-import-archive';
 const MAX_DEPTH = 8;
 
-/** Copies of what is read elsewhere, and folders that hold no transcripts. */
-const SKIPPED_FOLDERS = /^(?:session-sqlite-import-archive|cold|skills-prompts|node_modules|\.git)$/;
+/** Cold storage is read through its database, and `subagent-artifacts` holds debug copies of Pi's sub-agents. */
+const SKIPPED_FOLDERS = /^(?:cold|subagent-artifacts|skills-prompts|node_modules|\.git)$/;
 
 export async function discover(root: string, catalog: Catalog): Promise<Folder[]> {
   if (!statSync(root).isDirectory()) {
@@ -39,9 +46,10 @@ export function folderOfFile(path: string, isDatabase = hasDatabaseName(path)): 
   const transcript = { name, role: 'live' as const, liveName: name, id: idFromFileName(name), ...readFileName(name) };
   return {
     path: dirname(path),
-    agent: agentOf(dirname(path)),
+    agent: agentOfFolder(dirname(path)),
     transcripts: isDatabase ? [] : [transcript],
     databases: isDatabase ? [path] : [],
+    indexes: [],
   };
 }
 
@@ -53,20 +61,26 @@ class Walk {
     this.#catalog = catalog;
   }
 
-  async any(path: string, depth: number): Promise<void> {
-    if (isFolder(join(path, 'agents')) || /^\.(?:openclaw|clawdbot|mol[td]bot)(?:-|$)/.test(basename(path))) {
+  async any(path: string, depth: number, info?: SessionInfo): Promise<void> {
+    if (info === undefined && (isFolder(join(path, 'agents')) || hasStateFolderName(path))) {
       await this.#state(path);
     } else if (
       basename(dirname(path)) === 'agents' &&
       ['sessions', 'agent'].some((name) => isFolder(join(path, name)))
     ) {
       this.#agent(path);
-    } else if (agentOf(path) !== undefined) {
+    } else if (agentOfFolder(path) !== undefined) {
       // People know `sessions/`, but later releases keep most of an agent's sessions beside it.
       this.#agent(dirname(path));
     } else {
-      const subfolders = this.#list(path, undefined).filter((name) => !SKIPPED_FOLDERS.test(name));
-      if (depth < MAX_DEPTH) for (const name of subfolders) await this.any(join(path, name), depth + 1);
+      // A state folder of any name has no `agents/` if its store was moved from the start.
+      if (depth === 0) await this.#movedStore(path, []);
+      const { folder, subfolders } = this.#list({ path }, info);
+      if (depth === MAX_DEPTH || subfolders.length === 0) return;
+      const files = new Map(folder.transcripts.toReversed().map(({ liveName, name }) => [liveName, name]));
+      for (const name of subfolders.filter((subfolder) => !SKIPPED_FOLDERS.test(subfolder))) {
+        await this.any(join(path, name), depth + 1, childrenIn(path, name, files) ?? info);
+      }
     }
   }
 
@@ -75,39 +89,62 @@ class Walk {
     const agents = this.#catalog
       .readFolder(join(path, 'agents'))
       .flatMap((entry) => (entry.isFile() ? [] : entry.name));
+    // First, since a folder is read once and the store may be one of those below.
+    await this.#movedStore(path, agents);
     for (const agent of agents) this.#agent(join(path, 'agents', agent));
-    this.#list(join(path, 'sessions'), 'main');
-    const store = await movedStore(path);
-    if (store === undefined) return;
-    for (const agent of new Set(['main', ...agents])) {
-      const index = store.replaceAll('{agentId}', agent);
-      this.#list(dirname(index), agent, basename(index));
+    this.#store({ path: join(path, 'sessions'), agent: 'main' });
+  }
+
+  async #movedStore(stateFolder: string, agents: string[]): Promise<void> {
+    const config = configFileOf(stateFolder);
+    if (config === undefined) return;
+    try {
+      const store = await readStoreSetting(config, stateFolder);
+      if (store === undefined) return;
+      for (const place of placesOfStore(store, stateFolder, agents.length > 0 ? agents : ['main'])) this.#store(place);
+    } catch (error) {
+      const message = `Cannot tell where it keeps the sessions: ${causeOf(error)}. Give their folder with --dir.`;
+      this.#catalog.problems.push({ code: 'unreadable', source: config, message });
     }
   }
 
   #agent(path: string): void {
-    for (const name of ['sessions', 'agent']) this.#list(join(path, name), basename(path));
+    this.#store({ path: join(path, 'sessions'), agent: basename(path) });
   }
 
-  /** Adds the folder's own files, and returns the names of its subfolders. */
-  #list(path: string, agent: string | undefined, indexName = SESSIONS_JSON): string[] {
-    const databaseNames = [AGENT_DATABASE, indexName.replace(/(?:\.json)?$/, '.sqlite')];
-    const folder: Folder = { path, agent, transcripts: [], databases: [] };
+  /** A store's folder, and those that OpenClaw keeps beside it. */
+  #store(place: Place): void {
+    const parent = dirname(place.path);
+    const isAgents = agentOfFolder(place.path) !== undefined;
+    for (const path of isAgents ? [join(parent, 'sessions'), join(parent, 'agent')] : [place.path]) {
+      this.#list({ ...place, path });
+    }
+    this.#list({ path: join(parent, IMPORT_ARCHIVE), agent: place.agent, isShared: place.isShared || !isAgents });
+  }
+
+  /** Adds the folder's own files. */
+  #list(place: Place, info?: SessionInfo): { folder: Folder; subfolders: string[] } {
+    const { path } = place;
+    const usualDatabase = agentOfFolder(path) === undefined ? STORE_DATABASE : AGENT_DATABASE;
+    const folder: Folder = { ...place, info, transcripts: [], databases: [], indexes: [] };
     const subfolders: string[] = [];
     for (const entry of this.#catalog.readFolder(path)) {
       const { name } = entry;
       const transcript = entry.isDirectory() ? undefined : readFileName(name);
       if (transcript) folder.transcripts.push({ name, ...transcript });
-      else if (name === indexName) folder.index = join(path, name);
-      else if (databaseNames.includes(name)) folder.databases.push(join(path, name));
+      else if (name === SESSIONS_JSON || place.index?.test(name)) folder.indexes.push(join(path, name));
+      else if (usualDatabase.test(name) || place.database?.test(name)) folder.databases.push(join(path, name));
       else if (entry.isDirectory() || (entry.isSymbolicLink() && isFolder(join(path, name)))) subfolders.push(name);
     }
     this.folders.push(folder);
-    return subfolders;
+    return { folder, subfolders };
   }
 }
 
-function agentOf(folder: string): string | undefined {
-  const [agents, agent, name] = folder.split(sep).slice(-3);
-  return agents === 'agents' && (name === 'sessions' || name === 'agent') ? agent : undefined;
+/** Pi's sub-agents lie, at any depth, in a folder that is named as their parent's file is. */
+function childrenIn(path: string, subfolder: string, files: Map<string, string>): SessionInfo | undefined {
+  const file = files.get(`${subfolder}.jsonl`);
+  if (file !== undefined) return { kind: 'subagent', parentFile: join(path, file) };
+  const parentId = idFromFolderName(subfolder);
+  return parentId === undefined ? undefined : { kind: 'subagent', parentId };
 }

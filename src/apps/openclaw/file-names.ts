@@ -11,18 +11,26 @@ export interface TranscriptName {
 }
 
 const STAMP = String.raw`\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d`;
-const TRANSCRIPT = new RegExp(
-  String.raw`^(.+)\.jsonl(?:\.(reset|deleted|bak)\.${STAMP}(?:\.\d+)?Z(?:\.[0-9a-f]{32})?)?(?:\.zst|\.gz)?$`,
-);
+const TRANSCRIPT = /^(.+)\.jsonl((?:[.~_ -].*?)??)(?:\.zst|\.gz)?$/;
+const ARCHIVE_SUFFIX = new RegExp(String.raw`^\.(reset|deleted|bak)\.${STAMP}(?:\.\d+)?Z(?:\.[0-9a-f]{32})?$`);
 const FORK_PREFIX = new RegExp(String.raw`^${STAMP}(?:-\d+)?Z_`);
-const SIDE_FILE = /^\._|\.trajectory$|\.checkpoint\.[^.]+$|\.acp-stream$|\.(?:corrupt|pre-doctor)-/;
 
-/** Undefined for side files, backups and anything else that is not read unless named. */
+const SIDE_STEM = /^\._|\.(?:trajectory|acp-stream)$/;
+/** Locks, half-written files, and what other programs keep about a transcript. Any other suffix marks a copy. */
+const SIDE_SUFFIX =
+  /\.(?:lock|tmp)\b|\.(?:json5?|sw[op]|md|txt|html|csv|log|idx|meta|offset|sha\d+|md5|sqlite|db|zip|tar|tgz|bz2|xz|7z)$/;
+/** The copies that are marked before the extension. */
+const COPY_STEM = /\.(?:checkpoint\.[^.]+|(?:corrupt|pre-doctor)-.*|(?:bak|backup|old|orig)(?:[.-]\d.*)?)$/;
+
+/** Undefined for side files and anything else that is not read unless named. */
 export function readFileName(name: string): TranscriptName | undefined {
-  const [, stem, suffix] = TRANSCRIPT.exec(name) ?? [];
-  if (stem === undefined || SIDE_FILE.test(stem)) return undefined;
+  const [, fullStem, suffix = ''] = TRANSCRIPT.exec(name) ?? [];
+  if (fullStem === undefined || SIDE_STEM.test(fullStem) || SIDE_SUFFIX.test(suffix)) return undefined;
+  const unmarked = fullStem.replace(COPY_STEM, '');
+  // The move to SQLite puts the session's key, which can hold dots, before the name.
+  const stem = suffix.includes('.imported-') ? unmarked.slice(unmarked.lastIndexOf('.') + 1) : unmarked;
   return {
-    role: suffix === 'bak' ? 'trim' : ((suffix as Role | undefined) ?? 'live'),
+    role: stem === fullStem ? roleOf(suffix) : 'copy',
     liveName: `${stem}.jsonl`,
     id: stem.replace(FORK_PREFIX, '').replace(/-topic-[^.]+$/, ''),
   };
@@ -31,4 +39,15 @@ export function readFileName(name: string): TranscriptName | undefined {
 /** The id to go by until a header gives one, for any file that the user names. */
 export function idFromFileName(name: string): string {
   return readFileName(name)?.id ?? stemOfFile(name);
+}
+
+/** The id of the Pi session whose sub-agents a folder of this name holds, if it is named as only such a folder is. */
+export function idFromFolderName(name: string): string | undefined {
+  return FORK_PREFIX.test(name) ? name.replace(FORK_PREFIX, '') : undefined;
+}
+
+function roleOf(suffix: string): Role {
+  if (suffix === '') return 'live';
+  const reason = ARCHIVE_SUFFIX.exec(suffix)?.[1];
+  return reason === 'reset' || reason === 'deleted' ? reason : reason === 'bak' ? 'trim' : 'copy';
 }

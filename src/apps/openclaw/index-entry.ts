@@ -1,5 +1,6 @@
 // What OpenClaw's session index says of a session. `sessions.json` and the database hold the same objects.
 import { asObject, asText, defined, type JsonObject } from '../../../transforms/json-fields.js';
+import { asAmount } from '../../../transforms/rules/usage.js';
 import type { Role, SessionInfo } from '../app.js';
 import { readKey } from './session-key.js';
 
@@ -17,10 +18,16 @@ export interface IndexEntry {
   channel?: string | undefined;
   parentKey?: string | undefined;
   parentId?: string | undefined;
+  /** Another session spawned it, as opposed to being forked or threaded from it. */
+  isSpawned?: boolean | undefined;
+  /** It shows the figures of a run, so there has been a transcript. */
+  hasTokens?: boolean | undefined;
   isArchived?: boolean | undefined;
   /** Only from a database, where no file has a time. */
   updatedAt?: number | undefined;
 }
+
+const TOKEN_FIELDS = ['inputTokens', 'outputTokens', 'totalTokens'];
 
 export function readIndexEntry(key: string, stored: JsonObject): IndexEntry {
   const delivery = asObject(stored.delivery);
@@ -39,6 +46,8 @@ export function readIndexEntry(key: string, stored: JsonObject): IndexEntry {
       asText(asObject(stored.origin ?? delivery?.origin)?.provider),
     parentKey: asText(stored.spawnedBy) ?? asText(stored.parentSessionKey),
     parentId: asText(asObject(stored.forkSource)?.sessionId),
+    isSpawned: asText(stored.spawnedBy) !== undefined || undefined,
+    hasTokens: TOKEN_FIELDS.some((field) => asAmount(stored[field])) || undefined,
     isArchived: typeof stored.archivedAt === 'number' || undefined,
   });
 }
@@ -60,7 +69,7 @@ export function infoOf(entry: IndexEntry | undefined, id: string, role: Role): S
     title: isCurrent && !CRON_LABEL.test(label ?? '') ? label : undefined,
     fallbackTitle: entry.displayName ?? rest,
     agent,
-    kind,
+    kind: entry.isSpawned && kind !== 'cron' ? 'subagent' : kind,
     channel: channel ?? entry.channel,
     cronName: label?.replace(CRON_LABEL, ''),
     cronId,

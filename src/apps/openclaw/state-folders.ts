@@ -1,18 +1,36 @@
-// Where OpenClaw keeps its state, by its own rules.
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { asObject, asText } from '../../../transforms/json-fields.js';
+// Where OpenClaw keeps its state and its configuration, by its own rules.
+import { existsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { expandHome, isFolder, userHome } from '../../disk/paths.js';
 
 /** The current name, then those of earlier releases. */
 const NAMES = ['openclaw', 'clawdbot', 'moltbot', 'moldbot'];
+const STATE_FOLDER_NAME = new RegExp(String.raw`^\.(?:${NAMES.join('|')})(?:-|$)`);
 
 /** Each profile's folder, or else the one that OpenClaw would use: the first to exist. If none does, all of them. */
 export function stateFolders(profiles: string[], env = process.env): string[] {
   if (profiles.length > 0) return profiles.map((profile) => profileFolder(profile, env));
   const candidates = stateFolderCandidates(env);
-  const found = candidates.find(isFolder);
+  // With no state folder, a configuration elsewhere can still name a store.
+  const config = namedConfig(env);
+  const found = candidates.find(isFolder) ?? (config && existsSync(config) ? dirname(config) : undefined);
   return found === undefined ? candidates : [found];
+}
+
+export function hasStateFolderName(path: string): boolean {
+  return STATE_FOLDER_NAME.test(basename(path));
+}
+
+/** `OPENCLAW_CONFIG_PATH` goes with the state folder that the environment selects, and not with a copy or a profile. */
+export function configFileOf(stateFolder: string, env = process.env): string | undefined {
+  const named = namedConfig(env);
+  if (named !== undefined && stateFolders([], env).includes(stateFolder)) return named;
+  return NAMES.map((name) => join(stateFolder, `${name}.json`)).find(existsSync);
+}
+
+export function openClawHome(env = process.env): string {
+  const home = env.OPENCLAW_HOME?.trim();
+  return home ? expandHome(home, userHome(env)) : userHome(env);
 }
 
 function stateFolderCandidates(env: NodeJS.ProcessEnv): string[] {
@@ -23,26 +41,11 @@ function stateFolderCandidates(env: NodeJS.ProcessEnv): string[] {
   return [...new Set([...(named ? [profileFolder(named, env)] : []), ...usual])];
 }
 
-/** The `session.store` setting: the path of an index elsewhere, in which `{agentId}` may stand. */
-export async function movedStore(stateFolder: string): Promise<string | undefined> {
-  const file = NAMES.map((name) => join(stateFolder, `${name}.json`)).find(existsSync);
-  try {
-    const text = file === undefined ? '' : readFileSync(file, 'utf8');
-    if (!/\bstore\b/.test(text)) return undefined;
-    const config: unknown = (await import('json5')).default.parse(text);
-    const store = asText(asObject(asObject(config)?.session)?.store);
-    return store && expandHome(store, openClawHome(process.env), stateFolder);
-  } catch {
-    // OpenClaw does not start on a config that it cannot read, so such a config has moved nothing.
-    return undefined;
-  }
+function namedConfig(env: NodeJS.ProcessEnv): string | undefined {
+  const path = env.OPENCLAW_CONFIG_PATH?.trim() || env.CLAWDBOT_CONFIG_PATH?.trim();
+  return path ? expandHome(path, openClawHome(env)) : undefined;
 }
 
 function profileFolder(profile: string, env: NodeJS.ProcessEnv): string {
   return join(openClawHome(env), profile.toLowerCase() === 'default' ? '.openclaw' : `.openclaw-${profile}`);
-}
-
-function openClawHome(env: NodeJS.ProcessEnv): string {
-  const home = env.OPENCLAW_HOME?.trim();
-  return home ? expandHome(home, userHome(env)) : userHome(env);
 }

@@ -24,7 +24,7 @@ function archivesOf(path: string): Folder['transcripts'] {
   try {
     return readdirSync(dirname(path)).flatMap((name) => {
       const archive = name.startsWith(`${basename(path)}.`) ? readFileName(name) : undefined;
-      return archive && archive.role !== 'live' ? { name, ...archive } : [];
+      return archive && archive.role !== 'live' && archive.role !== 'copy' ? { name, ...archive } : [];
     });
   } catch {
     // The file itself is then reported as unreadable.

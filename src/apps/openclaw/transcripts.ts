@@ -3,44 +3,89 @@ import { sep } from 'node:path';
 import { cannotRead } from '../../sources/problems.js';
 import { coldFilePath } from '../../sources/sqlite/archive-tables.js';
 import { databaseStamp, stampOf } from '../../sources/stamp.js';
-import { Catalog, regularFile, type Transcript } from '../catalog.js';
+import { regularFile, type Catalog, type Transcript } from '../catalog.js';
 import type { StoredTranscript } from './database-listing.js';
 import type { Folder } from './discovery.js';
+import { idFromFileName } from './file-names.js';
 import { infoOf, type IndexEntry } from './index-entry.js';
+import { readKey } from './session-key.js';
 import { readSessionsJson } from './sessions-json.js';
 
 const GUESSED_ROW_BYTES = 4096;
 
 export async function addTranscripts(folders: Folder[], catalog: Catalog): Promise<void> {
-  const archiveNames = new Set<string | undefined>();
-  for (const { databases, agent } of folders) {
-    for (const path of databases) {
-      try {
-        const stamp = databaseStamp(path);
-        const list = async () => (await import('./database-listing.js')).listDatabase(path);
-        for (const stored of await catalog.memoize(path, stamp, list)) {
-          if (stored.kind === 'archive' && stored.isInFile) continue;
-          catalog.add(fromDatabase(path, agent, stored, stamp));
-          archiveNames.add(stored.name && `${agent}/${stored.name}`);
-        }
-      } catch (error) {
-        catalog.problems.push(cannotRead(path, error));
+  const lister = new Lister(catalog);
+  // Databases first: they say which files are their archives, and whose the others are.
+  for (const folder of folders) for (const path of folder.databases) await lister.addDatabase(path, folder);
+  for (const folder of folders) await lister.addFiles(folder);
+  lister.addGaps();
+}
+
+class Lister {
+  readonly #catalog: Catalog;
+  readonly #archiveNames = new Set<string>();
+  /** For a file that lies among those of several agents, and has no entry of its own. */
+  readonly #agentsById = new Map<string, string | undefined>();
+  /** Entries that show tokens, and so should have a transcript. */
+  #expected: IndexEntry[] = [];
+
+  constructor(catalog: Catalog) {
+    this.#catalog = catalog;
+  }
+
+  async addDatabase(path: string, folder: Folder): Promise<void> {
+    try {
+      const stamp = databaseStamp(path);
+      const list = async () => (await import('./database-listing.js')).listDatabase(path);
+      const { transcripts, orphans, owner } = await this.#catalog.memoize(`${path} listing`, stamp, list);
+      for (const stored of transcripts) {
+        const agent = this.#agentOf(stored.sessionId, stored.entry, folder, owner);
+        if (stored.kind === 'archive' && stored.isInFile) continue;
+        this.#catalog.add(fromDatabase(path, agent, stored, stamp));
+        if (stored.name !== undefined) this.#archiveNames.add(`${folder.agent}/${stored.name}`);
       }
+      this.#expected = this.#expected.concat(orphans);
+    } catch (error) {
+      this.#catalog.problems.push(cannotRead(path, error));
     }
   }
-  for (const { path, agent, transcripts, index } of folders) {
-    // A deleted session is both a blob and a file of the same name.
-    const files = transcripts.filter(({ name }) => archiveNames.size === 0 || !archiveNames.has(`${agent}/${name}`));
-    const entries = byName((files.length > 0 && index && (await catalog.readIndex(index, readSessionsJson))) || []);
-    const folder = path.endsWith(sep) ? path : path + sep;
-    for (const { name, role, id, liveName } of files) {
-      catalog.addFile(folder + name, {
-        id,
-        role,
-        agent,
-        info: infoOf(entries.get(liveName) ?? entries.get(id), id, role),
-      });
+
+  async addFiles(folder: Folder): Promise<void> {
+    let index: IndexEntry[] = [];
+    for (const path of folder.indexes)
+      index = index.concat((await this.#catalog.readIndex(path, readSessionsJson)) ?? []);
+    const entries = byName(index);
+    const prefix = folder.path.endsWith(sep) ? folder.path : folder.path + sep;
+    for (const { name, role, id, liveName } of folder.transcripts) {
+      // A deleted session is both a blob and a file of the same name.
+      if (this.#archiveNames.size > 0 && this.#archiveNames.has(`${folder.agent}/${name}`)) continue;
+      const entry = entries.get(liveName) ?? entries.get(id);
+      const agent = this.#agentOf(id, entry, folder);
+      this.#catalog.addFile(prefix + name, { id, role, agent, info: infoOf(entry, id, role) ?? folder.info });
     }
+    this.#expected = this.#expected.concat(index.filter(({ hasTokens }) => hasTokens));
+  }
+
+  /** Once all is listed, since a session can move from files to a database, and back. */
+  addGaps(): void {
+    if (this.#expected.length === 0) return;
+    const accounted = new Set(this.#catalog.transcripts.map(({ id }) => id));
+    for (const { key, sessionId, fileName } of this.#expected) {
+      if (sessionId === undefined || accounted.has(sessionId)) continue;
+      if (fileName !== undefined && accounted.has(idFromFileName(fileName))) continue;
+      accounted.add(sessionId);
+      const message = `OpenClaw's index shows tokens for ${key}, but its transcript is gone.`;
+      this.#catalog.addGap({ code: 'missing-transcript', message, sessionId });
+    }
+  }
+
+  #agentOf(id: string, entry: IndexEntry | undefined, folder: Folder, owner?: string): string | undefined {
+    const isFoldersOwn = folder.agent !== undefined && !folder.isShared;
+    const agent = isFoldersOwn
+      ? folder.agent
+      : (readKey(entry?.key).agent ?? owner ?? this.#agentsById.get(id) ?? folder.agent);
+    this.#agentsById.set(id, agent);
+    return agent;
   }
 }
 
