@@ -55,8 +55,8 @@ const QUOTED = String.raw`\\{0,7}(?:"((?:[^"\\\n]|\\[^"\\\n]){1,4096})|'([^'\n]{
 const PLAIN = String.raw`[^\s"'\x60\\,;&<>]`;
 /** A comma, semicolon or ampersand is part of the value, unless another name follows it. */
 const BARE = String.raw`((?![{}[\]=]|\*\*)${PLAIN}+(?:[,;&](?![\w-]{1,40}[=:])${PLAIN}+){0,16})`;
-/** From a name to its value: in code, JSON, YAML, Markdown, or the next line of a list of variables. */
-const ASSIGNED = String.raw`(?:${QUOTE}\]?|\*\*)?(?:[ \t]{0,16}(?:=>|:=|[:=])(?:\*\*)?|\r?\n[ \t]{1,32}value:)[ \t]{0,16}`;
+/** From a name to its value: in code, JSON, YAML, XML, Markdown, or the next line of a list of variables. */
+const ASSIGNED = String.raw`(?:${QUOTE}\]?|\*\*)?(?:[ \t]{0,16}(?:=>|:=|[:=])(?:\*\*)?|\r?\n[ \t]{1,32}value:| value=)[ \t]{0,16}`;
 /** From a header's name to its value: as sent, in an object or a map, or as the two arguments of a call. */
 const HEADER_QUOTE = `(?:${QUOTE}|&quot;)`;
 const HEADER_GAP = String.raw`(?:(?:${HEADER_QUOTE}\]?)?[ \t]{0,16}(?:=>|[:=])|${HEADER_QUOTE},)\s{0,32}`;
@@ -69,6 +69,8 @@ const KEY_LINES = String.raw`(?:(?:\s|\\{1,2}[nr]){0,16}[A-Za-z\d+/=]{16,4096}){
 
 const RULES: Rule[] = [
   { pattern: KNOWN_TOKEN },
+  // Azure marks a secret in its middle.
+  { pattern: /[\w~.]{3}\dQ~[\w~.-]{31}[\w~.-]*/dg },
   // A private key, whole or cut short.
   {
     pattern: new RegExp(`-----BEGIN ${KEY_LABEL}(?:(?:(?!-----)[^]){1,20000}-----END ${KEY_LABEL}|${KEY_LINES})`, 'dg'),
@@ -91,11 +93,6 @@ const RULES: Rule[] = [
   // The secret half of an AWS key has no prefix, but is listed after its id.
   { pattern: /\bA[KS]IA[A-Z\d]{16}["',:\s]{1,8}([A-Za-z\d+/]{40})(?![\w+/])/dg },
   { pattern: /webhook\.office\.com\/webhookb2\/([\w@/-]+)/dg },
-  // `<add key="Password" value="…">`
-  {
-    pattern: new RegExp(String.raw`${NAME}"\s{1,16}value="([^"\n]{1,512})"`, 'dgi'),
-    accepts: (value, [name]) => isLiteralSecret(value, name.slice(0, name.indexOf('"'))),
-  },
   // Apple's passwords for apps.
   { pattern: /password[^\n]{1,40}?\b((?:[a-z]{4}-){3}[a-z]{4})(?![\w-])/dgi },
   { pattern: /\s(?:-u|--user)[ =]["']?[^\s:"']{1,256}:(?!\/\/|\d+\s)([^\s"']+)/dg, accepts: isValue },

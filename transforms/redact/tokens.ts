@@ -17,11 +17,10 @@ const SHAPES: [prefix: string, body: string, least: number][] = [
   ['gl(?:pat|rtr?|dt|oas|cbt|ptt|ft|imt|agent|wt|soat|ffct)-', '[\\w-]', 20],
   // Slack
   ['(?:xoxe\\.)?xox[abeoprs]-|xapp-', '[\\w-]', 10],
-  // AWS and Bedrock, Tencent, Alibaba, Azure, Yandex
+  // AWS and Bedrock, Tencent, Alibaba, Yandex
   ['A[KSB]IA|ACCA|A3T[A-Z\\d]', '[A-Z\\d]', 16],
   ['ABSK|bedrock-api-key-', '[A-Za-z\\d+/=]', 28],
   [`(?:AKID|LTAI)${RANDOM}`, '[A-Za-z\\d]', 12],
-  ['[\\w~.]{3}\\dQ~', '[\\w~.-]', 31],
   ['AQVN', '[\\w-]', 35],
   // Google
   ['AIza|GOCSPX-', '[\\w-]', 20],
@@ -50,15 +49,16 @@ const SHAPES: [prefix: string, body: string, least: number][] = [
     '[\\w-]',
     20,
   ],
-  // Atlassian, Fernet, Grafana Cloud, 1Password, Sentry, Fly.io, Artifactory, Facebook and Square
-  ['AT(?:ATT|CTT|BB)|gAAAA|(?:glc|ops|sntrys)_eyJ|eyJrIjoi|(?:fo1|fm[12][ar]?)_|AKCp|cmVmd', '[\\w+/=-]', 24],
-  ['EAA[A-Z]', '[A-Za-z\\d]', 56],
-  // Doppler, Vault, Terraform, OpenShift, Dynatrace, Airtable, Databricks, Twilio, 1Password
+  // Atlassian, Fernet, Grafana Cloud, 1Password, Sentry, Fly.io, Artifactory, Facebook and Square. Base64 has such
+  // letters by chance.
   [
-    'dp\\.(?:ct|pt|sa|scim|audit|st(?:\\.[\\w-]{2,35})?)\\.|hv[sb]\\.|[a-zA-Z\\d]{14}\\.atlasv1\\.|sha256~',
-    '[\\w=-]',
+    '(?<![+/])(?:AT(?:ATT|CTT|BB)|gAAAA|(?:glc|ops|sntrys)_eyJ|eyJrIjoi|(?:fo1|fm[12][ar]?)_|AKCp|cmVmd)',
+    '[\\w+/=-]',
     24,
   ],
+  ['(?<![+/])EAA[A-Z]', '[A-Za-z\\d]', 56],
+  // Doppler, Vault, Terraform, OpenShift, Dynatrace, Airtable, Databricks, Twilio, 1Password
+  ['dp\\.(?:ct|pt|sa|scim|audit|st(?:\\.[\\w-]{2,35})?)\\.|hv[sb]\\.|atlasv1\\.|sha256~', '[\\w=-]', 24],
   ['dt0c01\\.\\w{24}\\.|pat[A-Za-z\\d]{14}\\.(?=[a-f\\d]{64})', '[A-Za-z\\d]', 64],
   ['dapi|SK', '[a-f\\d]', 32],
   ['A3-[A-Z\\d]{6}-', '[A-Z\\d-]', 29],
@@ -79,8 +79,10 @@ const SHAPES: [prefix: string, body: string, least: number][] = [
 
 /** Not inside a word, though an escape such as `\n`, `%3D` or a colour code may end just before. */
 const START = String.raw`(?<![A-Za-z\d](?<!\\[nrt]|%[\dA-F]{2}|\\u[\da-f]{4}|\[[\d;]{0,16}m))`;
+/** Passes over short words without trying each shape. */
+const LONG_WORD = String.raw`(?=[\w.~:/+=-]{13}|[\w.~:/+=-]{1,12}…)`;
 
 /** A title can end in the middle of a token, so any length will do before an ellipsis. */
 const shapes = SHAPES.map(([prefix, body, least]) => `(?:${prefix})(?:${body}{${least}}${body}*|${body}+(?=…))`);
 
-export const KNOWN_TOKEN = new RegExp(`${START}(?:${shapes.join('|')})`, 'dg');
+export const KNOWN_TOKEN = new RegExp(`${START}${LONG_WORD}(?:${shapes.join('|')})`, 'dg');
