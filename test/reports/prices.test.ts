@@ -30,7 +30,7 @@ test.each([
   ['a fee for each request', { provider: 'perplexity', model: 'sonar' }, 0.1 + 0.012],
   ['a proxy on this machine', { ...SONNET, provider: 'local-proxy' }, 0.3],
 ])('estimates %s', async (_name, fields, dollars) => {
-  expect(await estimateOf(fields)).toEqual(dollars === undefined ? undefined : expect.closeTo(dollars, 6));
+  expect((await estimateOf(fields))?.toFixed(6)).toBe(dollars?.toFixed(6));
 });
 
 test('the sum of a turn is in the tier of its last call', async () => {
