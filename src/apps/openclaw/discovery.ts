@@ -126,12 +126,13 @@ class Walk {
   #list(place: Place, info?: SessionInfo): { folder: Folder; subfolders: string[] } {
     const { path } = place;
     const usualDatabase = agentOfFolder(path) === undefined ? STORE_DATABASE : AGENT_DATABASE;
+    const asCopy = basename(path) === IMPORT_ARCHIVE ? { role: 'copy' as const } : undefined;
     const folder: Folder = { ...place, info, transcripts: [], databases: [], indexes: [] };
     const subfolders: string[] = [];
     for (const entry of this.#catalog.readFolder(path)) {
       const { name } = entry;
       const transcript = entry.isDirectory() ? undefined : readFileName(name);
-      if (transcript) folder.transcripts.push({ name, ...transcript });
+      if (transcript) folder.transcripts.push({ name, ...transcript, ...asCopy });
       else if (name === SESSIONS_JSON || place.index?.test(name)) folder.indexes.push(join(path, name));
       else if (usualDatabase.test(name) || place.database?.test(name)) folder.databases.push(join(path, name));
       else if (entry.isDirectory() || (entry.isSymbolicLink() && isFolder(join(path, name)))) subfolders.push(name);
