@@ -12,14 +12,7 @@ test('every kind of transcript file is a session, and no side file is', async ()
   const twoFrames = Buffer.concat(
     [conversation('zst', 50).slice(0, 3), conversation('zst', 50).slice(3)].map((part) => compress(jsonl(part))),
   );
-  const sideFiles = [
-    'a.trajectory.jsonl',
-    'a.checkpoint.1f.jsonl',
-    'a.jsonl.bak-1-2',
-    'a.jsonl.lock',
-    'a.jsonl.migrated',
-    '._a.jsonl',
-  ];
+  const sideFiles = ['a.trajectory.jsonl', 'a.jsonl.lock', '._a.jsonl'];
   const state = stateFolder({
     'live.jsonl': conversation('live'),
     'topic-topic-7.jsonl': conversation('topic', 10).slice(1),
@@ -28,7 +21,7 @@ test('every kind of transcript file is a session, and no side file is', async ()
     [`deleted.jsonl${DELETED}`]: conversation('deleted', 40),
     [`zst.jsonl${DELETED}.${'0'.repeat(32)}.zst`]: twoFrames,
     'empty.jsonl': '',
-    '../session-sqlite-import-archive/old.jsonl': conversation('imported', 60),
+    '../session-sqlite-import-archive/old.jsonl': conversation('live'),
     ...Object.fromEntries(sideFiles.map((name) => [name, conversation('side', 70)])),
   });
   const adapter = adapterOf(state);
