@@ -122,7 +122,11 @@ test.each([
 });
 
 test('OPENCLAW_CONFIG_PATH needs no state folder, and says nothing of another one', async () => {
-  const files = { 'etc/c.json': storeAt(STORE), 'copy/agents/main/sessions/a.jsonl': conversation('a') };
+  const files = {
+    'etc/c.json': storeAt(STORE),
+    'etc/other/b.jsonl': conversation('b'),
+    'copy/agents/main/sessions/a.jsonl': conversation('a'),
+  };
   const home = homeWith(files, { OPENCLAW_CONFIG_PATH: '~/etc/c.json' });
   fs.rmSync(path.join(home, '.openclaw'), { recursive: true });
   writeDatabase(path.join(home, 'd/openclaw-agent.sqlite'), 'main');

@@ -10,7 +10,7 @@ import { readStoreSetting } from './config.js';
 import { idFromFileName, idFromFolderName, readFileName, type TranscriptName } from './file-names.js';
 import { agentOfFolder, DATABASE_ENDING, placesOfStore, type Place } from './moved-store.js';
 import { SESSIONS_JSON } from './sessions-json.js';
-import { configFileOf, hasStateFolderName } from './state-folders.js';
+import { configFileOf, hasStateFolderName, standInFolder } from './state-folders.js';
 
 export interface Folder extends Place {
   transcripts: (TranscriptName & { name: string })[];
@@ -36,7 +36,7 @@ export async function discover(root: string, catalog: Catalog): Promise<Folder[]
     return [folderOfFile(root)];
   }
   const walk = new Walk(catalog);
-  await walk.any(root, 0);
+  await (root === standInFolder() ? walk.state(root) : walk.any(root, 0));
   return walk.folders;
 }
 
@@ -63,7 +63,7 @@ class Walk {
 
   async any(path: string, depth: number, info?: SessionInfo): Promise<void> {
     if (info === undefined && (isFolder(join(path, 'agents')) || hasStateFolderName(path))) {
-      await this.#state(path);
+      await this.state(path);
     } else if (
       basename(dirname(path)) === 'agents' &&
       ['sessions', 'agent'].some((name) => isFolder(join(path, name)))
@@ -85,7 +85,7 @@ class Walk {
   }
 
   /** The rest of a state folder, such as its workspace and logs, holds JSONL that is no session. */
-  async #state(path: string): Promise<void> {
+  async state(path: string): Promise<void> {
     const agents = this.#catalog
       .readFolder(join(path, 'agents'))
       .flatMap((entry) => (entry.isFile() ? [] : entry.name));
