@@ -73,6 +73,7 @@ const common = {
   title: text.describe("The session's title, on the event that changed it; empty once it has none"),
   side: flag.describe('The entry does not move the tip of the active branch'),
   parentToolUseId: text.describe('Set on the events of a sub-agent: the tool call that started it'),
+  copiedFrom: text.describe('The session that the entry was copied from, where a fork marks that'),
   line: number.describe('Counts from 1; only on request'),
 };
 
@@ -99,6 +100,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     usage: usageSchema.optional(),
     synthetic: flag.describe('No model produced this reply'),
     duplicate: flag.describe('The session already holds this message, so it and its usage are not counted again'),
+    continues: flag.describe('It is more of a model call that another event has the usage of'),
     provenance: text.describe('Set by OpenClaw on user messages that it wrote itself'),
     origin: z.enum(PROMPT_ORIGINS).optional().describe('Who or what wrote a user message'),
     customType: text,

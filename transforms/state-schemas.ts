@@ -46,6 +46,7 @@ export const headerState = z.object({
   version: number,
   parentSession: text,
   started: number,
+  forkedAt: number,
   provider: text,
   model: text,
   hasHeader: flag,

@@ -43,6 +43,8 @@ export interface TranscriptFacts {
   id: string;
   /** By default `live`. */
   role?: Role | undefined;
+  /** It has more of the session with this id, which begins in another file. */
+  continues?: boolean | undefined;
   agent?: string | undefined;
   info?: SessionInfo | undefined;
 }
@@ -75,6 +77,8 @@ export interface SessionInfo {
   /** The parent's transcript, where only its header tells its id. */
   parentFile?: string | undefined;
   isArchived?: boolean | undefined;
+  /** The Claude Code session that its turns run in now. */
+  claudeSessionId?: string | undefined;
 }
 
 /** By the app's index where that says, else by the prompt that opened the session. */

@@ -68,11 +68,11 @@ export class Catalog implements Listing {
     this.folders.push({ path, app: this.#app });
   }
 
-  addFile(path: string, { id, role = 'live', agent, info }: TranscriptFacts): void {
+  addFile(path: string, { id, role = 'live', continues, agent, info }: TranscriptFacts): void {
     try {
       const stats = regularFile(path);
       const { size, mtimeMs: time } = stats;
-      this.add({ source: { kind: 'file', path }, id, role, agent, info, stamp: stampOf(stats), size, time });
+      this.add({ source: { kind: 'file', path }, id, role, continues, agent, info, stamp: stampOf(stats), size, time });
     } catch (error) {
       this.hasMoved ||= isGone(error);
       this.problems.push(cannotRead(path, error));

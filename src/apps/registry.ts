@@ -2,10 +2,13 @@ import { basename } from 'node:path';
 import { stemOfFile } from '../disk/paths.js';
 import { storedIdOf, type Source } from '../sources/source.js';
 import type { App } from './app.js';
+import { claudeCodeApp } from './claude-code/index.js';
+import { codexApp } from './codex/index.js';
 import { openClawApp } from './openclaw/index.js';
+import { piApp } from './pi/index.js';
 
 /** The first is read where the user names none. */
-const BUILT_IN_APPS: App[] = [openClawApp];
+const BUILT_IN_APPS: App[] = [openClawApp, claudeCodeApp, codexApp, piApp];
 
 const apps = new Map(BUILT_IN_APPS.map((app) => [app.id, app]));
 

@@ -1,6 +1,9 @@
 // Which folders to read, and as which app's.
+import { join } from 'node:path';
 import { expandHome, isFolder } from '../disk/paths.js';
 import type { App } from './app.js';
+import { namesIn } from './log-folders.js';
+import { piApp } from './pi/index.js';
 import { allApps, appsNamed, defaultApp } from './registry.js';
 
 export type OneOrMany<Value> = Value | readonly Value[];
@@ -28,10 +31,7 @@ export function rootsOf({ app, dirs = [], profile }: Location): { roots: Root[];
   const named = appsNamed(listOf(app));
   if (dirs.length > 0) {
     const searched = [...new Set(dirs.map((dir) => expandHome(dir)))];
-    const roots = searched.map((path) => ({
-      app: ownerOf(path) ?? (named.length === 1 ? named[0]! : defaultApp()),
-      path,
-    }));
+    const roots = searched.flatMap((path) => rootsIn(path, named.length === 1 ? named[0] : undefined));
     return { roots: roots.filter((root) => named.length === 0 || named.includes(root.app)), searched };
   }
   const roots: Root[] = [];
@@ -42,6 +42,20 @@ export function rootsOf({ app, dirs = [], profile }: Location): { roots: Root[];
     return found.length > 0 ? found : candidates;
   });
   return { roots, searched };
+}
+
+/** A folder that no app knows, such as a copy of a home folder, may hold some that one does. Those are read first. */
+function rootsIn(path: string, onlyApp: App | undefined): Root[] {
+  const owner = ownerOf(path);
+  // Pi's transcripts are OpenClaw's too, for whoever says so.
+  if (owner) return [{ app: owner === piApp && onlyApp === defaultApp() ? onlyApp : owner, path }];
+  const inner = namesIn(path)
+    .filter((name) => /^\.?[^.]+$/.test(name))
+    .flatMap((name) => {
+      const app = ownerOf(join(path, name));
+      return app ? [{ app, path: join(path, name) }] : [];
+    });
+  return [...inner, { app: onlyApp ?? defaultApp(), path }];
 }
 
 export function ownerOf(path: string): App | undefined {

@@ -18,6 +18,8 @@ export interface SessionRef extends SessionIdentity {
   source: Source;
   /** It is the source's first, so whatever comes before any header is part of it. */
   isFirst: boolean;
+  /** It is another program's log of an OpenClaw session's turns, whose prompts and replies that session has itself. */
+  isNative?: boolean | undefined;
 }
 
 export function refOf(
@@ -40,7 +42,15 @@ export function sessionFinder<Holder extends { ref: SessionRef }>(
   for (const holder of sessions) byStart.set(holder.ref.started, [...(byStart.get(holder.ref.started) ?? []), holder]);
   let current = sessions.find(({ ref }) => ref.isFirst);
   return (event) => {
-    if (event.type !== 'session') return current;
+    if (event.type !== 'session') return current?.ref.isNative && !keepToolUse(event) ? undefined : current;
     return (current = byStart.get(readTime(event.timestamp))?.find(({ ref }) => ref.id === (event.id ?? ref.id)));
   };
+}
+
+/** Whether the event is a tool's call or result. It takes the text off a call's message. */
+export function keepToolUse(event: TranscriptEvent): boolean {
+  if (event.type !== 'message' || !event.blocks.some(({ type }) => type === 'tool_use'))
+    return event.type === 'tool_result';
+  event.blocks = event.blocks.filter(({ type }) => type !== 'text');
+  return true;
 }

@@ -16,6 +16,7 @@ import { coversTurn, isCall, isUnmetered, TOOL_SPEND } from '../../transforms/ru
 import { learnFrom } from '../../transforms/stages/extract-header.js';
 import { CallRows, KINDS, tagOf } from './call-rows.js';
 import type { ConversationDigest, Digest, SessionDigest } from './digest.js';
+import { noteLinks } from './native-links.js';
 
 /** Where the builder stands in the last session. Only a scan that carries on needs it. Plain JSON. */
 export interface DigestProgress {
@@ -90,6 +91,7 @@ export class DigestBuilder {
     let { session } = this;
     if (!session || (event.type === 'session' && headerStartsNewSession(session.facts))) session = this.#open();
     learnFrom(session.facts, event);
+    noteLinks(session, event);
     if (event.type === 'reset') {
       const { first, last, messages } = session;
       session.conversations ??= [{ title: titleOf({ ...session.facts, name: undefined }), first, last, messages }];

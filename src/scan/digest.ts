@@ -1,5 +1,6 @@
 // A digest is all that listing and totals need of a transcript. It holds no message text beyond titles.
 import type { ServedBy, SessionFacts } from '../../transforms/rules/session-facts.js';
+import type { NativeLinks } from './native-links.js';
 
 /** The stretch of a session between resets. */
 export interface ConversationDigest {
@@ -11,7 +12,7 @@ export interface ConversationDigest {
   messages: number;
 }
 
-export interface SessionDigest {
+export interface SessionDigest extends NativeLinks {
   facts: SessionFacts;
   first: number | undefined;
   last: number | undefined;

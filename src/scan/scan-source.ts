@@ -67,7 +67,9 @@ async function scan(
   const state = cursors && cursor && scanner.state();
   const digest = scanner.finish();
   if (scanner.isInDoubt) return again();
-  if (digest.sessions.length === 0) return { digest, foreign: await describeSource(source, databases) };
+  const isBookkeeping = scanner.formats.some(({ hasBookkeeping }) => hasBookkeeping);
+  if (digest.sessions.length === 0 && !isBookkeeping)
+    return { digest, foreign: await describeSource(source, databases) };
   const isEncoded = scanner.formats.some(({ storesPlainText }) => !storesPlainText) || undefined;
   return { digest, isEncoded, resume: state && cursor && { cursor, state } };
 }

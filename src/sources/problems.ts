@@ -24,9 +24,10 @@ export function isComplete(problems: Problem[]): boolean {
 export interface Gap {
   /**
    * `unmetered`: replies recorded no tokens. `missing-transcript`: the app's index shows tokens for a session whose
-   * transcript is gone. `kept-elsewhere`: another program ran the turns, and its log was not found.
+   * transcript is gone. `kept-elsewhere`: another program ran the turns, and its log was not found. `unitemized`: a
+   * program's running total has tokens that none of its calls has.
    */
-  code: 'unmetered' | 'missing-transcript' | 'kept-elsewhere';
+  code: 'unmetered' | 'missing-transcript' | 'kept-elsewhere' | 'unitemized';
   message: string;
   sessionId?: string | undefined;
 }

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import type { App } from '../apps/app.js';
 import { Catalog, type Transcript, type WatchedFolder } from '../apps/catalog.js';
-import { rootsOf, type Location } from '../apps/roots.js';
+import { rootsOf, type Location, type Root } from '../apps/roots.js';
 import type { Outcome } from '../scan/jobs.js';
 import type { OnProgress } from '../scan/scan-all.js';
 import type { Scan } from '../scan/scan-source.js';
@@ -10,6 +10,8 @@ import { sourceName } from '../sources/source.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import { defaultCacheFolder } from './index/cache-folder.js';
 import { Cache, isCurrent } from './index/cache.js';
+import { tieNativeLogs } from './native/native-runs.js';
+import { groupCopies } from './sessions/copies.js';
 import { sessionsOf, type Scanned, type StoredSession } from './sessions/stored-session.js';
 
 export interface StoreOptions extends Location {
@@ -60,8 +62,12 @@ export class Store {
         const listing = await this.#list();
         const { scanned, hasMoved } = await this.#scan(listing);
         if (hasMoved && round < RELISTINGS) continue;
+        const tied = await tieNativeLogs(groupCopies(scanned), listing, this.#options, {
+          list: (roots) => this.#listOnce(roots, []),
+          scan: (part) => this.#scan(part),
+        });
         if (save) this.#save();
-        const sessions = sessionsOf(scanned);
+        const sessions = sessionsOf(tied);
         return { ...listing, sessions, problems: withoutSpareCopies(listing, sessions) };
       }
     });
@@ -97,18 +103,18 @@ export class Store {
 
   /** A file that went while its folder was listed is no problem. A broken link is, and fails every time. */
   async #list(): Promise<StoreListing> {
+    const { roots, searched } = rootsOf(this.#options);
+    const own = roots.filter(({ app }) => !this.#only || app === this.#only);
     for (let round = 0; ; round++) {
-      const listing = await this.#listOnce();
+      const listing = await this.#listOnce(own, searched);
       if (!listing.hasMoved || round === RELISTINGS) return listing;
     }
   }
 
-  async #listOnce(): Promise<StoreListing> {
-    const { roots, searched } = rootsOf(this.#options);
+  async #listOnce(roots: Root[], searched: string[]): Promise<StoreListing> {
     const listing: StoreListing = { transcripts: [], folders: [], problems: [], gaps: [], searched, hasMoved: false };
     const visited = new Set<string>();
     for (const { app, path } of roots) {
-      if (this.#only && app !== this.#only) continue;
       const cache = this.#cacheOf(path);
       const catalog = new Catalog(app, cache.memoize, visited);
       try {
@@ -131,7 +137,10 @@ export class Store {
   }
 
   /** Adds what goes wrong to the listing's problems. */
-  async #scan({ transcripts, problems }: StoreListing): Promise<{ scanned: Scanned[]; hasMoved: boolean }> {
+  async #scan({
+    transcripts,
+    problems,
+  }: Pick<StoreListing, 'transcripts' | 'problems'>): Promise<{ scanned: Scanned[]; hasMoved: boolean }> {
     const known = transcripts.map(({ source, cache }) => cache.scan(sourceName(source)));
     const stale = [...transcripts.keys()].filter((at) => !known[at] || !isCurrent(known[at], transcripts[at]!.stamp));
     const jobs = stale.map((at) => {

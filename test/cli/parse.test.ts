@@ -55,10 +55,7 @@ test('damage is counted in one line on stderr, and fails only --strict', () => {
 test.each([
   ['name,cost\nann,3\n', 'CSV'],
   ['', 'empty'],
-  [
-    jsonl([{ type: 'user', parentUuid: null, sessionId: 'x', message: { role: 'user', content: 'hi' } }]),
-    'Claude Code log',
-  ],
+  [jsonl([{ type: 'queue-operation', operation: 'dequeue', sessionId: 'x' }]), 'Claude Code log'],
   [jsonl([{ type: 'session_meta', payload: {} }]), 'Codex log'],
   [jsonl([{ traceSchema: 'openclaw-trajectory', type: 'session.started' }]), 'trajectory'],
   [`SQLite format 3\0\n${input}`, 'SQLite database'],

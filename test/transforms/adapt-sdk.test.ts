@@ -289,16 +289,16 @@ describe('the command line', () => {
     expect(stdout).toMatch(/▸ water[\s\S]*All done\.[\s\S]*3 tool calls · 1 failed/);
   });
 
-  test("still refuses Claude Code's own logs", () => {
+  test("leaves Claude Code's own logs to their format", () => {
     const log = recording('two-turns').map(({ session_id, ...line }) => ({
       parentUuid: null,
       sessionId: session_id,
       ...line,
     }));
-    expect(clawparse([], { input: jsonl(log) })).toMatchObject({
-      status: 2,
-      stdout: '',
-      stderr: expect.stringContaining('Claude Code log'),
-    });
+    const types = clawparse([], { input: jsonl(log) })
+      .events()
+      .map(({ type }) => type);
+    expect(types).toContain('message');
+    expect(types).not.toContain('run_progress');
   });
 });

@@ -6,10 +6,10 @@ import type { FramerSink } from '../input/framer.js';
 import { readNotice } from '../input/notice.js';
 import { parseLine, type RecordSink } from '../input/parse-line.js';
 import type { JsonObject } from '../json-fields.js';
-import type { Emit, StageCore } from '../stage.js';
+import type { Emit } from '../stage.js';
 import type { DecoderState } from '../state-schemas.js';
 import { BUILT_IN_FORMATS } from './built-in.js';
-import type { Format, FormatContext } from './format.js';
+import type { Format, FormatContext, FormatCore } from './format.js';
 import { decodeUnknown } from './openclaw/decode.js';
 import { addedFormats } from './registry.js';
 
@@ -33,7 +33,7 @@ export class Decoder implements RecordSink, FramerSink {
   readonly #emit: Emit<TranscriptEvent>;
   readonly #options: DecodeOptions;
   readonly #formats: Format[];
-  readonly #open = new Map<Format, StageCore<JsonObject>>();
+  readonly #open = new Map<Format, FormatCore>();
   #line = 0;
   #text: string | undefined;
 
@@ -78,6 +78,10 @@ export class Decoder implements RecordSink, FramerSink {
     (this.#open.get(format) ?? this.#start(format)).write(record);
   }
 
+  release(isAbandoned: boolean): void {
+    for (const core of this.#open.values()) core.release?.(isAbandoned);
+  }
+
   finish(): void {
     this.#finishAllBut(undefined);
   }
@@ -93,7 +97,7 @@ export class Decoder implements RecordSink, FramerSink {
     return this.#formats.find((format) => format !== current && format.recognizes(record, false));
   }
 
-  #start(format: Format, state?: unknown): StageCore<JsonObject> {
+  #start(format: Format, state?: unknown): FormatCore {
     const { file, imageData = false } = this.#options;
     const emit = (event: TranscriptEvent): void => {
       if (event.type === 'session') {

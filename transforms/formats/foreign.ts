@@ -9,10 +9,13 @@ const SIGNS: [RegExp, string][] = [
   [/"traceSchema"\s*:/, 'it seems to be an OpenClaw trajectory (a debug trace). Read the .jsonl file of the same name'],
   [
     /"(?:parentUuid|leafUuid|isSidechain)"\s*:|"(?:file-history-snapshot|queue-operation)"/,
-    'it seems to be a Claude Code log',
+    'it seems to be a Claude Code log with no conversation in it',
   ],
   [/"session_id"\s*:/, 'it seems to be the output of a Claude SDK run. Read it with `clawparse FILE`'],
-  [/"(?:session_meta|response_item|event_msg|turn_context|record_type|input_text)"/, 'it seems to be a Codex log'],
+  [
+    /"(?:session_meta|response_item|event_msg|turn_context|record_type|input_text)"/,
+    'it seems to be a Codex log with no header or conversation in it',
+  ],
   [/^\s*\{\s*"agent:/, "it seems to be OpenClaw's session index. List it with `clawparse sessions --dir FOLDER`"],
   [/^\{"kind":"header"/, "it seems to be OpenClaw's cold storage. Read it with `clawparse sessions --dir FOLDER`"],
   [/^(?:PK\x03\x04|.{257}ustar)/s, 'it seems to be a zip or tar archive. Unpack it first'],

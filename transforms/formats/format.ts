@@ -13,6 +13,14 @@ export interface FormatContext {
   report: (code: DiagnosticCode, message: string) => void;
 }
 
+export interface FormatCore<State = unknown> extends StageCore<JsonObject, State> {
+  /**
+   * For a format that holds events back until a later record. A tail has read all that there is for now, so give those
+   * that look whole; or all of them, if the log has not been written to for a long time.
+   */
+  release?(isAbandoned: boolean): void;
+}
+
 /** One kind of log: how to recognise its records, and the events that they give. */
 export interface Format<State = unknown> {
   /** Names its state in a checkpoint. */
@@ -25,9 +33,11 @@ export interface Format<State = unknown> {
    * A `session` event begins each session. `finish` is called at the end of the input, and when another format begins
    * a session.
    */
-  create(emit: Emit<TranscriptEvent>, state: State | undefined, context: FormatContext): StageCore<JsonObject, State>;
+  create(emit: Emit<TranscriptEvent>, state: State | undefined, context: FormatContext): FormatCore<State>;
   /** Every text of its events is stored as it is, in a JSON string, so a search may pass over a file that lacks it. */
   storesPlainText?: boolean | undefined;
+  /** A log may hold only records that give no events. It is then no session, and no problem. */
+  hasBookkeeping?: boolean | undefined;
   /** @internal */
   outline?: Outline | undefined;
 }

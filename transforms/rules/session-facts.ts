@@ -29,6 +29,8 @@ export interface SessionFacts extends ModelName {
   parentSession?: string | undefined;
   /** The header's time. */
   started?: number | undefined;
+  /** Just after the last entry that is marked as copied from its parent. */
+  forkedAt?: number | undefined;
   hasHeader?: boolean | undefined;
   hasReply?: boolean | undefined;
   /** The name that the user gave. */
@@ -40,6 +42,9 @@ export interface SessionFacts extends ModelName {
   /** From the first prompt that is older than the header, as those that a fork copied are. */
   inherited?: string | undefined;
 }
+
+/** The `customType` of a program's own sum for the session. Its `data` has `totalTokens`, `cost` and `since`. */
+export const RUNNING_TOTAL = 'running-total';
 
 const NOT_ENTRIES = new Set<EventType>(['delta', 'tool_progress', 'run_progress', 'unknown', 'diagnostic', 'summary']);
 
@@ -74,6 +79,14 @@ export function noteReply(facts: SessionFacts, reply: ModelName & { synthetic?: 
   if (reply.synthetic) return reply;
   noteModel(facts, reply);
   return reply.model !== undefined ? reply : { provider: reply.provider ?? facts.provider, model: facts.model };
+}
+
+/** A copied entry shows that the session is a fork, and that the prompts so far were its parent's. */
+export function noteCopy(facts: SessionFacts, parent: string, time: number | undefined): void {
+  facts.parentSession = parent;
+  if (time !== undefined) facts.forkedAt = Math.max(facts.forkedAt ?? 0, time + 1);
+  facts.inherited ??= facts.opening;
+  facts.opening = undefined;
 }
 
 export function noteName(facts: SessionFacts, name: string | undefined): void {

@@ -17,7 +17,8 @@ export function isCall(usage: Usage | undefined): usage is Usage {
 }
 
 /** Whether a reply that is no call should have been one: it is finished, and a real model gave it. */
-export function isUnmetered({ synthetic, stopReason, usage }: MessageEvent): boolean {
+export function isUnmetered({ synthetic, stopReason, usage, continues, copiedFrom }: MessageEvent): boolean {
+  if (continues || copiedFrom !== undefined) return false;
   return !isCall(usage) && !synthetic && stopReason !== 'error' && stopReason !== 'aborted';
 }
 

@@ -6,6 +6,7 @@ import { defined } from '../json-fields.js';
 import { contentText } from '../rules/content.js';
 import {
   headerStartsNewSession,
+  noteCopy,
   noteHeader,
   noteModel,
   noteName,
@@ -74,6 +75,7 @@ export function learnFrom(facts: SessionFacts, event: TranscriptEvent): void {
   } else if (event.type === 'usage' && event.model === undefined && SUMMARIES.has(event.kind)) {
     Object.assign(event, defined({ provider: facts.provider, model: facts.model }));
   }
+  if (event.copiedFrom !== undefined) noteCopy(facts, event.copiedFrom, readTime(event.timestamp));
 }
 
 function learnFromMessage(facts: SessionFacts, message: MessageEvent): void {
@@ -83,6 +85,8 @@ function learnFromMessage(facts: SessionFacts, message: MessageEvent): void {
     if (model !== undefined) message.model = model;
   } else if (message.role === 'user') {
     const prompt = readPrompt(contentText(message.blocks), message.provenance);
+    // A format may know better than the text can tell.
+    prompt.origin = message.origin ?? prompt.origin;
     notePrompt(facts, prompt, readTime(message.timestamp));
     message.origin = prompt.origin;
   }

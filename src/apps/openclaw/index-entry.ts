@@ -1,6 +1,7 @@
 // What OpenClaw's session index says of a session. `sessions.json` and the database hold the same objects.
 import { asObject, asText, defined, type JsonObject } from '../../../transforms/json-fields.js';
 import { asAmount } from '../../../transforms/rules/usage.js';
+import { claudeSessionOf } from '../../../transforms/formats/openclaw/native-runs.js';
 import type { Role, SessionInfo } from '../app.js';
 import { readKey } from './session-key.js';
 
@@ -23,6 +24,7 @@ export interface IndexEntry {
   /** It shows the figures of a run, so there has been a transcript. */
   hasTokens?: boolean | undefined;
   isArchived?: boolean | undefined;
+  claudeSessionId?: string | undefined;
   /** Only from a database, where no file has a time. */
   updatedAt?: number | undefined;
 }
@@ -49,6 +51,7 @@ export function readIndexEntry(key: string, stored: JsonObject): IndexEntry {
     isSpawned: asText(stored.spawnedBy) !== undefined || undefined,
     hasTokens: TOKEN_FIELDS.some((field) => asAmount(stored[field])) || undefined,
     isArchived: typeof stored.archivedAt === 'number' || undefined,
+    claudeSessionId: claudeSessionOf(stored),
   });
 }
 
@@ -76,5 +79,6 @@ export function infoOf(entry: IndexEntry | undefined, id: string, role: Role): S
     parentId,
     parentKey,
     isArchived,
+    claudeSessionId: isCurrent ? entry.claudeSessionId : undefined,
   };
 }

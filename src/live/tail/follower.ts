@@ -8,7 +8,10 @@ import { Feeds } from './feeds.js';
 import { SourcePass, type Delivery, type Mode } from './source-pass.js';
 import type { SourceState, TailState } from './state.js';
 
-/** Keeps a cursor for each source and a feed for each session, and reads what is new. It knows nothing of time. */
+/** A reply in a log that has been still for so long will get no more blocks. */
+const ABANDONED_MS = 600_000;
+
+/** Keeps a cursor for each source and a feed for each session, and reads what is new. It never waits. */
 export class Follower {
   readonly feeds: Feeds;
   readonly #sources: Map<string, SourceState>;
@@ -48,16 +51,25 @@ export class Follower {
     if (state.isSkimmed && (await hasSteps(read(state.cursor)))) state = { firstSession: state.firstSession };
 
     let pass: SourcePass | undefined;
+    let end: Cursor | undefined;
     for await (const { input, cursor, isFromStart } of read(state.cursor)) {
       if (input === SQLITE)
         throw new Error("it is a SQLite database. Give a session's `source`, or use tailSessions()");
       if (isFromStart) [state, pass] = [{ firstSession: state.firstSession }, undefined];
       pass ??= new SourcePass(transcript, this.feeds, mode, state, this.#imageData);
       yield pass.read(input);
-      this.#sources.set(name, (state = pass.state(cursor, state)));
+      this.#sources.set(name, (state = pass.state((end = cursor), state)));
     }
     if (pass && !canGrow) yield pass.finish();
     pass?.markCaughtUp();
+    // Also with nothing new, since the tail before may have been left halfway through what was released.
+    if (!pass && state.reader && !state.isSkimmed) {
+      [pass, end] = [new SourcePass(transcript, this.feeds, mode, state, this.#imageData), state.cursor];
+    }
+    if (pass && canGrow) {
+      yield pass.release(stamp !== undefined && Date.now() - transcript.time > ABANDONED_MS);
+      state = pass.state(end, state);
+    }
     this.#sources.set(name, { ...state, stamp });
   }
 

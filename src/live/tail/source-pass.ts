@@ -72,6 +72,12 @@ export class SourcePass {
     yield* this.#note();
   }
 
+  /** At the end of a source that may grow. */
+  *release(isAbandoned: boolean): Generator<Delivery> {
+    this.#reader.decoder.release(isAbandoned);
+    yield* this.#note();
+  }
+
   /** For a source that will not grow. */
   *finish(): Generator<Delivery> {
     this.#reader.finish();

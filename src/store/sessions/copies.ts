@@ -19,6 +19,8 @@ export interface Part extends Scanned {
   /** Its calls end before this row of the digest. */
   endCall: number;
   id: string;
+  /** The times of its mirrored replies whose usage is counted from a native log. */
+  replaced?: Set<number> | undefined;
 }
 
 /** The copies of one session. The first is the one that is listed and shown; the rest only add calls. */
@@ -53,12 +55,14 @@ function partsOf({ transcript, digest, isEncoded }: Scanned): Part[] {
   });
 }
 
-function rank({ transcript: { source, role } }: Part): number {
+function rank({ transcript: { source, role, continues } }: Part): number {
+  if (continues) return 13;
   return role === 'live' ? preferenceOf(source) : role === 'copy' ? 12 : role === 'trim' ? 11 : 10;
 }
 
 /** Of two parts that share an id: a topic keeps its file's name across resets. */
 function isCopy(listed: Part, other: Part): boolean {
+  if (other.transcript.continues) return listed.ref.app === other.ref.app && listed.id === other.id;
   if (listed.session.facts.hasHeader && other.session.facts.hasHeader) return isSameSession(listed.ref, other.ref);
   if (listed.ref.app !== other.ref.app || listed.ref.agent !== other.ref.agent) return false;
   // A trim can cost the live file its header.
@@ -77,6 +81,24 @@ export function sessionInfoOf(copies: Copies): SessionInfo | undefined {
 /** The parent that the app's index or the header names. */
 export function namedParentOf(copies: Copies): string | undefined {
   return sessionInfoOf(copies)?.parentId ?? idInHeader(copies[0]);
+}
+
+/** The files that the session goes on in, each once. */
+export function continuationsOf(copies: Copies): Part[] {
+  return copies
+    .filter(
+      (part, at) => part.transcript.continues && at === copies.findIndex(({ ref }) => isSameSession(ref, part.ref)),
+    )
+    .filter((part) => part !== copies[0]);
+}
+
+/** The time of its latest entry. */
+export function endOf(copies: Copies): number | undefined {
+  let { last } = copies[0].session;
+  for (const { session, transcript, ref } of copies) {
+    if ((transcript.continues || ref.isNative) && (session.last ?? 0) > (last ?? 0)) ({ last } = session);
+  }
+  return last;
 }
 
 /** Those whose text is the session's. A backup's is not, unless nothing else holds the session. */

@@ -9,9 +9,9 @@ import type {
 import { defined } from '../../../transforms/json-fields.js';
 import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
 import { Tree } from '../../../transforms/rules/tree.js';
-import { readBatches, type ReadOptions } from '../../read/read-events.js';
-import { sessionFinder } from '../../read/session-ref.js';
+import type { ReadOptions } from '../../read/read-events.js';
 import { sourceName } from '../../sources/source.js';
+import { readJoined } from './join-parts.js';
 import type { StoredSession } from './stored-session.js';
 
 /** `branch` is the path to the active tip, and `context` what the last reset left of that. */
@@ -63,16 +63,13 @@ function isInTree({ type }: TranscriptEvent): boolean {
   return type !== 'session' && type !== 'summary' && type !== 'diagnostic';
 }
 
-/** A source can hold several sessions; each ends with its summary. */
 async function* readPart(
   { session, copies, usage: sessionUsage }: StoredSession,
   options: ReadOptions,
 ): AsyncGenerator<TranscriptEvent[]> {
-  const find = sessionFinder([copies[0]]);
-  for await (const batch of readBatches(session.source, options)) {
+  for await (const batch of readJoined(copies, options)) {
     const events: TranscriptEvent[] = [];
     for (const event of batch) {
-      if (!find(event)) continue;
       if (event.type === 'summary') {
         const { id: sessionId, title, cwd, usage, primaryModel } = session;
         const models = sessionUsage.models();

@@ -7,7 +7,7 @@ import { primaryModel, sumTotals } from '../../../transforms/rules/usage.js';
 import { kindOfSession, type SessionInfo, type SessionKind } from '../../apps/app.js';
 import type { Source } from '../../sources/source.js';
 import type { SessionUsage } from '../usage/session-usage.js';
-import { sessionInfoOf, type Copies } from './copies.js';
+import { continuationsOf, endOf, sessionInfoOf, type Copies } from './copies.js';
 
 export interface Session {
   /** Unique in a store. Where two sessions share an id, the later one has `~` and a suffix after it. */
@@ -43,7 +43,7 @@ export interface Session {
 /** When the session began: a fork's copied entries are older than that. */
 export function startOf(copies: Copies): number | undefined {
   const header = copies.find(({ session }) => session.facts.started !== undefined);
-  if (header) return header.session.facts.started;
+  if (header) return Math.max(header.session.facts.started!, header.session.facts.forkedAt ?? 0);
   const first = Math.min(...copies.map(({ session }) => session.first ?? Infinity));
   return first === Infinity ? undefined : first;
 }
@@ -71,10 +71,10 @@ export function describeSession(
     cron: cronName ?? info.cronId,
     cwd: facts.cwd,
     createdAt: isoTime(started),
-    updatedAt: isoTime(session.last),
-    durationMs: Math.max(0, (session.last ?? 0) - (started ?? 0)),
+    updatedAt: isoTime(endOf(copies)),
+    durationMs: Math.max(0, (endOf(copies) ?? 0) - (started ?? 0)),
     archived: transcript.role !== 'live' || info.isArchived === true,
-    messages: session.messages,
+    messages: continuationsOf(copies).reduce((sum, part) => sum + part.session.messages, session.messages),
     conversations: session.conversations?.length ?? 1,
     usage: sumTotals(models.map(({ totals }) => totals)),
     primaryModel:

@@ -4,7 +4,7 @@ import { hashText } from '../../../transforms/rules/hash.js';
 import { sumTotals } from '../../../transforms/rules/usage.js';
 import { creditCalls } from '../usage/credit-calls.js';
 import type { SessionUsage } from '../usage/session-usage.js';
-import { groupCopies, type Copies, type Scanned } from './copies.js';
+import { endOf, type Copies, type Scanned } from './copies.js';
 import { linkParents } from './parents.js';
 import { describeSession, fallbackTitle, startOf, type Session } from './session.js';
 
@@ -33,7 +33,7 @@ export class StoredSession {
     this.copies = copies;
     this.usage = usage;
     this.created = created;
-    this.updated = copies[0].session.last;
+    this.updated = endOf(copies);
     this.#describe = describe;
   }
 
@@ -64,8 +64,8 @@ interface Dated {
 }
 
 /** Newest first. */
-export function sessionsOf(scanned: Scanned[]): StoredSession[] {
-  const dated = groupCopies(scanned)
+export function sessionsOf(sessions: Copies[]): StoredSession[] {
+  const dated = sessions
     .map((copies): Dated => ({ copies, created: startOf(copies) }))
     .sort(
       (a, b) =>

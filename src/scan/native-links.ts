@@ -1,0 +1,31 @@
+// What a digest keeps so that one program's log can be tied to another's, and checked against its own running total.
+import type { TranscriptEvent } from '../../transforms/events.js';
+import { HOST, threadOf, type Host } from '../../transforms/formats/openclaw/native-runs.js';
+import { asNumber, asObject } from '../../transforms/json-fields.js';
+import { RUNNING_TOTAL } from '../../transforms/rules/session-facts.js';
+import { readTime } from '../../transforms/rules/time.js';
+
+export interface NativeLinks {
+  /** In OpenClaw's transcript: the Codex threads that its turns ran in. */
+  threads?: string[] | undefined;
+  /** In a log that OpenClaw ran: the ids of the sessions that it names, if any. */
+  hosts?: string[] | undefined;
+  /** The tokens that the program says were spent between two times. */
+  runningTotal?: { tokens: number; since: number | undefined; until: number | undefined } | undefined;
+}
+
+export function noteLinks(session: NativeLinks & { last: number | undefined }, event: TranscriptEvent): void {
+  if (event.type === 'message' && event.idempotencyKey !== undefined) {
+    const thread = threadOf(event.idempotencyKey);
+    if (thread !== undefined) addOnce((session.threads ??= []), thread);
+  } else if (event.type === 'custom' && event.customType === HOST) {
+    addOnce((session.hosts ??= []), (asObject(event.data) as Host | undefined)?.sessionId);
+  } else if (event.type === 'custom' && event.customType === RUNNING_TOTAL) {
+    const { totalTokens, since } = asObject(event.data) ?? {};
+    session.runningTotal = { tokens: asNumber(totalTokens) ?? 0, since: readTime(since), until: session.last };
+  }
+}
+
+function addOnce(ids: string[], id: unknown): void {
+  if (typeof id === 'string' && ids.lastIndexOf(id) < 0) ids.push(id);
+}

@@ -1,0 +1,107 @@
+// Where OpenClaw ran a turn through Claude Code or Codex, that program's log is the truth for the turn. The log becomes
+// a part of the OpenClaw session, replaces the mirrored usage, and is not also a session of the other app.
+import { claudeCodeApp } from '../../apps/claude-code/index.js';
+import { codexApp } from '../../apps/codex/index.js';
+import { openClawApp } from '../../apps/openclaw/index.js';
+import { rootsOf, type Location } from '../../apps/roots.js';
+import type { Gap } from '../../sources/problems.js';
+import { sourceName } from '../../sources/source.js';
+import { groupCopies, type Copies, type Part } from '../sessions/copies.js';
+import { startOf } from '../sessions/session.js';
+import type { StoreListing } from '../store.js';
+import { nativeLogOf, type NativeLog } from './logs.js';
+import { mirrorsOf, withoutMirrors } from './mirrors.js';
+import { runningTotalGaps } from './running-totals.js';
+import { LogSearch, type StoreAccess } from './search.js';
+import type { Host } from './ties.js';
+
+const NATIVE_APPS = [claudeCodeApp, codexApp];
+
+/** The sessions, with the native logs in their places. Adds to the listing's problems, gaps and folders. */
+export async function tieNativeLogs(
+  sessions: Copies[],
+  listing: StoreListing,
+  location: Location,
+  store: StoreAccess,
+): Promise<Copies[]> {
+  const isOpenClaws = ([{ ref }]: Copies): boolean => ref.app === openClawApp.id;
+  const asked = sessions.filter(([{ transcript }]) => NATIVE_APPS.includes(transcript.app)).map(nativeLogOf);
+  const folders = listing.folders.filter(({ app }) => app === openClawApp).map(({ path }) => path);
+  const readsOpenClaw = folders.length > 0;
+  const hosts = (readsOpenClaw ? sessions.filter(isOpenClaws) : await unlistedHosts(asked, location, store)).map(
+    (copies): Host => ({ copies, mirrors: mirrorsOf(copies) }),
+  );
+  if (hosts.some(({ copies }) => copies[0].session.threads) || asked.length > 0) {
+    hosts.sort((a, b) => (startOf(a.copies) ?? 0) - (startOf(b.copies) ?? 0));
+  }
+  const search = new LogSearch(hosts, asked, location, store);
+  await search.run(readsOpenClaw ? folders : undefined);
+  const { owners, replaced } = search.ties;
+  const found = new Set(search.logs.map(({ id }) => id));
+  if (readsOpenClaw) listing.gaps.push(...hosts.flatMap((host) => keptElsewhere(host, replaced, found)));
+  if (search.logs.length === 0) return sessions;
+
+  const agentsOwn = search.logs.filter((log) => search.isAgentsOwn(log) && !owners.has(log));
+  const listed = new Set([...asked, ...agentsOwn]);
+  const sessionIdOf = (log: NativeLog): string | undefined =>
+    owners.has(log)
+      ? readsOpenClaw
+        ? owners.get(log)!.copies[0].id
+        : undefined
+      : listed.has(log)
+        ? log.id
+        : undefined;
+  listing.gaps.push(...runningTotalGaps(search.logs, sessionIdOf));
+  listing.folders.push(...search.folders);
+  // Trouble with a person's own log is none of OpenClaw's.
+  const own = search.logs.filter((log) => sessionIdOf(log) === undefined);
+  const ownSources = new Set(own.flatMap(({ copies }) => copies.map(({ ref }) => sourceName(ref.source))));
+  listing.problems.push(
+    ...search.problems.filter(({ code, source }) => code !== 'no-transcript' && !ownSources.has(source)),
+  );
+
+  const added = new Map<Copies, Part[]>();
+  for (const [log, { copies }] of owners) {
+    const parts = log.copies.map(asNativePart);
+    if (added.get(copies)?.push(...parts) === undefined) added.set(copies, parts);
+  }
+  const tied = new Set([...owners.keys()].map(({ copies }) => copies));
+  const withLogs = (copies: Copies): Copies =>
+    [...copies.map((part) => withoutMirrors(part, replaced)), ...(added.get(copies) ?? [])] as Copies;
+  return sessions
+    .filter((copies) => !tied.has(copies))
+    .map((copies) => (isOpenClaws(copies) ? withLogs(copies) : copies))
+    .concat(agentsOwn.map(({ copies }) => copies));
+}
+
+/** Where only the other app is asked for, OpenClaw's sessions are read just to tell which logs are theirs. */
+async function unlistedHosts(logs: NativeLog[], { dirs, profile }: Location, store: StoreAccess): Promise<Copies[]> {
+  if (!logs.some(({ copies }) => copies[0].session.hosts)) return [];
+  const listing = await store.list(rootsOf({ dirs, profile }).roots.filter(({ app }) => app === openClawApp));
+  return groupCopies((await store.scan(listing)).scanned);
+}
+
+/** OpenClaw mirrors Codex's tool calls, so such a log adds only its model calls. One of Claude Code adds both. */
+function asNativePart(part: Part): Part {
+  const addsTools = part.transcript.app === claudeCodeApp;
+  const transcript = {
+    ...part.transcript,
+    info: undefined,
+    continues: false,
+    role: addsTools ? 'live' : 'copy',
+  } as const;
+  return { ...part, transcript, ref: { ...part.ref, isNative: true } };
+}
+
+function keptElsewhere({ copies, mirrors }: Host, replaced: Set<string>, found: Set<string>): Gap[] {
+  const lacking = mirrors.filter(({ identity }) => !replaced.has(identity)).map(({ app }) => app);
+  // Older releases store no replies at all of such turns.
+  const bound = copies[0].transcript.info?.claudeSessionId;
+  if (bound !== undefined && !found.has(bound)) lacking.push(claudeCodeApp.id);
+  if (lacking.length === 0) return [];
+  return NATIVE_APPS.filter(({ id }) => lacking.includes(id)).map(({ id, name }) => {
+    const kept = id === claudeCodeApp.id ? "each turn's last call" : "each finished turn's sum";
+    const message = `${name} ran turns, and its log of them was not found. OpenClaw keeps at most ${kept}.`;
+    return { code: 'kept-elsewhere', message, sessionId: copies[0].id };
+  });
+}

@@ -1,0 +1,33 @@
+// Claude Code makes some requests, such as for a title, that have no line of their own. Only its running total shows
+// them, and that says neither when they were made nor how many there were, so they are a gap and not calls.
+import type { Gap } from '../../sources/problems.js';
+import { rowsOf, type NativeLog } from './logs.js';
+import { groupBy } from './ties.js';
+
+/** `sessionIdOf` names the session that a log counts under, if that is among those read. */
+export function runningTotalGaps(logs: NativeLog[], sessionIdOf: (log: NativeLog) => string | undefined): Gap[] {
+  const byId = groupBy(logs, ({ id }) => [id]);
+  const subagents = groupBy(logs, ({ parentId, isSubagent }) => (isSubagent && parentId ? [parentId] : []));
+  return logs.flatMap((log) => {
+    const { runningTotal, facts } = log.copies[0].session;
+    const sessionId = runningTotal && sessionIdOf(log);
+    if (!runningTotal || sessionId === undefined) return [];
+    const { tokens, since = 0, until = Infinity } = runningTotal;
+    const start = facts.forkedAt ?? 0;
+    // One kind of fork carries on from its parent's total.
+    const inherited = since < start ? byId.get(log.parentId)?.[0]?.copies[0].session.runningTotal?.tokens : 0;
+    if (inherited === undefined) return [];
+    const missing = tokens - inherited - tokensOf([log, ...(subagents.get(log.id) ?? [])], start, until);
+    const message = `${missing} tokens are only in Claude Code's running total, with no record of their requests.`;
+    return missing > 0 ? [{ code: 'unitemized' as const, message, sessionId }] : [];
+  });
+}
+
+function tokensOf(logs: NativeLog[], since: number, until: number): number {
+  let tokens = 0;
+  for (const part of logs.flatMap(({ copies }) => copies)) {
+    for (const [{ time = since, totalTokens }] of rowsOf(part))
+      if (time >= since && time <= until) tokens += totalTokens;
+  }
+  return tokens;
+}

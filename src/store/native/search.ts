@@ -1,0 +1,131 @@
+// Finds the logs that OpenClaw's sessions may have run in, and reads as few of a person's own as it can.
+import { dirname, join } from 'node:path';
+import { DAY_MS } from '../../../transforms/rules/time.js';
+import type { App } from '../../apps/app.js';
+import type { Transcript } from '../../apps/catalog.js';
+import { claudeCodeApp, projectFilter } from '../../apps/claude-code/index.js';
+import { codexApp, startOfThread } from '../../apps/codex/index.js';
+import { openClawApp } from '../../apps/openclaw/index.js';
+import { codexHomesIn } from '../../apps/openclaw/codex-homes.js';
+import { rootsOf, type Location, type Root } from '../../apps/roots.js';
+import { isFolder } from '../../disk/paths.js';
+import type { Problem } from '../../sources/problems.js';
+import { sourceName } from '../../sources/source.js';
+import { groupCopies, type Scanned } from '../sessions/copies.js';
+import type { StoreListing } from '../store.js';
+import { nativeLogOf, type NativeLog } from './logs.js';
+import { findTies, type Host, type Ties } from './ties.js';
+
+/** The store's own listing and scanning, with its index. */
+export interface StoreAccess {
+  list(roots: Root[]): Promise<StoreListing>;
+  /** Adds what goes wrong to `problems`. */
+  scan(listing: Pick<StoreListing, 'transcripts' | 'problems'>): Promise<{ scanned: Scanned[] }>;
+}
+
+type Listed = StoreListing['transcripts'][number];
+
+export class LogSearch {
+  /** Those that were asked for, and those that were read in case they were OpenClaw's. */
+  readonly logs: NativeLog[];
+  ties: Ties = { owners: new Map(), replaced: new Set() };
+  readonly problems: Problem[] = [];
+  /** The folders of the logs that were read, for a watch. */
+  readonly folders: StoreListing['folders'] = [];
+  readonly #hosts: Host[];
+  readonly #location: Location;
+  readonly #store: StoreAccess;
+  readonly #read: Set<string>;
+  readonly #listed = new Map<App, Listed[]>();
+  readonly #agentsOwn = new Set<Transcript>();
+
+  constructor(hosts: Host[], logs: NativeLog[], location: Location, store: StoreAccess) {
+    this.#hosts = hosts;
+    this.logs = [...logs];
+    this.#location = location;
+    this.#store = store;
+    this.#read = new Set(logs.flatMap(({ copies }) => copies.map(({ ref }) => sourceName(ref.source))));
+  }
+
+  /** Whether it lies in an agent's folder, and so is that agent's whatever else is known of it. */
+  readonly isAgentsOwn = ({ copies }: NativeLog): boolean => this.#agentsOwn.has(copies[0].transcript);
+
+  /** `folders` are those that OpenClaw's listing read. With none, only the logs already read are tied. */
+  async run(folders: string[] | undefined): Promise<void> {
+    if (folders) {
+      await this.#readAgentsHomes(folders);
+      await this.#readThreads();
+      await this.#readProjects();
+    }
+    this.#tie();
+    if (!folders) return;
+    // The working folder may have been a link, or the log may have been moved.
+    for (const app of [claudeCodeApp, codexApp]) {
+      const lacking = this.#hosts.flatMap(({ copies, mirrors }) =>
+        mirrors.filter(
+          (mirror) => mirror.app === app.id && !copies[0].session.threads && !this.ties.replaced.has(mirror.identity),
+        ),
+      );
+      const since = lacking.reduce((earliest, { time }) => Math.min(earliest, time), Infinity) - DAY_MS;
+      if (lacking.length > 0 && (await this.#readFrom(app, ({ time }) => time >= since))) this.#tie();
+    }
+  }
+
+  #tie(): void {
+    this.ties = findTies(this.#hosts, this.logs, this.isAgentsOwn);
+  }
+
+  async #readAgentsHomes(folders: string[]): Promise<void> {
+    for (const { agent, path } of codexHomesIn(folders)) {
+      const listing = await this.#store.list([{ app: codexApp, path }]);
+      const transcripts = listing.transcripts.map((transcript) => ({ ...transcript, app: openClawApp, agent }));
+      for (const transcript of transcripts) this.#agentsOwn.add(transcript);
+      this.problems.push(...listing.problems);
+      this.folders.push(...listing.folders);
+      await this.#scan(transcripts);
+    }
+  }
+
+  /** Codex's file names say which thread each holds, and when it began, as a sub-agent's does during its parent's. */
+  async #readThreads(): Promise<void> {
+    const wanted = new Set(this.#hosts.flatMap(({ copies }) => copies.flatMap(({ session }) => session.threads ?? [])));
+    for (const { id } of this.logs) wanted.delete(id);
+    if (wanted.size === 0 || !(await this.#readFrom(codexApp, ({ id }) => wanted.has(id)))) return;
+    const threads = this.logs.filter(({ id }) => wanted.has(id));
+    await this.#readFrom(codexApp, ({ id }) => {
+      const start = startOfThread(id);
+      return threads.some(({ first, last }) => start >= first && start <= last);
+    });
+  }
+
+  async #readProjects(): Promise<void> {
+    const usesIt = ({ mirrors, copies }: Host): boolean =>
+      mirrors.some(({ app }) => app === claudeCodeApp.id) ||
+      copies.some(({ transcript }) => transcript.info?.claudeSessionId);
+    if (!this.#hosts.some(usesIt)) return;
+    const isInProject = projectFilter(this.#hosts.flatMap(({ copies }) => copies[0].session.facts.cwd ?? []));
+    const bound = new Set(this.#hosts.flatMap(({ copies }) => copies[0].transcript.info?.claudeSessionId ?? []));
+    await this.#readFrom(claudeCodeApp, ({ id, source }) => bound.has(id) || isInProject(source.path));
+  }
+
+  /** Returns whether there were any to read. */
+  async #readFrom(app: App, wants: (transcript: Transcript) => boolean): Promise<boolean> {
+    if (!this.#listed.has(app)) this.#listed.set(app, (await this.#store.list(this.#rootsOf(app))).transcripts);
+    return this.#scan(this.#listed.get(app)!.filter(wants));
+  }
+
+  /** A state folder that was copied from elsewhere may have the other program's beside it. */
+  #rootsOf(app: App): Root[] {
+    const name = app === codexApp ? '.codex' : '.claude';
+    const beside = rootsOf({ dirs: this.#location.dirs ?? [] }).searched.map((path) => join(dirname(path), name));
+    const paths = [...app.folders({ profiles: [] }), ...(this.#location.dirs?.length ? beside : [])];
+    return [...new Set(paths)].filter(isFolder).map((path) => ({ app, path }));
+  }
+
+  async #scan(candidates: Listed[]): Promise<boolean> {
+    const transcripts = candidates.filter(({ source }) => this.#read.size < this.#read.add(sourceName(source)).size);
+    const { scanned } = await this.#store.scan({ transcripts, problems: this.problems });
+    for (const copies of groupCopies(scanned)) this.logs.push(nativeLogOf(copies));
+    return transcripts.length > 0;
+  }
+}

@@ -1,0 +1,49 @@
+// The decoder's state, as checkpoints store it.
+import * as z from 'zod/mini';
+import { heldEvent, heldMessage } from '../held-events.js';
+
+const text = z.optional(z.string());
+const number = z.optional(z.number());
+const flag = z.optional(z.boolean());
+
+const repliesState = z.object({
+  open: z.optional(heldMessage),
+  /** The open reply's calls that have no result yet. */
+  unanswered: z.int(),
+  /** What came after the open reply's first line. */
+  held: z.array(heldEvent),
+  /** The last few that were given, with the output that was counted for each. */
+  closed: z.array(z.object({ responseId: z.string(), output: z.number() })),
+});
+
+const titlesState = z.object({
+  sessionId: text,
+  custom: text,
+  generated: text,
+  /** A name that came before the conversation. It is the session's own unless the session came from another. */
+  early: text,
+  carried: text,
+  given: text,
+  changes: z.int(),
+});
+
+export const claudeCodeState = z.object({
+  session: z.optional(z.object({ id: text, agentId: text, started: number, parentId: text })),
+  /** The prompt that was queued since the last line of the conversation. */
+  queued: z.optional(z.object({ sessionId: z.string(), time: z.number() })),
+  lastUuid: text,
+  lastTotal: text,
+  /** The OpenClaw session that the system prompt last named. */
+  host: text,
+  wasAborted: flag,
+  /** A compaction that waits for its summary, on the next line. */
+  compaction: z.optional(heldEvent),
+  /** The model of the last request that the session made for itself. */
+  sentModel: text,
+  titles: titlesState,
+  replies: repliesState,
+});
+
+export type RepliesState = z.infer<typeof repliesState>;
+export type TitlesState = z.infer<typeof titlesState>;
+export type ClaudeCodeState = z.infer<typeof claudeCodeState>;

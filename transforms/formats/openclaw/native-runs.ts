@@ -1,0 +1,46 @@
+// OpenClaw can run a turn through Claude Code or Codex. These are the signs of it, in its transcript and in their logs.
+import { asObject, asText, type JsonObject } from '../../json-fields.js';
+import type { ModelName } from '../../rules/session-facts.js';
+
+/** The `customType` of the event that says that OpenClaw ran a log. Its `data` is a `Host`. */
+export const HOST = 'run-by-openclaw';
+
+export interface Host {
+  sessionId?: string | undefined;
+}
+
+/** What Codex records as the `originator` of OpenClaw's threads. */
+export const ORIGINATOR = 'openclaw';
+
+const CLAUDE_CLI = 'claude-cli';
+const THREAD_KEY = /^codex-app-server:([^:]+):/;
+const RUNTIME_LINE = /^Runtime: (?:name=[^|\n]*\| )?agent=.*$/gm;
+
+/** The Codex thread that a message was mirrored from. */
+export function threadOf(idempotencyKey: string): string | undefined {
+  return THREAD_KEY.exec(idempotencyKey)?.[1];
+}
+
+/** The session that OpenClaw names at the end of a system prompt. A cron run's may have no id. */
+export function hostOf(systemPrompt: string): Host | undefined {
+  const line = systemPrompt.match(RUNTIME_LINE)?.at(-1);
+  return line === undefined ? undefined : { sessionId: /\| sessionId=([^\s|]+)/.exec(line)?.[1] };
+}
+
+/** The Claude Code session that an entry of OpenClaw's index is bound to. A reset forgets it. */
+export function claudeSessionOf({
+  cliSessionBindings,
+  cliSessionIds,
+  claudeCliSessionId,
+}: JsonObject): string | undefined {
+  return asText(
+    asObject(asObject(cliSessionBindings)?.[CLAUDE_CLI])?.sessionId ??
+      asObject(cliSessionIds)?.[CLAUDE_CLI] ??
+      claudeCliSessionId,
+  );
+}
+
+/** The app that gave a reply, where its provider says so. The Codex harness marks the sums that it stores instead. */
+export function backendOf({ provider }: ModelName): 'claude-code' | 'codex' | undefined {
+  return provider === CLAUDE_CLI ? 'claude-code' : provider === 'codex-cli' ? 'codex' : undefined;
+}
