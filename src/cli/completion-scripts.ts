@@ -80,7 +80,7 @@ const zsh: Script = (commands, pipe) => {
   }
 
   const branches = commands.map(({ name, flags, operands }) => {
-    const specs = specsOf(flags, [operands ? `1:operand:(${operands.join(' ')})` : '*: :']);
+    const specs = specsOf(flags, [operands ? `1:operand:(${operands.join(' ')})` : '*: :( )']);
     return `    ${name})\n      shift words; ((CURRENT--))\n      ${specs} ;;`;
   });
   return `#compdef clawparse

@@ -30,7 +30,7 @@ export function resumingReader(current: () => StoredSession): SessionReader {
 
     function start(state?: ReaderState): Reader {
       const find = sessionFinder([copies[0]]);
-      return createReader((event) => void (find(event) && found.push(event)), { file }, {}, state);
+      return createReader((event) => find(event) && found.push(event), { file }, {}, state);
     }
 
     let reader = start(saved?.reader);

@@ -1,0 +1,122 @@
+// npm run bench:browse -- [--dir STATE] [--entries N] [--idle SECONDS]
+// `clawparse browse` in tmux, on Linux. Times include asking tmux for its screen, which takes a few milliseconds.
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { parseArgs } from 'node:util';
+import { quote, Tmux } from '../test/support/tmux.js';
+import { generateStore, RARE_WORD, SessionWriter } from './generate.js';
+import { CLI, printMachine, printTable, quantile, scratchFolder, sessionsIn } from './support.js';
+
+const { values } = parseArgs({
+  options: {
+    dir: { type: 'string' },
+    entries: { type: 'string', default: '200000' },
+    idle: { type: 'string', default: '60' },
+  },
+});
+const STARTS = 5;
+const LISTED = /Sessions +[1-9]/;
+/** Of the times in /proc. */
+const TICKS_A_SECOND = 100;
+
+const scratch = scratchFolder();
+const env = { PATH: process.env.PATH, HOME: scratch, CLAWPARSE_CACHE_DIR: path.join(scratch, 'cache') };
+const rows = [];
+
+async function timed(work) {
+  const began = performance.now();
+  await work();
+  return performance.now() - began;
+}
+
+function report(name, times) {
+  const spread = times.length > 1 ? `, ${quantile(times, 0.95).toFixed(0)} ms at the 95th percentile` : '';
+  rows.push([name, `${quantile(times, 0.5).toFixed(0)} ms${spread}`]);
+}
+
+/** Runs `work` once the sessions are listed, and resolves to how long that took. */
+async function browsing(state, work) {
+  const terminal = new Tmux({ columns: 160, rows: 50, cwd: scratch, env });
+  try {
+    await terminal.shows('$');
+    const took = await timed(() => {
+      terminal.enter(`exec ${[process.execPath, CLI, 'browse', '--dir', state].map(quote).join(' ')}`);
+      return terminal.shows(LISTED);
+    });
+    await work?.(terminal, `/proc/${terminal.ask('#{pane_pid}')}`);
+    return took;
+  } finally {
+    terminal.close();
+  }
+}
+
+/** From each press until the part of the screen that it moves has changed. */
+async function timeKey(terminal, key, count, partOf = (screen) => screen) {
+  const times = [];
+  while (times.length < count) {
+    await setTimeout(100);
+    const before = partOf(terminal.screen());
+    times.push(await timed(() => terminal.press(key).then(() => terminal.shows((now) => partOf(now) !== before))));
+  }
+  return times;
+}
+
+function cpuSeconds(proc) {
+  const [user, system] = fs.readFileSync(`${proc}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13);
+  return (Number(user) + Number(system)) / TICKS_A_SECOND;
+}
+
+async function measureStore(state) {
+  execFileSync(process.execPath, [CLI, 'sessions', '--dir', state, '--limit', '1'], { env });
+  const starts = [];
+  while (starts.length < STARTS) starts.push(await browsing(state));
+  report('First screen', starts);
+  await browsing(state, async (terminal, proc) => {
+    await setTimeout(5000);
+    const before = cpuSeconds(proc);
+    await setTimeout(values.idle * 1000);
+    rows.push(['CPU when idle', `${(((cpuSeconds(proc) - before) / values.idle) * 100).toFixed(2)}%`]);
+    report('A key in the list', await timeKey(terminal, 'j', 40, (screen) => screen.split('▌')[0].split('\n').length));
+    terminal.type(`/${RARE_WORD}`);
+    report('A search of all content', [await timed(() => terminal.shows(/\d hits?/))]);
+  });
+}
+
+/** Generated sessions, joined into one: an entry that names no parent follows the one before it. */
+function writeLongSession(file, entries) {
+  const writer = new SessionWriter(1);
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  for (let written = 0; written < entries; ) {
+    const [header, ...lines] = writer.next(2e6).text.replace('"parentId":null,', '').trimEnd().split('\n');
+    const taken = lines.slice(0, entries - written);
+    fs.appendFileSync(file, `${[...(written === 0 ? [header] : []), ...taken].join('\n')}\n`);
+    written += taken.length;
+  }
+}
+
+async function measureLongSession() {
+  const state = path.join(scratch, 'long');
+  const file = path.join(sessionsIn(state), 'long.jsonl');
+  writeLongSession(file, Number(values.entries));
+  await browsing(state, async (terminal, proc) => {
+    await terminal.press('Enter');
+    const size = `${values.entries} entries, ${Math.round(fs.statSync(file).size / 1e6)} MB`;
+    report(`Opening a session of ${size}`, [await timed(() => terminal.shows('following', 300_000))]);
+    const message = { role: 'user', content: 'One more thing' };
+    fs.appendFileSync(file, `${JSON.stringify({ type: 'message', id: 'appended', message })}\n`);
+    report('Showing a message appended to it', [await timed(() => terminal.shows(message.content))]);
+    const back = await timeKey(terminal, 'PageUp', 40);
+    report('A page in it', [...back, ...(await timeKey(terminal, 'g', 1)), ...(await timeKey(terminal, 'PageDown', 40))]);
+    const peak = /VmHWM:\s*(\d+)/.exec(fs.readFileSync(`${proc}/status`, 'utf8'))[1];
+    rows.push(['Peak memory with it', `${Math.round((peak * 1024) / 1e6)} MB`]);
+  });
+}
+
+const state = values.dir ?? path.join(scratch, 'store');
+if (!values.dir) generateStore(state, 500e6);
+await measureStore(path.resolve(state));
+await measureLongSession();
+printMachine();
+printTable(['Work', 'Takes'], rows);
