@@ -13,10 +13,13 @@ const MOUSE_ACTIONS: Record<string, 'up' | 'down' | 'click'> = {
 /** A terminal may give a character more columns than we do, and the line must then not spill into the next. */
 const WRAPPING = { off: '\x1b[?7l', on: '\x1b[?7h' };
 
+/** Every terminal in use takes its keys and modes. For one with fewer colours, terminal-kit spends 60 ms on a palette. */
+const KIT_TERMINAL = 'xterm-truecolor';
+
 export class Terminal {
   /** terminal-kit hangs on input that is not whole UTF-8, so it is given stdin decoded. */
   readonly #input = new PassThrough();
-  readonly #kit = terminalKit.createTerminal({ stdin: this.#input as never, appId: 'xterm', appName: 'xterm' });
+  readonly #kit = terminalKit.createTerminal({ stdin: this.#input as never, appId: KIT_TERMINAL, appName: KIT_TERMINAL });
   readonly #onInput: (input: Input) => void;
   #shown: string[] = [];
   #isOpen = false;

@@ -3,6 +3,7 @@ import type { TranscriptEvent } from '../../../transforms/events.js';
 import { createReader, type Reader } from '../../../transforms/reader.js';
 import type { ReaderState } from '../../../transforms/state-schemas.js';
 import { sessionFinder } from '../../read/session-ref.js';
+import { PIECE_BYTES } from '../../sources/file/open-file.js';
 import { readSource } from '../../sources/read-source.js';
 import { sourceName, type Cursor } from '../../sources/source.js';
 import { DatabasePool } from '../../sources/sqlite/database-pool.js';
@@ -41,8 +42,9 @@ export function resumingReader(current: () => StoredSession): SessionReader {
     }
 
     const databases = new DatabasePool();
+    const options = { databases, from: saved?.cursor, cursors: 'ends', buffer: Buffer.allocUnsafe(PIECE_BYTES) } as const;
     try {
-      for await (const step of readSource(session.source, { databases, from: saved?.cursor, cursors: 'ends' })) {
+      for await (const step of readSource(session.source, options)) {
         if (step.isFromStart) [reader, count, saved, cursor] = [start(), 0, undefined, undefined];
         // Only a file can end past its last cursor.
         const isCheckpoint = !step.cursor && cursor?.file !== undefined && save();
