@@ -63,6 +63,9 @@ async function timeKey(terminal, key, count, partOf = (screen) => screen) {
   return times;
 }
 
+/** Without the heading, which counts what has been read. */
+const firstMessages = (screen) => screen.slice(screen.indexOf('\n'));
+
 function cpuSeconds(proc) {
   const [user, system] = fs.readFileSync(`${proc}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13);
   return (Number(user) + Number(system)) / TICKS_A_SECOND;
@@ -88,7 +91,7 @@ async function measureStore(state) {
 function writeLongSession(file, entries) {
   const writer = new SessionWriter(1);
   fs.mkdirSync(path.dirname(file), { recursive: true });
-  for (let written = 0; written < entries; ) {
+  for (let written = 0; written < entries;) {
     const [header, ...lines] = writer.next(2e6).text.replace('"parentId":null,', '').trimEnd().split('\n');
     const taken = lines.slice(0, entries - written);
     fs.appendFileSync(file, `${[...(written === 0 ? [header] : []), ...taken].join('\n')}\n`);
@@ -103,12 +106,19 @@ async function measureLongSession() {
   await browsing(state, async (terminal, proc) => {
     await terminal.press('Enter');
     const size = `${values.entries} entries, ${Math.round(fs.statSync(file).size / 1e6)} MB`;
-    report(`Opening a session of ${size}`, [await timed(() => terminal.shows('following', 300_000))]);
+    report(`The end of a session of ${size}`, [await timed(() => terminal.shows('● assistant'))]);
+    report('A page while the rest is read', await timeKey(terminal, 'PageUp', 10, firstMessages));
+    await terminal.press('G');
+    report('The rest of it', [await timed(() => terminal.shows('following', 300_000))]);
     const message = { role: 'user', content: 'One more thing' };
     fs.appendFileSync(file, `${JSON.stringify({ type: 'message', id: 'appended', message })}\n`);
     report('Showing a message appended to it', [await timed(() => terminal.shows(message.content))]);
     const back = await timeKey(terminal, 'PageUp', 40);
-    report('A page in it', [...back, ...(await timeKey(terminal, 'g', 1)), ...(await timeKey(terminal, 'PageDown', 40))]);
+    report('A page in it', [
+      ...back,
+      ...(await timeKey(terminal, 'g', 1)),
+      ...(await timeKey(terminal, 'PageDown', 40)),
+    ]);
     const peak = /VmHWM:\s*(\d+)/.exec(fs.readFileSync(`${proc}/status`, 'utf8'))[1];
     rows.push(['Peak memory with it', `${Math.round((peak * 1024) / 1e6)} MB`]);
   });

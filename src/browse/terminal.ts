@@ -19,7 +19,11 @@ const KIT_TERMINAL = 'xterm-truecolor';
 export class Terminal {
   /** terminal-kit hangs on input that is not whole UTF-8, so it is given stdin decoded. */
   readonly #input = new PassThrough();
-  readonly #kit = terminalKit.createTerminal({ stdin: this.#input as never, appId: KIT_TERMINAL, appName: KIT_TERMINAL });
+  readonly #kit = terminalKit.createTerminal({
+    stdin: this.#input as never,
+    appId: KIT_TERMINAL,
+    appName: KIT_TERMINAL,
+  });
   readonly #onInput: (input: Input) => void;
   #shown: string[] = [];
   #isOpen = false;

@@ -15,7 +15,10 @@ const KEY = `sk-ant-api03-${'Zq7x'.repeat(12)}`;
 const beans = [
   header('beans'),
   user(1, 'Water the 豆 beans 🌱'),
-  reply(2, [{ type: 'thinking', thinking: 'The valve first.\nThen the log.' }, call('c1', 'exec', { command: 'valve open' })]),
+  reply(2, [
+    { type: 'thinking', thinking: 'The valve first.\nThen the log.' },
+    call('c1', 'exec', { command: 'valve open' }),
+  ]),
   result(3, 'c1', 'flowing at 3 litres a minute'),
   reply(4, `**Watered**, with the key ${KEY}`),
 ];
@@ -86,7 +89,8 @@ describe.each(['file', 'database'])('live, in a %s', (kind) => {
     const state = tempFolder();
     const database = kind === 'database' ? new TestDatabase(state) : undefined;
     const add = (id, entries) => database?.add(id, entries) ?? writeFile(fileIn(state, id), entries);
-    const append = (id, entries) => database?.append(id, entries) ?? fs.appendFileSync(fileIn(state, id), jsonl(entries));
+    const append = (id, entries) =>
+      database?.append(id, entries) ?? fs.appendFileSync(fileIn(state, id), jsonl(entries));
     add('peas', peas);
     const terminal = await browse(context, ['--dir', state], { columns: 140 });
     await terminal.press('Enter');
@@ -165,7 +169,10 @@ test("shows a user's app and adapter, names a faulty one, and restores the termi
       process.on('SIGUSR2', () => { throw new Error('The plugin broke'); });
     };`,
   );
-  const home = tempFolder({ '.logbook/names.json': '{"v1":"To the reef"}', '.logbook/v1.voyage': [{ log: 'open', voyage: 'v1' }] });
+  const home = tempFolder({
+    '.logbook/names.json': '{"v1":"To the reef"}',
+    '.logbook/v1.voyage': [{ log: 'open', voyage: 'v1' }],
+  });
   const plugins = ['--plugin', plugin, '--plugin', path.join(ROOT, 'test/support/logbook-plugin.js')];
   const terminal = await browse(context, plugins, { env: { HOME: home } });
   await terminal.shows('⚓ To the reef');

@@ -51,5 +51,8 @@ test.for(Object.keys(SHELLS))('%s completes commands, flags and values', async (
 });
 
 test('an unknown shell is refused', () => {
-  expect(clawparse(['completions', 'csh'])).toMatchObject({ status: 2, stderr: expect.stringContaining('bash, zsh, fish') });
+  expect(clawparse(['completions', 'csh'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('bash, zsh, fish'),
+  });
 });

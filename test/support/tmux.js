@@ -56,8 +56,7 @@ export class Tmux {
 
   /** Resolves to the first screen that holds the text, matches the expression or passes the test. */
   async shows(wanted, timeout = 30_000) {
-    const passes =
-      typeof wanted === 'function' ? wanted : (screen) => wanted.test?.(screen) ?? screen.includes(wanted);
+    const passes = typeof wanted === 'function' ? wanted : (screen) => wanted.test?.(screen) ?? screen.includes(wanted);
     for (const deadline = Date.now() + timeout; ; await setTimeout(5)) {
       const screen = this.screen();
       if (passes(screen)) return screen;

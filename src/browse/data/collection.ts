@@ -38,6 +38,8 @@ export interface Batch {
   events: TranscriptEvent[];
   /** The next read begins here, or else at the start, since what follows may not be finished. */
   isCheckpoint?: boolean;
+  /** The session's last events, ahead of a long read from its start. */
+  isOnlyEnd?: boolean;
 }
 
 /** Each call reads on from the last. */

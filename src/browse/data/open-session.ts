@@ -48,25 +48,33 @@ export class OpenSession {
     this.#transcript?.close();
   }
 
-  /** A session that was rewritten is read aside, so that the old one stays on the screen until then. */
+  /** A read from the start is made aside, so that what is on the screen stays there until it ends. */
   async #readOn(): Promise<void> {
-    const shown = this.#transcript;
-    let transcript = shown;
+    let transcript = this.#transcript;
+    const discard = (): void => (transcript === this.#transcript ? undefined : transcript?.close());
     this.#read ??= this.#latest.collection.open(this.#latest.session.id);
     try {
       for await (const batch of this.#read()) {
         if (this.#isClosed) return;
-        if (batch.from === 0 && transcript !== shown) transcript?.close();
-        if (batch.from === 0 || !transcript) transcript = new Transcript();
+        if (batch.from === 0 || !transcript) {
+          discard();
+          transcript = new Transcript();
+        }
         transcript.add(batch);
-        this.#listener.onProgress(transcript.size);
+        if (batch.isOnlyEnd) this.#show(transcript);
+        else this.#listener.onProgress(transcript.size);
         await setImmediate();
       }
-      if (this.#isClosed || !transcript) return;
-      this.#transcript = transcript;
-      this.#listener.onRead(transcript);
+      if (transcript && !this.#isClosed) this.#show(transcript);
     } finally {
-      for (const one of [shown, transcript]) if (one !== this.#transcript) one?.close();
+      discard();
     }
+  }
+
+  #show(transcript: Transcript): void {
+    const old = this.#transcript;
+    this.#transcript = transcript;
+    this.#listener.onRead(transcript);
+    if (old !== transcript) old?.close();
   }
 }

@@ -5,10 +5,11 @@ import type { ReaderState } from '../../../transforms/state-schemas.js';
 import { sessionFinder } from '../../read/session-ref.js';
 import { PIECE_BYTES } from '../../sources/file/open-file.js';
 import { readSource } from '../../sources/read-source.js';
-import { sourceName, type Cursor } from '../../sources/source.js';
+import { sourceName, type Cursor, type Step } from '../../sources/source.js';
 import { DatabasePool } from '../../sources/sqlite/database-pool.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 import type { SessionReader } from './collection.js';
+import { readEnd } from './read-end.js';
 
 interface Checkpoint {
   file: string;
@@ -20,8 +21,14 @@ interface Checkpoint {
 /** `current` gives the session as it now stands, since a reset or a migration moves it. */
 export function resumingReader(current: () => StoredSession): SessionReader {
   let saved: Checkpoint | undefined;
+  let isFirst = true;
   return async function* () {
-    const { session, copies } = current();
+    const stored = current();
+    const { session, copies } = stored;
+    const end = isFirst ? readEnd(stored) : [];
+    isFirst = false;
+    if (end.length > 0) yield { from: 0, events: end, isOnlyEnd: true };
+
     const file = sourceName(session.source);
     // Where a source holds several sessions, only a read from its start can tell which one an entry is in.
     if (saved?.file !== file || copies[0].digest.sessions.length > 1) saved = undefined;
@@ -42,12 +49,16 @@ export function resumingReader(current: () => StoredSession): SessionReader {
     }
 
     const databases = new DatabasePool();
-    const options = { databases, from: saved?.cursor, cursors: 'ends', buffer: Buffer.allocUnsafe(PIECE_BYTES) } as const;
+    const options = {
+      databases,
+      from: saved?.cursor,
+      cursors: 'ends',
+      buffer: Buffer.allocUnsafe(PIECE_BYTES),
+    } as const;
     try {
       for await (const step of readSource(session.source, options)) {
         if (step.isFromStart) [reader, count, saved, cursor] = [start(), 0, undefined, undefined];
-        // Only a file can end past its last cursor.
-        const isCheckpoint = !step.cursor && cursor?.file !== undefined && save();
+        const isCheckpoint = cursor?.file !== undefined && isUnfinishedLine(step) && save();
         reader.write(step.input);
         cursor = step.cursor;
         const from = count;
@@ -63,4 +74,9 @@ export function resumingReader(current: () => StoredSession): SessionReader {
     const events = found.filter(({ type }) => type !== 'summary' && (type !== 'diagnostic' || session.archived));
     yield { from: count, events, isCheckpoint };
   };
+}
+
+/** A piece of a long line has no cursor either, but there can be many of those, and a checkpoint takes a while. */
+function isUnfinishedLine({ cursor, input }: Step): boolean {
+  return !cursor && Buffer.isBuffer(input) && input.length < PIECE_BYTES / 2;
 }

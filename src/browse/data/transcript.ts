@@ -1,6 +1,6 @@
 // An open session. Its events are spooled, and only what it takes to find one is kept in memory.
 import type { ToolResultEvent, TranscriptEvent } from '../../../transforms/events.js';
-import { readTime } from '../../../transforms/rules/time.js';
+import { isoTime, readTime } from '../../../transforms/rules/time.js';
 import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
 import { Tree } from '../../../transforms/rules/tree.js';
 import { describeMarker, isHidden } from '../../render/event-wording.js';
@@ -24,6 +24,7 @@ const NOT_SHOWN = -1;
 /** Events are numbered from 0, and an item goes by the number of its event. */
 export class Transcript {
   size = 0;
+  isOnlyEnd = false;
   readonly #events = new Spool<TranscriptEvent>();
   readonly #tree = new Tree();
   readonly #pairing = new ToolPairing<[message: number, block: number]>();
@@ -37,7 +38,8 @@ export class Transcript {
   /** Diagnostics are on no branch, and show on all. */
   readonly #diagnostics = new Set<number>();
 
-  add({ from, events }: Batch): void {
+  add({ from, events, isOnlyEnd = false }: Batch): void {
+    this.isOnlyEnd = isOnlyEnd;
     this.size = from;
     for (const event of events) this.#add(event, this.size++);
   }
@@ -68,6 +70,10 @@ export class Transcript {
     const number = id === undefined ? this.#times.indexOf(readTime(timestamp) ?? Number.NaN) : this.#ids.indexOf(id);
     if (number < 0) return undefined;
     return this.#items[number] === NOT_SHOWN ? number : this.#items[number];
+  }
+
+  placeOf(number: number): Place {
+    return { id: this.#ids[number], timestamp: isoTime(this.#times[number] || undefined) };
   }
 
   close(): void {

@@ -92,21 +92,21 @@ function pane(canvas: Canvas, [left, right]: [Span[], Span[]], lines: string[], 
   return [heading, ...Array.from({ length: height }, (_, at) => lines[at] ?? '')];
 }
 
-function readerHeading({
-  row: { listed, conversation },
-  items,
-  selected,
-  follows,
-  withAbandoned,
-}: Reader): [Span[], Span[]] {
+function readerHeading(reader: Reader): [Span[], Span[]] {
+  const { listed, conversation } = reader.row;
   const { title = '(untitled)', usage } = conversation ?? listed.session;
   const facts = [
-    withAbandoned && 'all branches',
+    reader.withAbandoned && 'all branches',
     shortenId(listed.session.id) + (conversation ? `@${conversation.number}` : ''),
     formatCost(usage),
-    items.length > 0 && (follows ? 'following' : `${formatCount(selected + 1)}/${formatCount(items.length)}`),
+    describePosition(reader),
   ];
   return [[span(`${listed.app.icon} `), span(title, 'bold')], [span(facts.filter(Boolean).join(' · '), 'dim')]];
+}
+
+function describePosition({ transcript, entriesRead, items, selected, follows }: Reader): string {
+  if (transcript?.isOnlyEnd) return `reading earlier events: ${formatCount(entriesRead)}`;
+  return items.length === 0 ? '' : follows ? 'following' : `${formatCount(selected + 1)}/${formatCount(items.length)}`;
 }
 
 function whyEmpty({ failure, transcript, entriesRead }: Reader): string {

@@ -40,11 +40,15 @@ export function showRow(state: State, row: Row, measures: Measures): State {
 /** After a read. The view keeps its place, or on the first goes to its hit or to the end. */
 export function showTranscript(state: State, transcript: Transcript, measures: Measures): State {
   const old = state.reader;
-  if (!old) return state;
+  if (!old || (transcript.isOnlyEnd && (old.row.hit || old.row.conversation))) return state;
   const items = transcript.items(old.withAbandoned);
-  const indexOf = (at: number): number => nearest(items, old.items[at] ?? 0);
+  // Another transcript numbers its events afresh.
+  const renumber = (number: number): number =>
+    old.transcript === transcript ? number : (transcript.find(old.transcript!.placeOf(number)) ?? number);
+  const indexOf = (at: number): number => (old.items.length > 0 ? nearest(items, renumber(old.items[at]!)) : 0);
+  const toggled = new Set([...old.toggled].map(renumber));
   const top = { ...old.top, at: indexOf(old.top.at) };
-  const reader = { ...old, transcript, failure: undefined, items, top, selected: indexOf(old.selected) };
+  const reader = { ...old, transcript, failure: undefined, items, toggled, top, selected: indexOf(old.selected) };
   const next = settle({ ...state, reader }, measures);
   return !old.transcript && old.row.hit ? showHit(next, old.row.hit, measures) : next;
 }

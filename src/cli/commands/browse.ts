@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { SESSION_ORDERS } from '../../reports/sessions.js';
 import { choose, CliError, defineCommand, EXIT } from '../command.js';
 import { formatFlags, screenOf } from '../format.js';
@@ -19,6 +20,8 @@ export const command = defineCommand({
     if (!process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === 'dumb') {
       throw new CliError('browse needs a terminal. For a list that can be piped, use `clawparse sessions`.');
     }
+    // By default V8 lets the heap grow to several times what is in use, which doubles the memory of a long session.
+    setFlagsFromString('--heap-growing-percent=25');
     await (await import('../../browse/browse.js')).browse({ ...options, screen: screenOf(values) });
     // A first read may still be running, and an adapter may hold handles that only it knows of.
     process.exit(EXIT.done);

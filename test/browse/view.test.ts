@@ -1,0 +1,246 @@
+// The state and the drawing, with no terminal.
+import fs from 'node:fs';
+import path from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import fc from 'fast-check';
+import { expect, onTestFinished, test } from 'vitest';
+import { collectionsOf } from '../../src/browse/data/collections.js';
+import { OpenSession } from '../../src/browse/data/open-session.js';
+import { View } from '../../src/browse/draw/view.js';
+import { KEYS } from '../../src/browse/state/keys.js';
+import { initialState } from '../../src/browse/state/state.js';
+import { update } from '../../src/browse/state/update.js';
+import { proseLines } from '../../src/render/text/prose.js';
+import { widthOf } from '../../src/render/text/terminal-text.js';
+import { Calendar } from '../../src/reports/calendar.js';
+import { at, call, entry, header, jsonl, reply, result, START, user } from '../support/entries.js';
+import { tempFolder } from '../support/files.js';
+import { eventually } from '../support/live.js';
+import { stateFolder } from '../support/store.js';
+
+const calendar = new Calendar('UTC');
+
+/** The view of a folder, once it is listed. `read` stands in for what the program does by itself. */
+async function viewOf(folder, { columns = 80, rows = 24, hasColour = false, project = '/' } = {}) {
+  const [collection] = collectionsOf({ dirs: [folder], cacheDir: false });
+  const view = new View({ width: columns, hasColour, calendar });
+  const stop = new AbortController();
+  let session;
+  const browser = {
+    state: initialState({ size: { columns, rows }, now: START + 3_600_000, project, sort: 'updated' }, [
+      collection.name,
+    ]),
+    send(action) {
+      [browser.state, browser.effect] = update(browser.state, action, view);
+    },
+    press(...names) {
+      for (const name of names) browser.send({ type: 'key', name, isCharacter: name.length === 1 });
+      return browser.screen();
+    },
+    lines: () => view.draw(browser.state),
+    screen: () => stripVTControlCharacters(browser.lines().join('\n')),
+    async read() {
+      const { listed } = browser.state.reader.row;
+      if (session?.key !== listed.key || !browser.state.reader.transcript) {
+        session?.close();
+        session = new OpenSession(listed, {
+          onProgress() {},
+          onRead(transcript) {
+            browser.send({ type: 'read', transcript });
+            browser.onRead?.();
+          },
+          onFailure: (cause) => browser.send({ type: 'unreadable', cause }),
+        });
+      }
+      await session.refresh(listed);
+      return browser.screen();
+    },
+    async change(write) {
+      const { version } = browser.state.reader.row.listed;
+      write();
+      await eventually(() => browser.state.reader.row.listed.version !== version);
+      return browser.read();
+    },
+  };
+  const following = collection.follow(
+    (listing) => browser.send({ type: 'listing', collection: collection.name, listing }),
+    stop.signal,
+  );
+  onTestFinished(() => (stop.abort(), session?.close(), following));
+  await eventually(() => browser.state.rows.length > 0);
+  return browser;
+}
+
+const titlesOf = ({ state }) => state.rows.map(({ listed, conversation }) => (conversation ?? listed.session).title);
+const fileIn = (folder) => path.join(folder, 'agents/main/sessions/s1.jsonl');
+
+test('filters, sorts, and opens a session into its sub-agents', async () => {
+  const session = (id, n, title, cwd, replies = 1) => [
+    header(id, { cwd, timestamp: at(n) }),
+    user(n, title),
+    ...Array.from({ length: replies }, (_, more) => reply(n + more + 1, 'Done.')),
+  ];
+  const index = {
+    'agent:main:main': { sessionId: 'a' },
+    'agent:main:subagent:1': { sessionId: 'b', spawnedBy: 'agent:main:main' },
+  };
+  const folder = tempFolder({
+    'agents/main/sessions/sessions.json': JSON.stringify(index),
+    'agents/main/sessions/a.jsonl': session('a', 10, 'Plan', '/garden', 3),
+    'agents/main/sessions/b.jsonl': session('b', 20, 'Dig', '/garden'),
+    'agents/ops/sessions/c.jsonl': session('c', 3550, 'Back up', '/shed'),
+  });
+  const browser = await viewOf(folder, { project: '/garden' });
+  expect(browser.screen()).toMatch(/🐾 ● Back up.*\n ▸ 🐾 Plan/);
+  const after = (...keys) => (browser.press(...keys), titlesOf(browser));
+  expect(after('j', 'RIGHT')).toEqual(['Back up', 'Plan', 'Dig']);
+  expect(after('j', 'LEFT', 'LEFT')).toEqual(['Back up', 'Plan']);
+  expect(after('p')).toEqual(['Plan']);
+  expect(after('p', 'A', 'A')).toEqual(['Back up']);
+  expect(after('ESCAPE', 'K', 'K')).toEqual(['Dig']);
+  expect(after('ESCAPE', 's', 's')).toEqual(['Plan', 'Back up']);
+});
+
+test('a line that is finished later, a late result and a rewrite each show once', async () => {
+  const start = [header(), user(1, 'Water'), reply(2, [call('c1')])];
+  const folder = stateFolder({ 's1.jsonl': start });
+  const browser = await viewOf(folder);
+  browser.press('ENTER');
+  expect(await browser.read()).toContain('… no result');
+
+  const rest = jsonl([result(3, 'c1'), reply(4, 'Watered.')]);
+  const append = (text) => browser.change(() => fs.appendFileSync(fileIn(folder), text));
+  expect(await append(rest.slice(0, 30))).not.toContain('line 4');
+  expect(await append(rest.slice(30, -1))).toMatch(/✓ ok[^]*Watered\./);
+  const screen = await append(`\n${jsonl([user(5, 'Thanks')])}`);
+  expect(screen.match(/✓ ok|Watered\.|Thanks/g)).toEqual(['✓ ok', 'Watered.', 'Thanks']);
+
+  const rewritten = await browser.change(() => fs.writeFileSync(fileIn(folder), jsonl([header(), user(9, 'Trimmed')])));
+  expect(rewritten).toContain('  Trimmed');
+  expect(rewritten).not.toContain('Watered.');
+});
+
+test('a hit on an abandoned branch, or deep in a huge output, is brought into view', async () => {
+  const output = `${'filler\n'.repeat(100_000)}the needle\n`;
+  const entries = [
+    header(),
+    user(1, 'Look'),
+    reply(2, [call('c1')]),
+    result(3, 'c1', output),
+    { ...user(4, 'Again'), parentId: 'e1' },
+  ];
+  const browser = await viewOf(stateFolder({ 's1.jsonl': entries }));
+  browser.press('ENTER');
+  expect(await browser.read()).not.toContain('exec');
+  browser.press('/', ...'needle', 'ENTER');
+  const hit = { sessionId: 's1', id: 'e3', role: 'tool_result', snippet: 'the needle', matches: [] };
+  browser.send({ type: 'hits', hits: [[browser.state.reader.row.listed.key, hit]], progress: 'done' });
+  expect(browser.press('n')).toMatch(/all branches[^]*100,000 earlier lines\n.*│ the needle/);
+});
+
+test('a long session shows its end first, and keeps the place once it is all read', async () => {
+  const replies = Array.from({ length: 3000 }, (_, n) =>
+    reply(n + 2, [
+      { type: 'thinking', thinking: 'hm '.repeat(2000) },
+      { type: 'text', text: `Note ${n + 2}.` },
+    ]),
+  );
+  const browser = await viewOf(stateFolder({ 's1.jsonl': [header(), user(1, 'Begin here'), ...replies] }));
+  let early;
+  browser.onRead = () => (early ??= browser.press('PAGE_UP'));
+  browser.press('ENTER');
+  const late = await browser.read();
+  expect(early).toContain('reading earlier events');
+  expect(late.match(/Note \d+/g)).toEqual(early.match(/Note \d+/g));
+  expect(late).toContain('/3,001');
+  expect(browser.press('g')).toMatch(/Begin here[^]*Note 2\./);
+});
+
+test('whatever is pressed, at any size, the lines fit and hold no escape sequence but our styles', async () => {
+  const evil = '\x1b]0;owned\x07\x1b[2J\x9b31m&#27;[2J 界界🌱\r\u202e\t';
+  const prose = `# ${evil}\n\n- [x] ${evil}\n  > ${evil.repeat(9)}\n\n| a | ${evil} |\n|--|--:|\n| \`${evil}\` | [x](<${evil}>) |\n\n${'line\n'.repeat(40)}`;
+  const entries = [
+    header(evil, { cwd: evil }),
+    user(1, evil),
+    reply(2, [{ type: 'thinking', thinking: evil }, call('c1', evil, { [evil]: evil })], {
+      model: evil,
+      errorMessage: evil,
+    }),
+    result(3, 'c1', evil, { details: { diff: `+${evil}\n-${evil}` } }),
+    entry(4, 'compaction', { summary: evil }),
+    entry(5, 'reset', { reason: evil }),
+    user(6, evil),
+    reply(7, prose),
+  ];
+  const folder = stateFolder({ 's1.jsonl': `${jsonl(entries)}${evil}\n` });
+  const browser = await viewOf(folder, { columns: 130, hasColour: true });
+  await browser.read();
+  const start = browser.state;
+  const keys = Object.values(KEYS).flatMap((group) => group.flatMap((binding) => binding.keys));
+  const action = fc.oneof(
+    {
+      weight: 8,
+      arbitrary: fc.constantFrom(...keys, '界').map((name) => ({ type: 'key', name, isCharacter: name.length === 1 })),
+    },
+    fc.record({
+      type: fc.constant('resize'),
+      size: fc.record({ columns: fc.integer({ min: 30, max: 200 }), rows: fc.integer({ min: 3, max: 50 }) }),
+    }),
+    fc.record({
+      type: fc.constant('mouse'),
+      action: fc.constantFrom('up', 'down', 'click'),
+      column: fc.nat(200),
+      row: fc.nat(50),
+    }),
+  );
+  const property = fc.property(fc.array(action, { minLength: 15, maxLength: 25 }), (actions) => {
+    browser.state = start;
+    for (const one of actions) {
+      browser.send(one);
+      // oxlint-disable-next-line no-control-regex
+      const lines = browser.lines().map((line) => line.replace(/\x1b\[\d+m/g, ''));
+      expect(lines).toHaveLength(browser.state.size.rows);
+      expect(
+        lines.filter((line) => /[\p{Cc}\u202e]/u.test(line) || widthOf(line) > browser.state.size.columns),
+      ).toEqual([]);
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: 60 });
+});
+
+test('j and k pass every line of every message', async () => {
+  const lines = Array.from({ length: 60 }, (_, n) => `L${n}.`);
+  const replies = [
+    [0, 1],
+    [1, 40],
+    [40, 42],
+    [42, 60],
+  ].map(([from, to], n) => reply(n + 1, lines.slice(from, to).join('\n')));
+  const browser = await viewOf(stateFolder({ 's1.jsonl': [header(), ...replies] }), { rows: 10 });
+  browser.press('ENTER');
+  await browser.read();
+  for (const key of ['k', 'j']) {
+    const seen = [browser.screen(), ...Array.from({ length: 40 }, () => browser.press(key))].join();
+    expect(lines.filter((line) => !seen.includes(line))).toEqual([]);
+    expect(browser.state.reader).toMatchObject({ selected: key === 'k' ? 0 : 3, follows: key === 'j' });
+  }
+});
+
+test('Markdown is laid out, and a match is highlighted across lines', () => {
+  const text =
+    '## Plan\n\n1. Sow *the* peas in the long bed\n   - [ ] soak\n\n| Crop | Kg |\n|--|--:|\n| pea | 4 |\n\n[map](https://example.com/m)';
+  const lines = proseLines({ width: 28, hasColour: false, calendar, highlight: /long bed/g }, text);
+  expect(lines).toEqual([
+    '## Plan',
+    '',
+    '1. Sow the peas in the \x1b[7mlong\x1b[27m',
+    '   \x1b[7mbed\x1b[27m',
+    '   • [ ] soak',
+    '',
+    'Crop  Kg',
+    '────  ──',
+    'pea    4',
+    '',
+    'map (https://example.com/m)',
+  ]);
+});
