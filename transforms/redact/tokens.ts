@@ -1,20 +1,22 @@
 // The credentials that say by their own shape what they are.
 
-/** After a prefix that words and names also have, such as `am_`: a long run with a digit in it, or a title's end. */
-const RANDOM = String.raw`(?=[\w-]{0,40}?(?:(?=[A-Za-z]{0,40}\d)[A-Za-z\d]{12}|…))`;
+/** Both cases and a digit, at a length that a name seldom has. */
+const MIXED = String.raw`(?=[\w-]{20})(?=[\w-]{0,40}\d)(?=[\w-]{0,40}[A-Z])[\w-]{0,40}[a-z]`;
+/** After a prefix that names also have, such as `am_`: that, or a long run, or a title's end. */
+const RANDOM = String.raw`(?=${MIXED}|[\w-]{0,40}?(?:(?=[A-Za-z]{0,24}\d|[A-Za-z]{24})[A-Za-z\d]{12}|…))`;
 
 /** How each begins, what follows, and how much of that at least. */
 const SHAPES: [prefix: string, body: string, least: number][] = [
   // Anthropic, OpenAI, OpenRouter and the many that copy them. A slug such as `sk-learn-intro` has no long run.
   ['sk-(?:ant|proj|or|svcacct|admin)-', '[\\w-]', 8],
-  ['sk-(?=[\\w-]{0,40}(?:[A-Za-z\\d]{16}|…))', '[\\w-]', 16],
+  [`sk-(?=${MIXED}|[\\w-]{0,40}(?:[A-Za-z\\d]{16}|…))`, '[\\w-]', 16],
   // Stripe
   ['(?:[sr]k_(?:live|test)|whsec)_', '[A-Za-z\\d]', 10],
   // GitHub, GitLab
   ['gh[pousr]_', '[A-Za-z\\d]', 10],
   ['github_pat_|GR1348941', '[\\w-]', 10],
-  ['gl(?:pat|rtr?)-[\\w-]{20,300}\\.(?:\\w\\w\\.)?', '[\\w-]', 9],
-  ['gl(?:pat|rtr?|dt|oas|cbt|ptt|ft|imt|agent|wt|soat|ffct)-', '[\\w-]', 20],
+  ['gl(?:pat|rtr?)-', '[\\w.=-]', 20],
+  ['gl(?:dt|oas|cbt|ptt|ft|imt|agent|wt|soat|ffct)-', '[\\w-]', 20],
   // Slack
   ['(?:xoxe\\.)?xox[abeoprs]-|xapp-', '[\\w-]', 10],
   // AWS and Bedrock, Tencent, Alibaba, Yandex
@@ -42,20 +44,19 @@ const SHAPES: [prefix: string, body: string, least: number][] = [
     '[\\w=-]',
     16,
   ],
-  // Contentful, Bitbucket, Heroku, HubSpot, Frame.io, Postman, Pulumi, New Relic, Brevo, Adobe, Flutterwave, Square,
+  // Contentful, Heroku, Frame.io, Postman, Pulumi, New Relic, Brevo, Adobe, Flutterwave, Square,
   // Infracost, Scalingo
   [
-    `(?:CFPAT|BBDC|HRKU|pat-(?:eu|na)1|fio-u|PMAK|pul|NR(?:AK|II|JS)|xkeysib|p8e|FLWSECK(?:_TEST)?|sq0(?:atp|csp)|ico|tk-us)-${RANDOM}`,
+    `(?:CFPAT|HRKU|fio-u|PMAK|pul|NR(?:AK|II|JS)|xkeysib|p8e|FLWSECK(?:_TEST)?|sq0(?:atp|csp)|ico|tk-us)-${RANDOM}`,
     '[\\w-]',
     20,
   ],
+  // Bitbucket, HubSpot, Fly.io
+  ['BBDC-|ATBB|pat-(?:eu|na)1-', '[\\w+/=@.-]', 16],
+  ['FlyV1 fm\\d_', '[\\w+/=,-]', 40],
   // Atlassian, Fernet, Grafana Cloud, 1Password, Sentry, Fly.io, Artifactory, Facebook and Square. Base64 has such
   // letters by chance.
-  [
-    '(?<![+/])(?:AT(?:ATT|CTT|BB)|gAAAA|(?:glc|ops|sntrys)_eyJ|eyJrIjoi|(?:fo1|fm[12][ar]?)_|AKCp|cmVmd)',
-    '[\\w+/=-]',
-    24,
-  ],
+  ['(?<![+/])(?:AT(?:ATT|CTT)|gAAAA|(?:glc|ops|sntrys)_eyJ|eyJrIjoi|(?:fo1|fm[12][ar]?)_|AKCp|cmVmd)', '[\\w+/=-]', 24],
   ['(?<![+/])EAA[A-Z]', '[A-Za-z\\d]', 56],
   // Doppler, Vault, Terraform, OpenShift, Dynatrace, Airtable, Databricks, Twilio, 1Password
   ['dp\\.(?:ct|pt|sa|scim|audit|st(?:\\.[\\w-]{2,35})?)\\.|hv[sb]\\.|atlasv1\\.|sha256~', '[\\w=-]', 24],
@@ -74,13 +75,13 @@ const SHAPES: [prefix: string, body: string, least: number][] = [
   ['[MNO][\\w-]{23,27}\\.[\\w-]{6}\\.', '[\\w-]', 27],
   // A JSON web token, also in base64
   ['ZXlK', '[\\w+/=-]', 48],
-  ['eyJ[\\w-]{8,512}\\.eyJ|eyJ(?=[\\w.-]{1,80}…)', '[\\w.-]', 8],
+  ['eyJ[\\w-]{8,512}\\.(?:eyJ)?|eyJ(?=[\\w.-]{1,80}…)', '[\\w.-]', 8],
 ];
 
 /** Not inside a word, though an escape such as `\n`, `%3D` or a colour code may end just before. */
 const START = String.raw`(?<![A-Za-z\d](?<!\\[nrt]|%[\dA-F]{2}|\\u[\da-f]{4}|\[[\d;]{0,16}m))`;
 /** Passes over short words without trying each shape. */
-const LONG_WORD = String.raw`(?=[\w.~:/+=-]{13}|[\w.~:/+=-]{1,12}…)`;
+const LONG_WORD = String.raw`(?=[\w.~:/+=@-]{13}|FlyV1 |[\w.~:/+=-]{1,12}…)`;
 
 /** A title can end in the middle of a token, so any length will do before an ellipsis. */
 const shapes = SHAPES.map(([prefix, body, least]) => `(?:${prefix})(?:${body}{${least}}${body}*|${body}+(?=…))`);
