@@ -34,7 +34,7 @@ export interface Adapter {
   readonly capabilities: Readonly<Capabilities>;
   /** Whether any session belongs to the project. */
   detect(projectRoot: string): Promise<boolean>;
-  /** Newest first. */
+  /** Newest first. Each has the title of the messages that `messages` gives for it. */
   sessions(projectRoot?: string): Promise<Session[]>;
   /** Undefined where there is no such session. */
   session(id: string): Promise<Session | undefined>;

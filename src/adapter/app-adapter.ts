@@ -7,14 +7,18 @@ import { searchSnapshot } from '../search/search.js';
 import type { Problem } from '../sources/problems.js';
 import { sessionFilter } from '../store/filters.js';
 import { projectMatcher } from '../store/project.js';
-import { lookUp } from '../store/sessions/lookup.js';
+import { selectOne, resolveToSessions } from '../store/select.js';
+import { conversationsOf, titledAsItStands } from '../store/sessions/conversations.js';
+import type { Selected } from '../store/sessions/lookup.js';
 import { readMessages, type ConversationMessage } from '../store/sessions/read-session.js';
 import type { Session } from '../store/sessions/session.js';
-import type { StoredSession } from '../store/sessions/stored-session.js';
 import { Store } from '../store/store.js';
 import type { Adapter, MessageOptions, WatchOptions } from './adapter.js';
 
-/** One app's sessions. An `id` may also be a unique start of one, a session key or `latest`. */
+/**
+ * One app's sessions. An `id` may also be a unique start of one, a session key or `latest`, and may end in `@N` or `@last`
+ * for one conversation.
+ */
 export class AppAdapter implements Adapter {
   readonly id: string;
   readonly name: string;
@@ -36,16 +40,20 @@ export class AppAdapter implements Adapter {
 
   async sessions(projectRoot?: string): Promise<Session[]> {
     const { sessions } = await this.#store.read();
-    return sessions.map(({ session }) => session).filter(sessionFilter({ project: projectRoot }));
+    return sessions.map(titledAsItStands).filter(sessionFilter({ project: projectRoot }));
   }
 
   async session(id: string): Promise<Session | undefined> {
-    return (await this.#find(id))?.session;
+    const { stored, conversation } = (await this.#find(id)) ?? {};
+    return (
+      stored && (conversation === undefined ? titledAsItStands(stored) : conversationsOf(stored)[conversation - 1])
+    );
   }
 
   async messages(id: string, { all, imageData }: MessageOptions = {}): Promise<ConversationMessage[]> {
-    const stored = await this.#find(id);
-    return stored ? readMessages(stored, all ? 'all' : 'context', { imageData }) : [];
+    const { stored, conversation } = (await this.#find(id)) ?? {};
+    const extent = all ? 'all' : conversation === undefined ? 'context' : 'branch';
+    return stored ? readMessages(stored, extent, { imageData, cut: { conversation } }) : [];
   }
 
   async usage(id: string): Promise<UsageTotals | undefined> {
@@ -53,7 +61,8 @@ export class AppAdapter implements Adapter {
   }
 
   async *search(query: string, options?: SearchOptions): AsyncGenerator<SearchHit> {
-    yield* searchSnapshot(await this.#store.read(), query, options);
+    const snapshot = await this.#store.read();
+    yield* searchSnapshot(snapshot, query, resolveToSessions(snapshot.sessions, options ?? {}));
   }
 
   watch(projectRoot?: string, { signal }: WatchOptions = {}): Watch {
@@ -70,8 +79,13 @@ export class AppAdapter implements Adapter {
     return (await this.#store.read()).problems;
   }
 
-  async #find(id: string): Promise<StoredSession | undefined> {
-    const matches = lookUp((await this.#store.read()).sessions, id);
-    return matches.length === 1 ? matches[0] : undefined;
+  async #find(id: string): Promise<Selected | undefined> {
+    const { sessions } = await this.#store.read();
+    try {
+      return selectOne(sessions, id);
+    } catch {
+      // No such session or conversation, or several.
+      return undefined;
+    }
   }
 }

@@ -1,15 +1,21 @@
 // How `tail` shows events: as they are when piped, and on a terminal with each session's name and running cost.
 import type { TranscriptEvent } from '../../transforms/events.js';
 import { defined } from '../../transforms/json-fields.js';
+import { isPrompt } from '../../transforms/rules/turns.js';
 import type { TailRun } from '../live/tail/tail-run.js';
-import { formatCompact, formatCost, plural } from '../render/figures.js';
+import { formatCompact } from '../render/figures.js';
+import { describeCalls, formatSpend } from '../render/spend.js';
 import { paint } from '../render/text/screen.js';
+import type { ViewEvent } from '../render/view.js';
 import { readSession } from '../store/sessions/read-session.js';
 import type { StoredSession } from '../store/sessions/stored-session.js';
+import type { Store } from '../store/store.js';
 import type { Values } from './command.js';
 import { openEventOutput, type eventFlags } from './event-output.js';
 import { screenOf, streamFormat } from './format.js';
 import { print } from './output.js';
+import { RunningEstimate } from './running-estimate.js';
+import { SessionNames } from './session-names.js';
 
 const HISTORY_MESSAGES = 6;
 
@@ -17,39 +23,50 @@ export interface LiveOutput {
   isText: boolean;
   imageData: boolean;
   /** The last few messages of a session. */
-  showHistory(session: StoredSession): Promise<void>;
+  showHistory(session: StoredSession, conversation?: number): Promise<void>;
   write(events: TranscriptEvent[], run: TailRun): Promise<void>;
   finish(): Promise<void>;
 }
 
-export async function openLiveOutput(values: Values<typeof eventFlags>): Promise<LiveOutput> {
+export async function openLiveOutput(values: Values<typeof eventFlags>, store: Store): Promise<LiveOutput> {
   const output = await openEventOutput(values, streamFormat());
   const screen = screenOf(values);
   const isText = output.format === 'text';
   /** An entry appended while the history was read comes both ways. */
   const shown = new Set<string | undefined>();
+  const [names, estimate] = [new SessionNames(store), new RunningEstimate({ estimate: true })];
   let current: string | undefined;
+  let currentTitle: string | undefined;
 
   async function show(event: TranscriptEvent): Promise<void> {
     const { type, sessionId, cwd } = event;
-    if (sessionId !== current && current !== undefined) await print('\n');
-    if (sessionId !== current && type !== 'session') await output.write([defined({ type: 'session', sessionId, cwd })]);
-    current = sessionId;
-    await output.write([event]);
+    const { title, agent } = await names.of(event);
+    if (sessionId !== current || (title !== currentTitle && isPrompt(event))) {
+      if (current !== undefined) await print('\n');
+      const header: ViewEvent = defined({ type: 'session', sessionId, cwd, title, agent });
+      await output.write([header]);
+      [current, currentTitle] = [sessionId, title];
+    }
+    await estimate.follow([event]);
+    if (type !== 'session') await output.write([event]);
   }
 
   async function showCost(run: TailRun): Promise<void> {
-    const usage = run.summaries(current)[0]?.usage;
+    const { usage, models = [] } = run.summaries(current)[0] ?? {};
     if (!usage) return;
-    const figures = [formatCost(usage), plural(usage.calls, 'call'), `${formatCompact(usage.totalTokens)} tokens`];
+    const figures = [
+      formatSpend({ ...usage, ...(await estimate.ofTotals(models)) }),
+      describeCalls(usage),
+      `${formatCompact(usage.totalTokens)} tokens`,
+    ];
     await print(`${paint(screen, 'dim', `  Σ ${figures.join(' · ')}`)}\n`);
   }
 
   return {
     isText,
     imageData: output.imageData,
-    async showHistory(session) {
-      for (const event of await lastMessages(session)) {
+    async showHistory(session, conversation) {
+      for (const event of await lastMessages(session, conversation)) {
         await show(event);
         if (event.id !== undefined) shown.add(`${event.sessionId} ${event.id}`);
       }
@@ -71,9 +88,10 @@ function endsStep(events: TranscriptEvent[]): boolean {
 }
 
 /** With the session's summary after them. */
-async function lastMessages(session: StoredSession): Promise<TranscriptEvent[]> {
+async function lastMessages(session: StoredSession, conversation: number | undefined): Promise<TranscriptEvent[]> {
   let events: TranscriptEvent[] = [];
-  for await (const batch of readSession(session, 'branch')) {
+  for await (const batch of readSession(session, 'branch', { cut: { conversation } })) {
+    for (const event of batch) event.sessionId = session.session.id;
     events = events.concat(batch);
     const first = events.filter(({ type }) => type === 'message').at(-HISTORY_MESSAGES);
     if (first) events = events.slice(events.indexOf(first));

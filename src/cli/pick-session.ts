@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
+import { messageOf } from '../../transforms/json-fields.js';
 import { renderSessionTable } from '../render/reports/sessions.js';
-import { lookUp } from '../store/sessions/lookup.js';
+import { conversationIn, lookUp, type Selected } from '../store/sessions/lookup.js';
 import type { StoredSession } from '../store/sessions/stored-session.js';
 import { CliError, EXIT } from './command.js';
 import { screenOf, type FormatValues } from './format.js';
@@ -8,6 +9,20 @@ import { openRedaction, type RedactValues } from './redaction.js';
 import { shortIdsOf } from './report-output.js';
 
 const MAX_CANDIDATES = 20;
+
+/** The session, and for `ID@N` the conversation, that the user means. */
+export async function pickPart(
+  sessions: StoredSession[],
+  name: string,
+  values: FormatValues & RedactValues,
+): Promise<Selected> {
+  const stored = await pickSession(sessions, name, values);
+  try {
+    return { stored, conversation: conversationIn(stored, name) };
+  } catch (error) {
+    throw new CliError(messageOf(error), EXIT.failed);
+  }
+}
 
 /** The one session that the user means, or an error that lists the candidates. */
 export async function pickSession(

@@ -4,9 +4,12 @@ import { SESSION_KINDS } from '../apps/app.js';
 import { listOf } from '../apps/roots.js';
 import { plural } from '../render/figures.js';
 import { Calendar } from '../reports/calendar.js';
+import type { CommandLocation } from '../reports/commands.js';
 import type { Query } from '../reports/query.js';
 import { isComplete, type Problem } from '../sources/problems.js';
 import { hasScope, sessionFilter } from '../store/filters.js';
+import { resolveToSessions } from '../store/select.js';
+import type { StoredSession } from '../store/sessions/stored-session.js';
 import { Store, type Snapshot } from '../store/store.js';
 import { choose, CliError, listed, type Flags, type Values } from './command.js';
 import { warn } from './output.js';
@@ -15,21 +18,32 @@ import { tuneForShortRun } from './tuning.js';
 
 const MAX_WARNINGS = 10;
 
+const KINDS: readonly string[] = [...SESSION_KINDS, 'heartbeat'];
+
 export const storeFlags = {
   app: { value: 'NAME,...', repeats: true, help: 'Whose sessions to read, or all (default: openclaw)' },
   dir: { value: 'DIR', repeats: true, help: "An app's folder, an agent's folder or any folder of transcripts" },
   profile: { value: 'NAME,...', repeats: true, help: 'An OpenClaw profile, in place of the default state folder' },
   project: { value: 'DIR,...', repeats: true, help: 'Only sessions whose cwd is this folder or below it' },
   agent: { value: 'ID,...', repeats: true, help: 'Only these agents' },
-  kind: { value: 'KIND,...', repeats: true, help: `Only ${SESSION_KINDS.join(', ')}` },
-  since: { value: 'WHEN', help: 'From this on: 2026-01-05, 2026-01-05T09:30, yesterday, 7d' },
+  kind: {
+    value: 'KIND,...',
+    repeats: true,
+    choices: KINDS,
+    help: `Only ${KINDS.join(', ')}, or the chats on a channel`,
+  },
+  channel: { value: 'NAME,...', repeats: true, help: 'Only sessions on these channels, such as telegram' },
+  session: { value: 'ID,...', repeats: true, help: 'Only these sessions, session keys or conversations (ID@N)' },
+  since: { value: 'WHEN', help: 'From this on: 2026-01-05, 2026-01-05T09:30, 22:00, yesterday 22:00, 7d' },
   until: { value: 'WHEN', help: 'Up to and including this' },
   'no-cache': { help: 'Neither read nor write the index' },
 } as const satisfies Flags;
 
-export type StoreValues = Values<typeof storeFlags> & { timezone?: string };
+export type StoreValues = Values<typeof storeFlags> & { timezone?: string; plugin?: string[] };
 
-export function queryOf(values: StoreValues): Query {
+export type StoreQuery = Query & CommandLocation;
+
+export function queryOf(values: StoreValues): StoreQuery {
   const calendar = new Calendar(values.timezone);
   const since = values.since === undefined ? undefined : new Date(calendar.parse(values.since).start);
   const until = values.until === undefined ? undefined : new Date(calendar.parse(values.until).end);
@@ -41,7 +55,11 @@ export function queryOf(values: StoreValues): Query {
     cacheDir: values['no-cache'] ? false : undefined,
     project: pathsIn(values.project),
     agent: listed(values.agent),
-    kind: listed(values.kind)?.map((kind) => choose('kind', kind.replace('-', ''), SESSION_KINDS)),
+    // As tables print them: a star marks an archived session.
+    kind: listed(values.kind)?.map((kind) => kind.replace(/\*$/, '').replace(/^sub-agent$/, 'subagent')),
+    channel: listed(values.channel),
+    session: listed(values.session),
+    plugins: values.plugin,
     since,
     until,
   };
@@ -54,13 +72,30 @@ function pathsIn(values: string[] | undefined): string[] | undefined {
   );
 }
 
-/** Reads the store, showing progress and warnings. Finding nothing is an error that says where it looked. */
-export async function readStore(query: Query): Promise<Snapshot> {
-  const snapshot = await readQuietly(query);
+/**
+ * Reads the store, showing progress and warnings, and resolves the names in the filters. Finding nothing is an error that
+ * says where it looked.
+ */
+export async function openStore(
+  values: StoreValues,
+  resolve = resolveToSessions,
+): Promise<{ snapshot: Snapshot; query: StoreQuery }> {
+  const given = queryOf(values);
+  const snapshot = await readQuietly(given);
   warnOfProblems(snapshot.problems, snapshot.sessions.length > 0);
   if (snapshot.sessions.length === 0) throw nothingFound(snapshot.searched);
+  checkKinds(snapshot.sessions, given);
+  const query = resolve(snapshot.sessions, given);
   warnIfNonePasses(snapshot, query);
-  return snapshot;
+  return { snapshot, query };
+}
+
+/** Any channel is a kind, so only the store can tell a mistyped one. */
+export function checkKinds(sessions: StoredSession[], { kind }: Query): void {
+  const others = listOf<string>(kind).filter((name) => !KINDS.includes(name));
+  if (others.length === 0) return;
+  const channels = new Set(sessions.flatMap(({ session }) => session.channel ?? []));
+  for (const name of others) choose('kind', name, [...KINDS, ...channels]);
 }
 
 function warnIfNonePasses({ sessions }: Snapshot, query: Query): void {

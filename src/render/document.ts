@@ -1,15 +1,11 @@
 // A conversation as a document to keep or share. This file says what goes in one; a `Markup` says how it is written.
-import type {
-  MessageEvent,
-  SummaryEvent,
-  ToolResultEvent,
-  ToolUseBlock,
-  TranscriptEvent,
-} from '../../transforms/events.js';
+import type { MessageEvent, SummaryEvent, ToolResultEvent, ToolUseBlock } from '../../transforms/events.js';
 import { ToolPairing } from '../../transforms/rules/tool-pairing.js';
+import { isPrompt } from '../../transforms/rules/turns.js';
 import type { Calendar } from '../reports/calendar.js';
 import { blocksText, describeMarker, describeReply, describeSummary, isHidden } from './event-wording.js';
-import type { EventView } from './view.js';
+import { RepeatFolder } from './folding.js';
+import type { EventView, ViewEvent } from './view.js';
 
 /** A tool call with its result. An orphan result has no call, and an unanswered call no result. */
 export interface Exchange {
@@ -27,7 +23,8 @@ export interface Heading {
 export interface Markup {
   open(title: string): string;
   heading(heading: Heading): string;
-  message(message: MessageEvent, facts: string[], exchanges: Exchange[]): string;
+  /** `turn` is given with the message that begins one. */
+  message(message: MessageEvent, facts: string[], exchanges: Exchange[], turn?: number): string;
   exchange(exchange: Exchange): string;
   notice(title: string, text: string | undefined, isWarning?: boolean): string;
   close(): string;
@@ -43,6 +40,9 @@ export class DocumentView implements EventView {
   /** Each writes one part, once the results of its calls have had time to come. */
   #held: (() => string)[] = [];
   readonly #pairing = new ToolPairing<Exchange>();
+  readonly #repeats = new RepeatFolder();
+  /** It counts on through a document of several sessions, so that no two turns share an anchor. */
+  #turn = 0;
   #title: string | undefined;
   #hasHeading = false;
   #isOpen = false;
@@ -52,7 +52,7 @@ export class DocumentView implements EventView {
     this.#calendar = calendar;
   }
 
-  render(event: TranscriptEvent): string {
+  render(event: ViewEvent): string {
     if (event.type === 'summary') return this.#endSession(event);
     this.#title = event.title || this.#title;
     const written = event.type === 'message' && this.#held.length >= MAX_HELD ? this.#write() : '';
@@ -65,18 +65,21 @@ export class DocumentView implements EventView {
     return (this.#held.length > 0 || !this.#isOpen ? this.#write() : '') + this.#markup.close();
   }
 
-  #partOf(event: TranscriptEvent): (() => string) | undefined {
+  #partOf(event: ViewEvent): (() => string) | undefined {
     const markup = this.#markup;
     switch (event.type) {
       case 'message': {
         if (isHidden(event)) return undefined;
+        const repeat = this.#repeats.fold(event);
+        if (repeat) return () => markup.notice(repeat, undefined);
+        const turn = isPrompt(event) ? (this.#turn = event.turnNumber ?? this.#turn + 1) : undefined;
         const exchanges: Exchange[] = [];
         this.#pairing.follow(event, (call) => exchanges[exchanges.push({ call }) - 1]!);
-        return () => markup.message(event, [...this.#time(event.timestamp), ...describeReply(event)], exchanges);
+        return () => markup.message(event, [...this.#time(event.timestamp), ...describeReply(event)], exchanges, turn);
       }
       case 'tool_result': {
         const exchange = this.#pairing.close(event.toolUseId);
-        if (!exchange) return () => markup.exchange({ result: event });
+        if (!exchange) return event.duplicate ? undefined : () => markup.exchange({ result: event });
         exchange.result = event;
         return undefined;
       }

@@ -1,12 +1,24 @@
 // The wording of events, shared by every format. All of it is raw text, for each format to escape.
-import type { Block, MessageEvent, SummaryEvent, ToolResultEvent, TranscriptEvent } from '../../transforms/events.js';
+import type {
+  Block,
+  MessageEvent,
+  SummaryEvent,
+  ToolResultEvent,
+  ToolUseBlock,
+  TranscriptEvent,
+} from '../../transforms/events.js';
 import { readNestedCall } from '../../transforms/formats/openclaw/wrapped-tool.js';
+import { describeCall, describeInput, sentMessage } from '../../transforms/formats/tool-actions.js';
+import { clip } from '../../transforms/rules/clip.js';
 import { asObject, asText } from '../../transforms/json-fields.js';
-import { describeInput } from '../reports/tools/tool-input.js';
 import { formatBytes, formatCompact, formatCost, formatDollars, formatDuration, plural } from './figures.js';
+import { formatSpend } from './spend.js';
+import type { ViewFields } from './view.js';
 
 /** An argument this short can be read in a call's heading. */
 const SHORT_INPUT = 60;
+
+const NAME_LENGTH = 40;
 
 const SPEAKERS: Record<string, string> = {
   bashExecution: 'shell',
@@ -24,17 +36,25 @@ export function isWritten({ role, origin = 'person' }: MessageEvent): boolean {
   return role === 'assistant' || (role === 'user' && origin === 'person');
 }
 
-export function describeSpeaker({ role, origin, customType, parentToolUseId }: MessageEvent): string {
+export function describeSpeaker({ role, origin, customType, parentToolUseId, sender }: MessageEvent): string {
   if (role === 'assistant' && parentToolUseId !== undefined) return 'assistant (subagent)';
   if (role === 'user' && origin !== undefined && origin !== 'person' && origin !== 'command') return `user (${origin})`;
+  // The role stays, so that no one can take a name that passes for the assistant's.
+  const name = role === 'user' ? (sender?.name ?? sender?.id) : undefined;
+  if (name) return `user ${clip(name, NAME_LENGTH)}`;
   return customType ?? (Object.hasOwn(SPEAKERS, role) ? SPEAKERS[role]! : role);
 }
 
 /** Model, tokens, cost and anything unusual about a reply. */
-export function describeReply({ model, usage, synthetic, duplicate, stopReason }: MessageEvent): string[] {
-  const facts = [model, synthetic ? 'not from a model' : undefined];
+export function describeReply(message: MessageEvent & ViewFields): string[] {
+  const { model, responseModel, usage, synthetic, duplicate, stopReason, turnNumber, estimate } = message;
+  const served = responseModel && responseModel !== model ? `${responseModel} by way of ${model}` : model;
+  const facts = [turnNumber ? `turn ${turnNumber}` : undefined, served, synthetic ? 'not from a model' : undefined];
   if (usage && usage.totalTokens > 0) {
-    const cost = formatCost({ cost: usage.cost ?? 0, unpricedCalls: Number(usage.cost === undefined) });
+    const cost =
+      estimate?.estimatedCost !== undefined
+        ? `~${formatDollars(estimate.estimatedCost)}`
+        : formatCost({ cost: usage.cost ?? 0, unpricedCalls: Number(usage.cost === undefined) });
     facts.push(`${formatCompact(usage.totalTokens)} tokens`, duplicate ? 'repeated, counted once' : cost);
   }
   if (stopReason === 'aborted' || stopReason === 'error' || stopReason === 'length') facts.push(stopReason);
@@ -49,6 +69,12 @@ export function describeOutcome({ isError, durationMs, linked, details }: ToolRe
     durationMs === undefined ? undefined : formatDuration(durationMs),
     linked === false ? 'no matching call' : undefined,
   ].filter((fact) => fact !== undefined);
+}
+
+/** A channel answers a sent message with ids that tell a reader nothing. Another session may answer with words. */
+export function isDeliveryReceipt({ name, input }: ToolUseBlock, { isError }: ToolResultEvent): boolean {
+  const sent = sentMessage(name, input);
+  return sent !== undefined && sent.channel !== 'session' && !isError;
 }
 
 export function diffOf(result: ToolResultEvent): string | undefined {
@@ -76,7 +102,7 @@ export function describeBlock(block: Block): string {
     case 'thinking':
       return block.redacted ? '[redacted]' : block.thinking;
     case 'tool_use':
-      return `${block.name} ${describeInput(block.input)}`;
+      return `${block.name} ${describeCall(block.name, block.input)}`;
     case 'image':
       return `[${[block.mimeType ?? 'image', ...(block.size === undefined ? [] : [formatBytes(block.size)])].join(', ')}]`;
     case 'unknown':
@@ -116,7 +142,7 @@ export function describeMarker(event: TranscriptEvent): string | undefined {
   }
 }
 
-export function describeSummary(summary: SummaryEvent): string[] {
+export function describeSummary(summary: SummaryEvent & ViewFields): string[] {
   const { usage, toolErrors, unansweredCalls, orphanResults, diagnostics } = summary;
   return [
     plural(summary.messages, 'message'),
@@ -125,8 +151,9 @@ export function describeSummary(summary: SummaryEvent): string[] {
     unansweredCalls > 0 && `${unansweredCalls} unanswered`,
     orphanResults > 0 && plural(orphanResults, 'orphan result'),
     `${formatCompact(usage.totalTokens)} tokens`,
-    formatCost(usage),
+    formatSpend({ ...usage, ...summary.estimate }),
     usage.unpricedCalls > 0 && `${usage.unpricedCalls} of ${plural(usage.calls, 'call')} unpriced`,
+    usage.unmeteredCalls > 0 && `${plural(usage.unmeteredCalls, 'call')} unmetered`,
     diagnostics > 0 && plural(diagnostics, 'diagnostic'),
   ].filter((fact) => fact !== false);
 }

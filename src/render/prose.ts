@@ -9,12 +9,15 @@ const MAX_PARAGRAPH_MARKS = 1500;
 /** Lists and quotes within each other: each level copies the text. */
 const DEEP_NESTING = /^(?: {0,4}(?:>|[*+-] |\d{1,9}[.)] )){50}/m;
 
+/** Several of the lexer's patterns try a run of blanks again from each of its characters. */
+const MAX_BLANK = 256;
+
 const lexer = new Marked({ breaks: true, tokenizer: { html: () => undefined, tag: () => undefined } });
 
 /** Undefined for a text that is better shown as it is. */
 export function readProse(source: string): Token[] | undefined {
   const text = safeText(source);
-  if (text.length > MAX_LENGTH || DEEP_NESTING.test(text)) return undefined;
+  if (text.length > MAX_LENGTH || DEEP_NESTING.test(text) || hasLongBlank(text)) return undefined;
   if (text.split('\n\n').some((part) => part.replace(/[^*_~`[<>]/g, '').length > MAX_PARAGRAPH_MARKS)) return undefined;
   try {
     return lexer.lexer(text);
@@ -22,6 +25,11 @@ export function readProse(source: string): Token[] | undefined {
     // Nested too deep for the stack.
     return undefined;
   }
+}
+
+function hasLongBlank(text: string): boolean {
+  for (const [blank] of text.matchAll(/\s{2,}/g)) if (blank.length > MAX_BLANK) return true;
+  return false;
 }
 
 /** What to show after the label of a link that is not followed: its target, if that is only a path. */

@@ -1,44 +1,86 @@
 // The reports as the library offers them: each reads the store that its query names, and gives plain data.
 import type { SearchHit, SearchOptions } from '../search/options.js';
 import { searchSnapshot } from '../search/search.js';
-import { Store } from '../store/store.js';
+import { resolveNames, resolveToSessions, selectOne, withHeartbeats } from '../store/select.js';
+import { Store, type Snapshot, type StoreOptions } from '../store/store.js';
+import { reportActivity, type ActivityOptions, type ActivityReport } from './activity.js';
+import { reportAlerts, type AlertsOptions, type AlertsReport } from './alerts/alerts.js';
 import { reportCheck, type CheckReport } from './check/check.js';
+import { reportExplain, type ExplainOptions, type Explanation } from './explain/explain.js';
 import type { Query } from './query.js';
 import { reportSessions, type SessionsOptions, type SessionsReport } from './sessions.js';
 import { reportTools, type ToolOptions, type ToolReport } from './tools/tools.js';
+import { reportTurns, type TurnsOptions, type TurnsReport } from './turns/turns.js';
+import { estimatorFor } from './usage/call-figures.js';
 import { reportUsage, type UsageOptions, type UsageReport } from './usage/usage.js';
 
 export type { SearchHit, SearchOptions, SearchRole } from '../search/options.js';
+export type { ActivityItem, ActivityOptions, ActivityReport, SessionActivity } from './activity.js';
+export type { Alert, AlertsOptions, AlertsReport } from './alerts/alerts.js';
+export type { Budget } from './alerts/budget.js';
+export type { CacheMiss, CostlyOutput } from './explain/causes.js';
+export type { ContextPoint, ExplainOptions, Explanation, KindCost } from './explain/explain.js';
+export type { Turn } from './turns/session-turns.js';
+export type { TurnOrder, TurnsOptions, TurnsReport } from './turns/turns.js';
 export type { CheckReport } from './check/check.js';
 export type { Finding, FindingCode } from './check/findings.js';
 export type { Price, Prices } from './usage/prices.js';
 export type { Coverage, Query } from './query.js';
-export type { SessionOrder, SessionsOptions, SessionsReport } from './sessions.js';
+export type { ListedSession, SessionOrder, SessionsOptions, SessionsReport } from './sessions.js';
 export type { ToolFailure, ToolFigures, ToolOptions, ToolReport, ToolRow } from './tools/tools.js';
 export type { Dimension } from './usage/dimensions.js';
 export type { UnpricedModel, UsageFigures, UsageOptions, UsageReport, UsageRow } from './usage/usage.js';
 
 /** Sessions, newest first. */
 export async function listSessions(query: Query & SessionsOptions = {}): Promise<SessionsReport> {
-  return reportSessions(await new Store(query).read(), query);
+  const snapshot = await new Store(query).read();
+  const options = withHeartbeats(snapshot.sessions, resolveNames(snapshot.sessions, query));
+  return reportSessions(snapshot, options, await estimatorFor(snapshot.sessions, query));
 }
 
 /** Tokens and cost, with each model call counted once. */
 export async function usageReport(query: Query & UsageOptions = {}): Promise<UsageReport> {
-  return reportUsage(await new Store(query).read(), query);
+  return reportUsage(...(await open(query, resolveNames)));
 }
 
 /** The places where the words stand, as they are found, newest session first. */
 export async function* search(words: string, query: Query & SearchOptions = {}): AsyncGenerator<SearchHit> {
-  yield* searchSnapshot(await new Store(query).read(), words, query);
+  const [snapshot, options] = await open(query, resolveToSessions);
+  yield* searchSnapshot(snapshot, words, options);
 }
 
 /** How often each tool ran and failed, how long it took and how much it said. */
 export async function toolReport(query: Query & ToolOptions = {}): Promise<ToolReport> {
-  return reportTools(await new Store(query).read(), query);
+  return reportTools(...(await open(query, resolveToSessions)));
 }
 
 /** What is damaged or out of place in the transcripts. */
 export async function checkReport(query: Query = {}): Promise<CheckReport> {
-  return reportCheck(await new Store(query).read(), query);
+  return reportCheck(...(await open(query, resolveToSessions)));
+}
+
+/** Each prompt with what followed it, newest first. */
+export async function listTurns(query: Query & TurnsOptions = {}): Promise<TurnsReport> {
+  return reportTurns(...(await open(query, resolveNames)));
+}
+
+/** Why a session, or the conversation `ID@N`, cost what it did. Throws if the id names none. */
+export async function explain(id: string, query: StoreOptions & ExplainOptions = {}): Promise<Explanation> {
+  const snapshot = await new Store(query).read();
+  return reportExplain(snapshot, selectOne(snapshot.sessions, id), query);
+}
+
+/** The files changed, the commands run and the messages sent; by default, in the last day. */
+export async function activityReport(query: Query & ActivityOptions = {}): Promise<ActivityReport> {
+  return reportActivity(...(await open(query, resolveNames)));
+}
+
+/** Loops, failing agents, jumps in context, cache misses and budgets; by default, in the last day. */
+export async function alertReport(query: Query & AlertsOptions = {}): Promise<AlertsReport> {
+  return reportAlerts(...(await open(query, resolveNames)));
+}
+
+async function open<Options extends Query>(query: Options, resolve: typeof resolveNames): Promise<[Snapshot, Options]> {
+  const snapshot = await new Store(query).read();
+  return [snapshot, resolve(snapshot.sessions, query)];
 }

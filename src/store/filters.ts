@@ -1,6 +1,7 @@
 import type { SessionKind } from '../apps/app.js';
 import { listOf, type OneOrMany } from '../apps/roots.js';
 import { projectMatcher } from './project.js';
+import { splitName } from './sessions/lookup.js';
 import type { Session } from './sessions/session.js';
 
 /** A filter that is given a list passes any of its values. */
@@ -8,7 +9,11 @@ export interface Filters {
   /** Only sessions whose cwd is this folder or below it. */
   project?: OneOrMany<string> | undefined;
   agent?: OneOrMany<string> | undefined;
-  kind?: OneOrMany<SessionKind> | undefined;
+  /** A channel's name stands for the chats on it, as in tables. `heartbeat` is a kind of turn, within any session. */
+  kind?: OneOrMany<SessionKind | 'heartbeat' | (string & {})> | undefined;
+  channel?: OneOrMany<string> | undefined;
+  /** Ids, or `ID@N` for one conversation. A report also takes the start of an id, a session key and `latest`. */
+  session?: OneOrMany<string> | undefined;
   /** From this moment on. */
   since?: Date | undefined;
   /** Before this moment. */
@@ -26,16 +31,43 @@ export function sessionFilter(filters: Filters): (session: Session) => boolean {
     (until === undefined || Date.parse(session.createdAt ?? '') < until.getTime());
 }
 
-export function hasScope({ project, agent, kind }: Filters): boolean {
-  return [project, agent, kind].some((values) => listOf(values).length > 0);
+export function hasScope({ project, agent, kind, channel, session }: Filters): boolean {
+  return [project, agent, kind, channel, session].some((values) => listOf(values).length > 0);
 }
 
-/** The filters that do not concern time. */
-export function scopeFilter(filters: Filters): (session: Pick<Session, 'cwd' | 'agent' | 'kind'>) => boolean {
-  const [isAgent, isKind] = [anyOf(filters.agent), anyOf(filters.kind)];
+type Scoped = Pick<Session, 'cwd' | 'agent' | 'kind' | 'channel'> & { id?: string | undefined };
+
+/** The filters that do not concern time. A session passes if some part of it could. */
+export function scopeFilter(filters: Filters): (session: Scoped) => boolean {
+  const [isAgent, isChannel] = [anyOf(filters.agent), anyOf(filters.channel)];
+  const isNamed = anyOf(listOf(filters.session).flatMap((name) => [name, splitName(name).session]));
+  const isKind = kindFilter(filters);
   const projects = listOf(filters.project).map(projectMatcher);
-  return ({ agent, kind, cwd }) =>
-    isAgent(agent) && isKind(kind) && (projects.length === 0 || projects.some((holds) => holds(cwd)));
+  return (session) =>
+    isAgent(session.agent) &&
+    isChannel(session.channel) &&
+    isNamed(session.id) &&
+    isKind(session, true) &&
+    (projects.length === 0 || projects.some((holds) => holds(session.cwd)));
+}
+
+/** Some calls, or a turn, of a session. */
+export interface SessionPart {
+  isHeartbeat: boolean;
+  conversation?: number | undefined;
+}
+
+/** Whether a part of a session that is in scope is in scope itself. */
+export function partFilter(filters: Filters): (session: Scoped, part: SessionPart) => boolean {
+  const [isKind, isNamed] = [kindFilter(filters), anyOf(filters.session)];
+  return (session, { isHeartbeat, conversation }) =>
+    isKind(session, isHeartbeat) && (isNamed(session.id) || isNamed(`${session.id}@${conversation}`));
+}
+
+function kindFilter(filters: Filters): (session: Scoped, isHeartbeat: boolean) => boolean {
+  const isWanted = anyOf(filters.kind);
+  return ({ kind, channel }, isHeartbeat) =>
+    isWanted(kind) || (kind === 'chat' && isWanted(channel)) || (isHeartbeat && isWanted('heartbeat'));
 }
 
 /** With no values, anything passes. */

@@ -2,6 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { checkSheet, renderCheck } from '../../render/reports/check.js';
 import { reportCheck, type CheckReport, type StandaloneInput } from '../../reports/check/check.js';
 import type { Query } from '../../reports/query.js';
+import { resolveToSessions } from '../../store/select.js';
 import type { Snapshot } from '../../store/store.js';
 import { CliError, defineCommand, EXIT } from '../command.js';
 import { formatOf, screenOf, type FormatValues } from '../format.js';
@@ -9,7 +10,7 @@ import { print, printJson } from '../output.js';
 import { pickSession } from '../pick-session.js';
 import { openRedaction, type RedactValues } from '../redaction.js';
 import { printSheet, REPORT_FORMATS, reportFlags } from '../report-output.js';
-import { nothingFound, queryOf, readQuietly, storeFlags } from '../store-flags.js';
+import { checkKinds, nothingFound, queryOf, readQuietly, storeFlags } from '../store-flags.js';
 
 const NO_STORE: Snapshot = { sessions: [], transcripts: [], problems: [], gaps: [], searched: [] };
 
@@ -44,7 +45,8 @@ async function checkAll(query: Query): Promise<CheckReport> {
   const snapshot = await readQuietly(query);
   const isMissing = snapshot.problems.every(({ source }) => snapshot.searched.includes(source) || !existsSync(source));
   if (snapshot.transcripts.length === 0 && isMissing) throw nothingFound(snapshot.searched);
-  return reportCheck(snapshot, query);
+  checkKinds(snapshot.sessions, query);
+  return reportCheck(snapshot, resolveToSessions(snapshot.sessions, query));
 }
 
 async function checkNamed(operands: string[], query: Query, values: FormatValues & RedactValues): Promise<CheckReport> {

@@ -1,4 +1,5 @@
 import { searchSheet, SearchView } from '../../render/reports/search.js';
+import { commandsFor } from '../../reports/commands.js';
 import { coverageOf, type Coverage } from '../../reports/query.js';
 import { SEARCH_ROLES, type SearchHit, type SearchOptions } from '../../search/options.js';
 import { compilePattern } from '../../search/pattern.js';
@@ -9,7 +10,7 @@ import { formatOf, screenOf } from '../format.js';
 import { print, warn } from '../output.js';
 import { openRedaction } from '../redaction.js';
 import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../report-output.js';
-import { queryOf, readStore, storeFlags, warnOfProblems } from '../store-flags.js';
+import { openStore, storeFlags, warnOfProblems } from '../store-flags.js';
 
 export const command = defineCommand({
   usage: 'search WORDS... [FLAGS]',
@@ -39,7 +40,6 @@ export const command = defineCommand({
       throw new CliError('Give either --ignore-case or --case-sensitive.');
     const problems: Problem[] = [];
     const options = {
-      ...queryOf(values),
       regex: values.regex,
       caseSensitive: values['ignore-case'] ? false : values['case-sensitive'],
       roles: values.role && rolesOf(values.role),
@@ -50,15 +50,18 @@ export const command = defineCommand({
     } satisfies SearchOptions;
     // A wrong expression is refused before the store is read, which can take a while.
     compilePattern(phrase, options);
-    const snapshot = await readStore(options);
+    const { snapshot, query } = await openStore(values);
+    const commandFor = commandsFor(snapshot, query);
     const screen = screenOf(values);
     const coverage = (): Coverage => coverageOf({ ...snapshot, problems });
     const view =
-      format === 'text' ? new SearchView(screen, shortIdsOf(snapshot)) : format === 'json' && jsonView(coverage);
+      format === 'text'
+        ? new SearchView(screen, shortIdsOf(snapshot), commandFor)
+        : format === 'json' && jsonView(coverage);
 
     const held: SearchHit[] = [];
     let [count, masked] = [0, 0];
-    for await (const hit of searchSnapshot(snapshot, phrase, options)) {
+    for await (const hit of searchSnapshot(snapshot, phrase, { ...query, ...options })) {
       count++;
       masked += hit.masked ?? 0;
       if (view) await print(view.render(hit));
@@ -66,7 +69,7 @@ export const command = defineCommand({
     }
     if (view) await print(view.finish());
     else if (format !== 'json')
-      await printSheet(format, screen, searchSheet(screen, held, shortIdsOf(snapshot)), coverage());
+      await printSheet(format, screen, searchSheet(screen, held, shortIdsOf(snapshot), commandFor), coverage());
     warnOfProblems(problems.slice(snapshot.problems.length));
     (await openRedaction(values)).report(masked);
     if (count === 0) warn('No match.');

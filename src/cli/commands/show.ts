@@ -1,33 +1,85 @@
+import type { TranscriptEvent } from '../../../transforms/events.js';
+import { isPrompt } from '../../../transforms/rules/turns.js';
+import type { ViewEvent } from '../../render/view.js';
 import { sessionFilter } from '../../store/filters.js';
+import { isCut, type Cut } from '../../store/sessions/cut.js';
 import { readSession } from '../../store/sessions/read-session.js';
-import { CliError, defineCommand, EXIT } from '../command.js';
+import { CliError, defineCommand, EXIT, wholeNumber } from '../command.js';
+import { ConversationCount } from '../conversation-count.js';
+import { estimateOptionsOf, priceFlags } from '../estimate-flags.js';
 import { eventFlags, openEventOutput } from '../event-output.js';
-import { pickSession } from '../pick-session.js';
-import { queryOf, readStore, storeFlags } from '../store-flags.js';
+import { pickPart } from '../pick-session.js';
+import { RunningEstimate } from '../running-estimate.js';
+import { openStore, storeFlags } from '../store-flags.js';
 
 export const command = defineCommand({
   usage: 'show ID [FLAGS]',
-  about: "Shows one conversation. ID is a session's id or the start of it, a session key,\nor `latest`.",
-  flags: { all: { help: 'Include abandoned branches' }, ...eventFlags, ...storeFlags },
+  about:
+    'Shows one session. ID is its id or the start of it, a session key, or `latest`.\nID@2 is its second conversation, and ID@last its last.',
+  flags: {
+    last: { value: 'N', help: 'Only the last N turns' },
+    turn: { value: 'N[-M]', help: 'Only this turn, or these; 5- is from the fifth on' },
+    at: { value: 'ENTRY', help: 'Only the turn that holds the entry with this id, which is shown in full' },
+    all: { help: 'Include abandoned branches' },
+    ...eventFlags,
+    ...priceFlags,
+    ...storeFlags,
+  },
   operands: 1,
   examples: [
-    'clawparse show latest',
-    'clawparse show 3f9a --full | less -R',
+    'clawparse show latest --last 3',
+    'clawparse show 3f9a --turn 12 --full',
     'clawparse show agent:main:main --json',
-    'clawparse show latest --redact --format html > session.html',
+    'clawparse show latest@last --redact --format html > conversation.html',
   ],
   async run(values, [id]) {
     if (id === undefined)
       throw new CliError('Which session? Try `clawparse show latest`, or an id from `clawparse sessions`.');
-    const query = queryOf(values);
+    const asked = { last: wholeNumber('last', values.last), turns: turnRange(values.turn), at: values.at };
+    if (asked.last === 0) throw new CliError('--last takes 1 or more.');
     const output = await openEventOutput(values, 'text');
+    const isForPeople = output.format !== 'json';
+    const estimate = new RunningEstimate(await estimateOptionsOf(values, true));
+    const { snapshot, query } = await openStore(values);
     const passes = sessionFilter(query);
-    const sessions = (await readStore(query)).sessions.filter(({ session }) => passes(session));
-    const stored = await pickSession(sessions, id, values);
-    for await (const batch of readSession(stored, values.all ? 'all' : 'branch', { imageData: output.imageData })) {
-      await output.write(batch);
+    const sessions = snapshot.sessions.filter(({ session }) => passes(session));
+    const { stored, conversation } = await pickPart(sessions, id, values);
+    const cut: Cut = { ...asked, conversation, since: query.since, until: query.until };
+
+    const spanned = new ConversationCount();
+    let [entries, held] = [0, [] as TranscriptEvent[]];
+    const onEntry = (entry: ViewEvent, turn: number): void => {
+      entries++;
+      if (isForPeople && isPrompt(entry)) entry.turnNumber = turn;
+    };
+    for await (const batch of readSession(stored, values.all ? 'all' : 'branch', {
+      imageData: output.imageData,
+      cut,
+      onEntry,
+    })) {
+      // Pages and Markdown count their conversations themselves.
+      if (!isForPeople) for (const event of batch) spanned.add(event);
+      else await estimate.follow(batch, isCut(cut) ? undefined : stored);
+      held = held.concat(batch);
+      if (entries > 0) await output.write(held.splice(0));
     }
+    if (entries === 0 && isCut({ ...cut, conversation: undefined })) {
+      throw new CliError(
+        `No part of "${id}" is at that place or time. \`clawparse turns\` lists its turns.`,
+        EXIT.failed,
+      );
+    }
+    await output.write(held);
     await output.finish();
+    spanned.warn();
     return EXIT.done;
   },
 });
+
+function turnRange(text: string | undefined): Cut['turns'] {
+  if (text === undefined) return undefined;
+  const [, first, dash, last] = /^(\d+)(?:(-)(\d+)?)?$/.exec(text) ?? [];
+  const range = { first: Number(first), last: Number(last ?? (dash ? Infinity : first)) };
+  if (range.first >= 1 && range.first <= range.last) return range;
+  throw new CliError(`--turn does not take "${text}". Give a number from 1, or a range such as 3-5.`);
+}

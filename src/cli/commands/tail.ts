@@ -3,14 +3,17 @@ import { rootsOf } from '../../apps/roots.js';
 import { TailRun, type TailOptions } from '../../live/tail/tail-run.js';
 import { storeTarget, type Target } from '../../live/tail/targets.js';
 import { sessionFilter } from '../../store/filters.js';
+import { resolveToSessions, withinConversation } from '../../store/select.js';
+import { splitName } from '../../store/sessions/lookup.js';
 import { Store } from '../../store/store.js';
 import { defineCommand, EXIT, type Flags, type Values } from '../command.js';
 import { eventFlags } from '../event-output.js';
 import { openLiveOutput, type LiveOutput } from '../live-output.js';
 import { warn } from '../output.js';
-import { pickSession } from '../pick-session.js';
+import { pickPart } from '../pick-session.js';
 import { StateFile } from '../state-file.js';
-import { nothingFound, queryOf, storeFlags, warnOfProblems } from '../store-flags.js';
+import { stopSignal } from '../stop-signal.js';
+import { checkKinds, nothingFound, queryOf, storeFlags, warnOfProblems } from '../store-flags.js';
 
 const flags = {
   'from-start': { help: 'First replay what is already there' },
@@ -19,8 +22,6 @@ const flags = {
   ...eventFlags,
   ...storeFlags,
 } as const satisfies Flags;
-
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export const command = defineCommand({
   usage: 'tail [ID] [FLAGS]',
@@ -34,12 +35,10 @@ export const command = defineCommand({
     'clawparse tail --once --from-start --state ship.json >> events.jsonl',
   ],
   async run(values, [id]) {
-    const stop = new AbortController();
-    // Once only, so that a second signal ends the process at once.
-    for (const signal of SIGNALS) process.once(signal, () => stop.abort());
+    const signal = stopSignal();
     const state = values.state === undefined ? undefined : new StateFile(values.state);
     try {
-      return await tail(values, id, state, stop.signal);
+      return await tail(values, id, state, signal);
     } finally {
       state?.close();
     }
@@ -52,16 +51,23 @@ async function tail(
   state: StateFile | undefined,
   signal: AbortSignal,
 ): Promise<number> {
-  const query = queryOf(values);
-  const output = await openLiveOutput(values);
+  const given = queryOf(values);
+  const store = new Store(given);
+  const output = await openLiveOutput(values, store);
   const showsHistory = output.isText && !values['from-start'] && !state?.checkpoint;
+  const needsStore = showsHistory || [id, values.session, values.kind].some((value) => value !== undefined);
+  const all = needsStore ? (await store.read()).sessions : [];
+  if (all.length > 0) checkKinds(all, given);
+  const query = resolveToSessions(all, given);
   const passes = sessionFilter(query);
-  const all = showsHistory || id !== undefined ? (await new Store(query).read()).sessions : [];
   const sessions = all.filter(({ session }) => passes(session));
   // A key can be followed before it has any session.
-  const isKey = id !== undefined && (id.startsWith('agent:') || all.some(({ session }) => session.key === id));
-  const picked = id === undefined || isKey ? undefined : await pickSession(sessions, id, values);
-  const run = startRun(storeTarget({ ...query, sessionKey: isKey ? id : undefined }, picked?.copies[0]), state, {
+  const isKey =
+    id !== undefined &&
+    ((id.startsWith('agent:') && splitName(id).session === id) || all.some(({ session }) => session.key === id));
+  const part = id === undefined || isKey ? undefined : await pickPart(sessions, id, values);
+  const selection = { ...withinConversation(query, part), sessionKey: isKey ? id : undefined };
+  const run = startRun(storeTarget(selection, part?.stored.copies[0]), state, {
     from: values['from-start'] ? 'start' : 'end',
     follow: !values.once,
     imageData: output.imageData,
@@ -69,9 +75,9 @@ async function tail(
     signal,
   });
 
-  const newest = picked ?? sessions.find(({ session }) => !isKey || session.key === id);
+  const newest = part?.stored ?? sessions.find(({ session }) => !isKey || session.key === id);
   await deliver(run, output, state, async () => {
-    if (showsHistory && newest) await output.showHistory(newest);
+    if (showsHistory && newest) await output.showHistory(newest, part?.conversation);
     if (run.isFollowingAny) return;
     const { searched } = rootsOf(query);
     if (values.once && !state) throw nothingFound(searched);

@@ -5,7 +5,7 @@ import { formatOf, screenOf } from '../format.js';
 import { print, printJson } from '../output.js';
 import { openRedaction } from '../redaction.js';
 import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../report-output.js';
-import { queryOf, readStore, storeFlags, warnOfProblems } from '../store-flags.js';
+import { openStore, storeFlags, warnOfProblems } from '../store-flags.js';
 
 export const command = defineCommand({
   usage: 'tools [FLAGS]',
@@ -24,8 +24,9 @@ export const command = defineCommand({
     const [errors, tool] = [values.errors, listed(values.tool)];
     if (values.limit !== undefined && !errors)
       throw new CliError('--limit shortens the list of failures. Add --errors.');
-    const options = { ...queryOf(values), errors, tool, limit: wholeNumber('limit', values.limit) };
-    const snapshot = await readStore(options);
+    const limit = wholeNumber('limit', values.limit);
+    const { snapshot, query } = await openStore(values);
+    const options = { ...query, errors, tool, limit };
     const redaction = await openRedaction(values);
     const report = redaction.mask(await reportTools(snapshot, options, redaction.mask));
     warnOfProblems(report.problems.slice(snapshot.problems.length));

@@ -1,30 +1,33 @@
-import { readFileSync } from 'node:fs';
-import { causeOf } from '../../disk/errors.js';
 import { usageSheet } from '../../render/reports/usage.js';
 import { DIMENSION_NAMES } from '../../reports/usage/dimensions.js';
-import type { Prices } from '../../reports/usage/prices.js';
 import { tallyUsage } from '../../reports/usage/usage.js';
-import { chooseMany, CliError, defineCommand, EXIT } from '../command.js';
+import { resolveNames } from '../../store/select.js';
+import { chooseMany, defineCommand, EXIT } from '../command.js';
+import { estimateFlags, estimateOptionsOf, isForPeople } from '../estimate-flags.js';
 import { formatOf, screenOf } from '../format.js';
-import { print, printJson } from '../output.js';
+import { printJson } from '../output.js';
 import { openRedaction } from '../redaction.js';
-import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf, withCoverage } from '../report-output.js';
-import { queryOf, readStore, storeFlags } from '../store-flags.js';
+import { printPieces, printSheet, REPORT_FORMATS, reportFlags, shortIdsOf, withCoverage } from '../report-output.js';
+import { openStore, storeFlags } from '../store-flags.js';
 
 export const command = defineCommand({
   usage: 'usage [FLAGS]',
-  about: `Totals tokens and cost, counting each model call once. Groups by any of:\n${DIMENSION_NAMES.join(', ')}.`,
+  about: 'Totals tokens and cost, counting each model call once.',
   flags: {
-    by: { value: 'GROUP,...', repeats: true, help: 'What to group by (default: day)' },
+    by: {
+      value: 'GROUP,...',
+      repeats: true,
+      choices: DIMENSION_NAMES,
+      help: `Any of ${DIMENSION_NAMES.join(', ')} (default: day)`,
+    },
     rollup: { help: "Count a sub-agent's calls as its parent's" },
-    estimate: { help: 'Estimate the unpriced calls from list prices, offline' },
-    prices: { value: 'FILE', help: 'Estimate with your own prices first: JSON, dollars a million tokens' },
+    ...estimateFlags,
     ...storeFlags,
     ...reportFlags,
   },
   operands: 0,
   examples: [
-    'clawparse usage --since 7d --by day,model --estimate',
+    'clawparse usage --since 7d --by day,model',
     'clawparse usage --by cron --since yesterday --until yesterday',
     'clawparse usage --by session --rollup',
     'clawparse usage --since 30d --format html > usage.html',
@@ -32,11 +35,14 @@ export const command = defineCommand({
   async run(values) {
     const format = formatOf(values, REPORT_FORMATS, 'text');
     const by = chooseMany('by', values.by ?? ['day'], DIMENSION_NAMES);
-    const { timezone, rollup, estimate } = values;
-    const prices = values.prices === undefined ? undefined : await readPrices(values.prices);
-    const options = { ...queryOf(values), timezone, rollup, estimate, prices };
-    const snapshot = await readStore(options);
-    const groupBy = await tallyUsage(snapshot, options);
+    const { timezone, rollup } = values;
+    const estimates = await estimateOptionsOf(values, false);
+    const { snapshot, query } = await openStore(values, resolveNames);
+    // The price list is slow to load, so it is not loaded unasked where every call has a cost.
+    const needsEstimate = (): boolean =>
+      snapshot.sessions.some(({ usage }) => usage.runs().some(({ totals }) => totals.unpricedCalls > 0));
+    estimates.estimate ||= isForPeople(format) && !values['no-estimate'] && needsEstimate();
+    const groupBy = await tallyUsage(snapshot, { ...query, ...estimates, by, timezone, rollup });
     const redaction = await openRedaction(values);
     const report = redaction.mask(groupBy(by));
     if (format === 'json') {
@@ -46,7 +52,7 @@ export const command = defineCommand({
       const sheet = usageSheet(screen, report, shortIdsOf(snapshot));
       if (format === 'html') {
         const { usagePage } = await import('../../render/html/usage.js');
-        await print(usagePage(withCoverage(sheet, report), (other) => redaction.mask(groupBy(other))));
+        await printPieces(usagePage(withCoverage(sheet, report), (other) => redaction.mask(groupBy(other))));
       } else {
         await printSheet(format, screen, sheet, report);
       }
@@ -55,15 +61,3 @@ export const command = defineCommand({
     return EXIT.done;
   },
 });
-
-async function readPrices(file: string): Promise<Prices> {
-  const { checkPrices } = await import('../../reports/usage/prices.js');
-  // JSON5, as OpenClaw's configuration is, so that prices can be pasted from there.
-  const { default: json5 } = await import('json5');
-  try {
-    return checkPrices(json5.parse(readFileSync(file, 'utf8')));
-  } catch (error) {
-    const advice = error instanceof SyntaxError ? '. It should hold one JSON object, with a price for each model.' : '';
-    throw new CliError(`Cannot use the prices in ${file}: ${causeOf(error)}${advice}`);
-  }
-}

@@ -61,7 +61,7 @@ function describe(row: UsageRow | undefined): string {
 }
 
 /** To a figure that reads well on a scale, and whose half does too. */
-function roundUp(amount: number): number {
+export function roundUp(amount: number): number {
   if (amount === 0) return 1;
   const unit = 10 ** Math.floor(Math.log10(amount));
   return [1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10].find((step) => step * unit >= amount)! * unit;

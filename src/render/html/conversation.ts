@@ -1,5 +1,5 @@
 import type { Block } from '../../../transforms/events.js';
-import { describeInput } from '../../reports/tools/tool-input.js';
+import { describeCall, recipientOf, sentMessage } from '../../../transforms/formats/tool-actions.js';
 import type { Exchange, Markup } from '../document.js';
 import {
   describeArguments,
@@ -7,8 +7,10 @@ import {
   describeOutcome,
   describeSpeaker,
   diffOf,
+  isDeliveryReceipt,
   isWritten,
 } from '../event-wording.js';
+import { BOILERPLATE_TITLE, splitBoilerplate } from '../folding.js';
 import { safeLine, truncate } from '../text/terminal-text.js';
 import { tag, type Content, type Html } from './html.js';
 import { PAGE_END, pageStart } from './page.js';
@@ -28,6 +30,8 @@ article.card { margin: .7rem 0; padding-block: .7rem; }
 article.user { margin-top: 1.6rem; background: color-mix(in srgb, var(--accent) 8%, var(--card));
   border-color: color-mix(in srgb, var(--accent) 35%, var(--card)); }
 article > header { display: flex; flex-wrap: wrap; gap: 0 .7rem; align-items: baseline; color: var(--dim); font-size: .78rem; }
+.anchor { margin-left: auto; color: var(--dim); text-decoration: none; } article { scroll-margin-top: 1rem; }
+article:target { outline: 2px solid var(--accent); } details > blockquote { margin: .2rem 0 .6rem; color: inherit; }
 h2 { margin: 0; color: var(--magenta); font-size: .85rem; }
 .user h2 { color: var(--accent); } .assistant h2 { color: var(--green); }
 .prose :is(p, ul, ol, blockquote, table) { margin: .45rem 0; }
@@ -59,16 +63,21 @@ export const htmlMarkup: Markup = {
   heading: ({ title, place, figures }) =>
     tag`<header class="session"><h1 dir="auto">${title}</h1><p class="note">${place.join(' · ')}</p>
 <ul class="figures">${figures.map((figure) => tag`<li>${figure}</li>`)}</ul></header>\n`.markup,
-  message(message, facts, exchanges) {
-    const { role, command, blocks, errorMessage } = message;
+  message(message, facts, exchanges, turn) {
+    const { role, command, errorMessage } = message;
+    const { blocks, boilerplate } = splitBoilerplate(message);
     const body = [
       command !== undefined && codeBlock(`$ ${command}`),
       blocks.map((block) => blockOf(block, isWritten(message))),
+      boilerplate !== undefined && folded('notice', BOILERPLATE_TITLE, boilerplate),
       errorMessage !== undefined && tag`<p class="red">${errorMessage}</p>`,
       exchanges.map(exchangeOf),
     ];
-    return tag`<article class="card ${(role === 'user' || role === 'assistant') && role}">
-<header><h2>${describeSpeaker(message)}</h2><span>${facts.join(' · ')}</span></header>${body}</article>\n`.markup;
+    const link =
+      turn !== undefined && tag`<a class="anchor" href="#turn-${turn}" aria-label="Link to turn ${turn}">#</a>`;
+    return tag`<article class="card ${(role === 'user' || role === 'assistant') && role}"${turn !== undefined && tag` id="turn-${turn}"`}>
+<header><h2><bdi>${describeSpeaker(message)}</bdi></h2><span>${facts.join(' · ')}</span>${link}</header>${body}</article>\n`
+      .markup;
   },
   exchange: (exchange) => exchangeOf(exchange).markup,
   notice(title, text, isWarning) {
@@ -93,7 +102,13 @@ function exchangeOf({ call, result }: Exchange): Html {
   const outcome = result
     ? tag`<span class="${result.isError ? 'red' : 'green'}">${result.isError ? '✗' : '✓'} ${describeOutcome(result).join(' · ')}</span>`
     : tag`<span class="yellow">no result</span>`;
-  const main = call ? describeInput(call.input) : '';
+  const sent = call && sentMessage(call.name, call.input);
+  if (sent) {
+    const answer = result && !isDeliveryReceipt(call, result) && result.blocks.map((block) => blockOf(block, false));
+    return tag`<details class="tool ${result?.isError && 'failed'}" open><summary><b>${call.name}</b>
+<span class="gist">to ${recipientOf(sent)}</span>${outcome}</summary><blockquote>${htmlProse(sent.text)}</blockquote>${answer}</details>\n`;
+  }
+  const main = call ? describeCall(call.name, call.input) : '';
   const input = (call && describeArguments(call.input)) ?? main;
   const diff = result && diffOf(result);
   const body = [

@@ -1,5 +1,6 @@
 import { Marked } from 'marked';
 import { isSafeLink, pathNote, readProse } from '../prose.js';
+import { safeText } from '../text/terminal-text.js';
 import { Html, tag, type Content } from './html.js';
 
 const writer = new Marked({
@@ -22,7 +23,17 @@ const DIFF_CLASSES: Record<string, string> = { '+': 'added', '-': 'removed', '@'
 
 export function htmlProse(text: string): Html {
   const tokens = readProse(text);
-  return tokens ? tag`<div class="prose" dir="auto">${new Html(writer.parser(tokens))}</div>` : codeBlock(text);
+  return tokens ? tag`<div class="prose" dir="auto">${withoutControls(writer.parser(tokens))}</div>` : codeBlock(text);
+}
+
+/** A numeric entity can name a control character. The lexer decodes some, and a browser would decode the rest. */
+function withoutControls(markup: string): Html {
+  const checked = markup.replace(/&#(x[\da-f]+|\d+);?/gi, (entity, number: string) => {
+    const code = Number(number.replace(/^x/i, '0x'));
+    const character = code > 0x10ffff ? '' : String.fromCodePoint(code);
+    return safeText(character) === character ? entity : safeText(character);
+  });
+  return new Html(safeText(checked));
 }
 
 export function codeBlock(text: string): Html {

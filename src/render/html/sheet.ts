@@ -1,6 +1,6 @@
-import type { Sheet } from '../sheet.js';
+import { allColumns, type Sheet } from '../sheet.js';
 import type { Column } from '../text/table.js';
-import { tag, type Content, type Html } from './html.js';
+import { Html, tag, type Content } from './html.js';
 import { PAGE_END, pageStart } from './page.js';
 
 export const SHEET_STYLE = `
@@ -9,23 +9,49 @@ th { color: var(--dim); font-size: .7rem; letter-spacing: .05em; }
 th, td { white-space: nowrap; vertical-align: baseline; }
 td.wraps { min-width: 9rem; white-space: normal; overflow-wrap: anywhere; }
 tbody tr:last-child td, tfoot td { border-bottom: 0; } tfoot td { border-top: 2px solid var(--line); font-weight: 600; }
+td.command { min-width: 12rem; white-space: normal; } td code { color: var(--dim); font: .72rem/1.4 var(--mono); user-select: all; }
 mark { border-radius: 3px; background: color-mix(in srgb, var(--yellow) 30%, transparent); color: inherit; }
 .bar { display: flex; min-width: 7rem; height: .6rem; }
 .recorded { background: var(--accent); }
 .estimated { background: repeating-linear-gradient(135deg, var(--magenta) 0 2px, color-mix(in srgb, var(--magenta) 35%, transparent) 2px 5px); }
 `;
 
-export function htmlSheet<Row extends object>(sheet: Sheet<Row>): string {
-  const table = sheet.rows.length > 0 && tag`<div class="card scroll">${tableOf(sheet)}</div>`;
-  return (
-    pageStart(sheet.title, SHEET_STYLE) + tag`<h1>${sheet.title}</h1>${table}${notesOf(sheet.notes)}`.markup + PAGE_END
-  );
+export const TILE_STYLE = `
+h2 { margin: 0 0 .6rem; font-size: 1rem; }
+.tiles { display: grid; gap: 1rem; margin: 1rem 0; grid-template-columns: repeat(auto-fit, minmax(9.5rem, 1fr)); }
+.tiles .card { margin: 0; min-width: 0; }
+.tiles b { display: block; font-size: 1.5rem; line-height: 1.3; } .tiles .note { margin: 0; }
+`;
+
+const ROWS_AT_ONCE = 200;
+
+/** In pieces, so that a long table is never held whole. */
+export function* htmlSheet<Row extends object>(sheet: Sheet<Row>): Generator<string> {
+  yield pageStart(sheet.title, SHEET_STYLE) + tag`<h1>${sheet.title}</h1>`.markup;
+  if (sheet.rows.length > 0) {
+    yield '<div class="card scroll">';
+    yield* tablePieces(sheet);
+    yield '</div>';
+  }
+  yield tag`${notesOf(sheet.notes)}`.markup + PAGE_END;
 }
 
-export function tableOf<Row extends object>({ columns, rows, total }: Sheet<Row>): Html {
+export function* tablePieces<Row extends object>(sheet: Sheet<Row>): Generator<string> {
+  const [columns, { rows, total }] = [allColumns(sheet), sheet];
   const rowOf = (row: Row): Html => tag`<tr>${columns.map((column) => cellOf(column, row))}</tr>\n`;
-  return tag`<table><thead><tr>${columns.map(({ title, align }) => tag`<th class="${align}">${title}</th>`)}</tr></thead>
-<tbody>${rows.map(rowOf)}</tbody>${total && tag`<tfoot>${rowOf(total)}</tfoot>`}</table>`;
+  const titles = columns.map(({ title, align }) => tag`<th class="${align}">${title}</th>`);
+  yield tag`<table><thead><tr>${titles}</tr></thead>\n<tbody>`.markup;
+  for (let at = 0; at < rows.length; at += ROWS_AT_ONCE)
+    yield tag`${rows.slice(at, at + ROWS_AT_ONCE).map(rowOf)}`.markup;
+  yield tag`</tbody>${total && tag`<tfoot>${rowOf(total)}</tfoot>`}</table>`.markup;
+}
+
+export function tableOf<Row extends object>(sheet: Sheet<Row>): Html {
+  return new Html([...tablePieces(sheet)].join(''));
+}
+
+export function tile(name: string, figure: string, detail: string, style = ''): Html {
+  return tag`<div class="card"><p class="note">${name}</p><b class="${style}">${figure}</b><p class="note">${detail}</p></div>`;
 }
 
 export function notesOf(notes: string[]): Content {
@@ -39,7 +65,8 @@ export function barParts([recorded, estimated]: [number, number], along: 'width'
   );
 }
 
-function cellOf<Row>(column: Column<Row>, row: Row): Html {
+function cellOf<Row>(column: Column<Row> & { isCode?: true }, row: Row): Html {
+  if (column.isCode) return tag`<td class="command"><code>${column.cell(row)}</code></td>`;
   if (column.bar) return tag`<td><div class="bar">${barParts(column.bar(row), 'width')}</div></td>`;
   const style = typeof column.style === 'function' ? column.style(row) : column.style;
   const content = column.pieces?.(row).map((piece, at) => (at % 2 === 0 ? piece : tag`<mark>${piece}</mark>`));

@@ -7,9 +7,9 @@ import type { Sheet } from '../sheet.js';
 import { shortenId } from '../short-id.js';
 import { barColumn } from '../text/bar.js';
 import { CHART_STYLE, chartOf } from './chart.js';
-import { tag, type Content, type Html } from './html.js';
+import { tag, type Content } from './html.js';
 import { PAGE_END, pageStart } from './page.js';
-import { barParts, notesOf, SHEET_STYLE, tableOf } from './sheet.js';
+import { barParts, notesOf, SHEET_STYLE, tablePieces, tile, TILE_STYLE } from './sheet.js';
 
 const TOP = 8;
 
@@ -21,19 +21,17 @@ const RANKINGS: [Dimension, string][] = [
 ];
 
 const STYLE = `
-h2 { margin: 0 0 .6rem; font-size: 1rem; }
-.tiles, .rankings { display: grid; gap: 1rem; margin: 1rem 0; } :is(.tiles, .rankings) .card { margin: 0; min-width: 0; }
-.tiles { grid-template-columns: repeat(auto-fit, minmax(9.5rem, 1fr)); }
+.rankings { display: grid; gap: 1rem; margin: 1rem 0; } .rankings .card { margin: 0; min-width: 0; }
 .rankings { grid-template-columns: repeat(auto-fit, minmax(min(26rem, 100%), 1fr)); }
 .rankings > :last-child:nth-child(odd) { grid-column: 1 / -1; }
-.tiles b { display: block; font-size: 1.5rem; line-height: 1.3; } .tiles .note { margin: 0; }
 ol { margin: 0; padding: 0; list-style: none; font-size: .875rem; }
 li { margin-top: .6rem; } li .bar { height: .35rem; background: var(--sunk); }
 li p { display: flex; gap: .6rem; margin: 0 0 .15rem; white-space: nowrap; font-variant-numeric: tabular-nums; }
 li .name { flex: 1; overflow: hidden; text-overflow: ellipsis; }
 `;
 
-export function usagePage(sheet: Sheet<UsageRow>, groupBy: (by: Dimension[]) => UsageReport): string {
+/** In pieces, as its table is. */
+export function* usagePage(sheet: Sheet<UsageRow>, groupBy: (by: Dimension[]) => UsageReport): Generator<string> {
   const { rows, totals } = groupBy(['day']);
   const measure = measureOf(totals);
   const days = rows.flatMap(({ day }) => day ?? []);
@@ -46,20 +44,28 @@ export function usagePage(sheet: Sheet<UsageRow>, groupBy: (by: Dimension[]) => 
 ${notesOf(sheet.notes)}
 ${days.length > 0 && chartOf(days, groupBy, measure)}
 <div class="rankings">${rankings}</div>
-${rows.length > 0 && tag`<section class="card"><h2>${sheet.title}</h2><div class="scroll">${tableOf(sheet)}</div></section>`}
 `;
-  return pageStart('Usage', SHEET_STYLE + CHART_STYLE + STYLE) + body.markup + PAGE_END;
+  yield pageStart('Usage', SHEET_STYLE + TILE_STYLE + CHART_STYLE + STYLE) + body.markup;
+  if (rows.length > 0) {
+    yield tag`<section class="card"><h2>${sheet.title}</h2><div class="scroll">`.markup;
+    yield* tablePieces(sheet);
+    yield '</div></section>\n';
+  }
+  yield PAGE_END;
 }
 
 function tilesOf(totals: UsageFigures): Content {
-  const { calls, unpricedCalls, estimatedCalls, totalTokens, output } = totals;
-  const tile = (name: string, figure: string, detail: string, style = ''): Html =>
-    tag`<div class="card"><p class="note">${name}</p><b class="${style}">${figure}</b><p class="note">${detail}</p></div>`;
+  const { calls, unpricedCalls, unmeteredCalls, estimatedCalls, totalTokens, output } = totals;
   return [
     tile('Recorded cost', formatCost(totals), `for ${plural(calls - unpricedCalls, 'call')}`),
     estimatedCalls !== undefined &&
+      unpricedCalls > 0 &&
       tile('Estimate', formatEstimate(totals), `for ${plural(estimatedCalls, 'more call')}`, 'magenta'),
-    tile('Model calls', formatCount(calls), `${formatCount(unpricedCalls)} unpriced`),
+    tile(
+      'Model calls',
+      formatCount(calls),
+      `${formatCount(unpricedCalls)} unpriced${unmeteredCalls > 0 ? `, and ${formatCount(unmeteredCalls)} unmetered` : ''}`,
+    ),
     tile('Tokens', formatCompact(totalTokens), `${formatCompact(output)} of output`),
     tile('Cache hits', formatCacheHits(totals), 'of prompt tokens'),
   ];

@@ -1,5 +1,5 @@
 import type { Block } from '../../../transforms/events.js';
-import { describeInput } from '../../reports/tools/tool-input.js';
+import { describeCall, recipientOf, sentMessage } from '../../../transforms/formats/tool-actions.js';
 import type { Exchange, Markup } from '../document.js';
 import {
   blocksText,
@@ -8,8 +8,10 @@ import {
   describeOutcome,
   describeSpeaker,
   diffOf,
+  isDeliveryReceipt,
   isWritten,
 } from '../event-wording.js';
+import { BOILERPLATE_TITLE, splitBoilerplate } from '../folding.js';
 import { safeLine, truncate } from '../text/terminal-text.js';
 import { codeSpan, escapeLine, fence } from './escape.js';
 import { markdownProse, quote } from './prose.js';
@@ -20,12 +22,14 @@ export const markdownMarkup: Markup = {
   open: () => '',
   heading: ({ title, place, figures }) => parts(`# ${escapeLine(title)}`, facts(place), facts(figures)),
   message(message, about, exchanges) {
-    const { command, blocks, errorMessage } = message;
+    const { command, errorMessage } = message;
+    const { blocks, boilerplate } = splitBoilerplate(message);
     const said = parts(
       `## ${escapeLine(describeSpeaker(message))}`,
       facts(about),
       command !== undefined && fence(`$ ${command}`),
       ...blocks.map((block) => blockOf(block, isWritten(message))),
+      boilerplate !== undefined && `*… and ${BOILERPLATE_TITLE}*`,
       errorMessage !== undefined && `**Error:** ${escapeLine(errorMessage)}`,
     );
     return said + exchanges.map(exchangeOf).join('');
@@ -46,13 +50,17 @@ function blockOf(block: Block, isProse: boolean): string {
 
 function exchangeOf({ call, result }: Exchange): string {
   const name = `**▸ ${escapeLine(call?.name ?? result?.toolName ?? 'tool')}**`;
-  const argument = call && codeSpan(truncate(safeLine(describeInput(call.input)), ARGUMENT_WIDTH));
+  const sent = call && sentMessage(call.name, call.input);
+  const argument = sent
+    ? escapeLine(`to ${recipientOf(sent)}`)
+    : call && codeSpan(truncate(safeLine(describeCall(call.name, call.input)), ARGUMENT_WIDTH));
   const outcome = result ? `${result.isError ? '✗' : '✓'} ${describeOutcome(result).join(' · ')}` : 'no result';
-  const input = call && describeArguments(call.input);
-  const output = result && blocksText(result.blocks).trimEnd();
+  const input = call && !sent && describeArguments(call.input);
+  const output = result && !(call && isDeliveryReceipt(call, result)) && blocksText(result.blocks).trimEnd();
   const diff = result && diffOf(result);
   return parts(
     [name, argument, '·', outcome].filter(Boolean).join(' '),
+    sent?.text && quote(markdownProse(sent.text)),
     input && fence(input),
     output && fence(output),
     diff && fence(diff, 'diff'),

@@ -1,9 +1,11 @@
-import type { Sheet } from '../sheet.js';
-import { escapeLine, tableOf } from './escape.js';
+import { allColumns, type Sheet } from '../sheet.js';
+import { codeSpan, escapeLine, tableOf } from './escape.js';
 
-export function markdownSheet<Row extends object>({ title, columns, rows, total, notes }: Sheet<Row>): string {
-  const shown = columns.filter((column) => !column.bar);
-  const cells = (row: Row): string[] => shown.map((column) => escapeLine(column.cell(row)));
+export function markdownSheet<Row extends object>(sheet: Sheet<Row>): string {
+  const { title, rows, total, notes } = sheet;
+  const shown = allColumns(sheet).filter((column) => !column.bar);
+  const cells = (row: Row): string[] =>
+    shown.map((column) => (column.isCode ? codeSpan : escapeLine)(column.cell(row)));
   const body = [...rows.map(cells), ...(total ? [cells(total).map((cell) => cell && `**${cell}**`)] : [])];
   const table = tableOf(
     shown.map((column) => column.title),

@@ -1,8 +1,10 @@
+import { atFlag } from '../../../transforms/rules/show-command.js';
+import type { CommandFor } from '../../reports/commands.js';
 import type { SearchHit, SearchRole } from '../../search/options.js';
 import { formatCount, plural } from '../figures.js';
 import type { Sheet } from '../sheet.js';
 import type { ShortId } from '../short-id.js';
-import { minuteOf, paint, paragraph, type Screen, type Style } from '../text/screen.js';
+import { commandLine, minuteOf, paint, paragraph, type Screen, type Style } from '../text/screen.js';
 import { pad, safeLine, safeText, truncate, truncateStart, widthOf } from '../text/terminal-text.js';
 
 const ROLE_STYLES: Record<SearchRole, Style> = {
@@ -23,10 +25,12 @@ const ONE_LINE_FROM = 120;
 export class SearchView {
   readonly #screen: Screen;
   readonly #shortId: ShortId;
+  readonly #commandFor: CommandFor;
   readonly #sessions = new Set<string>();
   #hits = 0;
 
-  constructor(screen: Screen, shortId: ShortId) {
+  constructor(screen: Screen, shortId: ShortId, commandFor: CommandFor) {
+    this.#commandFor = commandFor;
     this.#screen = screen;
     this.#shortId = shortId;
   }
@@ -41,14 +45,11 @@ export class SearchView {
     const speaker = truncate(safeLine(speakerOf(hit)), isOneLine ? SPEAKER_WIDTH : screen.width - TIME_WIDTH - 4);
     const label = `  ${time}  ${paint(screen, ROLE_STYLES[hit.role], isOneLine ? pad(speaker, SPEAKER_WIDTH) : speaker)}`;
     const text = highlight(screen, hit, screen.width - (isOneLine ? TIME_WIDTH + SPEAKER_WIDTH + 6 : 4));
-    return `${heading}${label}${isOneLine ? '  ' : '\n    '}${text}\n`;
+    return `${heading}${label}${isOneLine ? '  ' : '\n    '}${text}\n${commandLine(screen, commandOf(hit, this.#commandFor), '    ')}`;
   }
 
   finish(): string {
-    const [first] = this.#sessions;
-    if (first === undefined) return '';
-    const advice = `Read one with: clawparse show ${this.#shortId(first)}`;
-    return `\n${paragraph(this.#screen, 'dim', `${countHits(this.#hits, this.#sessions.size)} ${advice}`)}`;
+    return this.#hits === 0 ? '' : `\n${paragraph(this.#screen, 'dim', countHits(this.#hits, this.#sessions.size))}`;
   }
 
   #heading({ sessionId, title = '(untitled)' }: SearchHit): string {
@@ -58,7 +59,12 @@ export class SearchView {
   }
 }
 
-export function searchSheet(screen: Screen, hits: SearchHit[], shortId: ShortId): Sheet<SearchHit> {
+export function searchSheet(
+  screen: Screen,
+  hits: SearchHit[],
+  shortId: ShortId,
+  commandFor: CommandFor,
+): Sheet<SearchHit> {
   return {
     title: 'Search',
     columns: [
@@ -70,8 +76,13 @@ export function searchSheet(screen: Screen, hits: SearchHit[], shortId: ShortId)
     ],
     rows: hits,
     notes: [countHits(hits.length, new Set(hits.map(({ sessionId }) => sessionId)).size)],
+    commandOf: (hit) => commandOf(hit, commandFor),
     fields: ['sessionId', 'title', 'agent', 'timestamp', 'role', 'tool', 'snippet', 'id', 'file', 'line'],
   };
+}
+
+function commandOf(hit: SearchHit, commandFor: CommandFor): string {
+  return commandFor('show', hit.sessionId, atFlag(hit));
 }
 
 function countHits(hits: number, sessions: number): string {

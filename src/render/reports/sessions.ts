@@ -1,10 +1,12 @@
-import { sumTotals } from '../../../transforms/rules/usage.js';
 import type { SessionKind } from '../../apps/app.js';
 import type { SessionsReport } from '../../reports/sessions.js';
+import { sumFigures } from '../../reports/usage/call-figures.js';
 import type { Session } from '../../store/sessions/session.js';
-import { formatCompact, formatCost, formatCount, plural } from '../figures.js';
+import { appColumns } from '../app-column.js';
+import { formatCompact, formatCount, plural } from '../figures.js';
 import { TOTALS_FIELDS, type Sheet } from '../sheet.js';
 import type { ShortId } from '../short-id.js';
+import { formatSpend } from '../spend.js';
 import { minuteOf, type Screen, type Style } from '../text/screen.js';
 import { renderTable, type Column } from '../text/table.js';
 
@@ -13,6 +15,8 @@ const FIELDS = [
   'id', 'key', 'agent', 'title', 'kind', 'channel', 'cron', 'cwd', 'createdAt', 'updatedAt', 'durationMs', 'archived',
   'parentId', 'primaryModel', 'messages',
 ];
+
+const SEVERAL = 'Some hold several conversations. --conversations lists each, under its own title.';
 
 export const KIND_STYLES: Record<SessionKind, Style> = {
   chat: 'cyan',
@@ -30,7 +34,13 @@ function columnsOf(screen: Screen, sessions: Session[], shortId: ShortId): Colum
   const hasAgents = new Set(sessions.map(({ agent }) => agent)).size > 1;
   return [
     { title: 'ID', cell: ({ id }) => shortId(id), style: 'dim' },
-    { title: 'KIND', cell: badgeOf, style: ({ kind, archived }) => (archived ? 'dim' : KIND_STYLES[kind]) },
+    ...appColumns(sessions),
+    {
+      title: 'KIND',
+      shrinksTo: 10,
+      cell: badgeOf,
+      style: ({ kind, archived }) => (archived ? 'dim' : KIND_STYLES[kind]),
+    },
     ...(hasAgents ? [{ title: 'AGENT', cell: ({ agent }: Session) => agent ?? '', shrinksTo: 8, optional: 3 }] : []),
     { title: 'TITLE', cell: ({ title }) => title ?? '(untitled)', shrinksTo: 14 },
     { title: 'MODEL', cell: ({ primaryModel }) => primaryModel ?? '', style: 'dim', optional: 4 },
@@ -41,30 +51,46 @@ function columnsOf(screen: Screen, sessions: Session[], shortId: ShortId): Colum
     },
     { title: 'MSGS', cell: ({ messages }) => formatCount(messages), align: 'right', optional: 2 },
     { title: 'TOKENS', cell: ({ usage }) => formatCompact(usage.totalTokens), align: 'right', optional: 2 },
-    { title: 'COST', cell: ({ usage }) => formatCost(usage), align: 'right' },
+    { title: 'COST', cell: ({ usage }) => formatSpend(usage), align: 'right' },
   ];
 }
 
-export function sessionsSheet(screen: Screen, { sessions, matched }: SessionsReport, shortId: ShortId): Sheet<Session> {
-  const totals = sumTotals(sessions.map(({ usage }) => usage));
+export function sessionsSheet(
+  screen: Screen,
+  { sessions, matched }: SessionsReport,
+  shortId: ShortId,
+  noun = 'session',
+): Sheet<Session> {
+  const totals = sumFigures(sessions.map(({ usage }) => usage));
   const footer = [
-    sessions.length < matched ? `${sessions.length} of ${plural(matched, 'session')}` : plural(matched, 'session'),
+    sessions.length < matched ? `${sessions.length} of ${plural(matched, noun)}` : plural(matched, noun),
     `${formatCompact(totals.totalTokens)} tokens`,
-    formatCost(totals),
+    formatSpend(totals),
     totals.unpricedCalls > 0 && `${plural(totals.unpricedCalls, 'call')} unpriced`,
+    Boolean(totals.estimatedCalls) && '~ estimated',
+    totals.unmeteredCalls > 0 && `${plural(totals.unmeteredCalls, 'call')} unmetered`,
     sessions.some(({ archived }) => archived) && '* archived',
   ];
   return {
-    title: 'Sessions',
+    title: noun === 'session' ? 'Sessions' : 'Conversations',
     columns: columnsOf(screen, sessions, shortId),
     rows: sessions,
-    notes: [footer.filter(Boolean).join(' · ')],
-    fields: [...FIELDS, ...TOTALS_FIELDS],
+    notes: [
+      footer.filter(Boolean).join(' · '),
+      ...(sessions.some(({ conversations = 1 }) => conversations > 1) ? [SEVERAL] : []),
+    ],
+    fields: [
+      ...FIELDS,
+      ...TOTALS_FIELDS,
+      ...(totals.estimatedCalls ? ['estimatedCost', 'estimatedCalls'] : []),
+      'app',
+      'conversations',
+    ],
     record: (session) => ({ ...session, ...session.usage }),
   };
 }
 
 export function badgeOf({ kind, channel, archived }: Session): string {
   const isOnChannel = kind === 'chat' && channel !== undefined && channel !== 'webchat';
-  return `${isOnChannel ? channel.slice(0, 10) : kind}${archived ? '*' : ''}`;
+  return `${isOnChannel ? channel : kind}${archived ? '*' : ''}`;
 }

@@ -6,9 +6,11 @@ import {
   type UsageReport,
   type UsageRow,
 } from '../../reports/usage/usage.js';
-import { formatCompact, formatCost, formatCount, formatDollars, formatShare, plural } from '../figures.js';
+import { appBadge } from '../app-column.js';
+import { formatCompact, formatCount, formatDollars, formatShare, plural } from '../figures.js';
 import { TOTALS_FIELDS, type Sheet } from '../sheet.js';
 import type { ShortId } from '../short-id.js';
+import { formatSpend } from '../spend.js';
 import { barColumn } from '../text/bar.js';
 import type { Screen } from '../text/screen.js';
 import type { Column } from '../text/table.js';
@@ -19,7 +21,7 @@ export function usageSheet(screen: Screen, report: UsageReport, shortId: ShortId
   const { by, rows, totals } = report;
   const total: UsageRow = { ...totals };
   const hasEstimate = totals.estimatedCost !== undefined;
-  const names = by.flatMap((dimension) => nameColumns(dimension, shortId));
+  const names = by.flatMap((dimension) => nameColumns(dimension, by, shortId));
   const tokens = (title: string, field: keyof UsageFigures, optional: number): Column<UsageRow> => ({
     title,
     cell: (row) => formatCompact(row[field] ?? 0),
@@ -35,6 +37,7 @@ export function usageSheet(screen: Screen, report: UsageReport, shortId: ShortId
         cell: (row: UsageRow) => (row !== total ? column.cell(row) : at === 0 ? 'total' : ''),
       })),
       { title: 'CALLS', cell: ({ calls }) => formatCount(calls), align: 'right', optional: 3 },
+      ...(totals.unmeteredCalls > 0 ? [{ ...tokens('UNMETERED', 'unmeteredCalls', 3), style: 'yellow' } as const] : []),
       tokens('INPUT', 'input', 5),
       tokens('OUTPUT', 'output', 4),
       tokens('CACHE READ', 'cacheRead', 7),
@@ -43,11 +46,13 @@ export function usageSheet(screen: Screen, report: UsageReport, shortId: ShortId
       { title: 'CACHE HIT', cell: formatCacheHits, align: 'right', optional: 2 },
       {
         title: 'COST',
-        cell: formatCost,
+        cell: (row) => formatSpend({ ...row, estimatedCalls: 0 }),
         align: 'right',
         style: (row) => (row.unpricedCalls > 0 ? 'yellow' : undefined),
       },
-      ...(hasEstimate ? [{ title: 'ESTIMATE', cell: formatEstimate, align: 'right', style: 'magenta' } as const] : []),
+      ...(totals.estimatedCalls
+        ? [{ title: 'ESTIMATE', cell: formatEstimate, align: 'right', style: 'magenta' } as const]
+        : []),
       barColumn(measure.name === 'Tokens' ? 'BY TOKENS' : '', screen.width < 110 ? 10 : 24, rows, measure.amountsOf),
     ],
     rows,
@@ -55,7 +60,7 @@ export function usageSheet(screen: Screen, report: UsageReport, shortId: ShortId
     notes: usageNotes(report),
     fields: [
       ...by,
-      ...(by.includes('session') ? ['title'] : []),
+      ...(by.includes('session') || by.includes('conversation') ? ['title'] : []),
       ...TOTALS_FIELDS,
       ...(hasEstimate ? ['estimatedCost', 'estimatedCalls'] : []),
     ],
@@ -97,7 +102,8 @@ function usageNotes({ rows, totals, unpricedModels }: UsageReport): string[] {
         `${provider ? `${provider}/` : ''}${model ?? 'unknown'} (${plural(own, 'call')})`,
     );
   if (unpricedModels.length > models.length) models.push(plural(unpricedModels.length - models.length, 'more model'));
-  const advice = estimatedCalls === undefined ? 'Add --estimate for list prices.' : 'Give yours with --prices FILE.';
+  const advice =
+    estimatedCalls === undefined ? 'Leave out --no-estimate for list prices.' : 'Give yours with --prices FILE.';
   return [
     `${formatCount(unpricedCalls)} of ${plural(calls, 'call')} unpriced: no cost was recorded, so the cost shown (+) is too low.`,
     ...(estimatedCalls
@@ -107,13 +113,13 @@ function usageNotes({ rows, totals, unpricedModels }: UsageReport): string[] {
   ];
 }
 
-function nameColumns(dimension: Dimension, shortId: ShortId): Column<UsageRow>[] {
+function nameColumns(dimension: Dimension, by: Dimension[], shortId: ShortId): Column<UsageRow>[] {
   const title = dimension.toUpperCase();
-  if (dimension !== 'session') {
+  if (dimension === 'app') return [{ title, cell: ({ app }) => (app ? appBadge(app) : '–') }];
+  if (dimension !== 'session' && dimension !== 'conversation') {
     return [{ title, cell: (row) => row[dimension] ?? '–', ...(!isTimeDimension(dimension) && { shrinksTo: 16 }) }];
   }
-  return [
-    { title, cell: ({ session }) => shortId(session ?? ''), style: 'dim' },
-    { title: 'TITLE', cell: (row) => row.title ?? '(untitled)', shrinksTo: 18 },
-  ];
+  const id: Column<UsageRow> = { title, cell: (row) => shortId(row[dimension] ?? ''), style: 'dim' };
+  if (dimension === 'session' && by.includes('conversation')) return [id];
+  return [id, { title: 'TITLE', cell: (row) => row.title ?? '(untitled)', shrinksTo: 18 }];
 }

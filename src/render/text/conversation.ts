@@ -7,8 +7,8 @@ import type {
   ToolUseBlock,
   TranscriptEvent,
 } from '../../../transforms/events.js';
+import { describeCall, recipientOf, sentMessage } from '../../../transforms/formats/tool-actions.js';
 import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
-import { describeInput } from '../../reports/tools/tool-input.js';
 import {
   blocksText,
   describeBlock,
@@ -18,12 +18,14 @@ import {
   describeSpeaker,
   describeSummary,
   diffOf,
+  isDeliveryReceipt,
   isHidden,
   isWritten,
 } from '../event-wording.js';
 import { plural } from '../figures.js';
+import { BOILERPLATE_TITLE, RepeatFolder, splitBoilerplate } from '../folding.js';
 import { shortenId } from '../short-id.js';
-import type { EventView } from '../view.js';
+import type { EventView, ViewFields } from '../view.js';
 import { paint, type Screen, type Style } from './screen.js';
 import { safeLine, safeText, truncate, widthOf, wrap } from './terminal-text.js';
 
@@ -36,20 +38,30 @@ const DIFF_STYLES: Record<string, Style> = { '+': 'green', '-': 'red', '@': 'cya
 /** A readable conversation for a terminal, written as its events arrive. */
 export class ConversationView implements EventView {
   readonly #screen: Screen;
-  readonly #isFull: boolean;
+  readonly #isAllFull: boolean;
+  /** The entry that the reader came for, by its id or time, is not folded. */
+  readonly #sought: string | undefined;
+  #isFull = false;
+  readonly #repeats = new RepeatFolder();
   readonly #pairing = new ToolPairing<ToolUseBlock>();
   /** The last message's calls whose results are yet to come. Each is shown directly above its result. */
   #waiting: ToolUseBlock[] = [];
   /** The call on the last line, shown early so that a live reader sees what is running. */
   #announced: ToolUseBlock | undefined;
+  /** Whether the last message's calls are shown in full. */
+  #fullCalls = false;
   #day = '';
 
-  constructor(screen: Screen, { full = false }: { full?: boolean | undefined } = {}) {
+  constructor(screen: Screen, { full = false, at }: { full?: boolean | undefined; at?: string | undefined } = {}) {
     this.#screen = screen;
-    this.#isFull = full;
+    this.#isAllFull = full;
+    this.#sought = at;
   }
 
   render(event: TranscriptEvent): string {
+    const sought = this.#sought;
+    const isSought = sought !== undefined && (event.id?.startsWith(sought) || event.timestamp === sought);
+    this.#isFull = this.#isAllFull || isSought;
     return this.#lines(event)
       .map((line) => `${line}\n`)
       .join('');
@@ -65,8 +77,11 @@ export class ConversationView implements EventView {
     switch (event.type) {
       case 'session':
         return [...this.#unanswered(), ...this.#header(event)];
-      case 'message':
-        return isHidden(event) ? [] : [...this.#leftWaiting(), ...this.#message(event)];
+      case 'message': {
+        if (isHidden(event)) return [];
+        const repeat = this.#repeats.fold(event);
+        return repeat && !this.#isFull ? this.#notice(repeat) : [...this.#leftWaiting(), ...this.#message(event)];
+      }
       case 'tool_result':
         return [...this.#result(event), ...this.#announceNext()];
       case 'custom_message':
@@ -83,8 +98,12 @@ export class ConversationView implements EventView {
     }
   }
 
-  #header({ sessionId, cwd }: SessionEvent): string[] {
+  #header({ sessionId, cwd, title, agent }: SessionEvent & ViewFields): string[] {
     this.#day = '';
+    if (title || agent) {
+      const name = truncate(safeLine([agent, title].filter(Boolean).join(': ')), Math.max(12, this.#screen.width - 22));
+      return [this.#heading(name, 'bold', [`session ${shortenId(sessionId ?? '')}`, cwd ?? ''].filter(Boolean))];
+    }
     return [this.#heading(`session ${sessionId ?? ''}`, 'bold', [cwd ?? ''])];
   }
 
@@ -98,8 +117,11 @@ export class ConversationView implements EventView {
     const lines = ['', this.#heading(describeSpeaker(message), SPEAKER_STYLES[message.role] ?? 'magenta', facts)];
     if (message.command !== undefined) lines.push(...this.#block(`$ ${message.command}`, '  ', FOLD.output));
     const fold = isWritten(message) ? FOLD.message : FOLD.notice;
-    const body = message.blocks.flatMap((block) => this.#messageBlock(block, fold));
+    const { blocks, boilerplate } = this.#isFull ? { blocks: message.blocks } : splitBoilerplate(message);
+    const body = blocks.flatMap((block) => this.#messageBlock(block, fold));
+    if (boilerplate) body.push(...this.#block(`… ${BOILERPLATE_TITLE} (--full)`, '  ', Infinity, () => 'dim'));
     this.#pairing.follow(message, (call) => call);
+    this.#fullCalls = this.#isFull;
     this.#waiting = message.blocks.filter((block) => block.type === 'tool_use');
     const error = this.#block(message.errorMessage ?? '', '  ', FOLD.output, () => 'red');
     return [...lines, ...body, ...error, ...this.#announceNext()];
@@ -113,13 +135,16 @@ export class ConversationView implements EventView {
 
   #result(result: ToolResultEvent): string[] {
     const call = this.#pairing.close(result.toolUseId);
+    // Its call was folded.
+    if (!call && result.duplicate) return [];
     this.#waiting = this.#waiting.filter((other) => other !== call);
     const heading = this.#callHeading(call ?? { type: 'tool_use', id: '', name: result.toolName ?? 'tool', input: {} });
     const outcome = `${result.isError ? '✗' : '✓'} ${describeOutcome(result).join(' · ')}`;
+    const isReceipt = call && !this.#isFull && isDeliveryReceipt(call, result);
     return [
       ...heading,
       `    ${paint(this.#screen, result.isError ? 'red' : 'green', outcome)}`,
-      ...this.#block(blocksText(result.blocks), '    │ ', FOLD.output, () => 'dim'),
+      ...this.#block(isReceipt ? '' : blocksText(result.blocks), '    │ ', FOLD.output, () => 'dim'),
       ...this.#block(diffOf(result) ?? '', '    │ ', FOLD.diff, (line) => DIFF_STYLES[line.charAt(0)]),
     ];
   }
@@ -150,11 +175,13 @@ export class ConversationView implements EventView {
     this.#announced = undefined;
     if (isShown) return [];
     const name = truncate(safeLine(call.name), this.#screen.width - 6);
-    const argument = describeInput(call.input);
+    const sent = sentMessage(call.name, call.input);
+    const argument = sent ? `to ${recipientOf(sent)}` : describeCall(call.name, call.input);
     const short = truncate(safeLine(argument), this.#screen.width - widthOf(name) - 5);
     const heading = `  ${paint(this.#screen, 'yellow', `▸ ${name}`)} ${short}`.trimEnd();
+    if (sent) return [heading, ...this.#block(sent.text, '    » ', FOLD.message)];
     const isAllShown = short === argument && Object.keys(call.input ?? {}).length <= 1;
-    if (!this.#isFull || isAllShown) return [heading];
+    if (!this.#fullCalls || isAllShown) return [heading];
     return [heading, ...this.#block(JSON.stringify(call.input, null, 2) ?? '', '    ', Infinity)];
   }
 

@@ -22,6 +22,16 @@ export function paragraph(screen: Screen, style: Style | undefined, text: string
     .join('');
 }
 
+/** Never cut or wrapped, so that it can be copied. */
+export function commandLine(screen: Screen, command: string, indent = ''): string {
+  return `${indent}${paint(screen, 'blue', safeLine(command))}\n`;
+}
+
+/** Such as `since 2026-01-05 09:30`. */
+export function periodOf(screen: Screen, { since, until }: { since: string; until?: string | undefined }): string {
+  return until ? `from ${minuteOf(screen, since)} to ${minuteOf(screen, until)}` : `since ${minuteOf(screen, since)}`;
+}
+
 /** Such as `2026-01-05 09:30`, in the screen's zone. */
 export function minuteOf({ calendar }: Screen, timestamp: string | undefined): string {
   return timestamp === undefined ? '' : calendar.format(Date.parse(timestamp)).slice(0, 16);

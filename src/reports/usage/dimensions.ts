@@ -1,19 +1,22 @@
 // The ways in which spend can be grouped.
 import type { ModelName } from '../../../transforms/rules/session-facts.js';
 import { dayName } from '../../../transforms/rules/time.js';
+import { conversationId, conversationTitle } from '../../store/sessions/conversations.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
+import { mondayOf } from '../calendar.js';
 
 /** What is known of a call, as far as grouping goes. */
 export interface CallFacts extends ModelName {
   /** On the local calendar, as `Calendar#dayNumber` gives it. */
   day: number | undefined;
+  /** As `Calendar#hourNumber` gives it; only where calls are grouped by it. */
+  hour?: number | undefined;
   /** The session that it is counted under. */
   owner: StoredSession;
   isHeartbeat: boolean;
+  /** Of the owner, from 1. */
+  conversation: number;
 }
-
-/** Day 0 was a Thursday. */
-const mondayOf = (day: number): number => day - ((day + 3) % 7);
 
 /** The name of the period that a day lies in. */
 export const PERIODS = {
@@ -22,14 +25,20 @@ export const PERIODS = {
   month: (day: number) => dayName(day).slice(0, 7),
 };
 
+/** Such as `2026-01-05 09:00`. */
+const hourName = (hour: number): string => `${dayName(Math.floor(hour / 24))} ${String(hour % 24).padStart(2, '0')}:00`;
+
 export const DIMENSIONS = {
+  hour: ({ hour }) => (hour === undefined ? undefined : hourName(hour)),
   day: ({ day }) => (day === undefined ? undefined : PERIODS.day(day)),
   week: ({ day }) => (day === undefined ? undefined : PERIODS.week(day)),
   month: ({ day }) => (day === undefined ? undefined : PERIODS.month(day)),
   model: ({ model }) => model,
   provider: ({ provider }) => provider,
+  app: ({ owner }) => owner.session.app,
   agent: ({ owner }) => owner.session.agent,
   session: ({ owner }) => owner.session.id,
+  conversation: ({ owner, conversation }) => conversationId(owner.session.id, conversation),
   kind: ({ owner, isHeartbeat }) => (isHeartbeat ? 'heartbeat' : owner.session.kind),
   channel: ({ owner }) => owner.session.channel,
   cron: ({ owner }) => owner.session.cron,
@@ -40,6 +49,12 @@ export type Dimension = keyof typeof DIMENSIONS;
 
 export const DIMENSION_NAMES = Object.keys(DIMENSIONS) as Dimension[];
 
+/** Rows that stand for a session or a conversation have its title too. */
+export function titleField(by: Dimension[], { owner, conversation }: CallFacts): { title?: string | null } {
+  if (by.includes('conversation')) return { title: conversationTitle(owner, conversation) ?? null };
+  return by.includes('session') ? { title: owner.session.title ?? null } : {};
+}
+
 export function isTimeDimension(dimension: Dimension): boolean {
-  return dimension in PERIODS;
+  return dimension === 'hour' || dimension in PERIODS;
 }

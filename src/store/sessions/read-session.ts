@@ -6,53 +6,72 @@ import type {
   ToolUseBlock,
   TranscriptEvent,
 } from '../../../transforms/events.js';
+import { readNestedCall } from '../../../transforms/formats/openclaw/wrapped-tool.js';
 import { defined } from '../../../transforms/json-fields.js';
 import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
-import { Tree } from '../../../transforms/rules/tree.js';
 import type { ReadOptions } from '../../read/read-events.js';
 import { sourceName } from '../../sources/source.js';
+import { CutSummarizer } from './cut-summary.js';
+import { EntryPicker, isCut, type Cut, type Extent } from './cut.js';
 import { readJoined } from './join-parts.js';
 import type { StoredSession } from './stored-session.js';
 
-/** `branch` is the path to the active tip, and `context` what the last reset left of that. */
-export type Extent = 'all' | 'branch' | 'context';
+export type { Extent };
 
 export type ConversationMessage = Omit<MessageEvent, 'blocks'> & {
   blocks: (Exclude<Block, ToolUseBlock> | (ToolUseBlock & { result?: ToolResultEvent }))[];
 };
 
-/** The session's events in batches. Its summary has the store's title and totals, so that it agrees with the list. */
+export interface SessionReadOptions extends ReadOptions {
+  cut?: Cut | undefined;
+  /** Told of each entry that is given, and of its turn's number in the whole session. */
+  onEntry?: ((entry: TranscriptEvent, turn: number) => void) | undefined;
+}
+
+/**
+ * The session's events in batches. Its summary has the store's title and totals, so that it agrees with the list. That of
+ * a cut has the title and totals of what was given, and nothing of the rest.
+ */
 export async function* readSession(
   stored: StoredSession,
   extent: Extent,
-  options: ReadOptions = {},
+  { cut = {}, onEntry, ...options }: SessionReadOptions = {},
 ): AsyncGenerator<TranscriptEvent[]> {
-  // A pass of its own finds the branch, so that the text never has to be held.
-  const tree = new Tree();
-  if (extent !== 'all') {
-    for await (const batch of readPart(stored, {})) {
-      for (const event of batch.filter(isInTree)) tree.add(event);
-    }
+  const picker = new EntryPicker(cut);
+  if (extent !== 'all' || isCut(cut) || onEntry) {
+    for await (const batch of readPart(stored, {})) for (const event of batch.filter(isInTree)) picker.add(event);
   }
-  const branch = new Set(tree.fromTip(extent === 'context'));
-  let number = 0;
-  // What was appended between the passes carries on from the tip.
-  const isKept = (): boolean => branch.has(number++) || number > tree.size;
-  for await (const batch of readPart(stored, options)) yield batch.filter((event) => !isInTree(event) || isKept());
+  const picked = picker.pick(extent);
+  const summarizer = isCut(cut) ? new CutSummarizer(stored, cut) : undefined;
+  let place = 0;
+
+  function isKept(event: TranscriptEvent): boolean {
+    if (!isInTree(event)) return true;
+    const turn = picked.get(place++);
+    if (turn !== undefined) onEntry?.(event, turn);
+    // What was appended between the passes carries on from the tip, but may lie outside a cut.
+    return turn !== undefined || (place > picker.size && !summarizer);
+  }
+
+  for await (const batch of readPart(stored, options)) {
+    const kept = batch.filter(isKept);
+    yield summarizer ? kept.map((event) => summarizer.pass(event)) : kept;
+  }
 }
 
 /** The `message` events, each `tool_use` block carrying its result. */
 export async function readMessages(
   stored: StoredSession,
   extent: Extent,
-  options?: ReadOptions,
+  options?: SessionReadOptions,
 ): Promise<ConversationMessage[]> {
   const messages: ConversationMessage[] = [];
   const pairing = new ToolPairing<ToolUseBlock & { result?: ToolResultEvent }>();
   for await (const batch of readSession(stored, extent, options)) {
     for (const event of batch) {
       const call = pairing.follow(event, (block) => block);
-      if (event.type === 'message') messages.push(event);
+      // The record of a wrapped tool's inner call repeats the call and its result.
+      if (event.type === 'message' && !readNestedCall(event)) messages.push(event);
       else if (event.type === 'tool_result' && call) call.result = event;
     }
   }

@@ -1,0 +1,74 @@
+import type { Turn } from '../../reports/turns/session-turns.js';
+import type { TurnsReport } from '../../reports/turns/turns.js';
+import { appColumns } from '../app-column.js';
+import { formatCompact, formatCount, formatDuration, plural } from '../figures.js';
+import { TOTALS_FIELDS, type Sheet } from '../sheet.js';
+import type { ShortId } from '../short-id.js';
+import { describeCalls, formatSpend } from '../spend.js';
+import { minuteOf, type Screen, type Style } from '../text/screen.js';
+import type { Column } from '../text/table.js';
+
+// oxfmt-ignore
+const FIELDS = [
+  'sessionId', 'conversation', 'number', 'timestamp', 'origin', 'sender', 'prompt', 'outcome', 'error', 'durationMs', 'model',
+  'toolCalls', 'toolErrors', 'contextStart', 'contextEnd', 'cacheMisses', ...TOTALS_FIELDS, 'estimatedCost', 'command',
+];
+
+const OUTCOMES: Record<Turn['outcome'], [word: string, style: Style]> = {
+  done: ['done', 'green'],
+  error: ['error', 'red'],
+  aborted: ['aborted', 'yellow'],
+  unfinished: ['open', 'dim'],
+};
+
+export function turnsSheet(screen: Screen, { turns, matched, totals }: TurnsReport, shortId: ShortId): Sheet<Turn> {
+  const footer = [
+    turns.length < matched ? `${formatCount(turns.length)} of ${plural(matched, 'turn')}` : plural(matched, 'turn'),
+    describeCalls(totals),
+    `${formatCompact(totals.totalTokens)} tokens`,
+    formatSpend(totals),
+    Boolean(totals.estimatedCalls) && '~ estimated',
+  ];
+  return {
+    title: 'Turns',
+    columns: [
+      { title: 'SESSION', cell: ({ sessionId }) => shortId(sessionId), style: 'dim' },
+      ...appColumns(turns),
+      ...turnColumns(screen),
+    ],
+    rows: turns,
+    notes: [footer.filter(Boolean).join(' · ')],
+    commandOf: ({ command }) => command,
+    fields: FIELDS,
+    record: (turn) => ({ ...turn, ...turn.usage, sender: turn.sender?.name ?? turn.sender?.id }),
+  };
+}
+
+export function turnColumns(screen: Screen): Column<Turn>[] {
+  return [
+    { title: 'TURN', cell: ({ number }) => String(number || '–'), align: 'right', style: 'dim' },
+    { title: 'STARTED', cell: ({ timestamp }) => minuteOf(screen, timestamp), optional: 3 },
+    { title: 'BY', cell: starterOf, style: 'cyan', shrinksTo: 9, optional: 5 },
+    { title: 'PROMPT', cell: ({ prompt }) => prompt ?? '(no prompt)', shrinksTo: 22 },
+    { title: 'ENDED', cell: ({ outcome }) => OUTCOMES[outcome][0], style: ({ outcome }) => OUTCOMES[outcome][1] },
+    { title: 'TOOK', cell: ({ durationMs }) => formatDuration(durationMs), align: 'right', optional: 6 },
+    { title: 'CALLS', cell: ({ usage }) => formatCalls(usage), align: 'right', optional: 2 },
+    { title: 'TOOLS', cell: ({ toolCalls }) => formatCount(toolCalls), align: 'right', optional: 4 },
+    { title: 'CONTEXT', cell: formatContext, align: 'right', optional: 1 },
+    { title: 'TOKENS', cell: ({ usage }) => formatCompact(usage.totalTokens), align: 'right', optional: 7 },
+    { title: 'COST', cell: ({ usage }) => formatSpend(usage), align: 'right' },
+  ];
+}
+
+function formatCalls({ calls, unmeteredCalls }: Turn['usage']): string {
+  return formatCount(calls) + (unmeteredCalls > 0 ? ` +${formatCount(unmeteredCalls)} unmetered` : '');
+}
+
+function starterOf({ origin, sender }: Turn): string {
+  return (origin === 'person' ? (sender?.name ?? sender?.id) : undefined) ?? origin ?? '';
+}
+
+function formatContext({ contextStart, contextEnd }: Turn): string {
+  const sizes = [contextStart, contextEnd].flatMap((tokens) => (tokens === undefined ? [] : formatCompact(tokens)));
+  return [...new Set(sizes)].join(' → ');
+}

@@ -1,0 +1,117 @@
+// Why one session or conversation cost what it did.
+import { defined } from '../../../transforms/json-fields.js';
+import { isoTime } from '../../../transforms/rules/time.js';
+import { roundDollars } from '../../../transforms/rules/usage.js';
+import { turnsExtract } from '../../scan/extracts/turns.js';
+import { conversationsOf } from '../../store/sessions/conversations.js';
+import type { Selected } from '../../store/sessions/lookup.js';
+import { readSession } from '../../store/sessions/read-session.js';
+import type { Session } from '../../store/sessions/session.js';
+import type { Snapshot } from '../../store/store.js';
+import { commandsFor, type CommandLocation } from '../commands.js';
+import { coverageOfSome, type Coverage } from '../query.js';
+import { turnsOf, type Turn } from '../turns/session-turns.js';
+import { describeTurn, sortTurns } from '../turns/turns.js';
+import { figuresOfRuns, type EstimateOptions } from '../usage/call-figures.js';
+import { spendOf, type UsageFigures } from '../usage/usage.js';
+import { cacheMisses, costlyOutputs, type CacheMiss, type CostlyOutput } from './causes.js';
+import { splitCosts, TOKEN_KINDS, type SplitCall, type TokenKind } from './cost-split.js';
+import { Trace } from './trace.js';
+
+const DEFAULT_LIMIT = 5;
+
+export interface ExplainOptions extends EstimateOptions, CommandLocation {
+  /** How many turns and outputs to give; by default 5. */
+  limit?: number | undefined;
+}
+
+export interface KindCost {
+  /** `other` is cost that was recorded with no tokens. */
+  kind: TokenKind | 'other';
+  tokens: number;
+  /** Recorded and estimated together. */
+  cost: number;
+  /** The part of `cost` that no stored split gives. */
+  inferredCost: number;
+}
+
+export interface ContextPoint {
+  timestamp?: string | undefined;
+  turn: number;
+  tokens: number;
+  isMiss?: true | undefined;
+  /** What came between the call before and this one. */
+  after?: 'compaction' | 'reset' | undefined;
+}
+
+export interface Explanation extends Coverage {
+  session: Session;
+  usage: UsageFigures;
+  byKind: KindCost[];
+  /** One for each model call, in order. */
+  context: ContextPoint[];
+  /** The dearest, of `turnCount`. */
+  turns: Turn[];
+  turnCount: number;
+  /** Inferred. */
+  outputs: CostlyOutput[];
+  /** Inferred. All of them, in order. */
+  cacheMisses: CacheMiss[];
+}
+
+export async function reportExplain(
+  snapshot: Snapshot,
+  { stored, conversation }: Selected,
+  options: ExplainOptions = {},
+): Promise<Explanation> {
+  const { limit = DEFAULT_LIMIT, estimate = true, prices } = options;
+  const [trace, extract] = [new Trace(), turnsExtract.create()];
+  for await (const batch of readSession(stored, 'all')) {
+    for (const event of batch) {
+      trace.write(event);
+      extract.write(event);
+    }
+  }
+  const isAsked = (number: number): boolean => conversation === undefined || number === conversation;
+  const runs = stored.usage.runs().filter((run) => isAsked(run.conversation + 1));
+  const needsPrices = stored.session.usage.unpricedCalls > 0 || trace.calls.some(({ usage }) => !usage.costs);
+  const estimator =
+    needsPrices && (estimate || prices) ? (await import('../usage/prices.js')).createEstimator(prices) : undefined;
+
+  const usage = figuresOfRuns(runs, estimator);
+  const split = splitCosts(runs, trace.calls, estimator);
+  const calls = split.flatMap(({ traced, dollars }) => (traced ? { ...traced, dollars } : []));
+  const turns = turnsOf(stored, extract.finish(), [], estimator).filter(({ turn }) => isAsked(turn.conversation));
+  const commandFor = commandsFor(snapshot, options);
+  return {
+    session: conversation === undefined ? stored.session : conversationsOf(stored)[conversation - 1]!,
+    usage,
+    byKind: costByKind(split, usage),
+    context: calls.map(({ time, turn, context, missedTokens, after }) =>
+      defined({
+        timestamp: isoTime(time),
+        turn,
+        tokens: context,
+        isMiss: missedTokens > 0 || undefined,
+        after: after === 'thinking' ? undefined : after,
+      }),
+    ),
+    turns: sortTurns(turns, 'cost')
+      .slice(0, limit)
+      .map((placed) => describeTurn(placed, commandFor)),
+    turnCount: turns.length,
+    outputs: costlyOutputs(calls).slice(0, limit),
+    cacheMisses: cacheMisses(calls),
+    ...coverageOfSome(snapshot, [[stored, usage.unmeteredCalls]]),
+  };
+}
+
+function costByKind(calls: SplitCall[], usage: UsageFigures): KindCost[] {
+  const inferred = calls.filter(({ isInferred }) => isInferred);
+  const kinds = TOKEN_KINDS.map((kind): KindCost => {
+    const sum = (some: SplitCall[]): number => roundDollars(some.reduce((all, { dollars }) => all + dollars[kind], 0));
+    return { kind, tokens: usage[kind], cost: sum(calls), inferredCost: sum(inferred) };
+  });
+  const rest = roundDollars(kinds.reduce((left, { cost }) => left - cost, spendOf(usage)));
+  return rest > 1e-8 ? [...kinds, { kind: 'other', tokens: 0, cost: rest, inferredCost: 0 }] : kinds;
+}

@@ -1,0 +1,55 @@
+// Adds up calls one by one, for the reports whose rows are smaller than a run of calls.
+import { addCall, addSpend, addTotals, emptyTotals, roundDollars } from '../../../transforms/rules/usage.js';
+import { KINDS, type Call } from '../../scan/call-rows.js';
+import type { StoredSession } from '../../store/sessions/stored-session.js';
+import { callsOf, type Run } from '../../store/usage/session-usage.js';
+import type { Estimator } from './prices.js';
+import type { UsageFigures, UsageOptions } from './usage.js';
+
+export type EstimateOptions = Pick<UsageOptions, 'estimate' | 'prices'>;
+
+/** Undefined unless it is asked for and some call needs it, since the price list is slow to load. */
+export async function estimatorFor(
+  sessions: StoredSession[],
+  { estimate, prices }: EstimateOptions,
+): Promise<Estimator | undefined> {
+  const isNeeded = (estimate || prices) && sessions.some(({ session }) => session.usage.unpricedCalls > 0);
+  return isNeeded ? (await import('./prices.js')).createEstimator(prices) : undefined;
+}
+
+export function addRow(figures: UsageFigures, call: Call, { model }: Run, estimator: Estimator | undefined): void {
+  (call.isCall ? addCall : addSpend)(figures, call);
+  if (call.kind === KINDS.unmetered) figures.unmeteredCalls++;
+  const estimate = call.isCall && call.cost === undefined ? estimator?.(call, model, call.callTime) : undefined;
+  if (estimate !== undefined) addEstimate(figures, { estimatedCost: estimate, estimatedCalls: 1 });
+}
+
+export function figuresOfRuns(runs: Run[], estimator: Estimator | undefined): UsageFigures {
+  const figures: UsageFigures = emptyTotals();
+  for (const run of runs) {
+    if (run.totals.unpricedCalls === 0) addTotals(figures, run.totals);
+    else for (const call of callsOf(run)) addRow(figures, call, run, estimator);
+  }
+  return roundFigures(figures);
+}
+
+export function sumFigures(parts: UsageFigures[]): UsageFigures {
+  const sum: UsageFigures = emptyTotals();
+  for (const part of parts) {
+    addTotals(sum, part);
+    if (part.estimatedCalls) addEstimate(sum, part);
+  }
+  return roundFigures(sum);
+}
+
+/** Mutates them. */
+export function roundFigures(figures: UsageFigures): UsageFigures {
+  figures.cost = roundDollars(figures.cost);
+  if (figures.estimatedCost !== undefined) figures.estimatedCost = roundDollars(figures.estimatedCost);
+  return figures;
+}
+
+function addEstimate(figures: UsageFigures, { estimatedCost = 0, estimatedCalls = 0 }: Partial<UsageFigures>): void {
+  figures.estimatedCost = (figures.estimatedCost ?? 0) + estimatedCost;
+  figures.estimatedCalls = (figures.estimatedCalls ?? 0) + estimatedCalls;
+}

@@ -1,0 +1,102 @@
+// What a tool call does, by the names and arguments that OpenClaw, Pi, Claude Code and Codex give their tools.
+import { asObject, asText, defined, type JsonObject } from '../json-fields.js';
+
+export const ACTION_KINDS = ['file', 'command', 'message'] as const;
+
+export interface Action {
+  kind: (typeof ACTION_KINDS)[number];
+  /** The file's path, the command, or the message's text. */
+  text: string;
+  /** For a message: its channel and recipient, where the call names them. */
+  channel?: string | undefined;
+  to?: string | undefined;
+}
+
+const FILE_TOOLS = new Set(['write', 'edit', 'multiedit', 'notebookedit']);
+const SHELL_TOOLS = new Set(['exec', 'bash', 'powershell', 'shell', 'shell_command', 'local_shell', 'exec_command']);
+const SEND_ACTION = /^(?:send(?:Message|Attachment|WithEffect)?|reply|thread-?reply|broadcast)$/i;
+const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
+
+/** The argument that says most about a call, by preference. */
+const MAIN_ARGUMENTS = ['path', 'file_path', 'url', 'query', 'pattern', 'task'];
+
+/** None for a call that only reads. A patch gives one for each of its files. */
+export function actionsOf(tool: string, input: unknown): Action[] {
+  const name = bareName(tool);
+  const fields = asObject(input) ?? {};
+  if (name === 'apply_patch') return patchedFiles(input).map((text) => ({ kind: 'file', text }));
+  if (FILE_TOOLS.has(name)) {
+    const text = firstText(fields, ['path', 'file_path', 'filePath', 'notebook_path']);
+    return text === undefined ? [] : [{ kind: 'file', text }];
+  }
+  const command = SHELL_TOOLS.has(name) ? commandIn(fields) : undefined;
+  if (command !== undefined) return [{ kind: 'command', text: command }];
+  const message = sentMessage(tool, input);
+  return message ? [message] : [];
+}
+
+export function sentMessage(tool: string, input: unknown): Action | undefined {
+  const fields = asObject(input);
+  if (!fields) return undefined;
+  const name = bareName(tool);
+  const action = asText(fields.action)?.trim() ?? (name === 'message' ? 'send' : '');
+  const to = firstText(fields, ['to', 'target', 'targets', 'channelId', 'sessionKey', 'label']);
+  // Early releases have a tool for each channel, named after it.
+  const isChannelTool = (action === 'sendMessage' || action === 'threadReply') && to !== undefined;
+  if (!(name === 'sessions_send' || isChannelTool || (name === 'message' && SEND_ACTION.test(action))))
+    return undefined;
+  const attached = firstText(fields, ['media', 'mediaUrl', 'filePath', 'path']);
+  const parts = [firstText(fields, ['message', 'content', 'text', 'caption']), attached && `[${attached}]`];
+  const channel = name === 'message' ? firstText(fields, ['channel', 'provider']) : isChannelTool ? name : 'session';
+  return defined({ kind: 'message', text: parts.filter(Boolean).join(' '), channel, to });
+}
+
+/** Such as `telegram 4242`. */
+export function recipientOf({ channel, to }: Pick<Action, 'channel' | 'to'>): string {
+  return [channel, to].filter(Boolean).join(' ') || 'this chat';
+}
+
+/** The main argument of a tool call, or all of them where it has none. */
+export function describeInput(input: unknown): string {
+  const fields = asObject(input);
+  if (!fields) return typeof input === 'string' ? input : (JSON.stringify(input) ?? '');
+  const main = commandIn(fields) ?? firstText(fields, MAIN_ARGUMENTS);
+  return main ?? (Object.keys(fields).length === 0 ? '' : JSON.stringify(fields));
+}
+
+/** The same, but a sent message reads as one, and a patch is named by its files. */
+export function describeCall(tool: string, input: unknown): string {
+  const message = sentMessage(tool, input);
+  if (message) return `to ${recipientOf(message)}: ${message.text}`;
+  return (bareName(tool) === 'apply_patch' && patchedFiles(input).join(', ')) || describeInput(input);
+}
+
+/** A tool that an MCP server offers has the server's name in front. */
+function bareName(tool: string): string {
+  return (tool.startsWith('mcp__') ? tool.slice(tool.lastIndexOf('__') + 2) : tool).toLowerCase();
+}
+
+function commandIn({ command, cmd }: JsonObject): string | undefined {
+  const given = command ?? cmd;
+  return asText(Array.isArray(given) ? given.join(' ') : given);
+}
+
+function patchedFiles(input: unknown): string[] {
+  const { changes, ...fields } = asObject(input) ?? {};
+  if (Array.isArray(changes)) return changes.flatMap((change) => asText(asObject(change)?.path) ?? []);
+  const patch = asText(input) ?? firstText(fields, ['input', 'patch']) ?? '';
+  return [...patch.matchAll(PATCHED_FILE)].map(([, path]) => path!.trim());
+}
+
+function firstText(fields: JsonObject, names: string[]): string | undefined {
+  for (const name of names) {
+    const value = fields[name];
+    const text = asText(typeof value === 'number' ? String(value) : Array.isArray(value) ? listText(value) : value);
+    if (text !== undefined) return text;
+  }
+  return undefined;
+}
+
+function listText(values: unknown[]): string | undefined {
+  return values.every((value) => typeof value !== 'object') ? values.join(', ') : undefined;
+}

@@ -1,0 +1,44 @@
+// When a model call missed the prompt cache. Providers do not say so: it is inferred from the call before.
+import type { Usage } from '../events.js';
+
+/** Providers cache nothing shorter. */
+const MIN_CACHED_TOKENS = 1024;
+
+/** The size of the context that the model was given. For the sum of a turn, it is its last call's, or 0. */
+export function contextOf({ input, cacheRead, cacheWrite, promptTokens }: Usage): number {
+  return promptTokens ?? input + cacheRead + cacheWrite;
+}
+
+/** Plain JSON. */
+export interface CacheState {
+  /** The last call's context, which the next should find in the cache. */
+  context: number;
+  /** A provider that has never reported a cached token may have no cache to miss. */
+  hasCache: boolean;
+}
+
+/** Notes a call, and returns how many tokens it paid for again: 0 unless it missed. */
+export function noteCacheUse(cache: CacheState, usage: Usage): number {
+  const context = contextOf(usage);
+  const expected = Math.min(cache.context, context);
+  cache.context = context;
+  cache.hasCache ||= usage.cacheRead + usage.cacheWrite > 0;
+  // The sum of a turn does not show what any one call read.
+  const isOneCall = context === usage.input + usage.cacheRead + usage.cacheWrite;
+  const isMiss = isOneCall && cache.hasCache && expected >= MIN_CACHED_TOKENS && usage.cacheRead < expected / 2;
+  return isMiss ? expected - usage.cacheRead : 0;
+}
+
+const LARGE_MISS_TOKENS = 20_000;
+
+/**
+ * The last ten calls as a text, newest last: `x` for a large miss. Real interactive work misses on the first call of
+ * many turns, but was not seen to miss three times running, nor on five calls in ten.
+ */
+export function noteMiss(history: string, missedTokens: number): string {
+  return history.slice(-9) + (missedTokens >= LARGE_MISS_TOKENS ? 'x' : '.');
+}
+
+export function keepsMissing(history: string): boolean {
+  return history.endsWith('xxx') || (history.endsWith('x') && history.replaceAll('.', '').length >= 5);
+}
