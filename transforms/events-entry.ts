@@ -3,6 +3,7 @@ export { eventSchema } from './events.js';
 
 export type { DiagnosticCode } from './diagnostics.js';
 export type {
+  AlertEvent,
   Block,
   DiagnosticEvent,
   EventOf,
@@ -14,6 +15,7 @@ export type {
   ToolResultEvent,
   ToolUseBlock,
   TranscriptEvent,
+  TurnEvent,
   Usage,
   UsageEvent,
   UsageTotals,

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { DIAGNOSTIC_CODES } from './diagnostics.js';
 import { PROMPT_ORIGINS } from './rules/prompt.js';
+import { alertFields, turnFields } from './turn-events.js';
 
 const text = z.string().optional();
 const number = z.number().optional();
@@ -171,6 +172,8 @@ export const eventSchema = z.discriminatedUnion('type', [
     willRetry: flag.describe('A model call follows the compaction'),
     aborted: flag,
   }),
+  event('turn', turnFields(totalsSchema)),
+  event('alert', alertFields(totalsSchema)),
   event('unknown', { kind: text, entry: z.record(z.string(), z.unknown()) }),
   event('diagnostic', { code: z.enum(DIAGNOSTIC_CODES), line: z.number(), message: z.string(), file: text }),
   event('summary', {
@@ -200,6 +203,8 @@ export type UsageEvent = EventOf<'usage'>;
 export type LiveEvent = EventOf<'delta' | 'tool_progress' | 'run_progress'>;
 export type DiagnosticEvent = EventOf<'diagnostic'>;
 export type SummaryEvent = EventOf<'summary'>;
+export type TurnEvent = EventOf<'turn'>;
+export type AlertEvent = EventOf<'alert'>;
 export type Block = z.infer<typeof blockSchema>;
 export type ToolUseBlock = z.infer<typeof toolUseSchema>;
 export type Usage = z.infer<typeof usageSchema>;

@@ -14,6 +14,13 @@ export const COMMANDS: Record<string, Listing> = {
   show: { about: 'Show one conversation', load: () => import('./commands/show.js') },
   tail: { about: 'Follow sessions as they are written', unpaged: true, load: () => import('./commands/tail.js') },
   usage: { about: 'Total tokens and cost', load: () => import('./commands/usage.js') },
+  turns: { about: 'List prompts, with what each led to and cost', load: () => import('./commands/turns.js') },
+  explain: { about: 'Show why a session cost what it did', load: () => import('./commands/explain.js') },
+  activity: {
+    about: 'List files changed, commands run and messages sent',
+    load: () => import('./commands/activity.js'),
+  },
+  alerts: { about: 'Report loops, failing agents and budgets', load: () => import('./commands/alerts.js') },
   search: { about: 'Find text in conversations', load: () => import('./commands/search.js') },
   tools: { about: 'Show how often each tool ran and failed', load: () => import('./commands/tools.js') },
   check: { about: 'List the damage in transcripts', load: () => import('./commands/check.js') },

@@ -4,6 +4,7 @@ import { addedFormats } from '../../transforms/formats/registry.js';
 import type { ReaderHooks } from '../../transforms/reader.js';
 import { jsonView, type EventView } from '../render/view.js';
 import type { Flags, Values } from './command.js';
+import { ConversationCount } from './conversation-count.js';
 import { formatFlags, formatOf, screenOf } from './format.js';
 import { print } from './output.js';
 import { openRedaction, redactFlags } from './redaction.js';
@@ -39,6 +40,7 @@ export async function openEventOutput(
   const isTextRead = format !== 'json' || values.redact || process.stdout.isTTY || addedFormats().length > 0;
   const canStash = mayStash && !isTextRead;
   const stash = canStash ? new (await import('../scan/string-stash.js')).StringStash() : undefined;
+  const spanned = format === 'html' || format === 'markdown' ? new ConversationCount() : undefined;
   return {
     format,
     shortCut: stash?.shortCut,
@@ -46,6 +48,7 @@ export async function openEventOutput(
     write(events) {
       const texts: string[] = [];
       for (const event of events) {
+        spanned?.add(event);
         // A secret can be split between two deltas. Their text follows whole, in the message.
         if (!(values.redact && event.type === 'delta')) texts.push(view.render(redaction.mask(event)));
       }
@@ -53,6 +56,7 @@ export async function openEventOutput(
     },
     async finish() {
       await print(view.finish());
+      spanned?.warn();
       redaction.report();
     },
   };

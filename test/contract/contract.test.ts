@@ -32,7 +32,16 @@ const STAGES = [
 
 test('the exports', () => {
   expect(Object.keys(transforms).sort()).toEqual(
-    [...STAGES, 'createPipeline', 'defineStage', 'eventSchema', 'redact', 'registerFormat'].sort(),
+    [
+      ...STAGES,
+      'createPipeline',
+      'defineStage',
+      'detectAlerts',
+      'eventSchema',
+      'groupTurns',
+      'redact',
+      'registerFormat',
+    ].sort(),
   );
   expect(
     Object.keys(library)
@@ -40,10 +49,14 @@ test('the exports', () => {
       .sort(),
   ).toEqual([
     'OpenClawAdapter',
+    'activityReport',
+    'alertReport',
     'checkReport',
     'createAdapters',
     'detectAdapters',
+    'explain',
     'listSessions',
+    'listTurns',
     'readEvents',
     'registerAdapter',
     'registerApp',

@@ -46,7 +46,16 @@ export interface SessionFacts extends ModelName {
 /** The `customType` of a program's own sum for the session. Its `data` has `totalTokens`, `cost` and `since`. */
 export const RUNNING_TOTAL = 'running-total';
 
-const NOT_ENTRIES = new Set<EventType>(['delta', 'tool_progress', 'run_progress', 'unknown', 'diagnostic', 'summary']);
+const NOT_ENTRIES = new Set<EventType>([
+  'delta',
+  'tool_progress',
+  'run_progress',
+  'turn',
+  'alert',
+  'unknown',
+  'diagnostic',
+  'summary',
+]);
 
 /** Whether the event is part of a transcript, as opposed to a sign of progress or something not understood. */
 export function isEntry({ type }: TranscriptEvent): boolean {

@@ -6,6 +6,7 @@ import { chooseMany, defineCommand, EXIT, helpRows, type Command } from '../comm
 import { COMMANDS } from '../commands.js';
 import { DamageCount } from '../damage.js';
 import { eventFlags, openEventOutput, type EventOutput } from '../event-output.js';
+import { isDerived, stagesFor } from '../derived-events.js';
 import { streamFormat } from '../format.js';
 import { print, warn } from '../output.js';
 
@@ -38,7 +39,7 @@ export const command: Command = defineCommand({
       return EXIT.done;
     }
     const only = chooseMany('only', [...(values.only ?? []), ...(values.summary ? ['summary'] : [])], EVENT_TYPES);
-    const output = await openEventOutput(values, streamFormat(), { mayStash: true });
+    const output = await openEventOutput(values, streamFormat(), { mayStash: !only.some(isDerived) });
     const damage = new DamageCount();
     const outcomes: Outcome[] = [];
     for (const file of files.length > 0 ? files : ['-']) outcomes.push(await parseFile(file, only, output, damage));
@@ -53,8 +54,9 @@ type Outcome = 'parsed' | 'foreign' | 'unreadable';
 
 async function parseFile(file: string, only: EventType[], output: EventOutput, damage: DamageCount): Promise<Outcome> {
   const name = file === '-' ? 'stdin' : file;
+  const options = { imageData: output.imageData, stages: await stagesFor(only) };
   const batches = holdUntilTranscript(
-    readBatches(file === '-' ? process.stdin : file, { imageData: output.imageData }, { shortCut: output.shortCut }),
+    readBatches(file === '-' ? process.stdin : file, options, { shortCut: output.shortCut }),
   );
   for (;;) {
     let next: IteratorResult<TranscriptEvent[]>;

@@ -46,7 +46,9 @@ export function storeTarget(selection: StoreSelection, only?: { ref: SessionRef;
     passes: (event, transcript, { openedBy, session }) =>
       (!only || isSameSession({ ...session, started: only.ref.started && session.started }, only.ref)) &&
       isInScope({
+        id: event.sessionId,
         cwd: event.cwd,
+        channel: transcript.info?.channel,
         agent: transcript.agent ?? transcript.info?.agent,
         kind: kindOfSession(transcript.info, openedBy),
       }) &&

@@ -1,13 +1,21 @@
 import type { UsageTotals } from '../../../transforms/events.js';
 import { addTotals, emptyTotals, hasFigures, roundCost, roundDollars } from '../../../transforms/rules/usage.js';
 import type { PeriodOf } from '../../scan/call-math.js';
-import { hasScope, scopeFilter, sessionFilter, timeFilter, type Filters } from '../../store/filters.js';
+import { hasScope, partFilter, scopeFilter, sessionFilter, timeFilter, type Filters } from '../../store/filters.js';
+import { conversationAt } from '../../store/sessions/conversations.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 import type { Snapshot } from '../../store/store.js';
 import { callsOf, type Run as CallRun } from '../../store/usage/session-usage.js';
 import { Calendar } from '../calendar.js';
 import { coverageOfSome, type Coverage } from '../query.js';
-import { DIMENSION_NAMES, DIMENSIONS, isTimeDimension, type CallFacts, type Dimension } from './dimensions.js';
+import {
+  DIMENSION_NAMES,
+  DIMENSIONS,
+  isTimeDimension,
+  titleField,
+  type CallFacts,
+  type Dimension,
+} from './dimensions.js';
 import type { Estimator, Prices } from './prices.js';
 
 export interface UsageOptions extends Filters {
@@ -55,6 +63,7 @@ interface Run extends CallFacts {
 
 interface Counting {
   calendar: Calendar;
+  isByHour: boolean;
   periodOf: PeriodOf;
   isInTime: (time: number | undefined) => boolean;
   estimator: Estimator | undefined;
@@ -72,8 +81,10 @@ export async function tallyUsage(
   const { estimate, prices, rollup } = options;
   const estimator = estimate || prices ? (await import('./prices.js')).createEstimator(prices) : undefined;
   const calendar = new Calendar(options.timezone);
-  const counting = { calendar, isInTime: timeFilter(options), periodOf: periodFinder(calendar, options), estimator };
-  const isInScope = scopeFilter(options);
+  const isByHour = options.by?.includes('hour') === true;
+  const periodOf = periodFinder(calendar, options, isByHour);
+  const counting = { calendar, isByHour, isInTime: timeFilter(options), periodOf, estimator };
+  const [isInScope, isPartInScope] = [scopeFilter(options), partFilter(options)];
   const ownerOf = rollup ? ownerFinder(snapshot.sessions) : (stored: StoredSession) => stored;
   const [isScoped, overlaps] = [hasScope(options), sessionFilter({ since: options.since, until: options.until })];
   const runs: Run[] = [];
@@ -83,6 +94,7 @@ export async function tallyUsage(
     if (isScoped && !isInScope(owner.session)) continue;
     let replies = 0;
     for (const run of runsOf(stored, owner, counting)) {
+      if (isScoped && !isPartInScope(owner.session, run)) continue;
       runs.push(run);
       replies += run.figures.unmeteredCalls;
     }
@@ -126,23 +138,26 @@ function ownerFinder(sessions: StoredSession[]): (stored: StoredSession) => Stor
 }
 
 /** Neighbouring calls nearly always share a row, so a row is looked up once for each run of them. */
-function runsOf({ usage }: StoredSession, owner: StoredSession, counting: Counting): Run[] {
+function runsOf(stored: StoredSession, owner: StoredSession, counting: Counting): Run[] {
   const runs: Run[] = [];
-  for (const run of usage.runs(counting.periodOf)) {
+  for (const run of stored.usage.runs(counting.periodOf)) {
     const { time, model, isHeartbeat, totals } = run;
     if (!counting.isInTime(time) || !hasFigures(totals)) continue;
     const day = time === undefined ? undefined : counting.calendar.dayNumber(time);
     const figures = counting.estimator ? estimated(run, counting.estimator) : totals;
-    runs.push({ day, provider: model.provider, model: model.model, owner, isHeartbeat, figures });
+    const hour = time !== undefined && counting.isByHour ? counting.calendar.hourNumber(time) : undefined;
+    const conversation = owner === stored ? run.conversation + 1 : conversationAt(owner, stored.created);
+    runs.push({ day, hour, provider: model.provider, model: model.model, owner, isHeartbeat, conversation, figures });
   }
   return runs;
 }
 
-/** A run must lie within one day, and on one side of each time filter. */
-function periodFinder(calendar: Calendar, { since, until }: Filters): PeriodOf {
+/** A run must lie within one day or hour, and on one side of each time filter. */
+function periodFinder(calendar: Calendar, { since, until }: Filters, isByHour: boolean): PeriodOf {
   const cuts = [since, until].flatMap((date) => date?.getTime() ?? []);
   return (time) => {
-    const period = time === 0 ? { start: 0, end: 1 } : calendar.sameDayAround(time);
+    if (time === 0) return { start: 0, end: 1 };
+    const period = isByHour ? calendar.sameHourAround(time) : calendar.sameDayAround(time);
     for (const cut of cuts) {
       if (cut <= time) period.start = Math.max(period.start, cut);
       else period.end = Math.min(period.end, cut);
@@ -202,8 +217,7 @@ function rowOf(facts: CallFacts, by: Dimension[], rows: Map<string, UsageRow>): 
   let row = rows.get(key);
   if (!row) {
     const names = Object.fromEntries(by.map((dimension, at) => [dimension, values[at]]));
-    const title = by.includes('session') ? { title: facts.owner.session.title ?? null } : {};
-    rows.set(key, (row = { ...names, ...title, ...emptyTotals() }));
+    rows.set(key, (row = { ...names, ...titleField(by, facts), ...emptyTotals() }));
   }
   return row;
 }

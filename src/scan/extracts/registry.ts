@@ -1,4 +1,7 @@
 import type { Extract } from './extract.js';
 
 /** By name, so that a worker can load the one that it is asked for. Raise `INDEX_VERSION` when one changes. */
-export const EXTRACTS: Record<string, () => Promise<Extract>> = {};
+export const EXTRACTS: Record<string, () => Promise<Extract>> = {
+  actions: async () => (await import('./actions.js')).actionsExtract,
+  turns: async () => (await import('./turns.js')).turnsExtract,
+};
