@@ -1,7 +1,6 @@
 // Runs the view: actions go to `update`, each new state is drawn, and the data that it needs is fetched.
 import { causeOf } from '../disk/errors.js';
 import type { Screen } from '../render/text/screen.js';
-import type { Query } from '../reports/query.js';
 import type { SessionOrder } from '../reports/sessions.js';
 import type { SearchHit } from '../search/options.js';
 import { cannotRead } from '../sources/problems.js';
@@ -9,8 +8,10 @@ import type { Collection } from './data/collection.js';
 import { collectionsOf } from './data/collections.js';
 import { findHits } from './data/find-hits.js';
 import { OpenSession } from './data/open-session.js';
+import { Refresher } from './data/refresher.js';
+import type { BrowseQuery } from './data/store-collection.js';
 import { View } from './draw/view.js';
-import { initialState, isLoading, type Action, type Effect, type Search, type State } from './state/state.js';
+import { initialState, isLoading, type Action, type Effect, type Reader, type Report, type Search, type State } from './state/state.js';
 import { update } from './state/update.js';
 import { Terminal } from './terminal.js';
 
@@ -22,7 +23,7 @@ const FRAME_MS = 30;
 const PREVIEW_MS = 60;
 
 export interface BrowseOptions {
-  query: Query;
+  query: BrowseQuery;
   sort: SessionOrder;
   screen: Screen;
 }
@@ -39,6 +40,8 @@ class Browser {
   readonly #terminal: Terminal;
   readonly #stop = new AbortController();
   readonly #onFailure: (error: unknown) => void;
+  readonly #reporting = new Refresher();
+  #reported: { subject: string; version: string } | undefined;
   #state: State;
   #frame: NodeJS.Timeout | undefined;
   #session: OpenSession | undefined;
@@ -79,6 +82,7 @@ class Browser {
       if (effect)
         this.#perform(effect).catch((error: unknown) => this.#tell(`Cannot ${effect.type}: ${causeOf(error)}.`));
       this.#keepSessionOpen();
+      this.#keepReporting();
       this.#keepSearching();
       if (action.type === 'key' || action.type === 'mouse') setImmediate(() => this.#frame && this.#draw());
       this.#frame ??= setTimeout(() => this.#draw(), FRAME_MS);
@@ -166,6 +170,22 @@ class Browser {
     );
   }
 
+  #keepReporting(): void {
+    const { reader } = this.#state;
+    const last = this.#reported;
+    if (!reader || reader.view === 'messages') {
+      this.#reported = undefined;
+      return;
+    }
+    const wanted = { subject: `${reader.view} ${reader.row.key}`, version: reader.row.listed.version };
+    if (last?.subject === wanted.subject && last.version === wanted.version) return;
+    this.#reported = wanted;
+    this.#reporting.request(async () => {
+      const report = await reportFor(reader);
+      if (this.#reported?.subject === wanted.subject) this.#dispatch({ type: 'report', report });
+    }, last?.subject !== wanted.subject);
+  }
+
   #keepSearching(): void {
     // Hits belong to the sessions that were listed when the search began.
     const query = isLoading(this.#state) ? '' : this.#state.search.query;
@@ -190,5 +210,16 @@ class Browser {
     } finally {
       clearInterval(delivering);
     }
+  }
+}
+
+async function reportFor({ view, row: { listed, conversation } }: Reader): Promise<Report> {
+  const { collection, session } = listed;
+  try {
+    if (view === 'explain') return { explanation: await collection.explain(session.id, conversation?.number) };
+    const turns = await collection.turns(session.id);
+    return { turns: turns.filter((turn) => !conversation || turn.conversation === conversation.number) };
+  } catch (error) {
+    return { failure: causeOf(error) };
   }
 }

@@ -7,9 +7,9 @@ import { blocksText, describeArguments, describeBlock, describeMarker, diffOf } 
 import { plural } from '../render/figures.js';
 import { htmlMarkup } from '../render/html/conversation.js';
 import { markdownMarkup } from '../render/markdown/conversation.js';
-import { shortenId } from '../render/short-id.js';
 import { safeText } from '../render/text/terminal-text.js';
 import type { Calendar } from '../reports/calendar.js';
+import { shortenId } from '../store/sessions/short-id.js';
 import type { Item } from './data/transcript.js';
 import type { Effect } from './state/state.js';
 

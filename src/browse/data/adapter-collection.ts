@@ -1,12 +1,14 @@
 // The sessions of an adapter that a user registered, through the public interface alone.
 import type { ToolResultEvent, TranscriptEvent } from '../../../transforms/events.js';
+import { TurnTracker } from '../../../transforms/rules/turns.js';
 import { createSessionStages } from '../../../transforms/session-stages.js';
 import type { Adapter } from '../../adapter/adapter.js';
+import type { Turn } from '../../reports/turns/session-turns.js';
 import type { SearchHit } from '../../search/options.js';
 import { sessionFilter, type Filters } from '../../store/filters.js';
 import type { ConversationMessage } from '../../store/sessions/read-session.js';
 import type { Session } from '../../store/sessions/session.js';
-import { keyOf, type Collection, type Listed, type Listing, type SessionReader } from './collection.js';
+import { keyOf, parentKeyOf, type Collection, type Listed, type Listing, type SessionReader } from './collection.js';
 
 export class AdapterCollection implements Collection {
   readonly name: string;
@@ -59,13 +61,27 @@ export class AdapterCollection implements Collection {
     return this.#adapter.search?.(query, this.#filters) ?? [];
   }
 
+  async turns(id: string): Promise<Turn[]> {
+    const turns: Turn[] = [];
+    const tracker = new TurnTracker((turn) => turns.push({ ...turn, sessionId: id, conversation: 1 }));
+    for await (const events of this.readWhole(id)) for (const event of events) tracker.write(event);
+    tracker.close();
+    return turns;
+  }
+
+  explain(): Promise<never> {
+    return Promise.reject(new Error('an adapter does not give the calls that this takes'));
+  }
+
   #list(session: Session): Listed {
     return {
       key: keyOf(this, session.id),
       session,
       app: this.#adapter,
-      parent: session.kind === 'subagent' && session.parentId ? keyOf(this, session.parentId) : undefined,
+      parent: parentKeyOf(this, session),
       conversations: [],
+      alerts: [],
+      figures: () => session.usage,
       version: `${this.#changes.get(session.id)} ${session.updatedAt} ${session.messages}`,
       collection: this,
     };

@@ -1,5 +1,9 @@
 import type { TranscriptEvent } from '../../../transforms/events.js';
 import type { Adapter } from '../../adapter/adapter.js';
+import type { Alert } from '../../reports/alerts/alerts.js';
+import type { Explanation } from '../../reports/explain/explain.js';
+import type { Turn } from '../../reports/turns/session-turns.js';
+import type { UsageFigures } from '../../reports/usage/usage.js';
 import type { SearchHit } from '../../search/options.js';
 import type { Problem } from '../../sources/problems.js';
 import type { Session } from '../../store/sessions/session.js';
@@ -16,12 +20,15 @@ export interface Listed {
   parent: string | undefined;
   /** None for a session that was never reset. */
   conversations: Conversation[];
+  alerts: Alert[];
+  /** What it or one of its conversations cost, with any estimate. They are worked out only when asked for. */
+  figures(conversation?: number): UsageFigures;
   /** Differs whenever its transcript may. */
   version: string;
   collection: Collection;
 }
 
-export interface Conversation extends Pick<Session, 'title' | 'updatedAt' | 'messages' | 'usage'> {
+export interface Conversation extends Session {
   number: number;
 }
 
@@ -33,11 +40,9 @@ export interface Listing {
 }
 
 export interface Batch {
-  /** How many of the session's events come before these. */
+  /** How many of the session's events come before these. The end of a read may be unfinished, and be given again. */
   from: number;
   events: TranscriptEvent[];
-  /** The next read begins here, or else at the start, since what follows may not be finished. */
-  isCheckpoint?: boolean;
   /** The session's last events, ahead of a long read from its start. */
   isOnlyEnd?: boolean;
 }
@@ -54,8 +59,15 @@ export interface Collection {
   /** The active branch with its images and its summary, for a document. */
   readWhole(id: string, conversation: number | undefined): AsyncIterable<TranscriptEvent[]>;
   search(query: string, signal: AbortSignal): AsyncIterable<SearchHit> | SearchHit[];
+  turns(id: string): Promise<Turn[]>;
+  explain(id: string, conversation: number | undefined): Promise<Explanation>;
 }
 
 export function keyOf({ name }: Collection, id: string): string {
   return `${name}\n${id}`;
+}
+
+/** A fork has a parent too, but is listed beside it. */
+export function parentKeyOf(collection: Collection, { kind, parentId }: Session): string | undefined {
+  return kind === 'subagent' && parentId !== undefined ? keyOf(collection, parentId) : undefined;
 }

@@ -2,13 +2,12 @@ import { AppAdapter } from '../../adapter/app-adapter.js';
 import { createAdapters } from '../../adapter/registry.js';
 import { appsNamed } from '../../apps/registry.js';
 import { listOf } from '../../apps/roots.js';
-import type { Query } from '../../reports/query.js';
 import { AdapterCollection } from './adapter-collection.js';
 import type { Collection } from './collection.js';
-import { StoreCollection } from './store-collection.js';
+import { StoreCollection, type BrowseQuery } from './store-collection.js';
 
 /** What every registered adapter holds, or with `app` those that it names. */
-export function collectionsOf(query: Query): Collection[] {
+export function collectionsOf(query: BrowseQuery): Collection[] {
   const named = listOf(query.app);
   const all = createAdapters(query);
   // For its message, which lists the apps.

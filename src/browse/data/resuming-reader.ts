@@ -7,8 +7,10 @@ import { PIECE_BYTES } from '../../sources/file/open-file.js';
 import { readSource } from '../../sources/read-source.js';
 import { sourceName, type Cursor, type Step } from '../../sources/source.js';
 import { DatabasePool } from '../../sources/sqlite/database-pool.js';
+import { hasSeveralParts } from '../../store/sessions/join-parts.js';
+import { readSession } from '../../store/sessions/read-session.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
-import type { SessionReader } from './collection.js';
+import type { Batch, SessionReader } from './collection.js';
 import { readEnd } from './read-end.js';
 
 interface Checkpoint {
@@ -25,6 +27,10 @@ export function resumingReader(current: () => StoredSession): SessionReader {
   return async function* () {
     const stored = current();
     const { session, copies } = stored;
+    if (hasSeveralParts(copies)) {
+      saved = undefined;
+      return yield* readAgain(stored);
+    }
     const end = isFirst ? readEnd(stored) : [];
     isFirst = false;
     if (end.length > 0) yield { from: 0, events: end, isOnlyEnd: true };
@@ -42,10 +48,8 @@ export function resumingReader(current: () => StoredSession): SessionReader {
     }
 
     let reader = start(saved?.reader);
-    function save(): boolean {
-      if (!cursor || !reader.isBetweenRecords) return false;
-      saved = { file, cursor, reader: reader.state(), count };
-      return true;
+    function save(): void {
+      if (cursor && reader.isBetweenRecords) saved = { file, cursor, reader: reader.state(), count };
     }
 
     const databases = new DatabasePool();
@@ -58,22 +62,32 @@ export function resumingReader(current: () => StoredSession): SessionReader {
     try {
       for await (const step of readSource(session.source, options)) {
         if (step.isFromStart) [reader, count, saved, cursor] = [start(), 0, undefined, undefined];
-        const isCheckpoint = cursor?.file !== undefined && isUnfinishedLine(step) && save();
+        if (cursor?.file && isUnfinishedLine(step)) save();
         reader.write(step.input);
         cursor = step.cursor;
         const from = count;
         count += found.length;
-        yield { from, events: found.splice(0), isCheckpoint };
+        yield { from, events: found.splice(0) };
       }
     } finally {
       databases.close();
     }
-    const isCheckpoint = save();
+    save();
     reader.finish();
     // A last line that is cut short may only be unfinished.
     const events = found.filter(({ type }) => type !== 'summary' && (type !== 'diagnostic' || session.archived));
-    yield { from: count, events, isCheckpoint };
+    yield { from: count, events };
   };
+}
+
+/** The parts of a session are woven by time, so what is new may belong anywhere in it. */
+async function* readAgain(stored: StoredSession): AsyncGenerator<Batch> {
+  let from = 0;
+  for await (const batch of readSession(stored, 'all')) {
+    const events = batch.filter(({ type }) => type !== 'summary');
+    yield { from, events };
+    from += events.length;
+  }
 }
 
 /** A piece of a long line has no cursor either, but there can be many of those, and a checkpoint takes a while. */

@@ -1,16 +1,29 @@
 // The apps' own adapters would each read a store, and give a session's messages all at once. One store for them all
 // counts each call once across apps, as the reports do, and can read a session piece by piece.
+import { setImmediate } from 'node:timers/promises';
 import type { TranscriptEvent } from '../../../transforms/events.js';
 import { SessionWatcher } from '../../live/watch/session-watcher.js';
+import type { Alert } from '../../reports/alerts/alerts.js';
+import type { Explanation } from '../../reports/explain/explain.js';
 import type { Query } from '../../reports/query.js';
+import type { Turn } from '../../reports/turns/session-turns.js';
+import { estimatorFor, figuresOfRuns, type EstimateOptions } from '../../reports/usage/call-figures.js';
+import type { Estimator } from '../../reports/usage/prices.js';
+import type { UsageFigures } from '../../reports/usage/usage.js';
 import type { SearchHit } from '../../search/options.js';
 import { searchSnapshot } from '../../search/search.js';
+import { cannotRead, type Problem } from '../../sources/problems.js';
 import { sessionFilter } from '../../store/filters.js';
+import { resolveNames } from '../../store/select.js';
+import { conversationsOf, countConversations, titledAsItStands } from '../../store/sessions/conversations.js';
 import { readSession } from '../../store/sessions/read-session.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 import { Store, type Snapshot } from '../../store/store.js';
-import { keyOf, type Collection, type Listed, type Listing, type SessionReader } from './collection.js';
+import { keyOf, parentKeyOf, type Collection, type Listed, type Listing, type SessionReader } from './collection.js';
+import { Refresher } from './refresher.js';
 import { resumingReader } from './resuming-reader.js';
+
+export type BrowseQuery = Query & EstimateOptions;
 
 /** Shows every snapshot that its watcher takes, so that none has to be taken twice. */
 class ObservedStore extends Store {
@@ -25,21 +38,27 @@ class ObservedStore extends Store {
 
 export class StoreCollection implements Collection {
   readonly name = 'the store';
-  readonly #query: Query;
+  readonly #query: BrowseQuery;
   readonly #store: ObservedStore;
-  #snapshot: Snapshot = { sessions: [], transcripts: [], problems: [], gaps: [], searched: [] };
+  #snapshot!: Snapshot;
+  #estimator: Estimator | undefined;
+  #alerts: Alert[] = [];
+  #alertProblems: Problem[] = [];
 
-  constructor(query: Query) {
+  constructor(query: BrowseQuery) {
     this.#query = query;
     this.#store = new ObservedStore(query);
   }
 
   async follow(onListing: (listing: Listing) => void, signal: AbortSignal): Promise<void> {
-    const passes = sessionFilter(this.#query);
+    const marking = new Refresher();
     this.#store.onSnapshot = (snapshot) => {
       this.#snapshot = snapshot;
-      const sessions = snapshot.sessions.filter(({ session }) => passes(session)).map((stored) => this.#list(stored));
-      onListing({ sessions, problems: snapshot.problems, searched: snapshot.searched });
+      onListing(this.#listing());
+      marking.request(async () => {
+        await this.#estimateAndAlert().catch((error: unknown) => (this.#alertProblems = [cannotRead('alerts', error)]));
+        onListing(this.#listing());
+      });
     };
     // It wants no events, so this waits until the watch ends or fails.
     await new SessionWatcher(this.#store).subscribe(() => false, signal).next();
@@ -49,22 +68,66 @@ export class StoreCollection implements Collection {
     return resumingReader(() => this.#find(id));
   }
 
-  readWhole(id: string, _conversation: number | undefined): AsyncIterable<TranscriptEvent[]> {
-    return readSession(this.#find(id), 'branch', { imageData: true });
+  readWhole(id: string, conversation: number | undefined): AsyncIterable<TranscriptEvent[]> {
+    return readSession(this.#find(id), 'branch', { imageData: true, cut: { conversation } });
   }
 
   search(query: string, signal: AbortSignal): AsyncIterable<SearchHit> {
-    return searchSnapshot(this.#snapshot, query, { ...this.#query, signal });
+    return searchSnapshot(this.#snapshot, query, { ...this.#filters(), signal });
   }
 
-  #list({ session, copies: [{ transcript }] }: StoredSession): Listed {
+  async turns(id: string): Promise<Turn[]> {
+    const { readTurns } = await import('../../reports/turns/session-turns.js');
+    const sessions = [this.#find(id)];
+    const { turns } = await readTurns(this.#snapshot, sessions, await estimatorFor(sessions, this.#query));
+    return turns.map(({ turn }) => turn);
+  }
+
+  async explain(id: string, conversation: number | undefined): Promise<Explanation> {
+    const { reportExplain } = await import('../../reports/explain/explain.js');
+    return reportExplain(this.#snapshot, { stored: this.#find(id), conversation }, this.#query);
+  }
+
+  #filters(): BrowseQuery {
+    return resolveNames(this.#snapshot.sessions, this.#query);
+  }
+
+  /** These take longer than a listing, so they follow it. */
+  async #estimateAndAlert(): Promise<void> {
+    await setImmediate();
+    this.#estimator ??= await estimatorFor(this.#snapshot.sessions, this.#query);
+    const { reportAlerts } = await import('../../reports/alerts/alerts.js');
+    this.#alerts = (await reportAlerts(this.#snapshot, this.#filters())).alerts;
+    this.#alertProblems = [];
+  }
+
+  #listing(): Listing {
+    const { sessions, problems, searched } = this.#snapshot;
+    const passes = sessionFilter(this.#filters());
+    return {
+      sessions: sessions.filter(({ session }) => passes(session)).map((stored) => this.#list(stored)),
+      problems: [...problems, ...this.#alertProblems],
+      searched,
+    };
+  }
+
+  #list(stored: StoredSession): Listed {
+    const { session, copies } = stored;
+    const conversations = countConversations(stored) > 1 ? conversationsOf(stored) : [];
+    const figures: UsageFigures[] = [];
+    const runsOf = (number: number): ReturnType<typeof stored.usage.runs> =>
+      stored.usage.runs().filter(({ conversation }) => number === 0 || conversation === number - 1);
     return {
       key: keyOf(this, session.id),
-      session,
-      app: transcript.app,
-      parent: session.kind === 'subagent' && session.parentId ? keyOf(this, session.parentId) : undefined,
-      conversations: [],
-      version: `${transcript.stamp} ${transcript.size} ${session.updatedAt} ${session.messages}`,
+      session: conversations.length > 0 ? { ...session, title: titledAsItStands(stored).title ?? session.title } : session,
+      app: copies[0].transcript.app,
+      parent: parentKeyOf(this, session),
+      conversations: conversations
+        .map((conversation, at) => ({ ...conversation, number: at + 1 }))
+        .filter(({ messages, usage }) => messages > 0 || usage.calls > 0),
+      alerts: this.#alerts.filter(({ sessionId }) => sessionId === session.id),
+      figures: (number = 0) => (figures[number] ??= figuresOfRuns(runsOf(number), this.#estimator)),
+      version: [session.updatedAt, session.messages, ...copies.map(({ transcript, session: { last } }) => `${transcript.stamp} ${transcript.size} ${last}`)].join(),
       collection: this,
     };
   }

@@ -35,8 +35,10 @@ export class Transcript {
   readonly #earlierResults: number[] = [];
   readonly #ids: (string | undefined)[] = [];
   readonly #times: number[] = [];
-  /** Diagnostics are on no branch, and show on all. */
-  readonly #diagnostics = new Set<number>();
+  /** Shown whatever the active branch is: diagnostics, and each earlier conversation as it stood at its end. */
+  readonly #alwaysShown: number[] = [];
+  /** Where each conversation begins. */
+  readonly #starts = [0];
 
   add({ from, events, isOnlyEnd = false }: Batch): void {
     this.isOnlyEnd = isOnlyEnd;
@@ -44,14 +46,15 @@ export class Transcript {
     for (const event of events) this.#add(event, this.size++);
   }
 
-  /** The items of the active branch, or all of them. */
-  items(withAbandoned: boolean): Int32Array {
+  /** The items of the active branch, or all of them; of one conversation, or of all. */
+  items(withAbandoned: boolean, conversation?: number): Int32Array {
     const isKept = new Uint8Array(this.size).fill(Number(withAbandoned));
     for (const number of this.#tree.fromTip()) isKept[number] = 1;
-    for (const number of this.#diagnostics) isKept[number] = 1;
+    for (const number of this.#alwaysShown) isKept[number] = 1;
     const items = new Int32Array(this.size);
     let count = 0;
-    for (let number = 0; number < this.size; number++) {
+    const [start = 0, end = this.size] = conversation === undefined ? [] : this.#starts.slice(conversation - 1);
+    for (let number = start; number < end; number++) {
       if (isKept[number] && this.#items[number] === number) items[count++] = number;
     }
     return items.subarray(0, count);
@@ -72,6 +75,11 @@ export class Transcript {
     return this.#items[number] === NOT_SHOWN ? number : this.#items[number];
   }
 
+  /** Counts from 1. */
+  conversationOf(number: number): number {
+    return this.#starts.findLastIndex((start) => start <= number) + 1;
+  }
+
   placeOf(number: number): Place {
     return { id: this.#ids[number], timestamp: isoTime(this.#times[number] || undefined) };
   }
@@ -80,10 +88,21 @@ export class Transcript {
     this.#events.close();
   }
 
+  /** A reset may begin a new root, which would hide all before it. */
+  #endConversation(end: number): void {
+    for (const number of this.#tree.fromTip()) {
+      if (number < this.#starts.at(-1)!) break;
+      this.#alwaysShown.push(number);
+    }
+    this.#starts.push(end);
+  }
+
   /** An event that is given again replaces its earlier form, and keeps its place in the tree and its call. */
   #add(event: TranscriptEvent, number: number): void {
     const isNew = number === this.#tree.size;
     if (isNew) {
+      if (event.type === 'reset') this.#endConversation(number);
+      if (event.type === 'diagnostic') this.#alwaysShown.push(number);
       const isEntry = event.type !== 'session' && event.type !== 'diagnostic';
       this.#tree.add(isEntry ? event : { type: 'unknown' });
       this.#earlierResults[number] = NOT_SHOWN;
@@ -97,7 +116,6 @@ export class Transcript {
       this.#earlierResults[message] = number;
     }
     if (isNew || event.type !== 'tool_result') this.#items[number] = call?.[0] ?? (isShown(event) ? number : NOT_SHOWN);
-    if (event.type === 'diagnostic') this.#diagnostics.add(number);
     this.#ids[number] = event.id;
     this.#times[number] = readTime(event.timestamp) ?? Number.NaN;
     this.#events.set(number, event);

@@ -1,5 +1,5 @@
 // Single lines. All text passes through `safeLine` here, so callers give it raw.
-import { wrapSpans, type Canvas, type Span } from '../../render/text/styled-text.js';
+import { reverse, wrapSpans, type Canvas, type Span } from '../../render/text/styled-text.js';
 import { pad, safeLine, truncate, widthOf } from '../../render/text/terminal-text.js';
 
 /** No visible character takes more code units a column. */
@@ -24,4 +24,16 @@ export function spread(canvas: Canvas, left: Span[], right: Span[]): string {
   const end = fitLine({ ...canvas, highlight: undefined, width: Math.floor((canvas.width * 2) / 3) }, right);
   const room = canvas.width - widthOf(end);
   return pad(fitLine({ ...canvas, width: end === '' ? room : room - 1 }, left), room) + end;
+}
+
+/** A line that is marked when selected, and reversed if its pane also has the focus. */
+export function selectable(
+  canvas: Canvas,
+  isSelected: boolean,
+  hasFocus: boolean,
+  draw: (inner: Canvas) => string,
+): string {
+  const inner = { ...canvas, width: canvas.width - 2 };
+  if (!isSelected || !hasFocus) return `${isSelected ? '▌' : ' '}${draw(inner)}`;
+  return `▌${reverse(pad(draw({ ...inner, hasColour: false, highlight: undefined }), canvas.width - 1))}`;
 }

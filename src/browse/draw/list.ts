@@ -1,15 +1,15 @@
 // The pane that lists sessions.
-import type { SessionKind } from '../../apps/app.js';
-import { formatCompact, formatCost, formatCount, formatDuration, formatShare, plural } from '../../render/figures.js';
+import { formatCompact, formatCount, formatDuration, formatShare, plural } from '../../render/figures.js';
 import { speakerOf } from '../../render/reports/search.js';
 import { badgeOf, KIND_STYLES } from '../../render/reports/sessions.js';
+import { formatSpend } from '../../render/spend.js';
 import { plainLines } from '../../render/text/prose.js';
-import { indented, reverse, span, type Canvas, type Span } from '../../render/text/styled-text.js';
+import { indented, span, type Canvas, type Span } from '../../render/text/styled-text.js';
 import { pad, safeLine, truncate, truncateStart } from '../../render/text/terminal-text.js';
 import type { SearchHit } from '../../search/options.js';
 import type { Session } from '../../store/sessions/session.js';
-import { isLoading, listingOf, type Row, type State } from '../state/state.js';
-import { fitLine, spread } from './line.js';
+import { alertsOf, isLoading, listingOf, type Row, type State } from '../state/state.js';
+import { fitLine, selectable, spread } from './line.js';
 
 /** A session that was written to this lately is marked as active. */
 const ACTIVE_MS = 2 * 60_000;
@@ -56,18 +56,6 @@ export function listLines(canvas: Canvas, state: State, height: number): string[
     );
 }
 
-/** A line that is marked when selected, and reversed if its pane also has the focus. */
-export function selectable(
-  canvas: Canvas,
-  isSelected: boolean,
-  hasFocus: boolean,
-  draw: (inner: Canvas) => string,
-): string {
-  const inner = { ...canvas, width: canvas.width - 2 };
-  if (!isSelected || !hasFocus) return `${isSelected ? '▌' : ' '}${draw(inner)}`;
-  return `▌${reverse(pad(draw({ ...inner, hasColour: false, highlight: undefined }), canvas.width - 1))}`;
-}
-
 function whyEmpty(state: State): string {
   const { sessions, searched } = listingOf(state);
   if (isLoading(state)) return `Reading transcripts${state.progress ? `: ${formatShare(state.progress)}` : '…'}`;
@@ -78,14 +66,14 @@ function whyEmpty(state: State): string {
   return ['No sessions found. Looked for transcripts and databases in:', ...folders, '', advice].join('\n');
 }
 
-function sessionLine(canvas: Canvas, state: State, { listed, conversation, depth, isExpanded }: Row): string {
+function sessionLine(canvas: Canvas, state: State, row: Row): string {
+  const { listed, conversation, depth, isExpanded } = row;
   const { session, app } = listed;
-  const { title = '(untitled)', updatedAt, usage } = conversation ?? session;
+  const { title = '(untitled)', createdAt, updatedAt } = conversation ?? session;
   const isActive = !session.archived && Math.abs(state.now - Date.parse(updatedAt ?? '')) < ACTIVE_MS;
   const cell = (text: string, width: number, align?: 'right'): string =>
     ` ${pad(truncate(safeLine(text), width), width, align)}`;
-  const figure = SORT_FIGURES[state.sort]?.({ ...session, ...conversation });
-  const kind: SessionKind = session.kind;
+  const figure = SORT_FIGURES[state.sort]?.(conversation ?? session);
   return spread(
     canvas,
     [
@@ -95,6 +83,7 @@ function sessionLine(canvas: Canvas, state: State, { listed, conversation, depth
       ),
       conversation ? span(`@${conversation.number} `, 'dim') : span(`${pad(safeLine(app.icon), 2)} `),
       span(isActive ? '● ' : '', 'green'),
+      span(alertsOf(row).length > 0 ? '⚠ ' : '', 'bold', 'red'),
       span(title),
     ],
     [
@@ -103,17 +92,17 @@ function sessionLine(canvas: Canvas, state: State, { listed, conversation, depth
         ? span(cell(figure, 11, 'right'))
         : span(
             canvas.width >= SHOWN_FROM.kind ? cell(conversation ? '' : badgeOf(session), 9) : '',
-            session.archived ? 'dim' : KIND_STYLES[kind],
+            session.archived ? 'dim' : KIND_STYLES[session.kind],
           ),
       span(
         cell(
-          shortTime(canvas, state.sort === 'created' && !conversation ? session.createdAt : updatedAt, state.now),
+          shortTime(canvas, state.sort === 'created' ? createdAt : updatedAt, state.now),
           7,
           'right',
         ),
         'dim',
       ),
-      span(cell(formatCost(usage), 9, 'right')),
+      span(` ${pad(formatSpend(listed.figures(conversation?.number)), 9, 'right')}`),
     ],
   );
 }
@@ -130,7 +119,7 @@ function hitLine(canvas: Canvas, hit: SearchHit): string {
 }
 
 /** The time for today, the day for this year, and else the month. */
-export function shortTime({ calendar }: Canvas, timestamp: string | undefined, now: number): string {
+function shortTime({ calendar }: Canvas, timestamp: string | undefined, now: number): string {
   const time = Date.parse(timestamp ?? '');
   if (Number.isNaN(time)) return '';
   const [then, today] = [calendar.format(time), calendar.format(now)];

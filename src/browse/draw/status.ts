@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { formatCount, plural } from '../../render/figures.js';
 import { span, type Canvas, type Span } from '../../render/text/styled-text.js';
 import { safeLine, truncateStart } from '../../render/text/terminal-text.js';
-import { listingOf, type Search, type State } from '../state/state.js';
+import { alertsOf, listingOf, type Search, type State } from '../state/state.js';
 import { fitLine, spread } from './line.js';
 
 const HINTS = {
@@ -35,9 +35,16 @@ function hintsOf({ search, focus, reader }: State): Span[] {
 
 function troubleOf(state: State): Span[] | undefined {
   if (state.reader?.failure) return [span(` This session cannot be read: ${state.reader.failure}.`, 'yellow')];
+  if (state.search.query !== '' || state.focus === 'reader') return undefined;
+  const row = state.rows[state.list.selected];
+  const alerts = row ? alertsOf(row) : [];
+  const codes = [...new Set(alerts.map(({ code }) => code))].join(', ');
   const { problems } = listingOf(state);
+  if (alerts.length > 0) {
+    return [span(problems.length > 0 ? ` ! ${plural(problems.length, 'problem')} ·` : '', 'yellow'), span(` ⚠ ${codes}: ${alerts.at(-1)!.message}`, 'red')];
+  }
   const [first] = problems;
-  if (!first || state.search.query !== '' || state.focus === 'reader') return undefined;
+  if (!first) return undefined;
   const count = problems.length > 1 ? `${plural(problems.length, 'problem')}, as ` : '';
   return [
     span(' ! ', 'bold', 'yellow'),

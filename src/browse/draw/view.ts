@@ -1,17 +1,19 @@
 // The whole screen, from a state.
-import { formatCost, formatCount, plural } from '../../render/figures.js';
-import { shortenId } from '../../render/short-id.js';
+import { formatCount, plural } from '../../render/figures.js';
+import { formatSpend } from '../../render/spend.js';
 import { plainLines } from '../../render/text/prose.js';
 import { paint, type Screen } from '../../render/text/screen.js';
 import { hasHighlight, indented, span, type Canvas, type Span } from '../../render/text/styled-text.js';
 import { pad } from '../../render/text/terminal-text.js';
 import { compilePattern } from '../../search/pattern.js';
+import { shortenId } from '../../store/sessions/short-id.js';
 import { panesOf } from '../state/panes.js';
 import type { Measures, Reader, State } from '../state/state.js';
 import { spread } from './line.js';
 import { listHeading, listLines } from './list.js';
 import { MessageLines } from './messages.js';
 import { PAGE_TITLES, pageLines } from './pages.js';
+import { explanationLines, turnLines } from './reports.js';
 import { statusLine } from './status.js';
 
 /** A read that has come this far is slow enough to say so. */
@@ -38,6 +40,11 @@ export class View implements Measures {
 
   matchIn(state: State, reader: Reader, at: number): number {
     return Math.max(0, this.#itemLines(state, reader, at).findIndex(hasHighlight));
+  }
+
+  reportHeight(state: State, { report }: Reader): number {
+    const canvas = this.#canvas(state, panesOf(state).readerWidth);
+    return report?.explanation ? explanationLines(canvas, report.explanation).length : 0;
   }
 
   pageHeight(state: State): number {
@@ -78,11 +85,16 @@ export class View implements Measures {
     const canvas = this.#canvas(state, readerWidth);
     const { reader } = state;
     if (!reader) return pane(canvas, [[], []], [], height);
-    const lines =
-      reader.items.length > 0
-        ? this.#messages.inView(canvas, reader, height, state.focus === 'reader')
-        : ['', ...indented(canvas, ' ', (inner) => plainLines(inner, whyEmpty(reader), 'dim'))];
-    return pane(canvas, readerHeading(reader), lines, height);
+    const lines = this.#readerLines(canvas, reader, height, state.focus === 'reader');
+    const why = (): string[] => ['', ...indented(canvas, ' ', (inner) => plainLines(inner, whyEmpty(reader), 'dim'))];
+    return pane(canvas, readerHeading(reader), lines.length > 0 ? lines : why(), height);
+  }
+
+  #readerLines(canvas: Canvas, reader: Reader, height: number, hasFocus: boolean): string[] {
+    const { view, report, reportCursor } = reader;
+    if (view === 'messages') return this.#messages.inView(canvas, reader, height, hasFocus);
+    if (report?.turns?.length) return turnLines(canvas, report.turns, reportCursor, height, hasFocus);
+    return report?.explanation ? explanationLines(canvas, report.explanation).slice(reportCursor.top) : [];
   }
 }
 
@@ -94,12 +106,12 @@ function pane(canvas: Canvas, [left, right]: [Span[], Span[]], lines: string[], 
 
 function readerHeading(reader: Reader): [Span[], Span[]] {
   const { listed, conversation } = reader.row;
-  const { title = '(untitled)', usage } = conversation ?? listed.session;
+  const { title = '(untitled)' } = conversation ?? listed.session;
   const facts = [
     reader.withAbandoned && 'all branches',
     shortenId(listed.session.id) + (conversation ? `@${conversation.number}` : ''),
-    formatCost(usage),
-    describePosition(reader),
+    formatSpend(listed.figures(conversation?.number)),
+    reader.view === 'messages' ? describePosition(reader) : reader.view,
   ];
   return [[span(`${listed.app.icon} `), span(title, 'bold')], [span(facts.filter(Boolean).join(' · '), 'dim')]];
 }
@@ -109,7 +121,8 @@ function describePosition({ transcript, entriesRead, items, selected, follows }:
   return items.length === 0 ? '' : follows ? 'following' : `${formatCount(selected + 1)}/${formatCount(items.length)}`;
 }
 
-function whyEmpty({ failure, transcript, entriesRead }: Reader): string {
+function whyEmpty({ view, report, failure, transcript, entriesRead }: Reader): string {
+  if (view !== 'messages') return !report ? 'Working it out…' : report.failure ? `This cannot be shown: ${report.failure}.` : 'No turns yet.';
   if (failure) return `This session cannot be read: ${failure}.`;
   if (transcript) return 'No messages yet.';
   return entriesRead < PROGRESS_FROM ? '' : `Reading: ${plural(entriesRead, 'event')} so far`;

@@ -3,6 +3,7 @@ import { clamp, type Motion } from './cursor.js';
 import * as list from './list.js';
 import { panesOf } from './panes.js';
 import * as reader from './reader.js';
+import { moveInReport, openTurn, toggleView } from './reports.js';
 import type { Effect, Measures, State } from './state.js';
 
 export interface Binding {
@@ -21,9 +22,9 @@ export function move(state: State, motion: Motion, measures: Measures, pane = st
       page: { ...state.page, top: clamp(top, 0, measures.pageHeight(state) - panesOf(state).height) },
     };
   }
-  return pane === 'list'
-    ? list.moveList(state, motion)
-    : reader.scroll(state, measures, (scroller) => scroller.move(motion));
+  if (pane === 'list') return list.moveList(state, motion);
+  if (state.reader?.view !== 'messages') return moveInReport(state, motion, measures);
+  return reader.scroll(state, measures, (scroller) => scroller.move(motion));
 }
 
 /** The keys go in pairs: back, then forward. */
@@ -44,8 +45,13 @@ function open(state: State, measures: Measures): State {
   return row ? reader.showRow({ ...state, focus: 'reader' }, row, measures) : state;
 }
 
+function enter(state: State, measures: Measures): State {
+  return state.reader?.view === 'messages' ? reader.toggleFold(state, measures) : openTurn(state, measures);
+}
+
 function back(state: State): State {
-  return { ...state, focus: 'list' };
+  const view = state.reader?.view ?? 'messages';
+  return view !== 'messages' ? toggleView(state, view) : { ...state, focus: 'list' };
 }
 
 function showPage(state: State, name: 'help' | 'problems'): State {
@@ -61,9 +67,9 @@ function inReader(act: Binding['act']): Binding['act'] {
 }
 
 function copy(state: State, key: string): State | Effect {
-  const { transcript, items, selected } = state.reader!;
+  const { transcript, items, selected, view } = state.reader!;
   const number = items[selected];
-  if (!transcript || number === undefined) return { ...state, notice: 'No message is selected.' };
+  if (!transcript || number === undefined || view !== 'messages') return { ...state, notice: 'No message is selected.' };
   return { type: 'copy', item: transcript.item(number), redacts: key === 'y' };
 }
 
@@ -91,7 +97,7 @@ export const KEYS: Record<string, Binding[]> = {
       label: 'Enter',
       help: 'Open a session; unfold a message',
       act(state, _, measures) {
-        if (state.focus === 'reader') return reader.toggleFold(state, measures);
+        if (state.focus === 'reader') return enter(state, measures);
         return open(state.rows[state.list.selected]?.isExpanded === false ? list.toggleRow(state) : state, measures);
       },
     },
@@ -109,7 +115,7 @@ export const KEYS: Record<string, Binding[]> = {
       keys: ['TAB', 'SHIFT_TAB'],
       label: 'Tab',
       help: 'The other pane',
-      act: (state, _, measures) => (state.focus === 'list' ? open(state, measures) : back(state)),
+      act: (state, _, measures) => (state.focus === 'list' ? open(state, measures) : { ...state, focus: 'list' }),
     },
     {
       keys: ['ESCAPE'],
@@ -142,7 +148,7 @@ export const KEYS: Record<string, Binding[]> = {
       label: 'Space',
       help: 'Fold or unfold',
       act: (state, _, measures) =>
-        state.focus === 'list' ? list.toggleRow(state) : reader.toggleFold(state, measures),
+        state.focus === 'list' ? list.toggleRow(state) : enter(state, measures),
     },
     {
       keys: ['o'],
@@ -150,6 +156,8 @@ export const KEYS: Record<string, Binding[]> = {
       help: 'Unfold all thinking and tool calls',
       act: inReader((state, _, measures) => reader.toggleAllFolds(state, measures)),
     },
+    { keys: ['t'], label: 't', help: 'A line for each turn, with its cost', act: inReader((state) => toggleView(state, 'turns')) },
+    { keys: ['e'], label: 'e', help: 'Explain what it cost', act: inReader((state) => toggleView(state, 'explain')) },
     {
       keys: ['b'],
       label: 'b',

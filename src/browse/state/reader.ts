@@ -24,6 +24,7 @@ export function showRow(state: State, row: Row, measures: Measures): State {
   const reader: Reader = {
     row,
     view: state.focus === 'list' && !row.hit ? (old?.view ?? 'messages') : 'messages',
+    reportCursor: { selected: 0, top: 0 },
     failure,
     entriesRead: 0,
     items: new Int32Array(),
@@ -41,7 +42,7 @@ export function showRow(state: State, row: Row, measures: Measures): State {
 export function showTranscript(state: State, transcript: Transcript, measures: Measures): State {
   const old = state.reader;
   if (!old || (transcript.isOnlyEnd && (old.row.hit || old.row.conversation))) return state;
-  const items = transcript.items(old.withAbandoned);
+  const items = transcript.items(old.withAbandoned, old.row.conversation?.number);
   // Another transcript numbers its events afresh.
   const renumber = (number: number): number =>
     old.transcript === transcript ? number : (transcript.find(old.transcript!.placeOf(number)) ?? number);

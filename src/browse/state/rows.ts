@@ -1,5 +1,6 @@
 // The lines of the list, from the sessions, the filters and the search.
 import { compareSessions } from '../../reports/sessions.js';
+import { spendOf } from '../../reports/usage/usage.js';
 import { compilePattern } from '../../search/pattern.js';
 import { scopeFilter } from '../../store/filters.js';
 import type { Listed } from '../data/collection.js';
@@ -9,10 +10,12 @@ export function rowsOf(state: State): Row[] {
   const { inProject, app, agent, kind } = state.filters;
   const isInScope = scopeFilter({ project: inProject ? state.project : undefined, agent });
   const compare = compareSessions(state.sort);
+  // By what the list shows, which takes in the estimates.
+  const bySpend = (a: Listed, b: Listed): number => (state.sort === 'cost' ? spendOf(b.figures()) - spendOf(a.figures()) : 0);
   const sessions = listingOf(state)
     .sessions.filter((one) => isInScope(one.session))
     .filter((one) => (app ?? one.app.id) === one.app.id && (kind ?? one.session.kind) === one.session.kind)
-    .sort((a, b) => compare(a.session, b.session));
+    .sort((a, b) => bySpend(a, b) || compare(a.session, b.session));
   return state.search.query === '' ? treeRows(sessions, state.expanded) : searchRows(sessions, state);
 }
 

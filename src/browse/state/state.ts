@@ -1,5 +1,7 @@
 // What the view shows, and everything that can change it. States are never mutated.
+import type { Explanation } from '../../reports/explain/explain.js';
 import type { SessionOrder } from '../../reports/sessions.js';
+import type { Turn } from '../../reports/turns/session-turns.js';
 import type { SearchHit } from '../../search/options.js';
 import type { Conversation, Listed, Listing } from '../data/collection.js';
 import type { Item, Transcript } from '../data/transcript.js';
@@ -47,10 +49,19 @@ export interface Position {
   line: number;
 }
 
+/** One of these, for the view that asked for it. */
+export interface Report {
+  turns?: Turn[];
+  explanation?: Explanation;
+  failure?: string;
+}
+
 /** The pane that shows a session. */
 export interface Reader {
   row: Row;
   view: 'messages' | 'turns' | 'explain';
+  report?: Report | undefined;
+  reportCursor: Cursor;
   transcript?: Transcript | undefined;
   entriesRead: number;
   failure?: string | undefined;
@@ -104,6 +115,7 @@ export type Action =
   | { type: 'hits'; hits: [key: string, hit: SearchHit][]; progress: Search['progress'] }
   | { type: 'reading'; entries: number }
   | { type: 'read'; transcript: Transcript }
+  | { type: 'report'; report: Report }
   | { type: 'unreadable'; cause: string };
 
 /** What a key asks of the world outside. */
@@ -117,6 +129,7 @@ export interface Measures {
   heightOf(state: State, reader: Reader, at: number): number;
   /** The line of an item that holds its first match. */
   matchIn(state: State, reader: Reader, at: number): number;
+  reportHeight(state: State, reader: Reader): number;
   pageHeight(state: State): number;
 }
 
@@ -150,8 +163,21 @@ export function isLoading({ listings }: State): boolean {
   return [...listings.values()].includes(undefined);
 }
 
+export function alertsOf({ listed, conversation }: Row): Listed['alerts'] {
+  const { createdAt = '', updatedAt = '' } = conversation ?? {};
+  return listed.alerts.filter(({ timestamp = '' }) => !conversation || (timestamp >= createdAt && timestamp <= updatedAt));
+}
+
 export function isUnfolded({ items, toggled, unfoldsAll }: Reader, at: number): boolean {
   return toggled.has(items[at]!) !== unfoldsAll;
+}
+
+/** Where a session has several, the one that holds the selected message: the others may be private. */
+export function conversationInView({ row, transcript, items, selected }: Reader): number | undefined {
+  const last = row.listed.conversations.at(-1)?.number;
+  if (row.conversation || last === undefined) return row.conversation?.number;
+  const number = items[selected];
+  return !transcript || transcript.isOnlyEnd || number === undefined ? last : Math.min(last, transcript.conversationOf(number));
 }
 
 export function toggle<Value>(set: ReadonlySet<Value>, value: Value): Set<Value> {

@@ -3,7 +3,8 @@ import { CONTROLS, KEYS, MOTIONS, move, type Binding } from './keys.js';
 import { addHits, clearList, relist, select, setQuery } from './list.js';
 import { panesOf } from './panes.js';
 import { scroll, settle, showRow, showTranscript } from './reader.js';
-import { listingOf, type Action, type Effect, type Input, type Measures, type State } from './state.js';
+import { moveInReport, showReport } from './reports.js';
+import { conversationInView, listingOf, type Action, type Effect, type Input, type Measures, type State } from './state.js';
 
 const WHEEL_LINES = 3;
 const BINDINGS = Object.values(KEYS).flat();
@@ -25,7 +26,7 @@ function receive(state: State, action: Exclude<Action, Key>, measures: Measures)
     case 'mouse':
       return point(state, action, measures);
     case 'resize':
-      return settle(select({ ...state, size: action.size }, state.list.selected), measures);
+      return moveInReport(settle(select({ ...state, size: action.size }, state.list.selected), measures), { lines: 0 }, measures);
     case 'tick':
       return { ...state, now: action.now };
     case 'notice':
@@ -42,6 +43,8 @@ function receive(state: State, action: Exclude<Action, Key>, measures: Measures)
       return { ...state, reader: reader && { ...reader, entriesRead: action.entries } };
     case 'read':
       return showTranscript(state, action.transcript, measures);
+    case 'report':
+      return showReport(state, action.report, measures);
     case 'unreadable':
       return { ...state, reader: reader && { ...reader, failure: action.cause } };
   }
@@ -94,8 +97,8 @@ function type(state: State, { name, isCharacter }: Key): State | undefined {
 function save(state: State, { name }: Key): State | Effect {
   const format = FORMAT_KEYS[name.toLowerCase()];
   if (!format || !state.reader) return state;
-  const { listed, conversation } = state.reader.row;
-  return { type: 'save', listed, conversation: conversation?.number, format, redacts: name === name.toLowerCase() };
+  const { listed } = state.reader.row;
+  return { type: 'save', listed, conversation: conversationInView(state.reader), format, redacts: name === name.toLowerCase() };
 }
 
 function point(state: State, { action, column, row }: Extract<Input, { type: 'mouse' }>, measures: Measures): State {
@@ -106,5 +109,5 @@ function point(state: State, { action, column, row }: Extract<Input, { type: 'mo
   const line = row - 1;
   if (state.page || state.search.isTyping || line < 0 || line >= height) return state;
   if (pane === 'list') return select(focused, state.list.top + line);
-  return state.reader ? scroll({ ...state, focus: pane }, measures, (scroller) => scroller.pick(line)) : state;
+  return state.reader?.view === 'messages' ? scroll({ ...state, focus: pane }, measures, (scroller) => scroller.pick(line)) : state;
 }

@@ -1,6 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { SESSION_ORDERS } from '../../reports/sessions.js';
 import { choose, CliError, defineCommand, EXIT } from '../command.js';
+import { estimateOptionsOf, priceFlags } from '../estimate-flags.js';
 import { formatFlags, screenOf } from '../format.js';
 import { queryOf, storeFlags } from '../store-flags.js';
 
@@ -11,12 +12,14 @@ export const command = defineCommand({
     sort: { value: 'ORDER', choices: SESSION_ORDERS, help: `Greatest first, by ${SESSION_ORDERS.join(', ')}` },
     ...storeFlags,
     app: { ...storeFlags.app, help: 'Whose sessions to show (default: all)' },
+    ...priceFlags,
     timezone: formatFlags([]).timezone,
   },
   operands: 0,
   examples: ['clawparse browse', 'clawparse browse --app openclaw --kind cron --since 7d --sort cost'],
   async run(values) {
-    const options = { query: queryOf(values), sort: choose('sort', values.sort ?? 'updated', SESSION_ORDERS) };
+    const query = { ...queryOf(values), ...(await estimateOptionsOf(values, true)) };
+    const options = { query, sort: choose('sort', values.sort ?? 'updated', SESSION_ORDERS) };
     if (!process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === 'dumb') {
       throw new CliError('browse needs a terminal. For a list that can be piped, use `clawparse sessions`.');
     }
