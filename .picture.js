@@ -5,7 +5,7 @@ import stringWidth from 'fast-string-width';
 import { CLI, scratchFolder } from './bench/support.js';
 import { quote, Tmux } from './test/support/tmux.js';
 
-const SIZE = { columns: 140, rows: 25 };
+const SIZE = { columns: 154, rows: 25 };
 /** Just after the fixtures' last entry, so that the times and marks come out the same every time. */
 const NOW = Date.UTC(2026, 2, 14, 9, 30);
 
@@ -35,6 +35,7 @@ function restyle(style, code) {
   if (code === 0) return {};
   if (code === 22) return { ...style, 1: false, 2: false };
   if (code === 23 || code === 27) return { ...style, [code - 20]: false };
+  if (code >= 40) return style;
   return code >= 30 ? { ...style, colour: COLOURS[code] } : { ...style, [code]: true };
 }
 
@@ -44,9 +45,13 @@ function* shapesOf(screen) {
   for (const [row, line] of screen.split('\n').entries()) {
     let column = 0;
     // oxlint-disable-next-line no-control-regex
-    for (const [piece, codes] of line.matchAll(/\x1b\[([\d;]*)m|[!-~]+| +|./gu)) {
+    for (const [piece, codes] of line.matchAll(/\x1b\[([\d;]*)m|[!-~]+| +|.\ufe0f?/gu)) {
       if (codes !== undefined) style = codes.split(';').map(Number).reduce(restyle, style);
-      else yield* draw(piece, style, (column += stringWidth(piece)) - stringWidth(piece), row);
+      else {
+        yield* draw(piece, style, column, row);
+        // tmux gives an emoji that is made with a variation selector one column, and a space after it.
+        column += stringWidth(piece.replace('\ufe0f', ''));
+      }
     }
   }
 }
@@ -58,7 +63,8 @@ function* draw(text, { colour = INK, 1: isBold, 2: isDim, 7: isReversed }, colum
   if (isReversed) yield `<rect x="${x}" y="${y}" width="${width}" height="${CELL.height}" fill="${colour}"/>`;
   const bar = { '│': 1, '▌': 4 }[text];
   if (bar) yield `<rect x="${x}" y="${y}" width="${bar}" height="${CELL.height}" ${paint}/>`;
-  else if (text.trim() !== '') yield `<text x="${x}" y="${y + 14}" ${paint}>${text.replace(/[&<]/g, (mark) => `&#${mark.charCodeAt(0)};`)}</text>`;
+  else if (text.trim() !== '')
+    yield `<text x="${x}" y="${y + 14}" ${paint}>${text.replace(/[&<]/g, (mark) => `&#${mark.charCodeAt(0)};`)}</text>`;
 }
 
 const [width, height] = [SIZE.columns * CELL.width + 2 * MARGIN, SIZE.rows * CELL.height + 2 * MARGIN];

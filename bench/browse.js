@@ -71,6 +71,10 @@ function cpuSeconds(proc) {
   return (Number(user) + Number(system)) / TICKS_A_SECOND;
 }
 
+function peakMemory(proc) {
+  return `${Math.round((/VmHWM:\s*(\d+)/.exec(fs.readFileSync(`${proc}/status`, 'utf8'))[1] * 1024) / 1e6)} MB`;
+}
+
 async function measureStore(state) {
   execFileSync(process.execPath, [CLI, 'sessions', '--dir', state, '--limit', '1'], { env });
   const starts = [];
@@ -119,8 +123,13 @@ async function measureLongSession() {
       ...(await timeKey(terminal, 'g', 1)),
       ...(await timeKey(terminal, 'PageDown', 40)),
     ]);
-    const peak = /VmHWM:\s*(\d+)/.exec(fs.readFileSync(`${proc}/status`, 'utf8'))[1];
-    rows.push(['Peak memory with it', `${Math.round((peak * 1024) / 1e6)} MB`]);
+    rows.push(['Peak memory with it', peakMemory(proc)]);
+    await terminal.press('t');
+    await terminal.shows('Working it out');
+    report('A key while its turns are worked out', await timeKey(terminal, '?', 10));
+    await terminal.shows('PROMPT', 300_000);
+    report('A key among its turns', await timeKey(terminal, 'j', 20));
+    rows.push(['Peak memory with its turns', peakMemory(proc)]);
   });
 }
 

@@ -11,7 +11,16 @@ import { OpenSession } from './data/open-session.js';
 import { Refresher } from './data/refresher.js';
 import type { BrowseQuery } from './data/store-collection.js';
 import { View } from './draw/view.js';
-import { initialState, isLoading, type Action, type Effect, type Reader, type Report, type Search, type State } from './state/state.js';
+import {
+  initialState,
+  isLoading,
+  type Action,
+  type Effect,
+  type Reader,
+  type Report,
+  type Search,
+  type State,
+} from './state/state.js';
 import { update } from './state/update.js';
 import { Terminal } from './terminal.js';
 
@@ -100,9 +109,13 @@ class Browser {
     try {
       if (!this.#stop.signal.aborted) work();
     } catch (error) {
-      this.#onFailure(error);
-      this.#stop.abort();
+      this.#fail(error);
     }
+  }
+
+  #fail(error: unknown): void {
+    this.#onFailure(error);
+    this.#stop.abort();
   }
 
   #tell(text: string): void {
@@ -137,6 +150,8 @@ class Browser {
         this.#dispatch({ type: 'listing', collection: name, listing });
       }, this.#stop.signal);
     } catch (error) {
+      // Such as a `--session` that names none.
+      if (error instanceof RangeError && isLoading(this.#state)) return this.#fail(error);
       const { sessions = [], searched = [] } = this.#state.listings.get(name) ?? {};
       this.#dispatch({
         type: 'listing',

@@ -1,6 +1,7 @@
 // The terminal itself: keys in, lines out, and everything put back however the program ends.
 import { PassThrough } from 'node:stream';
 import terminalKit from 'terminal-kit';
+import { widthOf } from '../render/text/terminal-text.js';
 import type { Input, Size } from './state/state.js';
 
 const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
@@ -15,6 +16,8 @@ const WRAPPING = { off: '\x1b[?7l', on: '\x1b[?7h' };
 
 /** Every terminal in use takes its keys and modes. For one with fewer colours, terminal-kit spends 60 ms on a palette. */
 const KIT_TERMINAL = 'xterm-truecolor';
+
+const COMPOUND_EMOJI = /\p{ExtPict}(?:\p{EMod}|\ufe0f|\u200d\p{ExtPict})+/gu;
 
 export class Terminal {
   /** terminal-kit hangs on input that is not whole UTF-8, so it is given stdin decoded. */
@@ -73,7 +76,7 @@ export class Terminal {
   /** Writes only the lines that have changed. */
   show(lines: string[]): void {
     if (!this.#isOpen) return;
-    const changes = lines.map((line, row) => (line === this.#shown[row] ? '' : `\x1b[${row + 1}H\x1b[2K${line}`));
+    const changes = lines.map((line, row) => (line === this.#shown[row] ? '' : `\x1b[${row + 1}H\x1b[2K${aligned(line)}`));
     this.#shown = lines;
     if (changes.some(Boolean)) process.stdout.write(changes.join(''));
   }
@@ -99,4 +102,9 @@ export class Terminal {
     // The size may have changed meanwhile, and a stopped job is not told.
     process.kill(process.pid, 'SIGWINCH');
   };
+}
+
+/** Terminals disagree on the width of an emoji that has several code points, so the column after one is given. */
+function aligned(line: string): string {
+  return line.replace(COMPOUND_EMOJI, (emoji, at: number) => `${emoji}\x1b[${widthOf(line.slice(0, at) + emoji) + 1}G`);
 }

@@ -112,6 +112,28 @@ describe.each(['file', 'database'])('live, in a %s', (kind) => {
   });
 });
 
+test('every app is listed, with its alerts, turns and explanation', async (context) => {
+  const args = ['--dir', path.join(ROOT, 'fixtures/home'), '--since', '2026-03-01'];
+  const terminal = await browse(context, args, { rows: 40 });
+  const list = await terminal.shows('⚠ Nightly backup');
+  expect(list).toMatch(/🐾 The tomatoes[^]*✴.*frost alarm.*~\$[^]*🌀 Port the sensor driver/);
+  await terminal.press('t');
+  expect(await terminal.shows('PROMPT')).toMatch(/1 .*What can I sow.*\$0\.0090\n▌ +2 .*The tomatoes/);
+  await terminal.press('k', 'Enter');
+  await terminal.shows(/▌ +What can I sow/);
+  await terminal.press('e');
+  await terminal.shows('Context, call by call');
+  await terminal.press('Escape', 'Escape', 'K', 'K');
+  await terminal.shows(/⚠ loop: .*5 times/);
+});
+
+test('a flag that names no session ends it with a message', async (context) => {
+  const terminal = openTerminal(context);
+  terminal.enter(`${commandLine('browse', '--dir', garden(), '--session', 'kale')}; echo "exit $?"`);
+  expect(await terminal.shows('exit 2')).toContain('No session matches "kale"');
+  await expectRestored(terminal);
+});
+
 test('copies and saves, redacted unless asked otherwise', async (context) => {
   const cwd = tempFolder();
   const terminal = await browse(context, ['--dir', garden()], { cwd });

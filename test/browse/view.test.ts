@@ -4,6 +4,7 @@ import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
+import { ClaudeLog, text, toolUse } from '../../bench/native-logs.js';
 import { collectionsOf } from '../../src/browse/data/collections.js';
 import { OpenSession } from '../../src/browse/data/open-session.js';
 import { View } from '../../src/browse/draw/view.js';
@@ -22,7 +23,7 @@ const calendar = new Calendar('UTC');
 
 /** The view of a folder, once it is listed. `read` stands in for what the program does by itself. */
 async function viewOf(folder, { columns = 80, rows = 24, hasColour = false, project = '/' } = {}) {
-  const [collection] = collectionsOf({ dirs: [folder], cacheDir: false });
+  const [collection] = collectionsOf({ dirs: [folder], cacheDir: false, estimate: true });
   const view = new View({ width: columns, hasColour, calendar });
   const stop = new AbortController();
   let session;
@@ -99,6 +100,47 @@ test('filters, sorts, and opens a session into its sub-agents', async () => {
   expect(after('p', 'A', 'A')).toEqual(['Back up']);
   expect(after('ESCAPE', 'K', 'K')).toEqual(['Dig']);
   expect(after('ESCAPE', 's', 's')).toEqual(['Plan', 'Back up']);
+});
+
+test('conversations have their own rows, messages and exports, also where a reset begins a new root', async () => {
+  const reset = entry(3, 'reset', { parentId: null });
+  const entries = [header(), user(1, 'My diary'), reply(2, 'Noted.'), reset, user(4, 'The harvest'), reply(5, 'Good.')];
+  const browser = await viewOf(stateFolder({ 's1.jsonl': entries }));
+  browser.press('ENTER');
+  expect(titlesOf(browser)).toEqual(['The harvest', 'The harvest', 'My diary']);
+  expect(await browser.read()).toMatch(/Noted[^]*reset[^]*Good/);
+  const savedBy = (...keys) => (browser.press(...keys, 'w', 'm'), browser.effect.conversation);
+  expect([savedBy(), savedBy('g')]).toEqual([2, 1]);
+
+  const first = browser.press('ESCAPE', 'G', 'ENTER');
+  expect(first).toMatch(/s1@1 · \$0\.2500[^]*Noted/);
+  expect(first).not.toContain('Good');
+});
+
+test('a reply that Claude Code stores block by block grows in place', async () => {
+  const log = new ClaudeLog('s1', { model: 'claude-sonnet-4-5' })
+    .prompt('Weed')
+    .block('m1', text('Pulling.'), [1e5, 0]);
+  const folder = tempFolder({ '.claude/projects/-garden/s1.jsonl': String(log) });
+  const browser = await viewOf(folder);
+  browser.press('ENTER');
+  expect(await browser.read()).toContain('Pulling.');
+  const written = String(log).length;
+  log
+    .block('m1', toolUse('t1'), [1e5, 0], 'tool_use')
+    .result('t1', 'ok')
+    .reply('m2', [text('Weeded.')], [1e5, 0]);
+  const file = path.join(folder, '.claude/projects/-garden/s1.jsonl');
+  const screen = await browser.change(() => fs.appendFileSync(file, String(log).slice(written)));
+  expect(screen.match(/● assistant|Pulling|✓ ok|Weeded/g)).toEqual([
+    '● assistant',
+    'Pulling',
+    '✓ ok',
+    '● assistant',
+    'Weeded',
+  ]);
+  await eventually(() => browser.screen().includes('~$'));
+  expect(browser.screen().match(/~\$[\d.]+/g)).toEqual(['~$0.6000', '~$0.3000', '~$0.3000']);
 });
 
 test('a line that is finished later, a late result and a rewrite each show once', async () => {
@@ -227,9 +269,9 @@ test('j and k pass every line of every message', async () => {
 });
 
 test('Markdown is laid out, and a match is highlighted across lines', () => {
-  const text =
+  const markdown =
     '## Plan\n\n1. Sow *the* peas in the long bed\n   - [ ] soak\n\n| Crop | Kg |\n|--|--:|\n| pea | 4 |\n\n[map](https://example.com/m)';
-  const lines = proseLines({ width: 28, hasColour: false, calendar, highlight: /long bed/g }, text);
+  const lines = proseLines({ width: 28, hasColour: false, calendar, highlight: /long bed/g }, markdown);
   expect(lines).toEqual([
     '## Plan',
     '',

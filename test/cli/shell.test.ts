@@ -50,6 +50,15 @@ test.for(Object.keys(SHELLS))('%s completes commands, flags and values', async (
   expect(await terminal.shows('s1.jsonl')).toContain('clawparse --summary allotment/s1.jsonl');
 });
 
+test('a narrow table gives its room to the title before the bar', () => {
+  const title = 'Water the tomatoes at six instead of noon';
+  const state = stateFolder({ 's1.jsonl': [header(), user(1, title), ...notes] });
+  const table = (COLUMNS) => clawparse(['usage', '--by', 'session', '--dir', state], { env: { COLUMNS } }).stdout;
+  expect(table('80')).not.toContain('█');
+  expect(table('80')).toContain(title.slice(0, 24));
+  expect(table('180')).toMatch(new RegExp(`${title}.*█`));
+});
+
 test('an unknown shell is refused', () => {
   expect(clawparse(['completions', 'csh'])).toMatchObject({
     status: 2,

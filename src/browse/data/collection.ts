@@ -3,6 +3,7 @@ import type { Adapter } from '../../adapter/adapter.js';
 import type { Alert } from '../../reports/alerts/alerts.js';
 import type { Explanation } from '../../reports/explain/explain.js';
 import type { Turn } from '../../reports/turns/session-turns.js';
+import type { Estimator } from '../../reports/usage/prices.js';
 import type { UsageFigures } from '../../reports/usage/usage.js';
 import type { SearchHit } from '../../search/options.js';
 import type { Problem } from '../../sources/problems.js';
@@ -23,6 +24,8 @@ export interface Listed {
   alerts: Alert[];
   /** What it or one of its conversations cost, with any estimate. They are worked out only when asked for. */
   figures(conversation?: number): UsageFigures;
+  /** For its unpriced calls, once the prices are loaded. */
+  estimator?: Estimator | undefined;
   /** Differs whenever its transcript may. */
   version: string;
   collection: Collection;

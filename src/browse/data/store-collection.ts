@@ -119,7 +119,8 @@ export class StoreCollection implements Collection {
       stored.usage.runs().filter(({ conversation }) => number === 0 || conversation === number - 1);
     return {
       key: keyOf(this, session.id),
-      session: conversations.length > 0 ? { ...session, title: titledAsItStands(stored).title ?? session.title } : session,
+      session:
+        conversations.length > 0 ? { ...session, title: titledAsItStands(stored).title ?? session.title } : session,
       app: copies[0].transcript.app,
       parent: parentKeyOf(this, session),
       conversations: conversations
@@ -127,7 +128,12 @@ export class StoreCollection implements Collection {
         .filter(({ messages, usage }) => messages > 0 || usage.calls > 0),
       alerts: this.#alerts.filter(({ sessionId }) => sessionId === session.id),
       figures: (number = 0) => (figures[number] ??= figuresOfRuns(runsOf(number), this.#estimator)),
-      version: [session.updatedAt, session.messages, ...copies.map(({ transcript, session: { last } }) => `${transcript.stamp} ${transcript.size} ${last}`)].join(),
+      estimator: this.#estimator,
+      version: [
+        session.updatedAt,
+        session.messages,
+        ...copies.map(({ transcript, session: { last } }) => `${transcript.stamp} ${transcript.size} ${last}`),
+      ].join(),
       collection: this,
     };
   }

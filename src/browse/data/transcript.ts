@@ -4,12 +4,17 @@ import { isoTime, readTime } from '../../../transforms/rules/time.js';
 import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
 import { Tree } from '../../../transforms/rules/tree.js';
 import { describeMarker, isHidden } from '../../render/event-wording.js';
+import { RepeatFolder } from '../../render/folding.js';
+import type { ViewEvent } from '../../render/view.js';
 import type { Batch } from './collection.js';
 import { Spool } from './spool.js';
 
+/** `repeat` is the line that stands for a message which repeats an earlier one. */
+export type ShownEvent = ViewEvent & { repeat?: string | undefined };
+
 /** What the reader selects: an event, and for a message the results of its calls, by the index of their blocks. */
 export interface Item {
-  event: TranscriptEvent;
+  event: ShownEvent;
   results: Map<number, ToolResultEvent>;
 }
 
@@ -25,7 +30,8 @@ const NOT_SHOWN = -1;
 export class Transcript {
   size = 0;
   isOnlyEnd = false;
-  readonly #events = new Spool<TranscriptEvent>();
+  readonly #events = new Spool<ShownEvent>();
+  readonly #repeats = new RepeatFolder();
   readonly #tree = new Tree();
   readonly #pairing = new ToolPairing<[message: number, block: number]>();
   /** By event: the item that shows it, and for a result the block that called for it. */
@@ -118,7 +124,8 @@ export class Transcript {
     if (isNew || event.type !== 'tool_result') this.#items[number] = call?.[0] ?? (isShown(event) ? number : NOT_SHOWN);
     this.#ids[number] = event.id;
     this.#times[number] = readTime(event.timestamp) ?? Number.NaN;
-    this.#events.set(number, event);
+    const repeat = event.type === 'message' && !isHidden(event) ? this.#repeats.fold(event) : undefined;
+    this.#events.set(number, repeat ? { ...event, repeat } : event);
   }
 }
 

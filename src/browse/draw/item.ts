@@ -1,5 +1,6 @@
 // One message or marker, as lines.
 import type { Block, MessageEvent, ToolResultEvent, ToolUseBlock } from '../../../transforms/events.js';
+import { describeCall } from '../../../transforms/formats/tool-actions.js';
 import {
   blocksText,
   describeArguments,
@@ -12,10 +13,10 @@ import {
   isWritten,
 } from '../../render/event-wording.js';
 import { plural } from '../../render/figures.js';
+import { BOILERPLATE_TITLE, splitBoilerplate } from '../../render/folding.js';
 import { diffLines, plainLines, proseLines } from '../../render/text/prose.js';
 import { paint, type Style } from '../../render/text/screen.js';
 import { indented, span, type Canvas } from '../../render/text/styled-text.js';
-import { describeInput } from '../../reports/tools/tool-input.js';
 import type { Item } from '../data/transcript.js';
 import { fitLine, spread } from './line.js';
 
@@ -43,7 +44,7 @@ export class ItemView {
   lines({ event, results }: Item): string[] {
     switch (event.type) {
       case 'message':
-        return this.#message(event, results);
+        return event.repeat && !this.#isUnfolded ? this.#marker(event.repeat) : this.#message(event, results);
       case 'tool_result':
         return this.#exchange({ type: 'tool_use', id: '', name: event.toolName ?? 'tool', input: undefined }, event);
       case 'custom_message':
@@ -60,13 +61,15 @@ export class ItemView {
   }
 
   #message(message: MessageEvent, results: Item['results']): string[] {
-    const { timestamp, role, command, errorMessage = '', blocks } = message;
+    const { timestamp, role, command, errorMessage = '' } = message;
+    const { blocks, boilerplate } = this.#isUnfolded ? { blocks: message.blocks } : splitBoilerplate(message);
     const time = timestamp === undefined ? [] : [this.#canvas.calendar.format(Date.parse(timestamp))];
     const speaker = span(`● ${describeSpeaker(message)}`, 'bold', SPEAKER_STYLES[role] ?? 'magenta');
     return [
       fitLine(this.#canvas, [speaker, span(`  ${[...time, ...describeReply(message)].join(' · ')}`, 'dim')]),
       ...this.#text(command === undefined ? '' : `$ ${command}`, '  ', plainLines, 'note'),
       ...blocks.flatMap((block, at) => this.#block(block, results.get(at), isWritten(message))),
+      ...(boilerplate ? [fitLine(this.#canvas, [span(`  … ${BOILERPLATE_TITLE} (Enter)`, 'dim')])] : []),
       ...this.#text(errorMessage, '  ', (canvas, text) => plainLines(canvas, text, 'red'), 'note'),
     ];
   }
@@ -84,7 +87,7 @@ export class ItemView {
     const outcome = result
       ? span(`${result.isError ? '✗' : '✓'} ${describeOutcome(result).join(' · ')}`, result.isError ? 'red' : 'green')
       : span('… no result', 'yellow');
-    const call = [span(`  ${this.#isUnfolded ? '▾' : '▸'} ${name} `, 'yellow'), span(describeInput(input))];
+    const call = [span(`  ${this.#isUnfolded ? '▾' : '▸'} ${name} `, 'yellow'), span(describeCall(name, input))];
     const heading = spread(this.#canvas, call, [outcome]);
     if (!this.#isUnfolded) return [heading];
     return [

@@ -61,6 +61,7 @@ function whyEmpty(state: State): string {
   if (isLoading(state)) return `Reading transcripts${state.progress ? `: ${formatShare(state.progress)}` : '…'}`;
   if (state.search.progress === 'searching') return 'Searching…';
   if (sessions.length > 0) return `No match among ${plural(sessions.length, 'session')}. Esc shows them all.`;
+  if (searched.length === 0) return 'No sessions found.';
   const folders = searched.map((folder) => `  ${safeLine(folder)}`);
   const advice = 'Give a folder with --dir, or fewer filters. New sessions will appear here.';
   return ['No sessions found. Looked for transcripts and databases in:', ...folders, '', advice].join('\n');
@@ -94,14 +95,7 @@ function sessionLine(canvas: Canvas, state: State, row: Row): string {
             canvas.width >= SHOWN_FROM.kind ? cell(conversation ? '' : badgeOf(session), 9) : '',
             session.archived ? 'dim' : KIND_STYLES[session.kind],
           ),
-      span(
-        cell(
-          shortTime(canvas, state.sort === 'created' ? createdAt : updatedAt, state.now),
-          7,
-          'right',
-        ),
-        'dim',
-      ),
+      span(cell(shortTime(canvas, state.sort === 'created' ? createdAt : updatedAt, state.now), 7, 'right'), 'dim'),
       span(` ${pad(formatSpend(listed.figures(conversation?.number)), 9, 'right')}`),
     ],
   );

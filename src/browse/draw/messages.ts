@@ -1,6 +1,10 @@
 // The messages of the open session. An item is laid out when it nears the view, and kept for a while.
+import { readTime } from '../../../transforms/rules/time.js';
+import { isCall } from '../../../transforms/rules/usage.js';
 import { paint } from '../../render/text/screen.js';
 import type { Canvas } from '../../render/text/styled-text.js';
+import type { Estimator } from '../../reports/usage/prices.js';
+import type { Item } from '../data/transcript.js';
 import { isUnfolded, type Reader } from '../state/state.js';
 import { ItemView } from './item.js';
 
@@ -16,11 +20,15 @@ export class MessageLines {
   ofItem(canvas: Canvas, reader: Reader, at: number): string[] {
     if (reader.items !== this.#items) this.#kept.clear();
     this.#items = reader.items;
-    const key = `${at} ${canvas.width} ${isUnfolded(reader, at)} ${canvas.highlight?.source}`;
+    const { estimator } = reader.row.listed;
+    const key = `${estimator !== undefined} ${at} ${canvas.width} ${isUnfolded(reader, at)} ${canvas.highlight?.source}`;
     let lines = this.#kept.get(key);
     if (!lines) {
       const view = new ItemView({ ...canvas, width: Math.max(2, canvas.width - GUTTER) }, isUnfolded(reader, at));
-      this.#kept.set(key, (lines = [...view.lines(reader.transcript!.item(reader.items[at]!)), '']));
+      this.#kept.set(
+        key,
+        (lines = [...view.lines(withEstimate(reader.transcript!.item(reader.items[at]!), estimator)), '']),
+      );
       if (this.#kept.size > MAX_KEPT) this.#kept.delete(this.#kept.keys().next().value!);
     }
     return lines;
@@ -36,4 +44,13 @@ export class MessageLines {
     }
     return shown;
   }
+}
+
+function withEstimate(item: Item, estimator: Estimator | undefined): Item {
+  const { event } = item;
+  if (event.type !== 'message' || !isCall(event.usage) || event.usage.cost !== undefined) return item;
+  return {
+    ...item,
+    event: { ...event, estimate: { estimatedCost: estimator?.(event.usage, event, readTime(event.timestamp)) } },
+  };
 }

@@ -14,18 +14,29 @@ import { selectable } from './line.js';
 const SAMPLE = 100;
 
 /** The columns' titles, and a line for each turn in view. */
-export function turnLines(canvas: Canvas, turns: Turn[], { top, selected }: Cursor, height: number, hasFocus: boolean): string[] {
+export function turnLines(
+  canvas: Canvas,
+  turns: Turn[],
+  { top, selected }: Cursor,
+  height: number,
+  hasFocus: boolean,
+): string[] {
   const shown = turns.slice(top, top + height - 1);
   const sample = turns.filter((_, at) => at % Math.ceil(turns.length / SAMPLE) === 0);
   const screen = { ...canvas, width: canvas.width - 2 };
   const [titles, ...lines] = renderTable(screen, turnColumns(screen), [...shown, ...sample]).split('\n');
   const rows = shown.map((_, at) =>
-    selectable(canvas, top + at === selected, hasFocus, ({ hasColour }) => (hasColour ? lines[at]! : stripVTControlCharacters(lines[at]!))),
+    selectable(canvas, top + at === selected, hasFocus, ({ hasColour }) =>
+      hasColour ? lines[at]! : stripVTControlCharacters(lines[at]!),
+    ),
   );
   return [` ${titles}`, ...rows];
 }
 
 export function explanationLines(canvas: Canvas, explanation: Explanation): string[] {
   const text = renderExplanation({ ...canvas, width: canvas.width - 2 }, explanation, shortenId);
-  return text.trimEnd().split('\n').map((line) => ` ${line}`);
+  return text
+    .trimEnd()
+    .split('\n')
+    .map((line) => ` ${line}`);
 }

@@ -41,7 +41,10 @@ function troubleOf(state: State): Span[] | undefined {
   const codes = [...new Set(alerts.map(({ code }) => code))].join(', ');
   const { problems } = listingOf(state);
   if (alerts.length > 0) {
-    return [span(problems.length > 0 ? ` ! ${plural(problems.length, 'problem')} ·` : '', 'yellow'), span(` ⚠ ${codes}: ${alerts.at(-1)!.message}`, 'red')];
+    return [
+      span(problems.length > 0 ? ` ! ${plural(problems.length, 'problem')} ·` : '', 'yellow'),
+      span(` ⚠ ${codes}: ${alerts.at(-1)!.message}`, 'red'),
+    ];
   }
   const [first] = problems;
   if (!first) return undefined;

@@ -122,7 +122,8 @@ function describePosition({ transcript, entriesRead, items, selected, follows }:
 }
 
 function whyEmpty({ view, report, failure, transcript, entriesRead }: Reader): string {
-  if (view !== 'messages') return !report ? 'Working it out…' : report.failure ? `This cannot be shown: ${report.failure}.` : 'No turns yet.';
+  if (view !== 'messages')
+    return !report ? 'Working it out…' : report.failure ? `This cannot be shown: ${report.failure}.` : 'No turns yet.';
   if (failure) return `This session cannot be read: ${failure}.`;
   if (transcript) return 'No messages yet.';
   return entriesRead < PROGRESS_FROM ? '' : `Reading: ${plural(entriesRead, 'event')} so far`;

@@ -69,7 +69,8 @@ function inReader(act: Binding['act']): Binding['act'] {
 function copy(state: State, key: string): State | Effect {
   const { transcript, items, selected, view } = state.reader!;
   const number = items[selected];
-  if (!transcript || number === undefined || view !== 'messages') return { ...state, notice: 'No message is selected.' };
+  if (!transcript || number === undefined || view !== 'messages')
+    return { ...state, notice: 'No message is selected.' };
   return { type: 'copy', item: transcript.item(number), redacts: key === 'y' };
 }
 
@@ -147,8 +148,7 @@ export const KEYS: Record<string, Binding[]> = {
       keys: [' '],
       label: 'Space',
       help: 'Fold or unfold',
-      act: (state, _, measures) =>
-        state.focus === 'list' ? list.toggleRow(state) : enter(state, measures),
+      act: (state, _, measures) => (state.focus === 'list' ? list.toggleRow(state) : enter(state, measures)),
     },
     {
       keys: ['o'],
@@ -156,7 +156,12 @@ export const KEYS: Record<string, Binding[]> = {
       help: 'Unfold all thinking and tool calls',
       act: inReader((state, _, measures) => reader.toggleAllFolds(state, measures)),
     },
-    { keys: ['t'], label: 't', help: 'A line for each turn, with its cost', act: inReader((state) => toggleView(state, 'turns')) },
+    {
+      keys: ['t'],
+      label: 't',
+      help: 'A line for each turn, with its cost',
+      act: inReader((state) => toggleView(state, 'turns')),
+    },
     { keys: ['e'], label: 'e', help: 'Explain what it cost', act: inReader((state) => toggleView(state, 'explain')) },
     {
       keys: ['b'],

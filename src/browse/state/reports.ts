@@ -46,5 +46,8 @@ export function openTurn(state: State, measures: Measures): State {
   const number = reader.transcript?.find({ id: turn.promptId, timestamp: turn.timestamp });
   if (number !== undefined) return showItem(toggleView(state, 'turns'), number, measures);
   const isRead = reader.transcript?.isOnlyEnd === false;
-  return { ...state, notice: isRead ? 'That turn is only in an earlier copy of the transcript.' : 'It is still being read.' };
+  return {
+    ...state,
+    notice: isRead ? 'That turn is only in an earlier copy of the transcript.' : 'It is still being read.',
+  };
 }

@@ -11,7 +11,8 @@ export function rowsOf(state: State): Row[] {
   const isInScope = scopeFilter({ project: inProject ? state.project : undefined, agent });
   const compare = compareSessions(state.sort);
   // By what the list shows, which takes in the estimates.
-  const bySpend = (a: Listed, b: Listed): number => (state.sort === 'cost' ? spendOf(b.figures()) - spendOf(a.figures()) : 0);
+  const bySpend = (a: Listed, b: Listed): number =>
+    state.sort === 'cost' ? spendOf(b.figures()) - spendOf(a.figures()) : 0;
   const sessions = listingOf(state)
     .sessions.filter((one) => isInScope(one.session))
     .filter((one) => (app ?? one.app.id) === one.app.id && (kind ?? one.session.kind) === one.session.kind)

@@ -165,7 +165,9 @@ export function isLoading({ listings }: State): boolean {
 
 export function alertsOf({ listed, conversation }: Row): Listed['alerts'] {
   const { createdAt = '', updatedAt = '' } = conversation ?? {};
-  return listed.alerts.filter(({ timestamp = '' }) => !conversation || (timestamp >= createdAt && timestamp <= updatedAt));
+  return listed.alerts.filter(
+    ({ timestamp = '' }) => !conversation || (timestamp >= createdAt && timestamp <= updatedAt),
+  );
 }
 
 export function isUnfolded({ items, toggled, unfoldsAll }: Reader, at: number): boolean {
@@ -177,7 +179,9 @@ export function conversationInView({ row, transcript, items, selected }: Reader)
   const last = row.listed.conversations.at(-1)?.number;
   if (row.conversation || last === undefined) return row.conversation?.number;
   const number = items[selected];
-  return !transcript || transcript.isOnlyEnd || number === undefined ? last : Math.min(last, transcript.conversationOf(number));
+  return !transcript || transcript.isOnlyEnd || number === undefined
+    ? last
+    : Math.min(last, transcript.conversationOf(number));
 }
 
 export function toggle<Value>(set: ReadonlySet<Value>, value: Value): Set<Value> {

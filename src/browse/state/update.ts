@@ -4,7 +4,15 @@ import { addHits, clearList, relist, select, setQuery } from './list.js';
 import { panesOf } from './panes.js';
 import { scroll, settle, showRow, showTranscript } from './reader.js';
 import { moveInReport, showReport } from './reports.js';
-import { conversationInView, listingOf, type Action, type Effect, type Input, type Measures, type State } from './state.js';
+import {
+  conversationInView,
+  listingOf,
+  type Action,
+  type Effect,
+  type Input,
+  type Measures,
+  type State,
+} from './state.js';
 
 const WHEEL_LINES = 3;
 const BINDINGS = Object.values(KEYS).flat();
@@ -26,7 +34,11 @@ function receive(state: State, action: Exclude<Action, Key>, measures: Measures)
     case 'mouse':
       return point(state, action, measures);
     case 'resize':
-      return moveInReport(settle(select({ ...state, size: action.size }, state.list.selected), measures), { lines: 0 }, measures);
+      return moveInReport(
+        settle(select({ ...state, size: action.size }, state.list.selected), measures),
+        { lines: 0 },
+        measures,
+      );
     case 'tick':
       return { ...state, now: action.now };
     case 'notice':
@@ -98,7 +110,13 @@ function save(state: State, { name }: Key): State | Effect {
   const format = FORMAT_KEYS[name.toLowerCase()];
   if (!format || !state.reader) return state;
   const { listed } = state.reader.row;
-  return { type: 'save', listed, conversation: conversationInView(state.reader), format, redacts: name === name.toLowerCase() };
+  return {
+    type: 'save',
+    listed,
+    conversation: conversationInView(state.reader),
+    format,
+    redacts: name === name.toLowerCase(),
+  };
 }
 
 function point(state: State, { action, column, row }: Extract<Input, { type: 'mouse' }>, measures: Measures): State {
@@ -109,5 +127,7 @@ function point(state: State, { action, column, row }: Extract<Input, { type: 'mo
   const line = row - 1;
   if (state.page || state.search.isTyping || line < 0 || line >= height) return state;
   if (pane === 'list') return select(focused, state.list.top + line);
-  return state.reader?.view === 'messages' ? scroll({ ...state, focus: pane }, measures, (scroller) => scroller.pick(line)) : state;
+  return state.reader?.view === 'messages'
+    ? scroll({ ...state, focus: pane }, measures, (scroller) => scroller.pick(line))
+    : state;
 }
