@@ -76,7 +76,9 @@ export class Terminal {
   /** Writes only the lines that have changed. */
   show(lines: string[]): void {
     if (!this.#isOpen) return;
-    const changes = lines.map((line, row) => (line === this.#shown[row] ? '' : `\x1b[${row + 1}H\x1b[2K${aligned(line)}`));
+    const changes = lines.map((line, row) =>
+      line === this.#shown[row] ? '' : `\x1b[${row + 1}H\x1b[2K${aligned(line)}`,
+    );
     this.#shown = lines;
     if (changes.some(Boolean)) process.stdout.write(changes.join(''));
   }
