@@ -10,7 +10,7 @@ export type OutputFormat = 'text' | 'json' | 'markdown' | 'html' | 'csv';
 
 export function formatFlags(formats: readonly OutputFormat[]) {
   return {
-    format: { value: 'FORMAT', help: `One of ${formats.join(', ')}` },
+    format: { value: 'FORMAT', choices: formats, help: `One of ${formats.join(', ')}` },
     json: { help: 'Short for --format json' },
     timezone: { value: 'ZONE', help: "For days and times, such as Asia/Tokyo (default: the machine's)" },
   } as const satisfies Flags;

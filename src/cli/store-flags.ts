@@ -1,6 +1,7 @@
 // The flags of every command that reads the store, and how such a command tells of trouble.
 import { existsSync } from 'node:fs';
 import { SESSION_KINDS } from '../apps/app.js';
+import { allApps } from '../apps/registry.js';
 import { listOf } from '../apps/roots.js';
 import { plural } from '../render/figures.js';
 import { Calendar } from '../reports/calendar.js';
@@ -21,7 +22,12 @@ const MAX_WARNINGS = 10;
 const KINDS: readonly string[] = [...SESSION_KINDS, 'heartbeat'];
 
 export const storeFlags = {
-  app: { value: 'NAME,...', repeats: true, help: 'Whose sessions to read, or all (default: openclaw)' },
+  app: {
+    value: 'NAME,...',
+    repeats: true,
+    choices: [...allApps().map(({ id }) => id), 'all'],
+    help: 'Whose sessions to read, or all (default: openclaw)',
+  },
   dir: { value: 'DIR', repeats: true, help: "An app's folder, an agent's folder or any folder of transcripts" },
   profile: { value: 'NAME,...', repeats: true, help: 'An OpenClaw profile, in place of the default state folder' },
   project: { value: 'DIR,...', repeats: true, help: 'Only sessions whose cwd is this folder or below it' },

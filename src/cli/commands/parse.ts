@@ -21,7 +21,7 @@ export const command: Command = defineCommand({
   ].join('\n\n'),
   flags: {
     summary: { help: "Give only each session's summary" },
-    only: { value: 'TYPE,...', repeats: true, help: 'Give only these types of event' },
+    only: { value: 'TYPE,...', repeats: true, choices: EVENT_TYPES, help: 'Give only these types of event' },
     strict: { help: 'Exit with 1 if the input is damaged' },
     ...eventFlags,
     version: { short: 'V', help: 'Show the version' },

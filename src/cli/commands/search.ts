@@ -20,7 +20,12 @@ export const command = defineCommand({
     regex: { short: 'e', help: 'The phrase is a JavaScript regular expression' },
     'ignore-case': { short: 'i', help: 'Case never counts' },
     'case-sensitive': { short: 's', help: 'Case always counts' },
-    role: { value: 'ROLE,...', repeats: true, help: `Only ${SEARCH_ROLES.join(', ')}; tool is both of its kind` },
+    role: {
+      value: 'ROLE,...',
+      repeats: true,
+      choices: [...SEARCH_ROLES, 'tool'],
+      help: `Only ${SEARCH_ROLES.join(', ')}; tool is both of its kind`,
+    },
     tool: { value: 'NAME,...', repeats: true, help: 'Only the input and output of these tools' },
     limit: { value: 'N', short: 'n', help: 'Stop after this many matches' },
     ...storeFlags,
