@@ -24,7 +24,7 @@ async function capture() {
     await terminal.press('Enter', 'k', 'Enter');
     await terminal.shows('valve open');
     await terminal.press('G');
-    await terminal.shows('following');
+    await terminal.shows(/▌ +Basil/);
     return terminal.screen({ withStyles: true });
   } finally {
     terminal.close();

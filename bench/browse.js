@@ -40,10 +40,10 @@ function report(name, times) {
 async function browsing(state, work) {
   const terminal = new Tmux({ columns: 160, rows: 50, cwd: scratch, env });
   try {
-    await terminal.shows('$');
+    await terminal.first('$');
     const took = await timed(() => {
       terminal.enter(`exec ${[process.execPath, CLI, 'browse', '--dir', state].map(quote).join(' ')}`);
-      return terminal.shows(LISTED);
+      return terminal.first(LISTED);
     });
     await work?.(terminal, `/proc/${terminal.ask('#{pane_pid}')}`);
     return took;
@@ -58,7 +58,7 @@ async function timeKey(terminal, key, count, partOf = (screen) => screen) {
   while (times.length < count) {
     await setTimeout(100);
     const before = partOf(terminal.screen());
-    times.push(await timed(() => terminal.press(key).then(() => terminal.shows((now) => partOf(now) !== before))));
+    times.push(await timed(() => terminal.press(key).then(() => terminal.first((now) => partOf(now) !== before))));
   }
   return times;
 }
@@ -87,7 +87,7 @@ async function measureStore(state) {
     rows.push(['CPU when idle', `${(((cpuSeconds(proc) - before) / values.idle) * 100).toFixed(2)}%`]);
     report('A key in the list', await timeKey(terminal, 'j', 40, (screen) => screen.split('▌')[0].split('\n').length));
     terminal.type(`/${RARE_WORD}`);
-    report('A search of all content', [await timed(() => terminal.shows(/\d hits?/))]);
+    report('A search of all content', [await timed(() => terminal.first(/\d hits?/))]);
   });
 }
 
@@ -110,13 +110,13 @@ async function measureLongSession() {
   await browsing(state, async (terminal, proc) => {
     await terminal.press('Enter');
     const size = `${values.entries} entries, ${Math.round(fs.statSync(file).size / 1e6)} MB`;
-    report(`The end of a session of ${size}`, [await timed(() => terminal.shows('● assistant'))]);
+    report(`The end of a session of ${size}`, [await timed(() => terminal.first('● assistant'))]);
     report('A page while the rest is read', await timeKey(terminal, 'PageUp', 10, firstMessages));
     await terminal.press('G');
-    report('The rest of it', [await timed(() => terminal.shows('following', 300_000))]);
+    report('The rest of it', [await timed(() => terminal.first('following', 300_000))]);
     const message = { role: 'user', content: 'One more thing' };
     fs.appendFileSync(file, `${JSON.stringify({ type: 'message', id: 'appended', message })}\n`);
-    report('Showing a message appended to it', [await timed(() => terminal.shows(message.content))]);
+    report('Showing a message appended to it', [await timed(() => terminal.first(message.content))]);
     const back = await timeKey(terminal, 'PageUp', 40);
     report('A page in it', [
       ...back,
@@ -125,9 +125,9 @@ async function measureLongSession() {
     ]);
     rows.push(['Peak memory with it', peakMemory(proc)]);
     await terminal.press('t');
-    await terminal.shows('Working it out');
+    await terminal.first('Working it out');
     report('A key while its turns are worked out', await timeKey(terminal, '?', 10));
-    await terminal.shows('PROMPT', 300_000);
+    await terminal.first('PROMPT', 300_000);
     report('A key among its turns', await timeKey(terminal, 'j', 20));
     rows.push(['Peak memory with its turns', peakMemory(proc)]);
   });

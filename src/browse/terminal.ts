@@ -13,6 +13,8 @@ const MOUSE_ACTIONS: Record<string, 'up' | 'down' | 'click'> = {
 
 /** A terminal may give a character more columns than we do, and the line must then not spill into the next. */
 const WRAPPING = { off: '\x1b[?7l', on: '\x1b[?7h' };
+/** A terminal that knows these shows a frame only once it is whole. */
+const FRAME = { begin: '\x1b[?2026h', end: '\x1b[?2026l' };
 
 /** Every terminal in use takes its keys and modes. For one with fewer colours, terminal-kit spends 60 ms on a palette. */
 const KIT_TERMINAL = 'xterm-truecolor';
@@ -80,7 +82,7 @@ export class Terminal {
       line === this.#shown[row] ? '' : `\x1b[${row + 1}H\x1b[2K${aligned(line)}`,
     );
     this.#shown = lines;
-    if (changes.some(Boolean)) process.stdout.write(changes.join(''));
+    if (changes.some(Boolean)) process.stdout.write(FRAME.begin + changes.join('') + FRAME.end);
   }
 
   redraw(): void {

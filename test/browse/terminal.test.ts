@@ -173,7 +173,7 @@ test('restores the terminal on Ctrl-Z and on a signal', async (context) => {
   await terminal.press('j');
   await terminal.shows((screen) => selected(screen)?.includes('beans'));
   process.kill(Number(pid), 'SIGTERM');
-  await terminal.shows('Terminated');
+  expect(await terminal.shows('Terminated')).not.toContain('Sow the peas');
   await expectRestored(terminal);
 });
 

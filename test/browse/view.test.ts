@@ -174,7 +174,7 @@ test('a hit on an abandoned branch, or deep in a huge output, is brought into vi
   const browser = await viewOf(stateFolder({ 's1.jsonl': entries }));
   browser.press('ENTER');
   expect(await browser.read()).not.toContain('exec');
-  browser.press('/', ...'needle', 'ENTER');
+  browser.press('/', ...'needle'.split(''), 'ENTER');
   const hit = { sessionId: 's1', id: 'e3', role: 'tool_result', snippet: 'the needle', matches: [] };
   browser.send({ type: 'hits', hits: [[browser.state.reader.row.listed.key, hit]], progress: 'done' });
   expect(browser.press('n')).toMatch(/all branches[^]*100,000 earlier lines\n.*│ the needle/);

@@ -6,7 +6,7 @@ import { clawparse } from '../support/cli.js';
 import { header, reply, user } from '../support/entries.js';
 import { tempFolder, writeFile } from '../support/files.js';
 import { stateFolder } from '../support/store.js';
-import { commandLine, openTerminal } from '../support/terminal.js';
+import { commandLine, isLinuxCi, openTerminal } from '../support/terminal.js';
 
 const notes = Array.from({ length: 30 }, (_, n) => reply(n + 2, `Note ${n + 1}.`));
 
@@ -34,7 +34,7 @@ const SHELLS = {
 };
 
 test.for(Object.keys(SHELLS))('%s completes commands, flags and values', async (name, context) => {
-  context.skip(spawnSync(name, ['--version']).status !== 0 && !process.env.CI, `No ${name} on PATH.`);
+  context.skip(spawnSync(name, ['--version']).status !== 0 && !isLinuxCi, `No ${name} on PATH.`);
   const cwd = tempFolder({ 'allotment/s1.jsonl': '', 'bin/clawparse': '' });
   const script = writeFile(path.join(cwd, 'script'), clawparse(['completions', name]).stdout);
   spawnSync('chmod', ['+x', path.join(cwd, 'bin/clawparse')]);

@@ -55,12 +55,21 @@ export class Tmux {
   }
 
   /** Resolves to the first screen that holds the text, matches the expression or passes the test. */
-  async shows(wanted, timeout = 30_000) {
+  async first(wanted, timeout = 30_000) {
     const passes = typeof wanted === 'function' ? wanted : (screen) => wanted.test?.(screen) ?? screen.includes(wanted);
     for (const deadline = Date.now() + timeout; ; await setTimeout(5)) {
       const screen = this.screen();
       if (passes(screen)) return screen;
       if (Date.now() > deadline) throw new Error(`The screen never showed ${wanted}:\n${screen}`);
+    }
+  }
+
+  /** The same for a screen that has then stayed as it is, since tmux can be caught in the middle of a frame. */
+  async shows(wanted) {
+    for (;;) {
+      const screen = await this.first(wanted);
+      await setTimeout(30);
+      if (this.screen() === screen) return screen;
     }
   }
 
