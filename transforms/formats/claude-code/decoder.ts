@@ -210,7 +210,7 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState> {
     }
     this.#state.wasAborted = false;
     if (text === '/clear' && prompt.origin === 'command') disownEarlyTitle(this.#state.titles);
-    if (isSidechain) prompt.origin ??= 'subagent';
+    if (isSidechain && prompt.role === 'user') prompt.origin ??= 'subagent';
     return prompt;
   }
 

@@ -8,8 +8,9 @@ import { patchHunks, toolResultBlock } from './schemas.js';
 const INJECTED = /^\s*<(?:system-reminder|ide_\w+|local-command-caveat|user-prompt-submit-hook)>/;
 const OUTPUT = /^<(?:local-command|bash)-std(?:out|err)>/;
 const OUTPUT_TAGS = /<\/?(?:local-command|bash)-std(?:out|err)>/;
-const COMMAND = /^<(?:command-name|command-message|bash-input)>/;
-const COMMAND_PARTS = /<(command-name|command-args|bash-input)>([^]*?)(?:<\/\1>|$)/g;
+const SHELL_COMMAND = /^<bash-input>([^]*)<\/bash-input>/;
+const COMMAND = /^<command-(?:name|message)>/;
+const COMMAND_PARTS = /<(command-name|command-args)>([^]*?)(?:<\/\1>|$)/g;
 const EXIT_CODE = /^(?:Error: )?Exit code (\d+)/;
 
 export const INTERRUPTED = '[Request interrupted';
@@ -43,6 +44,8 @@ export function decodeWords(blocks: Block[]): TranscriptEvent {
     const output = textBlocks(text.split(OUTPUT_TAGS));
     return { type: 'custom_message', customType: 'command output', blocks: output, display: output.length > 0 };
   }
+  const command = SHELL_COMMAND.exec(text)?.[1];
+  if (command !== undefined) return { type: 'message', role: 'bashExecution', blocks: [], command };
   const message: MessageEvent = { type: 'message', role: 'user', blocks };
   if (COMMAND.test(text)) {
     message.blocks = textBlocks([...text.matchAll(COMMAND_PARTS)].map((match) => match[2]!));

@@ -59,7 +59,7 @@ export class CodexDecoder implements FormatCore<CodexState> {
   }
 
   finish(): void {
-    this.#replies.close();
+    this.#replies.end();
   }
 
   state(): CodexState {
@@ -139,9 +139,9 @@ export class CodexDecoder implements FormatCore<CodexState> {
         return this.#addPrompt(decodeContent(event.message), 'event');
       case 'task_started':
         this.#state.unpairedPrompt = undefined;
-        return this.#replies.close();
+        return this.#replies.end();
       case 'task_complete':
-        return isObject(event.error) ? this.#endTurn('error', describeError(event.error)) : this.#replies.close();
+        return isObject(event.error) ? this.#endTurn('error', describeError(event.error)) : this.#replies.end();
       case 'error':
         return this.#endTurn('error', describeError(event));
       case 'turn_aborted':
@@ -176,7 +176,7 @@ export class CodexDecoder implements FormatCore<CodexState> {
     const began =
       (readTime(result!.timestamp) ?? 0) - Math.round(duration ? duration.secs * 1e3 + duration.nanos / 1e6 : 0);
     call!.timestamp = isoTime(began > 0 ? readTime(began) : undefined);
-    for (const event of events) this.#replies.put(event);
+    this.#replies.putScripted(events);
   }
 
   #addPrompt(blocks: Block[], storedAs: 'item' | 'event'): void {
@@ -217,7 +217,7 @@ export class CodexDecoder implements FormatCore<CodexState> {
     const { open } = this.#replies;
     if (open && !open.usage && !this.#state.replies.isAnswered) {
       open.errorMessage = errorMessage;
-      return this.#replies.close(stopReason);
+      return this.#replies.end(stopReason);
     }
     this.#endReplyWith({ type: 'message', role: 'assistant', blocks: [], stopReason, errorMessage, synthetic: true });
   }
@@ -246,7 +246,7 @@ export class CodexDecoder implements FormatCore<CodexState> {
   }
 
   #endReplyWith(event: TranscriptEvent): void {
-    this.#replies.close();
+    this.#replies.end();
     this.#put(event);
   }
 
@@ -267,7 +267,7 @@ export class CodexDecoder implements FormatCore<CodexState> {
 }
 
 function emptyState(): CodexState {
-  return { lines: 0, diffs: [], counting: {}, replies: { held: [] } };
+  return { lines: 0, diffs: [], counting: {}, replies: { held: [], scripted: [] } };
 }
 
 /** The message can be the server's whole answer, as JSON. */

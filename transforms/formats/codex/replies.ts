@@ -21,7 +21,7 @@ export class Replies {
 
   /** Takes the message of one item. */
   add(part: MessageEvent): void {
-    if (this.#state.isAnswered) this.close();
+    if (this.#state.isAnswered || !this.#state.open) this.end();
     const { open } = this.#state;
     if (!open) return void (this.#state.open = part);
     open.timestamp = part.timestamp;
@@ -51,8 +51,19 @@ export class Replies {
 
   /** A tool's output is stored only once the whole reply has come. */
   putOutput(event: TranscriptEvent): void {
-    this.put(event);
+    for (const output of [event, ...this.#state.scripted.splice(0)]) this.put(output);
     this.#state.isAnswered = this.#state.open !== undefined;
+  }
+
+  /** A script's calls are given after its own output, so that each call is followed by its result. */
+  putScripted(events: TranscriptEvent[]): void {
+    if (this.#state.scripted.push(...events) >= MAX_HELD_EVENTS) this.end();
+  }
+
+  /** Gives all that is held. */
+  end(stopReason?: string): void {
+    this.close(stopReason);
+    for (const event of this.#state.scripted.splice(0)) this.#emit(event);
   }
 
   close(stopReason?: string): void {

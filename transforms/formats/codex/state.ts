@@ -10,6 +10,8 @@ const repliesState = z.object({
   /** It has no blocks while only its usage is known. */
   open: z.optional(heldMessage),
   held: z.array(heldEvent),
+  /** The calls of a script that is still running, and their results. */
+  scripted: z.array(heldEvent),
   /** A tool's output has come, so the next item is another reply's. */
   isAnswered: flag,
 });

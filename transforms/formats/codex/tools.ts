@@ -65,7 +65,11 @@ function describeRun(run: ToolRun): { name: string; input: unknown; output: unkn
   if (run.type === 'CommandExecution') {
     const { command } = run;
     const isInShell = Array.isArray(command) && command.length === 3 && /^-l?c$/.test(asText(command[1]) ?? '');
-    return { name: 'exec_command', input: { cmd: isInShell ? command[2] : command }, output: run.aggregated_output };
+    return {
+      name: 'exec_command',
+      input: { command: isInShell ? command[2] : command },
+      output: run.aggregated_output,
+    };
   }
   if (run.type === 'FileChange') {
     const paths = Object.keys(run.changes ?? {});
