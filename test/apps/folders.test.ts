@@ -1,7 +1,7 @@
 // Where each app's sessions are looked for, and a tail of them.
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { generateNativeStore } from '../../bench/generate-native.js';
 import { ClaudeLog, CodexLog, text, thinking, toolUse } from '../../bench/native-logs.js';
 import { detectAdapters, OpenClawAdapter, tailSessions } from '../../src/index.js';
@@ -15,6 +15,7 @@ import { parse } from '../support/streams.js';
 const claude = new ClaudeLog('c1')
   .queue()
   .prompt('Water the beans')
+  .block('m1', text('On it.'), [10, 5], 'tool_use')
   .block('m1', toolUse('a'), [10, 5], 'tool_use')
   .result('a', 'ok')
   .block('m1', toolUse('b'), [10, 5], 'tool_use')
@@ -105,7 +106,8 @@ test('a tail gives the last tool call of a log that was left long ago', async ()
   const folder = tempFolder({ [CLAUDE_LOG]: claude.lines.slice(0, 3) });
   const count = async () => (await drain(tailSessions({ dirs: [folder] }))).length;
   expect(await count()).toBe(2);
-  fs.utimesSync(path.join(folder, CLAUDE_LOG), 1e9, 1e9);
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 3_600_000 });
+  onTestFinished(() => void vi.useRealTimers());
   expect(await count()).toBe(3);
 });
 

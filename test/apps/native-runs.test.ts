@@ -143,7 +143,7 @@ describe('through Claude Code', () => {
       { blocks: [{ name: 'Bash' }] },
     ]);
     expect(await openClaw().messages('s1')).toHaveLength(4);
-    expect((await toolReport({ cacheDir: false })).totals).toMatchObject({ calls: 2, errors: 1 });
+    expect((await toolReport({ cacheDir: false })).totals).toMatchObject({ calls: 2, failed: 1 });
     const rolesOf = async (query) =>
       (await drain(openClaw().search(query))).map(({ role, sessionId }) => `${sessionId} ${role}`);
     expect(await rolesOf('valve is')).toEqual(['s1 tool_result']);

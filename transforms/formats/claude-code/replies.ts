@@ -21,7 +21,8 @@ export class Replies {
   /** Whether nothing more is to be expected of the open reply. One that calls tools may yet call more. */
   get looksWhole(): boolean {
     const { open } = this.#state;
-    return open?.stopReason !== undefined && !hasToolCall(open) && open.blocks.at(-1)?.type !== 'thinking';
+    if (open?.stopReason === undefined || open.stopReason === 'toolUse') return false;
+    return !hasToolCall(open) && open.blocks.at(-1)?.type !== 'thinking';
   }
 
   /** Takes the message of one line. */
