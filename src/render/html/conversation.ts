@@ -30,7 +30,7 @@ article.card { margin: .7rem 0; padding-block: .7rem; }
 article.user { margin-top: 1.6rem; background: color-mix(in srgb, var(--accent) 8%, var(--card));
   border-color: color-mix(in srgb, var(--accent) 35%, var(--card)); }
 article > header { display: flex; flex-wrap: wrap; gap: 0 .7rem; align-items: baseline; color: var(--dim); font-size: .78rem; }
-.anchor { margin-left: auto; color: var(--dim); text-decoration: none; } article { scroll-margin-top: 1rem; }
+article { scroll-margin-top: 1rem; }
 article:target { outline: 2px solid var(--accent); } details > blockquote { margin: .2rem 0 .6rem; color: inherit; }
 h2 { margin: 0; color: var(--magenta); font-size: .85rem; }
 .user h2 { color: var(--accent); } .assistant h2 { color: var(--green); }
@@ -73,10 +73,8 @@ export const htmlMarkup: Markup = {
       errorMessage !== undefined && tag`<p class="red">${errorMessage}</p>`,
       exchanges.map(exchangeOf),
     ];
-    const link =
-      turn !== undefined && tag`<a class="anchor" href="#turn-${turn}" aria-label="Link to turn ${turn}">#</a>`;
     return tag`<article class="card ${(role === 'user' || role === 'assistant') && role}"${turn !== undefined && tag` id="turn-${turn}"`}>
-<header><h2><bdi>${describeSpeaker(message)}</bdi></h2><span>${facts.join(' · ')}</span>${link}</header>${body}</article>\n`
+<header><h2><bdi>${describeSpeaker(message)}</bdi></h2><span>${facts.join(' · ')}</span></header>${body}</article>\n`
       .markup;
   },
   exchange: (exchange) => exchangeOf(exchange).markup,
