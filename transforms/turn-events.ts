@@ -1,7 +1,7 @@
 // The fields of the `turn` and `alert` events, which `groupTurns` and `detectAlerts` give.
 import * as z from 'zod';
-import { ALERT_CODES, TURN_OUTCOMES } from './rules/turn-codes.js';
 import { PROMPT_ORIGINS } from './rules/prompt.js';
+import { ALERT_CODES, TURN_OUTCOMES } from './rules/turn-codes.js';
 
 const text = z.string().optional();
 const number = z.number().optional();

@@ -8,7 +8,7 @@ import { Calendar } from '../reports/calendar.js';
 import type { CommandLocation } from '../reports/commands.js';
 import type { Query } from '../reports/query.js';
 import { isComplete, type Problem } from '../sources/problems.js';
-import { hasScope, sessionFilter } from '../store/filters.js';
+import { isFiltered, sessionFilter } from '../store/filters.js';
 import { resolveToSessions } from '../store/select.js';
 import type { StoredSession } from '../store/sessions/stored-session.js';
 import { Store, type Snapshot } from '../store/store.js';
@@ -80,14 +80,15 @@ function pathsIn(values: string[] | undefined): string[] | undefined {
 
 /**
  * Reads the store, showing progress and warnings, and resolves the names in the filters. Finding nothing is an error that
- * says where it looked.
+ * says where it looked. `extract` names one that the command will ask for.
  */
 export async function openStore(
   values: StoreValues,
   resolve = resolveToSessions,
+  extract?: string,
 ): Promise<{ snapshot: Snapshot; query: StoreQuery }> {
   const given = queryOf(values);
-  const snapshot = await readQuietly(given);
+  const snapshot = await readQuietly(given, extract);
   warnOfProblems(snapshot.problems, snapshot.sessions.length > 0);
   if (snapshot.sessions.length === 0) throw nothingFound(snapshot.searched);
   checkKinds(snapshot.sessions, given);
@@ -105,7 +106,7 @@ export function checkKinds(sessions: StoredSession[], { kind }: Query): void {
 }
 
 function warnIfNonePasses({ sessions }: Snapshot, query: Query): void {
-  if (!hasScope(query) && !query.since && !query.until) return;
+  if (!isFiltered(query)) return;
   const passes = sessionFilter(query);
   if (sessions.some(({ session }) => passes(session))) return;
   const agents = [...new Set(sessions.flatMap(({ session }) => session.agent ?? []))];
@@ -116,10 +117,12 @@ function warnIfNonePasses({ sessions }: Snapshot, query: Query): void {
 }
 
 /** The same, for a command that tells of the problems itself. */
-export function readQuietly(query: Query): Promise<Snapshot> {
+export function readQuietly(query: Query, extract?: string): Promise<Snapshot> {
   tuneForShortRun();
   const progress = new Progress();
-  return new Store({ ...query, onProgress: progress.show }).read().finally(progress.clear);
+  return new Store({ ...query, onProgress: progress.show, isShortLived: true })
+    .read({ extract: isFiltered(query) ? undefined : extract })
+    .finally(progress.clear);
 }
 
 export function nothingFound(searched: string[]): CliError {

@@ -9,8 +9,8 @@ import type {
 } from '../../transforms/events.js';
 import { readNestedCall } from '../../transforms/formats/openclaw/wrapped-tool.js';
 import { describeCall, describeInput, sentMessage } from '../../transforms/formats/tool-actions.js';
-import { clip } from '../../transforms/rules/clip.js';
 import { asObject, asText } from '../../transforms/json-fields.js';
+import { clip } from '../../transforms/rules/clip.js';
 import { formatBytes, formatCompact, formatCost, formatDollars, formatDuration, plural } from './figures.js';
 import { formatSpend } from './spend.js';
 import type { ViewFields } from './view.js';

@@ -27,7 +27,8 @@ export type { Finding, FindingCode } from './check/findings.js';
 export type { Price, Prices } from './usage/prices.js';
 export type { Coverage, Query } from './query.js';
 export type { ListedSession, SessionOrder, SessionsOptions, SessionsReport } from './sessions.js';
-export type { ToolFailure, ToolFigures, ToolOptions, ToolReport, ToolRow } from './tools/tools.js';
+export type { ToolFailure } from './tools/failures.js';
+export type { ToolFigures, ToolOptions, ToolReport, ToolRow } from './tools/tools.js';
 export type { Dimension } from './usage/dimensions.js';
 export type { UnpricedModel, UsageFigures, UsageOptions, UsageReport, UsageRow } from './usage/usage.js';
 

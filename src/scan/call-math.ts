@@ -44,31 +44,33 @@ class CallMath {
     }
   }
 
-  /**
-   * For each range, the rows that are no plain call, or whose time and counts another row may have. A few other rows in a
-   * thousand are among them by chance. The rest cannot be repeats.
-   */
-  findSuspects(ranges: RowRange[]): number[][] {
-    const calls = ranges.reduce((sum, { from, end }) => sum + end - from, 0);
-    const pairs = 2 ** Math.round(Math.log2(calls + 1));
-    const table = nextPage(this.#hashes + calls * 4);
-    this.#floats = this.#viewUpTo(table + pairs * 8).fill(0, table / 8, table / 8 + pairs);
-    let hashed = 0;
-    for (const { rows, from, end } of ranges) {
-      for (let row = from; row < end; row += WINDOW_ROWS) {
-        const count = this.#load(rows, row, end);
-        this.#wasm.hashCalls(this.#window, this.#placeOf(count), this.#hashes + hashed * 4);
-        hashed += count;
-      }
+  /** For each row, a hash of its time and counts; 0 for one that is no plain call. */
+  hashRows(rows: Float64Array): Uint32Array {
+    const hashes = new Uint32Array(rows.length / CALL_WIDTH);
+    this.#floats = this.#viewUpTo(this.#hashes + WINDOW_ROWS * 4);
+    for (let row = 0; row < hashes.length; row += WINDOW_ROWS) {
+      const count = this.#load(rows, row, hashes.length);
+      this.#wasm.hashCalls(this.#window, this.#placeOf(count), this.#hashes);
+      hashes.set(new Uint32Array(this.#floats.buffer, this.#hashes, count), row);
     }
+    return hashes;
+  }
 
-    const found = this.#wasm.findRepeats(this.#hashes, calls, table, pairs - 1);
-    const places = new Uint32Array(this.#floats.buffer, this.#hashes, found);
+  /** For each list of hashes, the places of those that are 0 or stand anywhere else too. The rest cannot be repeats. */
+  findSuspects(lists: Uint32Array[]): number[][] {
+    const calls = lists.reduce((sum, { length }) => sum + length, 0);
+    const slots = 2 ** Math.ceil(Math.log2(calls * 1.5 + 2));
+    const table = nextPage(this.#hashes + calls * 4);
+    this.#floats = this.#viewUpTo(table + slots * 4).fill(0, table / 8, table / 8 + slots / 2);
+    const places = new Uint32Array(this.#floats.buffer, this.#hashes, calls);
+    lists.reduce((at, hashes) => (places.set(hashes, at), at + hashes.length), 0);
+
+    const found = this.#wasm.findRepeats(this.#hashes, calls, table, slots - 1);
     let [next, before] = [0, 0];
-    return ranges.map(({ from, end }) => {
+    return lists.map(({ length }) => {
       const suspects: number[] = [];
-      for (; next < found && places[next]! < before + end - from; next++) suspects.push(from + places[next]! - before);
-      before += end - from;
+      for (; next < found && places[next]! < before + length; next++) suspects.push(places[next]! - before);
+      before += length;
       return suspects;
     });
   }

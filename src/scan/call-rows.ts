@@ -26,6 +26,14 @@ export function tagOf(model: number, isHeartbeat: boolean, conversation: number)
   return (conversation * MODELS_SPAN + model) * 2 + Number(isHeartbeat);
 }
 
+export function readTag(tag: number): { model: number; isHeartbeat: boolean; conversation: number } {
+  return {
+    model: Math.floor(tag / 2) % MODELS_SPAN,
+    isHeartbeat: tag % 2 === 1,
+    conversation: Math.floor(tag / 2 / MODELS_SPAN),
+  };
+}
+
 /** One row, unpacked. A single object is reused from row to row. */
 export class Call implements Usage {
   /** Of its entry, which is the clock that every filter and view goes by. */
@@ -55,7 +63,6 @@ export class Call implements Usage {
 
   read(rows: Float64Array, index: number): this {
     const at = index * CALL_WIDTH;
-    const tag = rows[at + COLUMNS.tag]!;
     this.time = rows[at + COLUMNS.time] || undefined;
     this.callTime = rows[at + COLUMNS.callTime] || undefined;
     this.input = rows[at + COLUMNS.input]!;
@@ -66,9 +73,11 @@ export class Call implements Usage {
     this.cost = rows[at + COLUMNS.cost] === UNSET ? undefined : rows[at + COLUMNS.cost];
     this.cacheWrite1h = rows[at + COLUMNS.cacheWrite1h]!;
     this.promptTokens = rows[at + COLUMNS.promptTokens] === UNSET ? undefined : rows[at + COLUMNS.promptTokens];
-    this.model = Math.floor(tag / 2) % MODELS_SPAN;
-    this.isHeartbeat = tag % 2 === 1;
-    this.conversation = Math.floor(tag / 2 / MODELS_SPAN);
+    ({
+      model: this.model,
+      isHeartbeat: this.isHeartbeat,
+      conversation: this.conversation,
+    } = readTag(rows[at + COLUMNS.tag]!));
     this.kind = rows[at + COLUMNS.kind]!;
     this.response = rows[at + COLUMNS.response]!;
     return this;
@@ -115,6 +124,10 @@ export class CallRows {
       time, input, output, cacheRead, cacheWrite, cost, tag, kind, callTime, responseOf(event), cacheWrite1h, promptTokens,
     ];
     this.reserve(1).set(row, this.count++ * CALL_WIDTH);
+  }
+
+  setResponse(row: number, response: number): void {
+    this.#rows[row * CALL_WIDTH + COLUMNS.response] = response;
   }
 
   /** A sum has come for the turn that began at this row, so its replies are not unmetered after all. */

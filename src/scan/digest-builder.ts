@@ -2,11 +2,11 @@ import { isDamage } from '../../transforms/diagnostics.js';
 import type { MessageEvent, TranscriptEvent, UsageEvent } from '../../transforms/events.js';
 import { readPrompt } from '../../transforms/formats/openclaw/prompt.js';
 import { contentText } from '../../transforms/rules/content.js';
-import { ownTimeOf, Repeats, type PromptKeys } from '../../transforms/rules/repeats.js';
+import { ownTimeOf, Repeats, responseOf, type PromptKeys } from '../../transforms/rules/repeats.js';
 import {
   headerStartsNewSession,
-  noteReply,
   isEntry,
+  noteReply,
   titleOf,
   titleOfPrompt,
   type ServedBy,
@@ -14,7 +14,9 @@ import {
 import { readTime } from '../../transforms/rules/time.js';
 import { coversTurn, isCall, isUnmetered, TOOL_SPEND } from '../../transforms/rules/usage.js';
 import { learnFrom } from '../../transforms/stages/extract-header.js';
+import { callMath } from './call-math.js';
 import { CallRows, KINDS, tagOf } from './call-rows.js';
+import { sumCalls } from './call-sums.js';
 import type { ConversationDigest, Digest, SessionDigest } from './digest.js';
 import { noteLinks } from './native-links.js';
 
@@ -42,6 +44,8 @@ export class DigestBuilder {
   readonly #sessions: SessionDigest[];
   readonly #models: ServedBy[] = [];
   readonly #modelIndexes = new Map<string, number>();
+  /** By its own time, the row of each decoded call that has no response id. */
+  readonly #unidentified = new Map<number | undefined, number>();
   #repeats: Repeats | undefined;
   #damage: Digest['damage'];
   #lastModelIndex = 0;
@@ -102,6 +106,7 @@ export class DigestBuilder {
     const isNew = (isSpoken || event.type === 'usage') && this.#isNew(event);
     const time = readTime(event.timestamp);
     this.noteEntries(time, time, Number(isSpoken && isNew));
+    if (isSpoken && event.role === 'assistant' && isCall(event.usage)) this.#noteResponse(event, isNew);
     if (!isNew) return;
     if (event.type === 'usage') this.#addSpend(event);
     else if (event.role === 'user') this.#addPrompt(session, event);
@@ -109,7 +114,11 @@ export class DigestBuilder {
   }
 
   finish(): Digest {
-    return { sessions: this.#sessions, models: this.#models, calls: this.calls.finish(), damage: this.#damage };
+    const [sessions, rows] = [this.#sessions, this.calls.finish()];
+    for (const [at, session] of sessions.entries()) {
+      session.sums = sumCalls({ rows, from: session.firstCall, end: sessions[at + 1]?.firstCall ?? this.calls.count });
+    }
+    return { sessions, models: this.#models, calls: rows, hashes: callMath().hashRows(rows), damage: this.#damage };
   }
 
   #freshProgress(): DigestProgress {
@@ -130,11 +139,13 @@ export class DigestBuilder {
       messages: 0,
       lastModel: undefined,
       firstCall: this.calls.count,
+      sums: [],
     };
     this.#sessions.push(session);
     this.progress = this.#freshProgress();
     this.unseenUntil = { prompt: 0, reply: 0 };
     this.#repeats = undefined;
+    this.#unidentified.clear();
     return session;
   }
 
@@ -152,6 +163,16 @@ export class DigestBuilder {
     const isNew = repeats.add(event);
     progress.lastPrompt = repeats.lastPrompt;
     return isNew;
+  }
+
+  /** A call stored with no response id takes that of its first copy to have one, as it does in `CallSet`. */
+  #noteResponse(reply: MessageEvent, isNew: boolean): void {
+    const [time, response] = [ownTimeOf(reply), responseOf(reply)];
+    if (isNew && response === 0) this.#unidentified.set(time, this.calls.count);
+    const row = isNew || response === 0 ? undefined : this.#unidentified.get(time);
+    if (row === undefined) return;
+    this.calls.setResponse(row, response);
+    this.#unidentified.delete(time);
   }
 
   #addPrompt({ conversations }: SessionDigest, prompt: MessageEvent): void {

@@ -1,8 +1,8 @@
 import { causeOf, isGone } from '../disk/errors.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
-import { scanSource, type Scan, type ScanJob } from './scan-source.js';
+import { scanSource, type ScanJob, type ScanResult } from './scan-source.js';
 
-export type Outcome = Scan | { failure: string; isGone: boolean };
+export type Outcome = ScanResult | { failure: string; isGone: boolean };
 
 /** Jobs that several threads take from. */
 export interface JobQueue {

@@ -6,6 +6,8 @@ import { readSource, readWhole } from '../sources/read-source.js';
 import { storedIdOf, type Cursor, type Source } from '../sources/source.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import type { Digest } from './digest.js';
+import { Extraction } from './extracts/extraction.js';
+import { EXTRACTS } from './extracts/registry.js';
 import { outlineReader } from './outline.js';
 import { Scanner, type ScannerState } from './scanner.js';
 
@@ -19,13 +21,19 @@ export interface Scan {
   resume?: { cursor: Cursor; state: ScannerState } | undefined;
 }
 
+/** With the extract's value for each session, if the job named one. */
+export type ScanResult = Scan & { extracted?: unknown[] | undefined };
+
 export interface ScanJob {
   source: Source;
   /** Exact for a file, which is read no further; otherwise a guess at the work. */
   size: number;
   /** Whether it may be appended to. */
   canGrow: boolean;
+  /** Where an earlier scan stopped, and its digest. */
   earlier?: Scan | undefined;
+  /** The name of an extract to run too. */
+  extract?: string | undefined;
 }
 
 /** A smaller source is scanned again for less than it costs to keep and check its cursor. */
@@ -34,7 +42,7 @@ const RESUMABLE_BYTES = MIB;
 /** Reading straight into the scanner's memory saves a copy, but only one scan at a time can. */
 let isWindowLent = false;
 
-export async function scanSource(job: ScanJob, databases: DatabasePool): Promise<Scan> {
+export async function scanSource(job: ScanJob, databases: DatabasePool): Promise<ScanResult> {
   if (isWindowLent) return scan(job, databases, undefined);
   isWindowLent = true;
   try {
@@ -49,29 +57,34 @@ async function scan(
   databases: DatabasePool,
   buffer: Buffer | undefined,
   decodesAll = false,
-): Promise<Scan> {
+): Promise<ScanResult> {
   const { source, size, canGrow, earlier } = job;
-  const again = (): Promise<Scan> => scan({ ...job, earlier: undefined }, databases, buffer, true);
+  const again = (): Promise<ScanResult> => scan({ ...job, earlier: undefined }, databases, buffer, true);
   const cursors = canGrow && size >= RESUMABLE_BYTES ? 'all' : undefined;
-  const resume = cursors && earlier?.resume;
+  const extract = job.extract === undefined ? undefined : await EXTRACTS[job.extract]!();
+  const resume = cursors && !extract ? earlier?.resume : undefined;
+  let extraction: Extraction | undefined;
   let scanner: Scanner | undefined;
   let cursor = resume?.cursor;
   for await (const step of readSource(source, { databases, from: cursor, cursors, limit: size, buffer })) {
-    if (step.isFromStart) scanner = new Scanner({ decodesAll });
+    if (step.isFromStart)
+      scanner = new Scanner({ decodesAll, extraction: (extraction = extract && new Extraction(extract)) });
+    extraction?.measure(step.input);
     (scanner ??= new Scanner({ earlier: earlier?.digest, state: resume?.state })).write(step.input);
     if (scanner.isInDoubt) return again();
     ({ cursor } = step);
   }
-  if (!scanner) return resume ? earlier! : { digest: new Scanner().finish() };
+  if (!scanner) return resume ? earlier! : { digest: new Scanner().finish(), extracted: extract && [] };
 
   const state = cursors && cursor && scanner.state();
   const digest = scanner.finish();
   if (scanner.isInDoubt) return again();
   const isBookkeeping = scanner.formats.some(({ hasBookkeeping }) => hasBookkeeping);
+  const extracted = extraction?.finish();
   if (digest.sessions.length === 0 && !isBookkeeping)
-    return { digest, foreign: await describeSource(source, databases) };
+    return { digest, extracted, foreign: await describeSource(source, databases) };
   const isEncoded = scanner.formats.some(({ storesPlainText }) => !storesPlainText) || undefined;
-  return { digest, isEncoded, resume: state && cursor && { cursor, state } };
+  return { digest, extracted, isEncoded, resume: state && cursor && { cursor, state } };
 }
 
 /** What a database holds as a session is never foreign, though it may be damaged. */

@@ -1,9 +1,12 @@
+import { defineStage } from '../../transforms/define-stage.js';
+import type { TranscriptEvent } from '../../transforms/events.js';
 import type { Format } from '../../transforms/formats/format.js';
 import type { Damage } from '../../transforms/input/to-utf8.js';
 import { createReader, type Reader, type ReaderHooks } from '../../transforms/reader.js';
 import type { ReaderState } from '../../transforms/state-schemas.js';
 import { DigestBuilder, type DigestProgress } from './digest-builder.js';
 import type { Digest } from './digest.js';
+import { Extraction } from './extracts/extraction.js';
 import { foldRows } from './fold.js';
 import { scanningByOutline } from './line-scanner.js';
 import { outlineReader } from './outline.js';
@@ -13,21 +16,39 @@ export interface ScannerState {
   progress: DigestProgress;
 }
 
+interface ScannerOptions {
+  /** A digest to carry on from, and the state that went with it. */
+  earlier?: Digest | undefined;
+  state?: ScannerState | undefined;
+  decodesAll?: boolean;
+  extraction?: Extraction | undefined;
+}
+
 /** The reader, with a short cut that digests ordinary lines without building their text. */
 export class Scanner {
   readonly #builder: DigestBuilder;
   readonly #reader: Reader;
 
-  /** Carries on from a digest and the state that went with it, if given them. */
-  constructor({ earlier, state, decodesAll }: { earlier?: Digest; state?: ScannerState; decodesAll?: boolean } = {}) {
+  constructor({ earlier, state, decodesAll, extraction }: ScannerOptions = {}) {
     const builder = (this.#builder = new DigestBuilder(earlier, state?.progress));
+    const add = (event: TranscriptEvent): void => builder.add(event);
+    if (extraction) {
+      // One pass makes both: an extract needs every line decoded anyway.
+      const digest = defineStage({
+        name: 'digest',
+        create: (emit) => ({ write: (event) => (add(event), emit(event)) }),
+      });
+      const stages = [digest, ...(extraction.extract.stages ?? [])];
+      this.#reader = createReader((event) => extraction.write(event), { lineNumbers: true, stages });
+      return;
+    }
     const shortCut: ReaderHooks['shortCut'] = (framer, decoder) =>
       scanningByOutline(framer, decoder, (outline) => {
         const reader = outlineReader(outline);
         return [reader.engine, { take: (row, lastRow, start) => foldRows(reader, builder, row, lastRow, start) }];
       });
     this.#reader = createReader(
-      (event) => builder.add(event),
+      add,
       {},
       { shortCut: decodesAll ? undefined : shortCut, decodeOnly: true },
       state?.reader,
@@ -47,7 +68,12 @@ export class Scanner {
   /** Undefined where a later scan could not carry on, or only from a state that holds a conversation's text. */
   state(): ScannerState | undefined {
     const isAtRest = this.#reader.isBetweenRecords && this.formats.every(({ outline }) => outline);
-    return isAtRest ? { reader: this.#reader.state(), progress: { ...this.#builder.progress } } : undefined;
+    return isAtRest
+      ? {
+          reader: { ...this.#reader.state(), session: undefined, stages: undefined },
+          progress: { ...this.#builder.progress },
+        }
+      : undefined;
   }
 
   write(input: Buffer | Damage): void {

@@ -3,12 +3,14 @@ import type { Span } from '../../transforms/redact/secrets.js';
 import { hashText } from '../../transforms/rules/hash.js';
 import { isSameSession, refOf, type SessionRef } from '../read/session-ref.js';
 import { cannotRead } from '../sources/problems.js';
-import { sourceName, storedIdOf, type Source } from '../sources/source.js';
+import { sourceName, type Source } from '../sources/source.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import { timeFilter, toolFilter } from '../store/filters.js';
 import { textCopiesOf, type Part } from '../store/sessions/copies.js';
 import type { StoredSession } from '../store/sessions/stored-session.js';
 import type { Entry } from './entries.js';
+import { requiredLiterals } from './literals.js';
+import { LookAhead } from './look-ahead.js';
 import type { SearchOptions } from './options.js';
 import type { Passage, Text } from './passages.js';
 import { compilePattern } from './pattern.js';
@@ -26,6 +28,8 @@ export interface Found extends Text, Pick<Passage, 'role' | 'tool'>, Pick<Entry,
 export class Finder {
   readonly pattern: RegExp;
   readonly #options: SearchOptions;
+  readonly #literals: string[] | undefined;
+  #lookAhead: LookAhead | undefined;
   readonly #prefilter: Prefilter | undefined;
   readonly #isInTime: (time: number | undefined) => boolean;
   readonly #isTool: (tool: string | undefined) => boolean;
@@ -37,22 +41,36 @@ export class Finder {
   constructor(query: string, options: SearchOptions) {
     this.pattern = compilePattern(query, options);
     this.#options = options;
-    this.#prefilter = options.regex ? undefined : Prefilter.of(query, this.pattern.ignoreCase);
+    this.#literals = options.regex ? requiredLiterals(query) : [query];
+    this.#prefilter = this.#literals && Prefilter.of(this.#literals, this.pattern.ignoreCase);
     this.#isInTime = timeFilter(options);
     this.#isTool = toolFilter(options.tool);
   }
 
+  /** Has other threads help with the sessions that are yet to be searched. */
+  lookAhead(sessions: StoredSession[]): void {
+    if (!this.#prefilter) return;
+    const parts = sessions.flatMap(({ copies }) => textCopiesOf(copies)).filter(canBeFiltered);
+    const sources = parts.map(({ transcript: { source, size } }) => ({ source, size }));
+    this.#lookAhead = new LookAhead(this.#literals!, this.pattern.ignoreCase, sources);
+  }
+
   /** The session's copies that are worth decoding. Most sessions of most searches have none. */
-  candidates({ copies }: StoredSession): Part[] {
-    return textCopiesOf(copies).filter(({ transcript: { source, size }, digest, isEncoded }) => {
+  async candidates({ copies }: StoredSession): Promise<Part[]> {
+    const parts: Part[] = [];
+    for (const part of textCopiesOf(copies)) {
+      const { source, size } = part.transcript;
       try {
-        if (storedIdOf(source) !== undefined || isEncoded || digest.sessions.length > 1) return true;
-        return this.#prefilter?.passesFile(source.path, size) ?? true;
+        const passes =
+          !this.#prefilter ||
+          !canBeFiltered(part) ||
+          (this.#lookAhead?.passes(source) ?? (await this.#prefilter.passesSource(source, size, this.#pool)));
+        if (passes) parts.push(part);
       } catch (error) {
         this.#fail(source, error);
-        return false;
       }
-    });
+    }
+    return parts;
   }
 
   async *find(parts: Part[]): AsyncGenerator<Found> {
@@ -63,6 +81,7 @@ export class Finder {
   }
 
   close(): void {
+    this.#lookAhead?.close();
     this.#pool.close();
   }
 
@@ -109,4 +128,8 @@ export class Finder {
     if (!this.#failed.has(source)) this.#options.onProblem?.(cannotRead(sourceName(source), error));
     this.#failed.add(source);
   }
+}
+
+function canBeFiltered({ isEncoded, digest }: Part): boolean {
+  return !isEncoded && digest.sessions.length === 1;
 }

@@ -1,7 +1,12 @@
 // Tells from stored bytes that a literal cannot be in them. It may pass bytes in vain, but never stops a match.
-import { encodingOf } from '../../transforms/input/to-utf8.js';
+import { NEWLINE } from '../../transforms/input/line-cutter.js';
+import { encodingOf, type Damage } from '../../transforms/input/to-utf8.js';
+import { MIB } from '../../transforms/limits.js';
 import { Engine, type Needle } from '../scan/engine.js';
 import { OpenFile } from '../sources/file/open-file.js';
+import { readWhole } from '../sources/read-source.js';
+import { storedIdOf, type Source } from '../sources/source.js';
+import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import { escapeRegex } from './pattern.js';
 
 /** JSON has short escapes for some of these, and U+FFFD stands for any invalid byte. The rest have only `\uXXXX`. */
@@ -16,51 +21,74 @@ const LAST_CASED = 0x1e9ff;
 /** In JSON that is stored in a string, the characters of an escape can be escaped in turn. */
 const ESCAPE_CHARACTERS = '\\u0123456789abcdefABCDEF';
 
+/** The only such characters: the Kelvin sign and the long s. Knowing them saves a look through all of Unicode. */
+const FOLDED_TO_ASCII: Record<string, string> = { '\u212a': 'k', '\u017f': 's' };
+
 const BACKSLASH = 0x5c;
 
 let characters: string | undefined;
 
-/** Looks for one piece of the literal: as it is, with a letter in another case, or with a character escaped. */
+/** More alternatives than this are not worth a pass each. */
+const MAX_PIECES = 8;
+
+interface Piece {
+  needle: Needle;
+  /** The other cases of its letters that the needle does not cover: `É` for `é`, and even `ſ` for `s`. */
+  otherCases: Buffer[];
+  codeUnits: Set<number>;
+}
+
+/** Looks for one piece of each literal: as it is, with a letter in another case, or with a character escaped. */
 export class Prefilter {
   /** Its own, since needles are never freed. */
   readonly #engine = new Engine();
-  readonly #piece: Needle;
-  /** The other cases of the piece's letters that the needle does not cover: `É` for `é`, and even `ſ` for `s`. */
-  readonly #otherCases: Buffer[];
-  readonly #codeUnits: Set<number>;
+  readonly #pieces: Piece[];
 
-  /** Undefined where no part of the literal is sure to be stored as it is. */
-  static of(literal: string, ignoresCase: boolean): Prefilter | undefined {
-    const piece = literal.split(SPELLED_OTHERWISE).reduce((best, next) => (next.length > best.length ? next : best));
-    return piece === '' ? undefined : new Prefilter(Array.from(piece).slice(0, MAX_PIECE), ignoresCase);
+  /** For text that holds any of the literals. Undefined where no part of one is sure to be stored as it is. */
+  static of(literals: string[], ignoresCase: boolean): Prefilter | undefined {
+    const pieces = literals.map((literal) =>
+      literal.split(SPELLED_OTHERWISE).reduce((best, next) => (next.length > best.length ? next : best)),
+    );
+    return pieces.includes('') || pieces.length > MAX_PIECES ? undefined : new Prefilter(pieces, ignoresCase);
   }
 
-  private constructor(piece: string[], ignoresCase: boolean) {
-    const others = ignoresCase ? otherCasesOf(piece) : [];
-    this.#piece = this.#engine.needle(piece.join(''));
-    this.#otherCases = others.map((other) => Buffer.from(other));
-    const spelling = [...piece, ...others, ...piece.flatMap(asciiCases), ESCAPE_CHARACTERS].join('');
-    this.#codeUnits = new Set(spelling.split('').map((unit) => unit.charCodeAt(0)));
+  private constructor(pieces: string[], ignoresCase: boolean) {
+    this.#pieces = pieces.map((text) => {
+      const piece = Array.from(text).slice(0, MAX_PIECE);
+      const others = ignoresCase ? otherCasesOf(piece) : [];
+      const spelling = [...piece, ...others, ...piece.flatMap(asciiCases), ESCAPE_CHARACTERS].join('');
+      return {
+        needle: this.#engine.needle(piece.join('')),
+        otherCases: others.map((other) => Buffer.from(other)),
+        codeUnits: new Set(spelling.split('').map((unit) => unit.charCodeAt(0))),
+      };
+    });
   }
 
-  /** Whether these bytes of UTF-8 may hold a match. */
+  /** Whether these bytes of UTF-8, no more than a small line's, may hold a match. */
   passes(bytes: Buffer): boolean {
     const engine = this.#engine;
     const start = engine.place(bytes);
     const end = start + bytes.length;
-    for (let at = start; (at = engine.find(this.#piece, at, end)) !== 0; at++) {
-      // The piece holds no backslash, so this is either an escape or reason enough.
-      if (engine.bytes[at] !== BACKSLASH) return true;
-      if (this.#codeUnits.has(Number.parseInt(engine.bytes.toString('latin1', at + 2, at + 6), 16))) return true;
-    }
-    return this.#otherCases.some((other) => bytes.includes(other));
+    return this.#pieces.some(({ needle, otherCases, codeUnits }) => {
+      for (let at = start; (at = engine.find(needle, at, end)) !== 0; at++) {
+        // The piece holds no backslash, so this is either an escape or reason enough.
+        if (engine.bytes[at] !== BACKSLASH) return true;
+        if (codeUnits.has(Number.parseInt(engine.bytes.toString('latin1', at + 2, at + 6), 16))) return true;
+      }
+      return otherCases.some((other) => bytes.includes(other));
+    });
   }
 
-  /**
-   * The same for a file that was listed with this size, and is read straight into the engine's memory. One that is not
-   * plain UTF-8 passes.
-   */
-  passesFile(path: string, size: number): boolean {
+  /** The same for a source that was listed with this size. For a file it answers at once. */
+  passesSource(source: Source, size: number, pool: DatabasePool): boolean | Promise<boolean> {
+    return storedIdOf(source) === undefined
+      ? this.#passesFile(source.path, size)
+      : this.#passesAny(readWhole(source, pool));
+  }
+
+  /** The file is read straight into the engine's memory. One that is not plain UTF-8 passes. */
+  #passesFile(path: string, size: number): boolean {
     const { window } = this.#engine;
     const file = new OpenFile(path);
     try {
@@ -74,11 +102,30 @@ export class Prefilter {
       file.close();
     }
   }
+
+  async #passesAny(inputs: AsyncIterable<Buffer | Damage>): Promise<boolean> {
+    let before: Buffer | undefined;
+    for await (const input of inputs) {
+      if (!Buffer.isBuffer(input)) continue;
+      if (before && this.passes(Buffer.concat([before, input.subarray(0, OVERLAP_BYTES)]))) return true;
+      for (let at = 0; at < input.length; at += MIB)
+        if (this.passes(input.subarray(at, at + MIB + OVERLAP_BYTES))) return true;
+      before =
+        input.at(-1) === NEWLINE
+          ? undefined
+          : Buffer.concat([before ?? input.subarray(0, 0), input.subarray(-OVERLAP_BYTES)]).subarray(-OVERLAP_BYTES);
+    }
+    return false;
+  }
 }
 
 /** Asks the engine that will do the matching, so that the two cannot disagree. */
 function otherCasesOf(piece: string[]): string[] {
   const letters = new Set(piece);
+  if (/^[ -~]*$/.test(piece.join('')))
+    return Object.keys(FOLDED_TO_ASCII).filter((other) =>
+      piece.some((letter) => letter.toLowerCase() === FOLDED_TO_ASCII[other]),
+    );
   const cased =
     (characters ??= allCharacters()).match(new RegExp([...letters].map(escapeRegex).join('|'), 'giu')) ?? [];
   const others = [...letters].flatMap((letter) => {

@@ -4,7 +4,7 @@ import { Redactor } from '../../transforms/redact/redactor.js';
 import { findSecrets } from '../../transforms/redact/secrets.js';
 import { isoTime } from '../../transforms/rules/time.js';
 import { sourceName } from '../sources/source.js';
-import { sessionFilter } from '../store/filters.js';
+import { sessionsPassing } from '../store/filters.js';
 import type { Session } from '../store/sessions/session.js';
 import type { StoredSession } from '../store/sessions/stored-session.js';
 import type { Snapshot } from '../store/store.js';
@@ -14,6 +14,8 @@ import { snippetOf } from './snippet.js';
 
 /** Files are skipped synchronously, so other callbacks get a turn after this many sessions. */
 const SESSIONS_PER_TURN = 64;
+/** A search that ends at its first hits should not pay for starting threads. */
+const SESSIONS_BEFORE_WORKERS = 8;
 
 /**
  * The hits of a query: newest session first, and in stored order within one. A passage that is stored several times is
@@ -28,8 +30,7 @@ export async function* searchSnapshot(
   if (unknown) throw new RangeError(`There is no role "${String(unknown)}". Use: ${SEARCH_ROLES.join(', ')}.`);
   const finder = new Finder(query, options);
   for (const problem of problems) options.onProblem?.(problem);
-  const passes = sessionFilter(options);
-  const sessions = all.filter(({ session }) => passes(session));
+  const sessions = sessionsPassing(all, options);
   const originals = new Originals(finder, sessions);
   const seen = new Set<number>();
   const { limit = Infinity } = options;
@@ -38,7 +39,8 @@ export async function* searchSnapshot(
       if (seen.size >= limit) return;
       if (at % SESSIONS_PER_TURN === 0) await setImmediate();
       options.signal?.throwIfAborted();
-      const parts = finder.candidates(stored);
+      if (at === SESSIONS_BEFORE_WORKERS) finder.lookAhead(sessions.slice(at));
+      const parts = await finder.candidates(stored);
       if (parts.length === 0) continue;
       for await (const found of finder.find(parts)) {
         if (seen.has(found.identity) || (await originals.isCopy(found, stored))) continue;
@@ -76,7 +78,7 @@ class Originals {
     let identities = this.#identities.get(stored);
     if (identities) return identities;
     this.#identities.set(stored, (identities = new Set()));
-    for await (const { identity } of this.#finder.find(this.#finder.candidates(stored))) identities.add(identity);
+    for await (const { identity } of this.#finder.find(await this.#finder.candidates(stored))) identities.add(identity);
     return identities;
   }
 }

@@ -3,6 +3,7 @@ import { listOf, type OneOrMany } from '../apps/roots.js';
 import { projectMatcher } from './project.js';
 import { splitName } from './sessions/lookup.js';
 import type { Session } from './sessions/session.js';
+import { StoredSession } from './sessions/stored-session.js';
 
 /** A filter that is given a list passes any of its values. */
 export interface Filters {
@@ -29,6 +30,17 @@ export function sessionFilter(filters: Filters): (session: Session) => boolean {
     isInScope(session) &&
     (since === undefined || Date.parse(session.updatedAt ?? '') >= since.getTime()) &&
     (until === undefined || Date.parse(session.createdAt ?? '') < until.getTime());
+}
+
+export function isFiltered(filters: Filters): boolean {
+  return hasScope(filters) || filters.since !== undefined || filters.until !== undefined;
+}
+
+/** With no filter, no session has to be described. */
+export function sessionsPassing(sessions: StoredSession[], filters: Filters): StoredSession[] {
+  if (!isFiltered(filters)) return sessions;
+  const passes = sessionFilter(filters);
+  return sessions.filter(({ session }) => passes(session));
 }
 
 export function hasScope({ project, agent, kind, channel, session }: Filters): boolean {

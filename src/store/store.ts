@@ -11,6 +11,7 @@ import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import { defaultCacheFolder } from './index/cache-folder.js';
 import { Cache, isCurrent } from './index/cache.js';
 import { tieNativeLogs } from './native/native-runs.js';
+import { refresh, type CachedTranscript } from './refresh.js';
 import { groupCopies } from './sessions/copies.js';
 import { sessionsOf, type Scanned, type StoredSession } from './sessions/stored-session.js';
 
@@ -19,6 +20,8 @@ export interface StoreOptions extends Location {
   cacheDir?: string | false | undefined;
   /** Called as transcripts are read, with bytes done and in all. */
   onProgress?: OnProgress | undefined;
+  /** @internal The process ends soon, so the index may stay open and be read in parts. */
+  isShortLived?: boolean | undefined;
 }
 
 export interface Snapshot {
@@ -29,10 +32,12 @@ export interface Snapshot {
   gaps: Gap[];
   /** The folders that were looked in. */
   searched: string[];
+  /** For `extractAll`. */
+  runExtract?: (transcripts: Transcript[], extract: string) => Promise<Outcome[]>;
 }
 
 export interface StoreListing {
-  transcripts: (Transcript & { cache: Cache })[];
+  transcripts: CachedTranscript[];
   folders: WatchedFolder[];
   problems: Problem[];
   gaps: Gap[];
@@ -56,11 +61,12 @@ export class Store {
     this.#only = only;
   }
 
-  read({ save = true } = {}): Promise<Snapshot> {
+  /** `extract` is one that will be asked for of every session, so that a new transcript is read only once. */
+  read({ save = true, extract }: { save?: boolean; extract?: string | undefined } = {}): Promise<Snapshot> {
     return this.#inTurn(async () => {
       for (let round = 0; ; round++) {
         const listing = await this.#list();
-        const { scanned, hasMoved } = await this.#scan(listing);
+        const { scanned, hasMoved } = await this.#scan(listing, extract);
         if (hasMoved && round < RELISTINGS) continue;
         const tied = await tieNativeLogs(groupCopies(scanned), listing, this.#options, {
           list: (roots) => this.#listOnce(roots, []),
@@ -68,7 +74,7 @@ export class Store {
         });
         if (save) this.#save();
         const sessions = sessionsOf(tied);
-        return { ...listing, sessions, problems: withoutSpareCopies(listing, sessions) };
+        return { ...listing, sessions, problems: withoutSpareCopies(listing, sessions), runExtract: this.#runExtract };
       }
     });
   }
@@ -93,6 +99,11 @@ export class Store {
       }
     });
   }
+
+  readonly #runExtract = (transcripts: Transcript[], extract: string): Promise<Outcome[]> =>
+    this.#inTurn(() =>
+      refresh(transcripts as CachedTranscript[], extract, this.#options.onProgress).finally(() => this.#save()),
+    );
 
   /** Reads share the caches, so they take turns. */
   #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
@@ -137,29 +148,15 @@ export class Store {
   }
 
   /** Adds what goes wrong to the listing's problems. */
-  async #scan({
-    transcripts,
-    problems,
-  }: Pick<StoreListing, 'transcripts' | 'problems'>): Promise<{ scanned: Scanned[]; hasMoved: boolean }> {
-    const known = transcripts.map(({ source, cache }) => cache.scan(sourceName(source)));
-    const stale = [...transcripts.keys()].filter((at) => !known[at] || !isCurrent(known[at], transcripts[at]!.stamp));
-    const jobs = stale.map((at) => {
-      const { source, size, role } = transcripts[at]!;
-      return { source, size, canGrow: role === 'live', earlier: known[at]?.value };
-    });
-    const outcomes: (Outcome | undefined)[] = known.map((scan) => scan?.value);
-    // The scanner is not even loaded where nothing has changed.
-    const fresh =
-      jobs.length > 0 ? await (await import('../scan/scan-all.js')).scanAll(jobs, this.#options.onProgress) : [];
-    for (const [job, outcome] of fresh.entries()) {
-      const { source, stamp, cache } = transcripts[stale[job]!]!;
-      outcomes[stale[job]!] = outcome;
-      if ('digest' in outcome) cache.setScan(sourceName(source), stamp, outcome);
-    }
-
+  async #scan(
+    { transcripts, problems }: Pick<StoreListing, 'transcripts' | 'problems'>,
+    extract?: string,
+  ): Promise<{ scanned: Scanned[]; hasMoved: boolean }> {
+    const outcomes = await refresh(transcripts, extract, this.#options.onProgress);
     const scanned: Scanned[] = [];
     let hasMoved = false;
-    for (const [at, transcript] of transcripts.entries()) {
+    for (let at = 0; at < transcripts.length; at++) {
+      const transcript = transcripts[at]!;
       const outcome = outcomes[at]!;
       const problem = problemOf(transcript, outcome);
       if (problem) problems.push(problem);
@@ -172,7 +169,11 @@ export class Store {
   #cacheOf(root: string): Cache {
     const { cacheDir = defaultCacheFolder() } = this.#options;
     let cache = this.#caches.get(root);
-    if (!cache) this.#caches.set(root, (cache = new Cache(root, cacheDir === false ? undefined : cacheDir)));
+    if (!cache)
+      this.#caches.set(
+        root,
+        (cache = new Cache(root, cacheDir === false ? undefined : cacheDir, this.#options.isShortLived)),
+      );
     return cache;
   }
 
@@ -190,7 +191,7 @@ function withoutSpareCopies({ transcripts, problems }: StoreListing, sessions: S
 }
 
 async function cwdsOf(
-  { source, stamp, cache }: StoreListing['transcripts'][number],
+  { source, stamp, cache }: CachedTranscript,
   databases: DatabasePool,
 ): Promise<(string | undefined)[]> {
   const name = sourceName(source);

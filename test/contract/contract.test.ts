@@ -159,10 +159,11 @@ test('an index of another format is never believed, though all else about it is 
   );
   const fields = fs.readFileSync(file, 'latin1').slice(0, 128).trim().split(' ');
   const body = Buffer.from(fs.readFileSync(file, 'latin1').slice(128).replaceAll('tomatoes', 'potatoes'), 'latin1');
+  const checked = body.subarray(0, Number(fields.at(-3)) + Number(fields.at(-2)));
   function forge(version) {
     const firstLine = `${fields
       .with(1, version)
-      .with(-2, `${crc32(body)}`)
+      .with(-1, `${crc32(checked)}`)
       .join(' ')
       .padEnd(127)}\n`;
     fs.writeFileSync(file, Buffer.concat([Buffer.from(firstLine), body]));

@@ -26,6 +26,7 @@ test('it describes itself and its sessions, newest first', async () => {
     updatedAt: at(4),
     durationMs: 4000,
     archived: false,
+    conversations: 1,
     messages: 3,
     usage: {
       calls: 2,
@@ -36,6 +37,7 @@ test('it describes itself and its sessions, newest first', async () => {
       totalTokens: 234,
       cost: 0.5,
       unpricedCalls: 0,
+      unmeteredCalls: 0,
     },
     primaryModel: 'acme-large',
     source: { kind: 'file', path: path.join(state, 'agents/main/sessions/abc.jsonl') },

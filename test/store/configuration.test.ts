@@ -101,7 +101,6 @@ test.each([
   ],
   ['a key beside an include', { 'openclaw.json': `{session: {$include: 's', store: '${STORE}'}}`, s: "{store: 'x'}" }],
   ['a variable', { 'openclaw.json': storeAt(VARIABLE), '.env': 'DATA=/wrong' }, { DATA: '~/d' }],
-  ['a variable in .env', { 'openclaw.json': storeAt(VARIABLE), '.env': 'A=1\nexport DATA="~/d"\n' }],
   [
     'a variable in the configuration',
     { 'openclaw.json': `{env: {vars: {DATA: '~/d'}}, session: {store: '${VARIABLE}'}}` },

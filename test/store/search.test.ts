@@ -91,7 +91,7 @@ test("masks a secret that a snippet's edge or the match cuts", async () => {
 });
 
 test('the prefilter stops bytes that cannot match', () => {
-  const prefilter = Prefilter.of('kale', true);
+  const prefilter = Prefilter.of(['kale'], true);
   expect(prefilter.passes(Buffer.from('{"text":"kal e \\u001b é"}'))).toBe(false);
   expect(prefilter.passes(Buffer.from('{"text":"\\u212Aale"}'))).toBe(true);
 });

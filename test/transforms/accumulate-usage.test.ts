@@ -14,6 +14,7 @@ test('the summary closes its session', async () => {
     totalTokens: 234,
     cost: 0.5,
     unpricedCalls: 0,
+    unmeteredCalls: 0,
   };
   expect((await parse(conversation())).at(-1)).toStrictEqual({
     type: 'summary',

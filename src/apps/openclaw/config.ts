@@ -1,7 +1,6 @@
 // Reads `session.store` from OpenClaw's configuration, through its includes and variables. Nothing else is kept.
-import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
-import { parseEnv } from 'node:util';
+import { readFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { asText, isObject, tryParse } from '../../../transforms/json-fields.js';
 import { causeOf } from '../../disk/errors.js';
 import { regularFile } from '../catalog.js';
@@ -23,14 +22,14 @@ export async function readStoreSetting(file: string, stateFolder: string): Promi
   const values = new Map<string, string>();
   for (const [, escape, name = ''] of store.matchAll(VARIABLE)) {
     if (escape) continue;
-    // OpenClaw's order. A gateway that runs as a service is also given its state folder.
+    // OpenClaw also reads `.env`, which holds credentials and so is never opened here. A gateway that runs as a service
+    // is given its state folder.
     const value =
       process.env[name] ||
-      fromEnvFile(join(stateFolder, '.env'), name) ||
       asText(await setting('env', 'vars', name)) ||
       asText(await setting('env', name)) ||
       (name === 'OPENCLAW_STATE_DIR' && stateFolder);
-    if (!value) throw new Error(`session.store uses \${${name}}, which is not set`);
+    if (!value) throw new Error(`session.store uses \${${name}}, which is not set. Export it`);
     values.set(name, value);
   }
   return (
@@ -67,10 +66,6 @@ async function valueAt(node: unknown, keys: string[], files: string[]): Promise<
 async function parseFile(file: string): Promise<unknown> {
   const text = readText(file);
   return tryParse(text.trim() || '{}') ?? (await import('json5')).default.parse(text);
-}
-
-function fromEnvFile(file: string, name: string): string | undefined {
-  return existsSync(file) ? (parseEnv(readText(file)) as NodeJS.Dict<string>)[name] : undefined;
 }
 
 function readText(file: string): string {

@@ -1,7 +1,7 @@
 // What OpenClaw's session index says of a session. `sessions.json` and the database hold the same objects.
+import { claudeSessionOf } from '../../../transforms/formats/openclaw/native-runs.js';
 import { asObject, asText, defined, type JsonObject } from '../../../transforms/json-fields.js';
 import { asAmount } from '../../../transforms/rules/usage.js';
-import { claudeSessionOf } from '../../../transforms/formats/openclaw/native-runs.js';
 import type { Role, SessionInfo } from '../app.js';
 import { readKey } from './session-key.js';
 

@@ -42,7 +42,7 @@ export const command = defineCommand({
 });
 
 async function checkAll(query: Query): Promise<CheckReport> {
-  const snapshot = await readQuietly(query);
+  const snapshot = await readQuietly(query, 'faults');
   const isMissing = snapshot.problems.every(({ source }) => snapshot.searched.includes(source) || !existsSync(source));
   if (snapshot.transcripts.length === 0 && isMissing) throw nothingFound(snapshot.searched);
   checkKinds(snapshot.sessions, query);
@@ -55,7 +55,7 @@ async function checkNamed(operands: string[], query: Query, values: FormatValues
   if (ids.length > 0 && store.sessions.length === 0) throw nothingFound(store.searched);
   const sessions = [...new Set(await Promise.all(ids.map((id) => pickSession(store.sessions, id, values))))];
   return reportCheck(
-    { ...NO_STORE, sessions, searched: store.searched },
+    { ...store, sessions, transcripts: [], problems: [], gaps: [] },
     {},
     operands.filter(isFileName).map(standaloneOf),
   );

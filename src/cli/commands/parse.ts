@@ -1,12 +1,12 @@
+import packageVersion from '#generated/version';
 import { EVENT_TYPES, type EventType, type TranscriptEvent } from '../../../transforms/events.js';
 import { causeOf, errorCode } from '../../disk/errors.js';
-import packageVersion from '#generated/version';
 import { readBatches } from '../../read/read-events.js';
 import { chooseMany, defineCommand, EXIT, helpRows, type Command } from '../command.js';
 import { COMMANDS } from '../commands.js';
 import { DamageCount } from '../damage.js';
-import { eventFlags, openEventOutput, type EventOutput } from '../event-output.js';
 import { isDerived, stagesFor } from '../derived-events.js';
+import { eventFlags, openEventOutput, type EventOutput } from '../event-output.js';
 import { streamFormat } from '../format.js';
 import { print, warn } from '../output.js';
 

@@ -7,6 +7,7 @@ import type { Transcript } from '../../apps/catalog.js';
 import { isGone } from '../../disk/errors.js';
 import { cannotRead, type Problem } from '../../sources/problems.js';
 import { sourceName } from '../../sources/source.js';
+import { Appends } from '../../sources/sqlite/appends.js';
 import { hasDatabaseName } from '../../sources/sqlite/database-file.js';
 import { DatabasePool } from '../../sources/sqlite/database-pool.js';
 import type { Change, Changes } from '../changes.js';
@@ -50,8 +51,9 @@ export class TailRun {
   /** What the stages gave for the last entry, and is yet to be taken. */
   readonly #pending: TranscriptEvent[];
   readonly #reported = new Set<string>();
-  /** The followed transcripts, by the path of their file or database. */
-  #byPath = new Map<string, Transcript[]>();
+  /** Each listed source's name, with its transcript if it is followed. */
+  #byName = new Map<string, Transcript | undefined>();
+  readonly #appends = new Appends();
   #hasStarted: boolean;
 
   constructor(target: Target, options: TailOptions) {
@@ -66,7 +68,7 @@ export class TailRun {
 
   /** Whether any transcript was found to follow. */
   get isFollowingAny(): boolean {
-    return this.#byPath.size > 0;
+    return [...this.#byName.values()].some(Boolean);
   }
 
   checkpoint(): Checkpoint {
@@ -94,7 +96,8 @@ export class TailRun {
     try {
       let change: Change | undefined = { paths: new Set(), needsListing: true };
       while (change && !signal?.aborted) {
-        const due = (change.needsListing ? undefined : this.#changed(change.paths)) ?? (await this.#list(changes));
+        const due =
+          (change.needsListing ? undefined : await this.#changed(change.paths)) ?? (await this.#list(changes));
         const hasMoved = yield* this.#read(due, 'deliver', signal);
         if (hasMoved) yield* this.#read(await this.#list(changes), 'deliver', signal);
         change = await changes?.next();
@@ -131,11 +134,8 @@ export class TailRun {
       .filter((transcript) => this.#target.selects(transcript) || this.#follower.knows(transcript))
       .sort((a, b) => a.time - b.time || Number(a.role === 'live') - Number(b.role === 'live'));
     this.#follower.keepOnly(transcripts);
-    this.#byPath = new Map();
-    for (const transcript of transcripts) {
-      const { path } = transcript.source;
-      if (this.#byPath.get(path)?.push(transcript) === undefined) this.#byPath.set(path, [transcript]);
-    }
+    this.#byName = new Map(listing.transcripts.map(({ source }) => [sourceName(source), undefined]));
+    for (const transcript of transcripts) this.#byName.set(sourceName(transcript.source), transcript);
     changes?.listed(
       listing.folders,
       listing.transcripts.map(({ source }) => source.path),
@@ -144,11 +144,26 @@ export class TailRun {
     return transcripts;
   }
 
-  /** The transcripts at these paths, without listing the rest. Undefined where only a listing can tell. */
-  #changed(paths: Set<string>): Transcript[] | undefined {
-    const followed = [...paths].flatMap((path) => this.#byPath.get(path) ?? []);
-    const isInDatabase = [...paths].some(hasDatabaseName);
-    return isInDatabase ? undefined : followed.map((transcript) => ({ ...transcript, stamp: undefined }));
+  /**
+   * The transcripts that have changed at these paths, without listing the rest. Undefined where only a listing can
+   * tell. In a database it sees only new rows, and leaves any other change to the next poll.
+   */
+  async #changed(paths: Set<string>): Promise<Transcript[] | undefined> {
+    const databases = new DatabasePool();
+    let names: string[] = [];
+    try {
+      for (const path of paths) {
+        const sessionIds = hasDatabaseName(path) ? await this.#appends.sessionsOf(path, databases) : null;
+        if (sessionIds === undefined) return undefined;
+        names = names.concat(sessionIds?.map((sessionId) => sourceName({ kind: 'rows', path, sessionId })) ?? path);
+      }
+    } finally {
+      databases.close();
+    }
+    if (!names.every((name) => this.#byName.has(name))) return undefined;
+    return names
+      .flatMap((name) => this.#byName.get(name) ?? [])
+      .map((transcript) => ({ ...transcript, stamp: undefined }));
   }
 
   /** Returns whether a source was gone, and so may have been renamed. */

@@ -1,4 +1,5 @@
-import type { ToolFailure, ToolReport, ToolRow } from '../../reports/tools/tools.js';
+import type { ToolFailure } from '../../reports/tools/failures.js';
+import type { ToolReport, ToolRow } from '../../reports/tools/tools.js';
 import { formatBytes, formatCount, formatDuration, formatShare, plural } from '../figures.js';
 import type { Sheet } from '../sheet.js';
 import type { ShortId } from '../short-id.js';

@@ -1,17 +1,15 @@
 import { DIAGNOSTIC_CODES, isDamage } from '../../../transforms/diagnostics.js';
-import type { SessionEvent } from '../../../transforms/events.js';
 import { toUtf8 } from '../../../transforms/input/to-utf8.js';
-import { sessionFinder } from '../../read/session-ref.js';
+import type { Fault } from '../../scan/extracts/faults.js';
 import { cannotRead, type Problem } from '../../sources/problems.js';
 import { readWhole } from '../../sources/read-source.js';
 import { sourceName, type Source } from '../../sources/source.js';
-import { DatabasePool } from '../../sources/sqlite/database-pool.js';
-import { sessionFilter, type Filters } from '../../store/filters.js';
-import { sourcesOf, type HeldSession } from '../../store/sessions/by-source.js';
+import { extractAll } from '../../store/extract.js';
+import { sessionsPassing, type Filters } from '../../store/filters.js';
+import { textCopiesOf } from '../../store/sessions/copies.js';
 import type { Snapshot } from '../../store/store.js';
 import { coverageOf, type Coverage } from '../query.js';
 import { finding, type Finding } from './findings.js';
-import { inspect } from './inspect.js';
 
 export interface CheckReport extends Coverage {
   /** By transcript, then by line. */
@@ -31,28 +29,47 @@ export async function reportCheck(
   filters: Filters,
   standalone: StandaloneInput[] = [],
 ): Promise<CheckReport> {
-  const passes = sessionFilter(filters);
-  const targets = new Map<StandaloneInput, HeldSession[]>(
-    sourcesOf(snapshot.sessions.filter(({ session }) => passes(session))),
-  );
+  const sessions = sessionsPassing(snapshot.sessions, filters);
+  const extracted = await extractAll<Fault[]>(snapshot, sessions, { name: 'faults' }, textCopiesOf);
+  const problems = [
+    ...snapshot.problems.filter(({ code }) => code === 'unreadable' || code === 'bad-index'),
+    ...extracted.problems,
+  ];
+
+  const bySource = new Map<Source, Finding[]>();
+  for (const { stored, values } of extracted.sessions) {
+    for (const { part, value } of values) {
+      const { source } = part.ref;
+      const own = value.map(([code, line, message]) => ({
+        ...finding(code, { file: sourceName(source), line }, message),
+        sessionId: stored.session.id,
+      }));
+      bySource.set(
+        source,
+        bySource
+          .get(source)
+          ?.concat(own)
+          .sort((a, b) => a.line! - b.line!) ?? own,
+      );
+    }
+  }
+  const found = [...bySource.values()];
+
   // A transcript with no session in it cannot be said to pass a filter or not.
   const foreign = new Set(snapshot.problems.filter(({ code }) => code === 'no-transcript').map(({ source }) => source));
-  for (const { source } of snapshot.transcripts) if (foreign.has(sourceName(source))) targets.set(source, []);
-  for (const input of standalone) targets.set(input, []);
-
-  const problems = snapshot.problems.filter(({ code }) => code === 'unreadable' || code === 'bad-index');
-  const found: Finding[][] = [];
-  const pool = new DatabasePool();
-  for (const [input, sessions] of targets) {
+  const sessionless =
+    foreign.size === 0
+      ? []
+      : snapshot.transcripts.map(({ source }) => source).filter((source) => foreign.has(sourceName(source)));
+  for (const input of [...sessionless, ...standalone]) {
     const file = 'kind' in input ? sourceName(input) : 'stdin';
     try {
-      const { findings, headers } = await inspect('kind' in input ? readWhole(input, pool) : toUtf8(input), file);
-      found.push(sessions.length > 0 ? ofSessions(findings, headers, sessions) : findings);
+      const faults = await (await import('./inspect.js')).inspect('kind' in input ? readWhole(input) : toUtf8(input));
+      found.push(faults.map(([code, line, message]) => finding(code, { file, line }, message)));
     } catch (error) {
       problems.push(cannotRead(file, error));
     }
   }
-  pool.close();
 
   const unread = problems.map(({ code, source, message }) =>
     finding(code === 'bad-index' ? code : 'unreadable', { file: source }, message),
@@ -61,17 +78,6 @@ export async function reportCheck(
   const errors = findings.filter(({ severity }) => severity === 'error').length;
   const coverage = coverageOf({ ...snapshot, problems: [...problems, ...found.flatMap(damageIn)] });
   return { findings, checked: found.length, errors, warnings: findings.length - errors, ...coverage };
-}
-
-/** The findings that lie in these sessions, each with its session's id. */
-function ofSessions(findings: Finding[], headers: SessionEvent[], held: HeldSession[]): Finding[] {
-  const findSession = sessionFinder(held);
-  let current = held.find(({ ref }) => ref.isFirst);
-  let next = 0;
-  return findings.flatMap((one) => {
-    while ((headers[next]?.line ?? Infinity) <= one.line!) current = findSession(headers[next++]!);
-    return current ? { ...one, sessionId: current.session.id } : [];
-  });
 }
 
 function damageIn(findings: Finding[]): Problem[] {

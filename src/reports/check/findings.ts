@@ -1,15 +1,7 @@
 // What `check` can find, and what each thing means to the transcript's owner.
-import type { DiagnosticCode } from '../../../transforms/diagnostics.js';
+import type { FaultCode } from '../../scan/extracts/faults.js';
 
-export type FindingCode =
-  | DiagnosticCode
-  | 'unreadable'
-  | 'bad-index'
-  | 'missing-header'
-  | 'missing-parent'
-  | 'orphan-result'
-  | 'unanswered-call'
-  | 'oversized-line';
+export type FindingCode = FaultCode | 'unreadable' | 'bad-index';
 
 export interface Finding {
   code: FindingCode;

@@ -1,71 +1,59 @@
 // Every tool call of a store, once, with what became of it.
-import type { MessageEvent, ToolResultEvent, ToolUseBlock } from '../../../transforms/events.js';
-import { contentText } from '../../../transforms/rules/content.js';
-import { hashText } from '../../../transforms/rules/hash.js';
-import { readTime } from '../../../transforms/rules/time.js';
-import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
-import { readBatches } from '../../read/read-events.js';
-import { sessionFinder } from '../../read/session-ref.js';
-import { cannotRead, type Problem } from '../../sources/problems.js';
-import { sourceName, type Source } from '../../sources/source.js';
-import { DatabasePool } from '../../sources/sqlite/database-pool.js';
-import { sourcesOf, type HeldSession } from '../../store/sessions/by-source.js';
-import type { Session } from '../../store/sessions/session.js';
-import type { StoredSession } from '../../store/sessions/stored-session.js';
+import { callMath } from '../../scan/call-math.js';
+import { OUTCOMES, TOOL_COLUMNS, TOOL_WIDTH, type ToolCallRows } from '../../scan/extracts/tool-call-rows.js';
+import type { Problem } from '../../sources/problems.js';
+import type { Source } from '../../sources/source.js';
+import { extractAll } from '../../store/extract.js';
+import { textCopiesOf } from '../../store/sessions/copies.js';
+import { StoredSession } from '../../store/sessions/stored-session.js';
+import type { Snapshot } from '../../store/store.js';
 
-export interface ToolCall<Failure> {
-  tool: string;
-  time: number | undefined;
-  /** The session that had it first. */
-  session: Session;
-  /** Undefined for a call that no copy has a result for. */
-  outcome?: { isError: boolean; durationMs: number | undefined; outputBytes: number; failure: Failure | undefined };
+/** The calls that one part of a session was the first to have. A repeat's outcome is `REPEAT`. */
+export interface PartCalls extends ToolCallRows {
+  stored: StoredSession;
+  /** For a row whose result only a later copy holds, that copy's source. */
+  sourceOf: (row: number) => Source;
 }
 
-/** Gives what is worth keeping of a failed call. The rest of its text is let go. */
-export type DescribeFailure<Failure> = (call: ToolUseBlock, result: ToolResultEvent, source: Source) => Failure;
+export const REPEAT = -1;
 
-export async function readToolCalls<Failure>(
+export async function readToolCalls(
+  snapshot: Snapshot,
   sessions: StoredSession[],
-  describe: DescribeFailure<Failure> | undefined,
-): Promise<{ calls: ToolCall<Failure>[]; problems: Problem[] }> {
-  const calls: ToolCall<Failure>[] = [];
-  const byIdentity = new Map<number | undefined, ToolCall<Failure>>();
-  const problems: Problem[] = [];
-  const pool = new DatabasePool();
+): Promise<{ parts: PartCalls[]; problems: Problem[] }> {
+  const extracted = await extractAll<ToolCallRows>(snapshot, sessions, { name: 'tool-calls' }, textCopiesOf);
+  const found = extracted.sessions.flatMap(({ stored, values }) =>
+    values.map(({ part, value }) => ({ stored, part, value })),
+  );
+  const suspects = callMath().findSuspects(found.map(({ value }) => identitiesOf(value.numbers)));
+  const originals = new Map<number, { numbers: Float64Array; row: number; elsewhere: Map<number, Source> }>();
 
-  function callOf(message: MessageEvent, block: ToolUseBlock, index: number, session: Session): ToolCall<Failure> {
-    const ownTime = readTime(message.messageTimestamp ?? message.timestamp);
-    const identity = ownTime && hashText(JSON.stringify([ownTime, index, block.id, block.name, block.input]));
-    let call = byIdentity.get(identity);
-    if (call) return call;
-    calls.push((call = { tool: block.name, time: readTime(message.timestamp), session }));
-    if (identity !== undefined) byIdentity.set(identity, call);
-    return call;
-  }
-
-  async function read(source: Source, held: HeldSession[]): Promise<void> {
-    const findSession = sessionFinder(held);
-    const pairing = new ToolPairing<{ block: ToolUseBlock; call: ToolCall<Failure> }>();
-    for await (const batch of readBatches(source, { lineNumbers: true }, {}, pool)) {
-      for (const event of batch) {
-        const session = findSession(event)?.session;
-        if (!session) continue;
-        const paired = pairing.follow(event, (block, message, at) => ({
-          block,
-          call: callOf(message, block, at, session),
-        }));
-        if (event.type !== 'tool_result' || !paired || paired.call.outcome) continue;
-        const { isError, durationMs, blocks } = event;
-        const failure = isError ? describe?.(paired.block, event, source) : undefined;
-        paired.call.outcome = { isError, durationMs, outputBytes: Buffer.byteLength(contentText(blocks)), failure };
+  const parts = found.map(({ stored, part, value }, at): PartCalls => {
+    // A copy, since the index keeps the extract's own.
+    const numbers = suspects[at]!.length > 0 ? value.numbers.slice() : value.numbers;
+    const elsewhere = new Map<number, Source>();
+    for (const row of suspects[at]!) {
+      const start = row * TOOL_WIDTH;
+      const identity = numbers[start + TOOL_COLUMNS.identity]!;
+      const original = originals.get(identity);
+      if (!original) {
+        if (identity !== 0) originals.set(identity, { numbers, row, elsewhere });
+        continue;
       }
+      const outcome = original.row * TOOL_WIDTH + TOOL_COLUMNS.outcome;
+      if (original.numbers[outcome] === OUTCOMES.unanswered) {
+        original.numbers.set(numbers.subarray(start + TOOL_COLUMNS.outcome, start + TOOL_WIDTH), outcome);
+        original.elsewhere.set(original.row, part.ref.source);
+      }
+      numbers[start + TOOL_COLUMNS.outcome] = REPEAT;
     }
-  }
+    return { stored, tools: value.tools, numbers, sourceOf: (row) => elsewhere.get(row) ?? part.ref.source };
+  });
+  return { parts, problems: extracted.problems };
+}
 
-  for (const [source, held] of sourcesOf(sessions)) {
-    await read(source, held).catch((error: unknown) => problems.push(cannotRead(sourceName(source), error)));
-  }
-  pool.close();
-  return { calls, problems };
+function identitiesOf(numbers: Float64Array): Uint32Array {
+  const hashes = new Uint32Array(numbers.length / TOOL_WIDTH);
+  for (let row = 0; row < hashes.length; row++) hashes[row] = numbers[row * TOOL_WIDTH + TOOL_COLUMNS.identity]!;
+  return hashes;
 }

@@ -1,14 +1,10 @@
-import type { ToolResultEvent, ToolUseBlock } from '../../../transforms/events.js';
-import { asObject, asText, defined } from '../../../transforms/json-fields.js';
-import { contentText } from '../../../transforms/rules/content.js';
-import { isoTime } from '../../../transforms/rules/time.js';
 import type { OneOrMany } from '../../apps/roots.js';
-import { sourceName, type Source } from '../../sources/source.js';
-import { scopeFilter, sessionFilter, timeFilter, toolFilter, type Filters } from '../../store/filters.js';
+import { OUTCOMES, TOOL_COLUMNS, TOOL_WIDTH } from '../../scan/extracts/tool-call-rows.js';
+import { hasScope, scopeFilter, sessionsPassing, timeFilter, toolFilter, type Filters } from '../../store/filters.js';
 import type { Snapshot } from '../../store/store.js';
 import { coverageOf, type Coverage } from '../query.js';
-import { readToolCalls, type ToolCall } from './tool-calls.js';
-import { describeInput } from './tool-input.js';
+import type { FailedCall, Mask, ToolFailure } from './failures.js';
+import { readToolCalls, REPEAT, type PartCalls } from './tool-calls.js';
 
 export interface ToolOptions extends Filters {
   /** Only these tools. */
@@ -38,20 +34,6 @@ export interface ToolRow extends ToolFigures {
   tool: string;
 }
 
-export interface ToolFailure {
-  tool: string;
-  sessionId: string;
-  title?: string | undefined;
-  timestamp?: string | undefined;
-  /** The call's main argument. */
-  input: string;
-  /** What the tool said; its start and its end, if it said much. */
-  message: string;
-  exitCode?: number | undefined;
-  file: string;
-  line: number;
-}
-
 export interface ToolReport extends Coverage {
   /** Most called first. */
   tools: ToolRow[];
@@ -60,86 +42,105 @@ export interface ToolReport extends Coverage {
   errors?: ToolFailure[];
 }
 
-/** Applied to a failure's text before that is shortened, since a piece of a secret may not look like one. */
-export type Mask = <Value>(value: Value) => Value;
-
-type Failure = Pick<ToolFailure, 'input' | 'message' | 'exitCode' | 'file' | 'line'>;
-
-const EXCERPT_LENGTH = 400;
+/** What a tool's calls came to, before it is summed up. */
+interface Tally {
+  calls: number;
+  failed: number;
+  durations: number[];
+  sizes: number[];
+}
 
 export async function reportTools(
   snapshot: Snapshot,
   options: ToolOptions,
   mask: Mask = (value) => value,
 ): Promise<ToolReport> {
-  const { since, until, tool, errors, limit } = options;
+  const { since, until, errors, limit } = options;
   // Copies are merged before the other filters apply, as they are for model calls.
-  const overlaps = sessionFilter({ since, until });
-  const read = await readToolCalls(
-    snapshot.sessions.filter(({ session }) => overlaps(session)),
-    errors ? (call, result, source) => describeFailure(call, result, source, mask) : undefined,
-  );
-  const [isInScope, isInTime, isTool] = [scopeFilter(options), timeFilter(options), toolFilter(tool)];
-  const calls = read.calls.filter((call) => isInTime(call.time) && isTool(call.tool) && isInScope(call.session));
-  const byTool = new Map<string, ToolCall<Failure>[]>();
-  for (const call of calls) if (!byTool.get(call.tool)?.push(call)) byTool.set(call.tool, [call]);
+  const { parts, problems } = await readToolCalls(snapshot, sessionsPassing(snapshot.sessions, { since, until }));
+  const [isScoped, isInScope, isTool] = [hasScope(options), scopeFilter(options), toolFilter(options.tool)];
+  const isInTime = since || until ? timeFilter(options) : undefined;
+  const tallies = new Map<string, Tally>();
+  const failed: FailedCall[] = [];
+
+  for (const part of parts) {
+    if (isScoped && !isInScope(part.stored.session)) continue;
+    const own = part.tools.map((tool) => {
+      if (isTool(tool) && !tallies.has(tool)) tallies.set(tool, { calls: 0, failed: 0, durations: [], sizes: [] });
+      return tallies.get(tool);
+    });
+    addCalls(part, own, isInTime, failed);
+  }
+
+  const used = [...tallies].filter(([, { calls }]) => calls > 0);
+  const newestFirst = errors ? failed.sort((a, b) => (b.time ?? 0) - (a.time ?? 0)).slice(0, limit) : undefined;
+  const failures = newestFirst && (await (await import('./failures.js')).readFailures(newestFirst, mask, problems));
   return {
-    tools: [...byTool]
-      .map(([name, own]) => ({ tool: name, ...figuresOf(own) }))
+    tools: used
+      .map(([tool, tally]) => ({ tool, ...figuresOf([tally]) }))
       .sort((a, b) => b.calls - a.calls || (a.tool < b.tool ? -1 : 1)),
-    totals: figuresOf(calls),
-    ...(errors && { errors: failuresOf(calls).slice(0, limit) }),
-    ...coverageOf({ ...snapshot, problems: [...snapshot.problems, ...read.problems] }),
+    totals: figuresOf(used.map(([, tally]) => tally)),
+    ...(failures && { errors: failures }),
+    ...coverageOf({ ...snapshot, problems: [...snapshot.problems, ...problems] }),
   };
 }
 
-function figuresOf(calls: ToolCall<Failure>[]): ToolFigures {
-  const outcomes = calls.flatMap(({ outcome }) => outcome ?? []);
-  const failed = outcomes.filter(({ isError }) => isError).length;
-  const durations = Float64Array.from(outcomes.flatMap(({ durationMs }) => durationMs ?? [])).sort();
-  const sizes = Float64Array.from(outcomes, ({ outputBytes }) => outputBytes).sort();
+/** `tallies` has one for each of the part's tools that is wanted. */
+function addCalls(
+  { numbers, tools, stored, sourceOf }: PartCalls,
+  tallies: (Tally | undefined)[],
+  isInTime: ((time: number | undefined) => boolean) | undefined,
+  failed: FailedCall[],
+): void {
+  const {
+    time: TIME,
+    tool: TOOL,
+    outcome: OUTCOME,
+    durationMs: DURATION,
+    outputBytes: BYTES,
+    line: LINE,
+  } = TOOL_COLUMNS;
+  for (let at = 0; at < numbers.length; at += TOOL_WIDTH) {
+    const outcome = numbers[at + OUTCOME]!;
+    const tally = tallies[numbers[at + TOOL]!];
+    if (!tally || outcome === REPEAT || (isInTime && !isInTime(numbers[at + TIME] || undefined))) continue;
+    tally.calls++;
+    if (outcome === OUTCOMES.unanswered) continue;
+    tally.sizes.push(numbers[at + BYTES]!);
+    if (numbers[at + DURATION]! >= 0) tally.durations.push(numbers[at + DURATION]!);
+    if (outcome !== OUTCOMES.failed) continue;
+    tally.failed++;
+    const [tool, time] = [tools[numbers[at + TOOL]!]!, numbers[at + TIME] || undefined];
+    failed.push({ tool, time, stored, source: sourceOf(at / TOOL_WIDTH), line: numbers[at + LINE]! });
+  }
+}
+
+function figuresOf(tallies: Tally[]): ToolFigures {
+  const calls = tallies.reduce((sum, tally) => sum + tally.calls, 0);
+  const failed = tallies.reduce((sum, tally) => sum + tally.failed, 0);
+  const durations = sorted(tallies.map((tally) => tally.durations));
+  const sizes = sorted(tallies.map((tally) => tally.sizes));
+  let outputBytes = 0;
+  for (let at = 0; at < sizes.length; at++) outputBytes += sizes[at]!;
   return {
-    calls: calls.length,
+    calls,
     failed,
-    failureRate: failed && failed / calls.length,
-    unanswered: calls.length - outcomes.length,
+    failureRate: failed && failed / calls,
+    unanswered: calls - sizes.length,
     p50DurationMs: percentile(durations, 50),
     p95DurationMs: percentile(durations, 95),
-    outputBytes: sizes.reduce((sum, size) => sum + size, 0),
+    outputBytes,
     p50OutputBytes: percentile(sizes, 50),
     p95OutputBytes: percentile(sizes, 95),
   };
 }
 
-function percentile(sorted: Float64Array, rank: number): number | null {
-  return sorted[Math.ceil((sorted.length * rank) / 100) - 1] ?? null;
+function sorted(lists: number[][]): Float64Array {
+  const all = new Float64Array(lists.reduce((sum, { length }) => sum + length, 0));
+  lists.reduce((at, list) => (all.set(list, at), at + list.length), 0);
+  return all.sort();
 }
 
-function failuresOf(calls: ToolCall<Failure>[]): ToolFailure[] {
-  return calls
-    .filter(({ outcome }) => outcome?.failure)
-    .sort((a, b) => (b.time ?? 0) - (a.time ?? 0))
-    .map(({ tool, session: { id, title }, time, outcome }) =>
-      defined({ tool, sessionId: id, title, timestamp: isoTime(time), ...outcome!.failure! }),
-    );
-}
-
-function describeFailure(call: ToolUseBlock, result: ToolResultEvent, source: Source, mask: Mask): Failure {
-  const { error, status, exitCode } = asObject(result.details) ?? {};
-  return {
-    input: excerpt(describeInput(mask(call.input))),
-    message: excerpt(mask(asText(error) ?? asText(contentText(result.blocks).trim()) ?? asText(status) ?? '')),
-    exitCode: typeof exitCode === 'number' ? exitCode : undefined,
-    file: sourceName(source),
-    line: result.line!,
-  };
-}
-
-/** A command says why it failed at its end, and other tools at the start. */
-function excerpt(text: string): string {
-  if (text.length <= EXCERPT_LENGTH) return text;
-  const start = text.slice(0, EXCERPT_LENGTH / 2).replace(/\p{Surrogate}$/u, '');
-  const end = text.slice(-EXCERPT_LENGTH / 2).replace(/^\p{Surrogate}/u, '');
-  // Joining copies the pieces, which would otherwise keep the whole text alive.
-  return [start, end].join(' … ');
+function percentile(ascending: Float64Array, rank: number): number | null {
+  return ascending[Math.ceil((ascending.length * rank) / 100) - 1] ?? null;
 }

@@ -51,25 +51,28 @@ export function hashCalls(start: usize, end: usize, hashes: usize): void {
 }
 
 /**
- * Replaces the hashes with the places of those that are 0 or may occur twice, and returns how many there are. The
- * table is two Bloom filters in `mask + 1` pairs of zeroed words: a hash that the first has goes into the second.
+ * Replaces the hashes with the places of those that are 0 or occur twice, and returns how many there are. The table is
+ * `mask + 1` zeroed words, open-addressed. A hash is kept without its lowest bit, which marks one that was seen twice.
  */
 export function findRepeats(hashes: usize, count: u32, table: usize, mask: u32): u32 {
   for (let place: u32 = 0; place < count; place++) {
-    const hash = load<u32>(hashes + place * 4);
-    const pair = table + (hash & mask) * 8;
-    const word = (load<u32>(pair) & bitsOf(hash)) === bitsOf(hash) ? pair + 4 : pair;
-    store<u32>(word, load<u32>(word) | bitsOf(hash));
+    const hash = load<u32>(hashes + place * 4) & ~1;
+    const slot = slotOf(hash, table, mask);
+    store<u32>(slot, hash | u32(load<u32>(slot) !== 0));
   }
   let found: u32 = 0;
   for (let place: u32 = 0; place < count; place++) {
-    const hash = load<u32>(hashes + place * 4);
-    const isInSecond = (load<u32>(table + (hash & mask) * 8, 4) & bitsOf(hash)) === bitsOf(hash);
-    if (hash === 0 || isInSecond) store<u32>(hashes + found++ * 4, place);
+    const hash = load<u32>(hashes + place * 4) & ~1;
+    if (hash === 0 || load<u32>(slotOf(hash, table, mask)) & 1) store<u32>(hashes + found++ * 4, place);
   }
   return found;
 }
 
-function bitsOf(hash: u32): u32 {
-  return (1 << (hash >> 27)) | (1 << (hash >> 22)) | (1 << (hash >> 17));
+function slotOf(hash: u32, table: usize, mask: u32): usize {
+  let index = (hash >> 1) & mask;
+  while (true) {
+    const held = load<u32>(table + index * 4) & ~1;
+    if (held === 0 || held === hash) return table + index * 4;
+    index = (index + 1) & mask;
+  }
 }

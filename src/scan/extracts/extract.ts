@@ -10,6 +10,16 @@ export interface Extract<Value = unknown> {
   name: string;
   /** More stages for its events to go through first. */
   stages?: StageLike[] | undefined;
-  /** For one session of one source. It gets every event, with its `line`, up to and including the summary. */
-  create(): { write(event: TranscriptEvent): void; finish(): Value };
+  /**
+   * For one session of one source. It gets every event, with its `line`. The value is plain JSON, but for a field
+   * named `numbers`, which may be a Float64Array.
+   */
+  create(): Reducer<Value>;
+}
+
+export interface Reducer<Value> {
+  write(event: TranscriptEvent): void;
+  /** Is told of each line that is unusually long. */
+  longLine?(line: number, bytes: number): void;
+  finish(): Value;
 }

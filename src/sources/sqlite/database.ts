@@ -28,10 +28,18 @@ export class Database {
     return columns.map((column) => (this.has(table, column) ? column : `NULL AS ${column}`)).join();
   }
 
-  /** No rows where the table or its first column is missing. */
+  /** No rows where the table or its first column is missing. Any other column that is missing is left out. */
   select(table: string, required: string, ...optional: string[]): JsonObject[] {
     if (!this.has(table, required)) return [];
-    return this.sql.all(`SELECT ${this.pick(table, required, ...optional)} FROM ${table}`);
+    // As one row, since fetching a row costs the drivers far more than parsing it as JSON.
+    const columns = [required, ...optional].filter((column) => this.has(table, column));
+    const fields = columns.map(
+      (column) => `'${column}', iif(typeof(${column}) = 'blob', CAST(${column} AS TEXT), ${column})`,
+    );
+    const [{ rows } = {}] = this.sql.all(
+      `SELECT json_group_array(json_object(${fields.join()})) AS rows FROM ${table}`,
+    );
+    return JSON.parse(String(rows)) as JsonObject[];
   }
 
   close(): void {

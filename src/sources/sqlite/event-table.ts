@@ -29,25 +29,52 @@ export interface Page {
 
 export class EventTable {
   readonly #database: Database;
-  /** SQL for a row's event as it is stored, and for its size. */
+  /** SQL for a row's event as it is stored, for its bytes, and for their number. */
+  readonly #stored: string;
   readonly #bytes: string;
   readonly #size: string;
 
   constructor(database: Database) {
     this.#database = database;
     const columns = ['event_json', 'event_zstd'].filter((column) => database.has(EVENTS, column));
-    this.#bytes = `CAST(coalesce(${[...columns, 'NULL', 'NULL'].join()}) AS BLOB)`;
+    this.#stored = `coalesce(${[...columns, 'NULL', 'NULL'].join()})`;
+    this.#bytes = `CAST(${this.#stored} AS BLOB)`;
     this.#size = `coalesce(${[...columns.map((column) => `octet_length(${column})`), 'NULL', 'NULL'].join()})`;
   }
 
-  /** For each session, the cursor at its last row. */
+  /** For each session, the cursor at its last row. Its `count` is a guess, since counting would visit every row. */
   ends(): Map<string, RowCursor> {
-    const sessions = this.#database.sql.all(
-      `SELECT session_id, count, seq, ${this.#generationOf('e.session_id')} AS generation,
-         ${this.#markOf('e.session_id', 'e.seq')} AS mark
-       FROM (SELECT session_id, count(*) AS count, max(seq) AS seq FROM ${EVENTS} GROUP BY session_id) e`,
+    // From one session to the next by the index, and in one row, since fetching a row costs the drivers so much.
+    const [{ ends } = {}] = this.#database.sql.all(
+      `WITH RECURSIVE ids(id) AS (SELECT min(session_id) FROM ${EVENTS}
+         UNION ALL SELECT (SELECT min(session_id) FROM ${EVENTS} WHERE session_id > id) FROM ids WHERE id IS NOT NULL),
+       lasts AS MATERIALIZED (SELECT id, (SELECT max(seq) FROM ${EVENTS} WHERE session_id = id) AS last FROM ids)
+       SELECT json_group_array(json_array(id, last, ${this.#generationOf('id')}, ${this.#markOf('id', 'last')})) AS ends
+       FROM lasts WHERE id IS NOT NULL`,
     );
-    return new Map(sessions.map((row) => [String(row.session_id), cursorOf(row, Number(row.seq), Number(row.count))]));
+    const rows = JSON.parse(String(ends)) as [string, number, unknown, unknown][];
+    return new Map(
+      rows.map(([id, seq, generation, mark]) => [String(id), cursorOf({ generation, mark }, seq, seq + 1)]),
+    );
+  }
+
+  /**
+   * The sessions that have gained rows since the table ended at `from`, and where it ends now. No sessions where that
+   * cannot be told, because rows have gone since.
+   */
+  appendedSince(from: string | undefined): { end: string; sessionIds: string[] | undefined } {
+    const rowAt = (rowid: string): string =>
+      `(SELECT json_array(rowid, ${this.#markOf('e.session_id', 'e.seq')}) FROM ${EVENTS} e WHERE rowid = ${rowid})`;
+    const [rowid = Number.MAX_SAFE_INTEGER] = JSON.parse(from ?? '[]') as number[];
+    const [{ before, end, ids } = {}] = this.#database.sql.all(
+      `SELECT ${rowAt('?1')} AS before, ${rowAt(`(SELECT max(rowid) FROM ${EVENTS})`)} AS "end",
+         (SELECT json_group_array(DISTINCT session_id) FROM ${EVENTS} NOT INDEXED WHERE rowid > ?1) AS ids`,
+      rowid,
+    );
+    return {
+      end: asText(end) ?? '[]',
+      sessionIds: before === from ? (JSON.parse(String(ids)) as string[]) : undefined,
+    };
   }
 
   /** Whether the rows up to the cursor are known to be those that it was made from. `page` checks the last of them. */
@@ -58,14 +85,15 @@ export class EventTable {
 
   /** The rows after the cursor, as of one moment. Undefined if the cursor no longer stands. */
   page(sessionId: string, from: RowCursor | undefined): Page | undefined {
+    const following = 'session_id = ?1 AND seq > ?2';
     // One row for the whole page: fetching a row costs the drivers more than scanning it costs us.
     const [page = {}] = this.#database.sql.all(
       `SELECT *, ${this.#generationOf('?1')} AS generation, ${this.#markOf('?1', '?2')} AS before,
          ${this.#markOf('?1', 'page.last')} AS mark
-       FROM (SELECT CAST(group_concat(bytes, '') AS BLOB) AS bytes, json_group_array(seq) AS seqs,
-           json_group_array(size) AS sizes, max(seq) AS last
-         FROM (SELECT seq, ${this.#size} AS size, iif(${this.#size} <= ${MAX_PAGED_ROW_BYTES}, ${this.#bytes}, NULL) AS bytes
-           FROM ${EVENTS} WHERE session_id = ?1 AND seq > ?2 ORDER BY seq LIMIT ${PAGE_ROWS})) page`,
+       FROM (SELECT CAST(group_concat(iif(${this.#size} <= ${MAX_PAGED_ROW_BYTES}, ${this.#stored}, NULL), '') AS BLOB) AS bytes,
+           json_group_array(seq) AS seqs, json_group_array(${this.#size}) AS sizes, max(seq) AS last
+         FROM ${EVENTS} WHERE ${following} AND seq <= (SELECT max(seq)
+           FROM (SELECT seq FROM ${EVENTS} WHERE ${following} ORDER BY seq LIMIT ${PAGE_ROWS}))) page`,
       sessionId,
       from?.seq ?? -1,
     );
@@ -93,7 +121,7 @@ export class EventTable {
 
   /** An entry's id and time are at the start of its text, and a frame's checksum is at its end. */
   #markOf(sessionId: string, seq: string): string {
-    const ends = `hex(substr(${this.#bytes}, 1, 160)) || hex(substr(${this.#bytes}, -64))`;
+    const ends = `hex(substr(${this.#bytes}, 1, 128)) || hex(substr(${this.#bytes}, -32))`;
     return `(SELECT ifnull(${this.#size}, 0) || ${ends} FROM ${EVENTS} m WHERE m.session_id = ${sessionId} AND m.seq = ${seq})`;
   }
 }

@@ -1,8 +1,9 @@
 import { rmSync } from 'node:fs';
 import type { Memoize } from '../../apps/catalog.js';
 import type { Scan } from '../../scan/scan-source.js';
-import { indexPaths, tidyCacheFolder } from './cache-folder.js';
-import { readIndex, writeIndex, type IndexContent, type Stamped } from './index-file.js';
+import { extractPath, indexPaths, storedExtracts, tidyCacheFolder } from './cache-folder.js';
+import { readExtracts, writeExtracts, type ExtractResults } from './extract-index.js';
+import { readScans, writeScans, type IndexContent, type Stamped } from './scan-index.js';
 
 /** Once recent changes are more than this share of the index, they are merged into its main file. */
 const MAX_RECENT_SHARE = 1 / 8;
@@ -17,15 +18,17 @@ export class Cache {
   readonly #folder: string | undefined;
   readonly #all: IndexContent;
   readonly #recent: IndexContent;
+  readonly #extracts = new Map<string, ExtractResults>();
+  readonly #changedExtracts = new Set<string>();
   #hasChanged = false;
   #hasForgotten = false;
 
-  constructor(root: string, folder: string | undefined) {
+  constructor(root: string, folder: string | undefined, isLazy = false) {
     this.#root = root;
     this.#folder = folder;
     const paths = folder === undefined ? undefined : indexPaths(folder, root);
-    this.#all = (paths && readIndex(paths.main)) ?? { scans: new Map(), notes: new Map() };
-    this.#recent = (paths && readIndex(paths.recent)) ?? { scans: new Map(), notes: new Map() };
+    this.#all = (paths && readScans(paths.main, isLazy)) ?? { scans: new Map(), notes: new Map() };
+    this.#recent = (paths && readScans(paths.recent, false)) ?? { scans: new Map(), notes: new Map() };
     for (const [name, scan] of this.#recent.scans) this.#all.scans.set(name, scan);
     for (const [key, note] of this.#recent.notes) this.#all.notes.set(key, note);
   }
@@ -40,6 +43,22 @@ export class Cache {
     this.#all.scans.set(name, scan);
     this.#recent.scans.set(name, scan);
     this.#hasChanged = true;
+  }
+
+  /** The last results of an extract, which may be out of date. */
+  extracts(extract: string): ExtractResults {
+    let results = this.#extracts.get(extract);
+    if (!results) {
+      const stored =
+        this.#folder === undefined ? undefined : readExtracts(extractPath(this.#folder, this.#root, extract));
+      this.#extracts.set(extract, (results = stored ?? new Map()));
+    }
+    return results;
+  }
+
+  setExtract(extract: string, name: string, stamp: string | undefined, value: unknown[]): void {
+    this.extracts(extract).set(name, { stamp, value });
+    this.#changedExtracts.add(extract);
   }
 
   readonly memoize: Memoize = async <Value>(
@@ -64,23 +83,36 @@ export class Cache {
   }
 
   save(): void {
-    if (!this.#hasChanged || this.#folder === undefined) return;
+    if ((!this.#hasChanged && this.#changedExtracts.size === 0) || this.#folder === undefined) return;
     this.#hasChanged = false;
     const paths = indexPaths(this.#folder, this.#root);
     try {
+      this.#saveExtracts(this.#folder);
       if (this.#hasForgotten || this.#recent.scans.size >= this.#all.scans.size * MAX_RECENT_SHARE) {
-        writeIndex(paths.main, this.#all);
+        writeScans(paths.main, this.#all);
         rmSync(paths.recent, { force: true });
         this.#recent.scans.clear();
         this.#recent.notes.clear();
         this.#hasForgotten = false;
       } else {
-        writeIndex(paths.recent, this.#recent);
+        writeScans(paths.recent, this.#recent);
       }
       tidyCacheFolder(this.#folder, this.#root);
     } catch {
       // A full or read-only cache costs time on the next run, and nothing else.
     }
+  }
+
+  /** A source that is gone leaves every extract, also those that this run did not ask for. */
+  #saveExtracts(folder: string): void {
+    if (this.#hasForgotten)
+      for (const extract of storedExtracts(folder, this.#root)) this.#changedExtracts.add(extract);
+    for (const extract of this.#changedExtracts) {
+      const results = this.extracts(extract);
+      for (const name of results.keys()) if (!this.#all.scans.has(name)) results.delete(name);
+      writeExtracts(extractPath(folder, this.#root, extract), results);
+    }
+    this.#changedExtracts.clear();
   }
 }
 

@@ -1,96 +1,105 @@
-// The stored form of the index: a line of text, JSON, and the calls of every digest as one block of numbers.
+// The stored form of an index: a line of text, JSON, a block of numbers, and a block that is read only on demand.
 //
-//   clawparse-index <format> <release> <byte order> <added formats> <CRC-32 of the rest> <bytes of JSON>\n
-//   <JSON in ASCII, padded with spaces so that the numbers are aligned>
-//   <64-bit floats>
+//   clawparse-index <format> <release> <byte order> <added formats> <time> <bytes of JSON> <of the block> <CRC-32 of both>\n
+//   <JSON in ASCII, padded with spaces so that the numbers are aligned><block><later block>
 //
-// It is disposable. A file that is not exactly what this release would have written reads as empty.
-import { readFileSync } from 'node:fs';
+// It is disposable. A file that is not exactly what this release would have written reads as absent.
+import { utimesSync } from 'node:fs';
 import { endianness } from 'node:os';
 import { crc32 } from 'node:zlib';
 import packageVersion from '#generated/version';
 import { addedFormats } from '../../../transforms/formats/registry.js';
 import { hashText } from '../../../transforms/rules/hash.js';
 import { writeAtomically } from '../../disk/atomic-write.js';
-import type { Scan } from '../../scan/scan-source.js';
+import { OpenFile } from '../../sources/file/open-file.js';
 
-/** Raise it whenever a digest of the same bytes could come out differently. */
-const INDEX_VERSION = 2;
-
-export interface Stamped<Value> {
-  stamp: string | undefined;
-  value: Value;
-}
-
-export interface IndexContent {
-  /** By source name. */
-  scans: Map<string, Stamped<Scan>>;
-  /** Anything else worth keeping: each transcript's cwd, and OpenClaw's own lists. Plain JSON. */
-  notes: Map<string, Stamped<unknown>>;
-}
-
-interface StoredIndex {
-  names: string[];
-  /** One for each name. A digest has the length of its calls in their place. */
-  scans: Stamped<Scan>[];
-  notes: [string, Stamped<unknown>][];
-}
+/** Raise it whenever a digest or an extract of the same bytes could come out differently. */
+const INDEX_VERSION = 3;
 
 const FIRST_LINE_BYTES = 128;
 
 /** One such character would make the whole JSON a two-byte string, which is slower to decode and to parse. */
 const BEYOND_ASCII = /[\x80-\uffff]/g;
 
-export function readIndex(path: string): IndexContent | undefined {
-  try {
-    const file = readFileSync(path);
-    const bytes = file.byteOffset % 8 === 0 ? file : Buffer.from(new Uint8Array(file).buffer);
-    const firstLine = bytes.toString('latin1', 0, FIRST_LINE_BYTES);
-    const jsonBytes = Number(firstLine.trimEnd().split(' ').at(-1));
-    const body = bytes.subarray(FIRST_LINE_BYTES);
-    if (firstLine !== firstLineOf([body], jsonBytes)) return undefined;
+export interface IndexFile {
+  json: unknown;
+  /** Aligned for any typed array. */
+  block: Buffer;
+  /** Nothing has written to the file since it was made. */
+  isUntouched: boolean;
+  /** A part of the later block, in memory of its own. The caller checks it. */
+  readLater: (start: number, bytes: number) => Buffer;
+  close: () => void;
+}
 
-    const stored = JSON.parse(body.toString('latin1', 0, jsonBytes)) as StoredIndex;
-    const scans: IndexContent['scans'] = new Map();
-    const { buffer } = body;
-    let offset = body.byteOffset + jsonBytes;
-    stored.scans.forEach((scan, at) => {
-      const { digest } = scan.value;
-      const length = Number(digest.calls);
-      digest.calls = new Float64Array(buffer, offset, length);
-      offset += length * 8;
-      scans.set(stored.names[at]!, scan);
+/** `read` is given the file, and closes it unless it throws. */
+export function readIndexFile<Content>(path: string, read: (file: IndexFile) => Content): Content | undefined {
+  let file: OpenFile | undefined;
+  try {
+    const open = (file = new OpenFile(path));
+    const { size, mtimeMs } = open.stat();
+    const firstLine = open.read(0, FIRST_LINE_BYTES).toString('latin1');
+    const [time = 0, jsonBytes = 0, blockBytes = 0] = firstLine.trimEnd().split(' ').slice(-4).map(Number);
+    const aligned = (start: number, bytes: number): Buffer =>
+      open.read(start, start + bytes, Buffer.allocUnsafeSlow(Math.min(bytes, size)));
+    const body = aligned(FIRST_LINE_BYTES, jsonBytes + blockBytes);
+    if (firstLine !== firstLineOf(time, jsonBytes, [body])) throw new Error('The index is damaged or outdated.');
+    return read({
+      json: JSON.parse(body.toString('latin1', 0, jsonBytes)),
+      block: body.subarray(jsonBytes),
+      isUntouched: mtimeMs === time * 1000,
+      readLater: (start, bytes) => aligned(FIRST_LINE_BYTES + body.length + start, bytes),
+      close: () => open.close(),
     });
-    return { scans, notes: new Map(stored.notes) };
   } catch {
+    file?.close();
     return undefined;
   }
 }
 
-export function writeIndex(path: string, { scans, notes }: IndexContent): void {
-  const calls: Uint8Array[] = [];
-  const stored = [...scans.values()].map(({ stamp, value }) => {
-    const numbers = value.digest.calls;
-    if (numbers.length > 0) calls.push(new Uint8Array(numbers.buffer, numbers.byteOffset, numbers.byteLength));
-    return { stamp, value: { ...value, digest: { ...value.digest, calls: numbers.length } } };
-  });
-  const text = JSON.stringify({ names: [...scans.keys()], scans: stored, notes: [...notes] }).replace(
+export function writeIndexFile(
+  path: string,
+  json: unknown,
+  block: ArrayBufferView[],
+  later: ArrayBufferView[] = [],
+): void {
+  const text = JSON.stringify(json).replace(
     BEYOND_ASCII,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
-  const json = Buffer.from(text.padEnd(Math.ceil(text.length / 8) * 8), 'latin1');
-  const body = [json, ...calls];
-  writeAtomically(path, [firstLineOf(body, json.length), ...body], { durable: false });
+  const padded = Buffer.from(text.padEnd(Math.ceil(text.length / 8) * 8), 'latin1');
+  const body = [padded, ...bytesOf(block)];
+  // The file is dated a little back, to a time that any file system can store, so that a later write shows.
+  const time = Math.floor(Date.now() / 2000) * 2 - 2;
+  writeAtomically(path, [firstLineOf(time, padded.length, body), ...body, ...bytesOf(later)], { durable: false });
+  utimesSync(path, time, time);
 }
 
-function firstLineOf(body: Uint8Array[], jsonBytes: number): string {
+function bytesOf(views: ArrayBufferView[]): Uint8Array[] {
+  return views
+    .filter(({ byteLength }) => byteLength > 0)
+    .map((view) => new Uint8Array(view.buffer, view.byteOffset, view.byteLength));
+}
+
+function firstLineOf(time: number, jsonBytes: number, body: Uint8Array[]): string {
   const checksum = body.reduce((earlier, part) => crc32(part, earlier), 0);
+  const blockBytes = body.reduce((sum, { length }) => sum + length, 0) - jsonBytes;
   // A registered format changes what a transcript holds. Its name stands for its code.
   const formats = hashText(
     addedFormats()
       .map(({ name }) => name)
       .join(),
   );
-  const fields = ['clawparse-index', INDEX_VERSION, packageVersion, endianness(), formats, checksum, jsonBytes];
+  const fields = [
+    'clawparse-index',
+    INDEX_VERSION,
+    packageVersion,
+    endianness(),
+    formats,
+    time,
+    jsonBytes,
+    blockBytes,
+    checksum,
+  ];
   return `${fields.join(' ').padEnd(FIRST_LINE_BYTES - 1)}\n`;
 }

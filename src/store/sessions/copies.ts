@@ -3,7 +3,6 @@ import type { SessionInfo } from '../../apps/app.js';
 import type { Transcript } from '../../apps/catalog.js';
 import { stemOfFile } from '../../disk/paths.js';
 import { isSameSession, refOf, type SessionRef } from '../../read/session-ref.js';
-import { CALL_WIDTH } from '../../scan/call-rows.js';
 import type { SessionDigest } from '../../scan/digest.js';
 import type { Scan } from '../../scan/scan-source.js';
 import { preferenceOf, storedIdOf } from '../../sources/source.js';
@@ -49,7 +48,7 @@ export function groupCopies(scanned: Scanned[]): Copies[] {
 function partsOf({ transcript, digest, isEncoded }: Scanned): Part[] {
   return digest.sessions.map((session, at) => {
     const ref = refOf(transcript, session.facts, at === 0);
-    const endCall = digest.sessions[at + 1]?.firstCall ?? digest.calls.length / CALL_WIDTH;
+    const endCall = digest.sessions[at + 1]?.firstCall ?? digest.hashes.length;
     const id = (ref.isFirst ? storedIdOf(transcript.source) : undefined) ?? ref.id;
     return { transcript, digest, isEncoded, ref, session, endCall, id };
   });

@@ -22,7 +22,7 @@ export function dropChildSpend(sessions: Copies[], ranges: CallRange[][]): void 
     const childRanges = (): CallRange[] =>
       [copies[0].id, copies[0].ref.source.path]
         .flatMap((name) => byParent.get(name) ?? [])
-        .filter((child) => !matched.has(child))
+        .filter((child) => child !== at && !matched.has(child))
         .flatMap((child) => ranges[child]!);
     for (const { rows, group, since, until } of ranges[at]!.flatMap(toolGroupsOf)) {
       // A session with the very same counts is the sub-agent, whether or not anything says so.

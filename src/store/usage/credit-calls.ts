@@ -1,18 +1,19 @@
 // Credits each model call to one session, so that the sessions add up to the total.
 import { CallSet, modelKey } from '../../../transforms/rules/call-set.js';
-import type { ModelName } from '../../../transforms/rules/session-facts.js';
+import type { ModelName, ServedBy } from '../../../transforms/rules/session-facts.js';
 import { callsPricedBy } from '../../../transforms/rules/usage.js';
 import { callMath } from '../../scan/call-math.js';
 import { Call, CALL_WIDTH, COLUMNS, KINDS } from '../../scan/call-rows.js';
-import type { SessionDigest } from '../../scan/digest.js';
+import type { PackedSum } from '../../scan/call-sums.js';
+import type { Digest, SessionDigest } from '../../scan/digest.js';
 import type { Copies, Part } from '../sessions/copies.js';
 import { dropChildSpend } from './child-spend.js';
 import { SessionUsage, type CallRange } from './session-usage.js';
 
 /** The usage of each session: those of its calls that no session before it had. */
 export function creditCalls(oldestFirst: Copies[]): SessionUsage[] {
-  const ranges = oldestFirst.flatMap((copies) => copies.map((part) => rangeOf(part, copies[0])));
-  const suspects = callMath().findSuspects(ranges);
+  const ranges = oldestFirst.flatMap((copies) => copies.map((part) => new PartRange(part, copies[0])));
+  const suspects = callMath().findSuspects(ranges.map(({ hashes }) => hashes));
   const crediting = new Crediting();
   const credited = ranges.map((range, at) => crediting.credit(range, suspects[at]!));
   let next = 0;
@@ -21,10 +22,32 @@ export function creditCalls(oldestFirst: Copies[]): SessionUsage[] {
   return bySession.map((own) => new SessionUsage(own));
 }
 
-function rangeOf(part: Part, listed: Part): CallRange {
-  const { digest, session, endCall } = part;
-  const conversations = part === listed ? undefined : matchConversations(session, listed.session);
-  return { rows: digest.calls, from: session.firstCall, end: endCall, models: digest.models, conversations };
+/** A part's calls as they were scanned. They are loaded only if their sums will not do. */
+class PartRange implements CallRange {
+  readonly from: number;
+  readonly end: number;
+  readonly models: ServedBy[];
+  readonly sums: PackedSum[];
+  readonly conversations: number[] | undefined;
+  readonly #digest: Digest;
+
+  constructor(part: Part, listed: Part) {
+    this.#digest = part.digest;
+    this.from = part.session.firstCall;
+    this.end = part.endCall;
+    this.models = part.digest.models;
+    this.sums = part.session.sums;
+    this.conversations = part === listed ? undefined : matchConversations(part.session, listed.session);
+  }
+
+  get rows(): Float64Array {
+    return this.#digest.calls;
+  }
+
+  get hashes(): Uint32Array {
+    const { hashes } = this.#digest;
+    return this.end - this.from === hashes.length ? hashes : hashes.subarray(this.from, this.end);
+  }
 }
 
 /** A copy may lack resets, or have more, so its conversations are placed by when they ended. */
@@ -41,9 +64,11 @@ class Crediting {
 
   /** The range itself, unless some of its rows are repeats or spend: then a copy without the repeats, and with prices. */
   credit(range: CallRange, suspects: number[]): CallRange {
+    if (suspects.length === 0) return range;
     const repeats = new Set<number>();
     let hasSpend = false;
-    for (const row of suspects) {
+    for (const place of suspects) {
+      const row = range.from + place;
       const call = this.#call.read(range.rows, row);
       const { provider, model } = range.models[call.model]!;
       const key = modelKey(provider, model);
@@ -61,7 +86,7 @@ class Crediting {
         rows.set(range.rows.subarray(row * CALL_WIDTH, (row + 1) * CALL_WIDTH), end++ * CALL_WIDTH);
     }
     if (hasSpend) this.#applySpend(rows, end, range.models);
-    return { ...range, rows, from: 0, end };
+    return { rows, from: 0, end, models: range.models, conversations: range.conversations };
   }
 
   /** Sets cost 0 on the calls that a later `usage` event covers. */

@@ -3,10 +3,13 @@ import { defined } from '../../../transforms/json-fields.js';
 import type { ModelName, ServedBy } from '../../../transforms/rules/session-facts.js';
 import { addTotals, hasFigures, roundCost } from '../../../transforms/rules/usage.js';
 import { callMath, type PeriodOf, type RowRange } from '../../scan/call-math.js';
-import { Call } from '../../scan/call-rows.js';
+import { Call, CALL_WIDTH, COLUMNS, readTag } from '../../scan/call-rows.js';
+import { ALL_TIME, unpackSum, type PackedSum } from '../../scan/call-sums.js';
 
 export interface CallRange extends RowRange {
   models: ServedBy[];
+  /** Of exactly these rows, where they are known. */
+  sums?: PackedSum[] | undefined;
   /** The session's conversation for each of this copy's, where those can differ. */
   conversations?: number[] | undefined;
 }
@@ -17,17 +20,13 @@ export interface Run {
   isHeartbeat: boolean;
   /** An index into the session's conversations. */
   conversation: number;
-  /** Of its first call. */
+  /** Of one of its calls. */
   time: number | undefined;
   totals: UsageTotals;
   range: CallRange;
   from: number;
   end: number;
 }
-
-const ALL_TIME = { start: 0, end: Infinity };
-
-const first = new Call();
 
 /** The calls credited to one session. */
 export class SessionUsage {
@@ -40,11 +39,12 @@ export class SessionUsage {
   runs(periodOf: PeriodOf = () => ALL_TIME): Run[] {
     const runs: Run[] = [];
     for (const range of this.#ranges) {
-      callMath().sumRuns(range, periodOf, (from, end, totals) => {
-        const { model, isHeartbeat, time, conversation: own } = first.read(range.rows, from);
-        const conversation = range.conversations?.[own] ?? own;
-        runs.push({ model: range.models[model]!, isHeartbeat, conversation, time, totals, range, from, end });
-      });
+      if (!range.sums) addRuns(runs, range, range.from, range.end, periodOf);
+      for (const packed of range.sums ?? []) {
+        const { from, end, tag, first, last, totals } = unpackSum(packed);
+        if (last < periodOf(first).end) runs.push(runOf(range, from, end, tag, first, totals));
+        else addRuns(runs, range, from, end, periodOf);
+      }
     }
     return runs;
   }
@@ -64,6 +64,20 @@ export class SessionUsage {
   models(): ModelTotals[] {
     return this.byModel().map(({ name, totals }) => roundCost({ ...defined(name), ...totals }));
   }
+}
+
+function addRuns(runs: Run[], range: CallRange, first: number, stop: number, periodOf: PeriodOf): void {
+  const { rows } = range;
+  callMath().sumRuns({ rows, from: first, end: stop }, periodOf, (from, end, totals) => {
+    const at = from * CALL_WIDTH;
+    runs.push(runOf(range, from, end, rows[at + COLUMNS.tag]!, rows[at + COLUMNS.time]!, totals));
+  });
+}
+
+function runOf(range: CallRange, from: number, end: number, tag: number, time: number, totals: UsageTotals): Run {
+  const { model, isHeartbeat, conversation: own } = readTag(tag);
+  const conversation = range.conversations?.[own] ?? own;
+  return { model: range.models[model]!, isHeartbeat, conversation, time: time || undefined, totals, range, from, end };
 }
 
 /** The run's calls one by one, in a single object that is reused. */
