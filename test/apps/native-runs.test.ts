@@ -83,6 +83,12 @@ describe('through Claude Code', () => {
     ]);
   });
 
+  test('the figures are the same from the index', async () => {
+    const cacheDir = path.join(install(), 'cache');
+    await usageReport({ cacheDir });
+    expect(await usageReport({ cacheDir })).toMatchObject(WHOLE);
+  });
+
   test('the logs are not also sessions of Claude Code', async () => {
     install();
     expect((await usageOf('claude-code')).totals).toMatchObject({ calls: 1, input: 1000 });

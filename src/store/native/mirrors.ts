@@ -1,6 +1,7 @@
 // A mirrored reply is what OpenClaw stores of a turn that another program ran: the turn's last call, or its sum.
 import { backendOf } from '../../../transforms/formats/openclaw/native-runs.js';
 import { CALL_WIDTH, COLUMNS, KINDS, type Call } from '../../scan/call-rows.js';
+import { sumCalls } from '../../scan/call-sums.js';
 import type { Copies, Part } from '../sessions/copies.js';
 import { rowsOf, type NativeLog } from './logs.js';
 
@@ -75,7 +76,10 @@ export function withoutMirrors(part: Part, identities: Set<string>): Part {
       calls[row * CALL_WIDTH + COLUMNS[name]] = 0;
     }
   }
-  return calls ? { ...part, replaced, digest: { ...part.digest, calls } } : part;
+  if (!calls) return part;
+  const { sessions, models, hashes, damage } = part.digest;
+  const sums = sumCalls({ rows: calls, from: part.session.firstCall, end: part.endCall });
+  return { ...part, replaced, session: { ...part.session, sums }, digest: { sessions, models, hashes, damage, calls } };
 }
 
 function countsOf({ input, cacheRead, cacheWrite }: Call): Counts {

@@ -1,5 +1,6 @@
 // Claude Code makes some requests, such as for a title, that have no line of their own. Only its running total shows
 // them, and that says neither when they were made nor how many there were, so they are a gap and not calls.
+import { unpackSum } from '../../scan/call-sums.js';
 import type { Gap } from '../../sources/problems.js';
 import { rowsOf, type NativeLog } from './logs.js';
 import { groupBy } from './ties.js';
@@ -23,9 +24,15 @@ export function runningTotalGaps(logs: NativeLog[], sessionIdOf: (log: NativeLog
   });
 }
 
+/** The calls themselves are loaded only where their sums reach past these times. */
 function tokensOf(logs: NativeLog[], since: number, until: number): number {
   let tokens = 0;
   for (const part of logs.flatMap(({ copies }) => copies)) {
+    const sums = part.session.sums.map(unpackSum);
+    if (sums.every(({ first, last }) => first >= since && last <= until)) {
+      for (const { totals } of sums) tokens += totals.totalTokens;
+      continue;
+    }
     for (const [{ time = since, totalTokens }] of rowsOf(part))
       if (time >= since && time <= until) tokens += totalTokens;
   }
