@@ -10,6 +10,7 @@ import { jsonl } from '../support/entries.js';
 import { ROOT, tempFolder, writeFile } from '../support/files.js';
 import { drain } from '../support/live.js';
 import { ofType, through } from '../support/streams.js';
+import { randomClaudeLog, randomCodexLog } from './native-logs.js';
 import { assertScannerEqualsPipeline } from './targets.js';
 import { FORMS, randomChunks, randomEntries } from './transcripts.js';
 
@@ -42,6 +43,8 @@ function randomInput(random) {
   const parts = Array.from({ length: random.below(4) }, (_, part) =>
     random.pick([
       () => sdkRun(random, part),
+      () => String(randomClaudeLog(random, part)),
+      () => String(randomCodexLog(random, part)),
       () => gzipSync(jsonl(session(random, part))),
       () => `${jsonl(session(random, part))}{"type":"message","id":"cut${part}\n`,
       () => random.pick([FORMS.plain, FORMS.pretty, FORMS.escaped, FORMS.blankLines])(session(random, part)),

@@ -13,10 +13,12 @@ import { creditCalls } from '../../dist/src/store/usage/credit-calls.js';
 import { isDamage } from '../../dist/transforms/diagnostics.js';
 import { toUtf8 } from '../../dist/transforms/input/to-utf8.js';
 import { createParser } from '../../dist/transforms/pipeline.js';
+import { createReader } from '../../dist/transforms/reader.js';
 import { titleOf } from '../../dist/transforms/rules/session-facts.js';
 import { isoTime } from '../../dist/transforms/rules/time.js';
 import { isCall, primaryModel } from '../../dist/transforms/rules/usage.js';
 import { coldRecords, compress } from '../support/database.js';
+import { randomOddLines } from './native-logs.js';
 import { FORMS, mutate, randomBytes, randomChunks, randomEntries } from './transcripts.js';
 
 async function collect(iterable) {
@@ -126,6 +128,22 @@ export const TARGETS = {
     const digest = scanner.finish();
     if (scanner.isInDoubt) return;
     assert.deepEqual(listFromDigest(digest), listFromEvents((await collect(createParser().parse(pieces))).flat()));
+  },
+
+  /** Claude Code's and Codex's logs, with odd values, fit the schema, scan as they read, and resume at any line. */
+  async nativeLogs(random, folder) {
+    const lines = randomOddLines(random).map((line) => Buffer.from(`${JSON.stringify(line)}\n`));
+    const events = await eventsOf(lines);
+    for (const event of events) assert.deepEqual(eventSchema.parse(event), event);
+    await assertScannerEqualsPipeline(Buffer.concat(lines), folder);
+    const resumed = [];
+    const cut = random.below(lines.length);
+    const first = createReader((event) => resumed.push(event));
+    first.write(Buffer.concat(lines.slice(0, cut)));
+    const second = createReader((event) => resumed.push(event), {}, {}, JSON.parse(JSON.stringify(first.state())));
+    second.write(Buffer.concat(lines.slice(cut)));
+    second.finish();
+    assert.deepEqual(resumed, events);
   },
 
   /** The pipe writes the same bytes with the stash as without. */

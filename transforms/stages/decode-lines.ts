@@ -23,6 +23,10 @@ export function decodeLines(options: DecodeOptions & StageOptions = {}): StageSt
 
   function create(emit: Emit<TranscriptEvent>): StageCore<string | Buffer | TranscriptEvent> {
     const decoder = new Decoder(emit, options, state?.decoder, formats);
+    // An SDK run begins a session, but only in the next stage, so a reply that is still held has to go before it.
+    decoder.onInput = (input) => {
+      if ('record' in input && claudeSdkFormat.recognizes(input.record, false)) decoder.release(true);
+    };
     let line = state?.line ?? 0;
     return {
       write(input) {
