@@ -15,7 +15,7 @@ export interface Change {
 const DEFAULT_POLL_MS = 1000;
 
 /** In a large store, listing everything gets at most this share of the time. */
-const POLL_SHARE = 0.01;
+const POLL_SHARE = 0.004;
 
 /** A commit shows only after its write to the log, and nothing announces that, so the log is looked at again. */
 const LOG_ECHOES_MS = [25, 100, 400];

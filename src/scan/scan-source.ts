@@ -1,4 +1,5 @@
 // Digests one source, from where an earlier scan stopped if what that read still stands.
+import { setImmediate } from 'node:timers/promises';
 import { describeForeign, FOREIGN_SAMPLE_BYTES } from '../../transforms/formats/foreign.js';
 import { openClawOutline } from '../../transforms/formats/openclaw/outline.js';
 import { MIB } from '../../transforms/limits.js';
@@ -39,6 +40,9 @@ export interface ScanJob {
 /** A smaller source is scanned again for less than it costs to keep and check its cursor. */
 const RESUMABLE_BYTES = MIB;
 
+/** A long source must not keep keys, signals and timers waiting. */
+const PAUSE_EVERY_MS = 15;
+
 /** Reading straight into the scanner's memory saves a copy, but only one scan at a time can. */
 let isWindowLent = false;
 
@@ -66,6 +70,7 @@ async function scan(
   let extraction: Extraction | undefined;
   let scanner: Scanner | undefined;
   let cursor = resume?.cursor;
+  let paused = Date.now();
   for await (const step of readSource(source, { databases, from: cursor, cursors, limit: size, buffer })) {
     if (step.isFromStart)
       scanner = new Scanner({ decodesAll, extraction: (extraction = extract && new Extraction(extract)) });
@@ -73,6 +78,9 @@ async function scan(
     (scanner ??= new Scanner({ earlier: earlier?.digest, state: resume?.state })).write(step.input);
     if (scanner.isInDoubt) return again();
     ({ cursor } = step);
+    if (Date.now() - paused < PAUSE_EVERY_MS) continue;
+    await setImmediate();
+    paused = Date.now();
   }
   if (!scanner) return resume ? earlier! : { digest: new Scanner().finish(), extracted: extract && [] };
 
