@@ -128,7 +128,7 @@ async function measureLongSession() {
     await terminal.first('Working it out');
     report('A key while its turns are worked out', await timeKey(terminal, '?', 10));
     await terminal.first('PROMPT', 300_000);
-    report('A key among its turns', await timeKey(terminal, 'j', 20));
+    report('A key among its turns', await timeKey(terminal, 'k', 20));
     rows.push(['Peak memory with its turns', peakMemory(proc)]);
   });
 }
