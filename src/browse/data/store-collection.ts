@@ -14,6 +14,7 @@ import type { SearchHit } from '../../search/options.js';
 import { searchSnapshot } from '../../search/search.js';
 import { cannotRead, type Problem } from '../../sources/problems.js';
 import { sessionFilter } from '../../store/filters.js';
+import { refresh, type CachedTranscript } from '../../store/refresh.js';
 import { resolveNames } from '../../store/select.js';
 import { conversationsOf, countConversations, titledAsItStands } from '../../store/sessions/conversations.js';
 import { readSession } from '../../store/sessions/read-session.js';
@@ -25,6 +26,9 @@ import { resumingReader } from './resuming-reader.js';
 
 export type BrowseQuery = Query & EstimateOptions;
 
+/** Alerts read a whole session again after each change, and hold all its turns. */
+const MAX_ALERTED_MESSAGES = 25_000;
+
 /** Shows every snapshot that its watcher takes, so that none has to be taken twice. */
 class ObservedStore extends Store {
   onSnapshot: ((snapshot: Snapshot) => void) | undefined;
@@ -35,6 +39,10 @@ class ObservedStore extends Store {
     return snapshot;
   }
 }
+
+/** The store would hold back its next snapshot meanwhile, and write its index after every message. */
+const extractAside: Snapshot['runExtract'] = (transcripts, name) =>
+  refresh(transcripts as CachedTranscript[], name, undefined);
 
 export class StoreCollection implements Collection {
   readonly name = 'the store';
@@ -53,7 +61,7 @@ export class StoreCollection implements Collection {
   async follow(onListing: (listing: Listing) => void, signal: AbortSignal): Promise<void> {
     const marking = new Refresher();
     this.#store.onSnapshot = (snapshot) => {
-      this.#snapshot = snapshot;
+      this.#snapshot = { ...snapshot, runExtract: extractAside };
       onListing(this.#listing());
       marking.request(async () => {
         await this.#estimateAndAlert().catch((error: unknown) => (this.#alertProblems = [cannotRead('alerts', error)]));
@@ -97,7 +105,8 @@ export class StoreCollection implements Collection {
     await setImmediate();
     this.#estimator ??= await estimatorFor(this.#snapshot.sessions, this.#query);
     const { reportAlerts } = await import('../../reports/alerts/alerts.js');
-    this.#alerts = (await reportAlerts(this.#snapshot, this.#filters())).alerts;
+    const sessions = this.#snapshot.sessions.filter(({ session }) => session.messages <= MAX_ALERTED_MESSAGES);
+    this.#alerts = (await reportAlerts({ ...this.#snapshot, sessions }, this.#filters())).alerts;
     this.#alertProblems = [];
   }
 
