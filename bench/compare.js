@@ -1,222 +1,259 @@
-// npm run bench:compare -- [--dir STATE] [--small STATE] [--large STATE] [--rounds N] [ROW...]
+// npm run bench:compare -- [--dir STATE] [--database STATE] [--node FILE] [--rounds N] [GROUP...]
 // Whole processes beside their peers, on Linux x64, with jq, ripgrep and GNU time on the PATH.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { TestDatabase } from '../test/support/database.js';
-import { generateStore, RARE_WORD, SessionWriter } from './generate.js';
+import { generateNativeStore } from './generate-native.js';
+import { generateStore, RARE_WORD } from './generate.js';
 import { installPeers } from './peers.js';
-import { freshHome, LIMIT_SECONDS, race, runOnce } from './race.js';
-import { CLI, inputOf, printMachine, printTable, scratchFolder, sessionsIn, transcriptsIn } from './support.js';
+import { LIMIT_SECONDS, race } from './race.js';
+import { migrate } from './real-database.js';
+import { CLI, printMachine, printTable, scratchFolder, transcriptsIn } from './support.js';
 
 const text = { type: 'string' };
 const { values, positionals } = parseArgs({
-  options: { dir: text, small: text, large: text, rounds: { ...text, default: '9' } },
+  options: {
+    dir: text,
+    database: text,
+    node: { ...text, default: process.execPath },
+    rounds: { ...text, default: '5' },
+  },
   allowPositionals: true,
 });
 const scratch = scratchFolder();
-const peers = installPeers();
+const peersOf = installPeers();
+const { ccusage, tokscale } = peersOf('openclaw');
 
 const linesOf = (file) => fs.readFileSync(file, 'utf8').trimEnd().split('\n');
-const trueInput = (files) =>
-  files.reduce((sum, file) => linesOf(file).reduce((more, line) => more + inputOf(line), sum), 0);
 const quoted = (word) => `'${word.replaceAll("'", "'\\''")}'`;
-const clawparse = (...args) => [process.execPath, CLI, ...args];
-const shell = (script) => [
-  'bash',
-  '-o',
-  'pipefail',
-  '-c',
-  script.replaceAll('CLAWPARSE', clawparse().map(quoted).join(' ')),
-];
+const shell = (script) => ['bash', '-c', script];
+const once = (make, made) => () => (made ??= make());
 
-const usage = { command: clawparse('usage', '--json'), answer: (out) => JSON.parse(out).totals.input };
-const sessions = {
-  command: clawparse('sessions', '--json'),
-  answer: (out) => JSON.parse(out).sessions.reduce((sum, session) => sum + session.usage.input, 0),
-};
+/** GNU time adds the peak memory, in kB, to stderr. */
+const clawparse = (...args) => ['time', '-f', '%M', values.node, CLI, ...args];
+const CLAWPARSE = `env ${clawparse().map(quoted).join(' ')}`;
+const report = (args, answer, expected) => ({
+  command: clawparse(...args, '--json'),
+  answer: (out) => answer(JSON.parse(out)),
+  expected,
+});
 
 /** A copy of the given folder, since rows append to it; else a generated one. */
 function stateFolder(name, given, generate) {
-  const state = path.join(scratch, name);
-  fs.mkdirSync(sessionsIn(state), { recursive: true });
-  if (given) fs.cpSync(given, state, { recursive: true });
-  else generate(state);
-  return state;
+  const folder = path.join(scratch, name);
+  if (given) fs.cpSync(given, folder, { recursive: true });
+  else generate(folder);
+  return folder;
 }
 
-const state = stateFolder('main', values.dir, (folder) => generateStore(folder, 500e6));
-let input = trueInput(transcriptsIn(state));
+const state = stateFolder('files', values.dir, (folder) => generateStore(folder, 500e6));
+const files = transcriptsIn(state);
+
+/** The answers, by the plainest means. */
+const truth = { input: 0, toolCalls: 0, rareLines: 0 };
+for (const line of files.flatMap(linesOf)) {
+  const { message } = JSON.parse(line);
+  if (line.includes(RARE_WORD)) truth.rareLines++;
+  if (message?.role !== 'assistant') continue;
+  truth.input += message.usage?.input ?? 0;
+  truth.toolCalls += message.content.filter(({ type }) => type === 'toolCall').length;
+}
+
 let appended = 0;
 
-function appendReply(words = 'One more') {
+function oneMoreReply(words = 'One more') {
   const timestamp = Date.UTC(2030, 0) + ++appended * 1000;
-  const counts = { input: 1, output: 1, cacheRead: 0, cacheWrite: 0, cost: { total: 0.01 } };
+  const usage = { input: 1, output: 1, cacheRead: 0, cacheWrite: 0, cost: { total: 0.01 } };
   const message = {
     role: 'assistant',
     content: [{ type: 'text', text: words }],
     provider: 'acme',
     model: 'm',
-    usage: counts,
+    usage,
     timestamp,
   };
-  const entry = { type: 'message', id: `more${appended}`, timestamp: new Date(timestamp).toISOString(), message };
-  fs.appendFileSync(
-    transcriptsIn(state).find((file) => file.endsWith('.jsonl')),
-    `${JSON.stringify(entry)}\n`,
-  );
-  input++;
+  return JSON.stringify({
+    type: 'message',
+    id: `more${appended}`,
+    timestamp: new Date(timestamp).toISOString(),
+    message,
+  });
 }
 
-const compete = (runners, options) =>
-  race(runners, { state, scratch, rounds: Number(values.rounds), expected: () => input, ...options });
+const liveFile = files.find((file) => file.endsWith('.jsonl'));
+
+function storeOf(folder, write) {
+  const store = { state: folder, added: 0, expected: () => truth.input + store.added };
+  store.append = (words) => (write(oneMoreReply(words)), store.added++);
+  return store;
+}
+
+// The database is made first, so that it holds none of what is appended to the files.
+const wantsDatabase = positionals.length === 0 || positionals.includes('database');
+const databaseFolder = wantsDatabase && stateFolder('database', values.database, (folder) => migrate(files, folder));
+const inFiles = storeOf(state, (line) => fs.appendFileSync(liveFile, `${line}\n`));
+const inRows = once(() =>
+  storeOf(databaseFolder, (line) =>
+    new TestDatabase(databaseFolder).append(path.basename(liveFile, '.jsonl'), [line]).close(),
+  ),
+);
+
+const compete = (runners, store, options) =>
+  race(runners, { scratch, rounds: Number(values.rounds), ...store, ...options });
+const usage = report(['usage'], ({ totals }) => totals.input);
+
 const shown = ({ name, seconds, isRight }) =>
   seconds === Infinity
     ? `${name} over ${LIMIT_SECONDS} s`
-    : `${name} ${seconds.toFixed(3)} s${isRight ? '' : ' (wrong answer)'}`;
+    : `${name} ${seconds.toFixed(2)} s${isRight ? '' : ' (wrong answer)'}`;
 
-/** `times` is how many times as fast as the fastest rival clawparse must be. */
-function row(work, ours, rivals, times) {
+function row(work, ours, rivals) {
   assert.ok(ours.isRight, `${work}: clawparse gave a wrong answer`);
   const ratio = Math.min(...rivals.map(({ seconds }) => seconds)) / ours.seconds;
-  const [result, goal] =
-    times >= 1
-      ? [`${ratio.toFixed(2)}× as fast`, `${times}×`]
-      : [`${(1 / ratio).toFixed(2)}× its time`, `within ${1 / times}×`];
+  const result = ratio >= 1 ? `${ratio.toFixed(1)}× as fast` : `${(1 / ratio).toFixed(1)}× its time`;
+  return [work, `${ours.seconds.toFixed(2)} s`, `${ours.megabytes} MB`, rivals.map(shown).join(', '), result];
+}
+
+function usageRows(store, where) {
+  const first = compete({ usage, ccusage, tokscale }, store, { isFirstRun: true });
+  const again = compete({ usage, tokscale }, store);
+  const grown = compete({ usage, tokscale }, store, { beforeRound: () => store.append() });
   return [
-    work,
-    `${ours.seconds.toFixed(3)} s`,
-    rivals.map(shown).join(', '),
-    result,
-    `${goal}: ${ratio >= times ? 'met' : 'missed'}`,
+    row(`First \`usage\`, ${where}`, first.usage, [first.ccusage, first.tokscale]),
+    row(`\`usage\` again, ${where}`, again.usage, [again.tokscale]),
+    row(`\`usage\` after one append, ${where}`, grown.usage, [grown.tokscale]),
   ];
 }
 
-/** Runs a script in which `TIME` stands before the process to be measured. */
-function peak(script, folder) {
-  freshHome(path.join(scratch, 'home'), folder);
-  const { stdout, stderr, seconds } = runOnce(
-    shell(script.replace('TIME', 'env time -f %M')),
-    path.join(scratch, 'home'),
-  );
-  return { megabytes: Math.round((Number(stderr.trim().split('\n').at(-1)) * 1024) / 1e6), stdout, seconds };
+/** With one more line that holds the rare word, so that a set which has none has a hit. */
+function rareSearches(store) {
+  store.append(`All about ${RARE_WORD}`);
+  const expected = () => truth.rareLines + 1;
+  return {
+    search: report(['search', RARE_WORD], ({ hits }) => hits.length, expected),
+    regex: report(['search', '--regex', String.raw`\b${RARE_WORD}\w*`], ({ hits }) => hits.length, expected),
+    ripgrep: {
+      command: ['rg', '--smart-case', RARE_WORD, state],
+      answer: (out) => out.trimEnd().split('\n').length,
+      expected,
+    },
+  };
 }
 
-const memoryRow = (work, { megabytes }, beside = '') => [
-  work,
-  `${megabytes} MB`,
-  beside,
-  '',
-  `under 200 MB: ${megabytes < 200 ? 'met' : 'missed'}`,
-];
+const isTrue = () => true;
 
-const ROWS = {
-  first() {
-    const times = compete({ usage, sessions, ...peers }, { isFirstRun: true });
+const GROUPS = {
+  files: () => usageRows(inFiles, 'JSONL'),
+
+  database() {
+    const rows = usageRows(inRows(), 'database');
+    const { search } = rareSearches(inRows());
+    const uncached = { ...usage, command: [...usage.command, '--no-cache'] };
+    const times = compete({ search, 'first usage': uncached }, inRows());
+    return [...rows, row('`search` for a rare word, database', times.search, [times['first usage']])];
+  },
+
+  apps: () =>
+    [
+      ['claude-code', 'claude'],
+      ['codex', 'codex'],
+    ].map(([app, client]) => {
+      const folder = path.join(scratch, client);
+      const { input } = generateNativeStore(app, folder, 500e6);
+      const runners = { usage: report(['usage', '--app', app], ({ totals }) => totals.input), ...peersOf(client) };
+      const times = compete(
+        runners,
+        { state: folder, folderName: `.${client}`, expected: () => input },
+        { isFirstRun: true },
+      );
+      return row(`First \`usage\`, ${app} logs`, times.usage, [times.ccusage, times.tokscale]);
+    }),
+
+  reports() {
+    const whole = {
+      tools: report(
+        ['tools'],
+        ({ totals }) => totals.calls,
+        () => truth.toolCalls,
+      ),
+      turns: report(
+        ['turns', '--sort', 'cost', '--limit', '20'],
+        ({ turns }) => turns.length,
+        () => 20,
+      ),
+      check: report(
+        ['check'],
+        ({ checked }) => checked,
+        () => files.length,
+      ),
+    };
+    const recent = {
+      alerts: report(['alerts'], ({ alerts }) => Array.isArray(alerts), isTrue),
+      activity: report(['activity'], ({ complete }) => complete, isTrue),
+      explain: report(['explain', path.basename(liveFile, '.jsonl')], Boolean, isTrue),
+      'search --limit 1': report(
+        ['search', 'the', '--limit', '1'],
+        ({ hits }) => hits.length,
+        () => 1,
+      ),
+    };
+    const first = compete({ usage, ...whole }, inFiles, { isFirstRun: true });
+    const again = compete({ usage, ...whole, ...recent }, inFiles);
     return [
-      row('First `usage`', times.usage, [times.ccusage, times.tokscale], 4),
-      row('First `sessions`', times.sessions, [times.usage], 0.8),
+      ...Object.keys(whole).map((name) => row(`First \`${name}\``, first[name], [first.usage])),
+      ...Object.keys({ ...whole, ...recent }).map((name) => row(`\`${name}\` again`, again[name], [again.usage])),
     ];
-  },
-
-  again() {
-    const same = compete({ usage, sessions, tokscale: peers.tokscale });
-    const grown = compete({ usage, tokscale: peers.tokscale }, { beforeRound: appendReply });
-    return [
-      row('`usage` again', same.usage, [same.tokscale], 5),
-      row('`usage` after one append', grown.usage, [grown.tokscale], 5),
-      row('`sessions` again', same.sessions, [same.usage], 0.8),
-    ];
-  },
-
-  small() {
-    const small = stateFolder('small', values.small, (folder) => {
-      const writer = new SessionWriter(2);
-      for (const { name, text: lines } of Array.from({ length: 200 }, () => writer.next(58_000)))
-        fs.writeFileSync(path.join(sessionsIn(folder), name), lines);
-    });
-    const total = trueInput(transcriptsIn(small));
-    const times = compete(
-      { usage, sessions, ccusage: peers.ccusage },
-      { state: small, expected: () => total, isFirstRun: true },
-    );
-    return ['usage', 'sessions'].map((name) =>
-      row(`First \`${name}\`, 200 sessions`, times[name], [times.ccusage], 0.8),
-    );
-  },
-
-  pipe() {
-    const files = transcriptsIn(state, 100e6);
-    const cat = `cat ${files.map(quoted).join(' ')}`;
-    const lines = files.reduce((sum, file) => sum + linesOf(file).length, 0);
-    const counted = (filter, extra) => ({
-      command: shell(`${cat} | ${filter} | wc -l`),
-      answer: (out) => Number(out) - extra,
-    });
-    // One event a line, and a summary for each file.
-    const times = compete(
-      { pipe: counted('CLAWPARSE', files.length), jq: counted('jq -c .', 0) },
-      { expected: () => lines },
-    );
-    return [row('`cat \\| clawparse`, 100 MB', times.pipe, [times.jq], 2.5)];
   },
 
   search() {
-    appendReply(`All about ${RARE_WORD}`);
-    const matching = transcriptsIn(state).flatMap((file) =>
-      linesOf(file).filter((line) => line.includes(RARE_WORD)),
-    ).length;
-    const search = { command: clawparse('search', RARE_WORD, '--json'), answer: (out) => JSON.parse(out).hits.length };
-    const ripgrep = {
-      command: ['rg', '--smart-case', RARE_WORD, state],
-      answer: (out) => out.trimEnd().split('\n').length,
-    };
-    const times = compete({ search, ripgrep }, { expected: () => matching });
-    return [row('`search` for a rare word', times.search, [times.ripgrep], 0.25)];
-  },
-
-  sqlite() {
-    const inRows = path.join(scratch, 'sqlite');
-    const database = new TestDatabase(inRows, { compressFrom: 1024 });
-    for (const file of transcriptsIn(state)) database.add(path.basename(file).split('.')[0], linesOf(file));
-    database.close();
-    const [first, again] = [true, false].map((isFirstRun) =>
-      compete({ usage, ...peers }, { state: inRows, isFirstRun }),
-    );
+    const times = compete(rareSearches(inFiles), inFiles);
     return [
-      row('First `usage`, SQLite', first.usage, [first.ccusage, first.tokscale], 1),
-      row('`usage` again, SQLite', again.usage, [again.ccusage, again.tokscale], 5),
+      row('`search` for a rare word, JSONL', times.search, [times.ripgrep]),
+      row('`search --regex` that holds one', times.regex, [times.ripgrep]),
     ];
   },
 
-  memory() {
-    const ours = peak('TIME CLAWPARSE usage --json', state);
-    assert.equal(usage.answer(ours.stdout), input);
-    const ccusage = peak(`TIME ${peers.ccusage.command.map(quoted).join(' ')}`, state);
-    const piped = peak(
-      `for n in $(seq 10); do cat ${quoted(sessionsIn(state))}/*; done | TIME CLAWPARSE | grep -c '^{"type":"summary"'`,
-      state,
+  pipe() {
+    const piped = (some, filter, expected) => ({
+      command: shell(`cat ${some.map(quoted).join(' ')} | ${filter} | wc -l`),
+      answer: Number,
+      expected: () => expected,
+    });
+    const some = transcriptsIn(state, 100e6);
+    const lines = some.reduce((sum, file) => sum + linesOf(file).length, 0);
+    // One event a line, and a summary for each file.
+    const events = compete(
+      { pipe: piped(some, CLAWPARSE, lines + some.length), jq: piped(some, 'jq -c .', lines) },
+      inFiles,
     );
-    assert.equal(Number(piped.stdout), transcriptsIn(state).length * 10);
+    const all = {
+      command: shell(`cat ${quoted(path.dirname(liveFile))}/* | ${CLAWPARSE} --summary | wc -l`),
+      answer: Number,
+      expected: () => files.length,
+    };
+    const summaries = compete({ pipe: all, usage }, inFiles, { isFirstRun: true });
     return [
-      memoryRow('Peak memory of `usage`', ours, `ccusage ${ccusage.megabytes} MB`),
-      memoryRow('Peak memory of the pipe, 5 GB', piped),
+      row('The pipe to events, 100 MB', events.pipe, [events.jq]),
+      row('The pipe with `--summary`', summaries.pipe, [summaries.usage]),
     ];
   },
 
   scale() {
-    const large = values.large ?? path.join(scratch, 'large');
-    const total = values.large ? trueInput(transcriptsIn(large)) : generateStore(large, 5e9, 3).input;
-    const memory = `${peak('TIME CLAWPARSE usage --json', large).megabytes} MB at its peak`;
+    const large = path.join(scratch, 'large');
+    const { input } = generateStore(large, 5e9, 3);
     return [true, false].map((isFirstRun) => {
-      const big = compete({ usage }, { state: large, expected: () => total, isFirstRun }).usage;
-      const work = isFirstRun ? `First \`usage\`, 5 GB (${memory})` : '`usage` again, 5 GB';
-      return row(work, big, [{ ...compete({ usage }, { isFirstRun }).usage, name: '500 MB' }], 0.1);
+      const big = compete({ usage }, { state: large, expected: () => input }, { isFirstRun }).usage;
+      const usual = { ...compete({ usage }, inFiles, { isFirstRun }).usage, name: '500 MB' };
+      return row(isFirstRun ? 'First `usage`, 5 GB' : '`usage` again, 5 GB', big, [usual]);
     });
   },
 };
 
 printMachine();
-const rows = (positionals.length > 0 ? positionals : Object.keys(ROWS)).flatMap((name) => ROWS[name]());
-printTable(['Work', 'clawparse', 'Beside it', 'Result', 'Goal'], rows);
+const groups = positionals.length > 0 ? positionals : Object.keys(GROUPS);
+printTable(
+  ['Work', 'clawparse', 'Peak memory', 'Beside it', 'Result'],
+  groups.flatMap((name) => GROUPS[name]()),
+);

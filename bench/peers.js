@@ -17,14 +17,15 @@ export function installPeers(folder = path.join(os.tmpdir(), 'clawparse-peers'))
     });
   }
   for (const binary of [ccusage, tokscale]) fs.chmodSync(binary, 0o755);
-  return {
+  /** For one of `openclaw`, `claude` and `codex`. */
+  return (client) => ({
     ccusage: {
-      command: [ccusage, 'openclaw', 'daily', '-O', '-j'],
+      command: [ccusage, client, 'daily', '-O', '-j'],
       answer: (out) => JSON.parse(out).totals?.inputTokens ?? 0,
     },
     tokscale: {
-      command: [tokscale, 'models', '--json', '-c', 'openclaw'],
+      command: [tokscale, 'models', '--json', '-c', client],
       answer: (out) => JSON.parse(out).totalInput,
     },
-  };
+  });
 }

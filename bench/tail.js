@@ -10,9 +10,9 @@ import { TestDatabase } from '../test/support/database.js';
 import { SessionWriter } from './generate.js';
 import { CLI, printMachine, printTable, quantile, scratchFolder, sessionsIn } from './support.js';
 
-const APPENDS = 600;
+const APPENDS = 200;
 const GAP_MS = 50;
-const IDLE_MS = 30_000;
+const IDLE_MS = 10_000;
 
 const scratch = scratchFolder();
 
@@ -56,7 +56,7 @@ async function measure(name, create, count, bytes) {
   while (!fs.existsSync(stateFile)) await setTimeout(10);
   const startup = (performance.now() - began) / 1000;
 
-  await setTimeout(15_000);
+  await setTimeout(3000);
   const beforeIdle = cpuMs(tail.pid);
   await setTimeout(IDLE_MS);
   const beforeAppends = cpuMs(tail.pid);
@@ -90,10 +90,10 @@ async function measure(name, create, count, bytes) {
 
 const rows = [];
 for (const store of [
-  ['One transcript of 1 MB', inFiles, 1, 1e6],
-  ['One transcript of 500 MB', inFiles, 1, 500e6],
+  ['One transcript of 100 MB', inFiles, 1, 100e6],
   ['10,000 transcripts', inFiles, 10_000, 15_000],
-  ['500 sessions in SQLite', inDatabase, 500, 100_000],
+  ['1,000 sessions in SQLite', inDatabase, 1000, 15_000],
+  ['10,000 sessions in SQLite', inDatabase, 10_000, 15_000],
 ]) {
   rows.push(await measure(...store));
 }

@@ -38,11 +38,10 @@ export function restoreState<State>(
   return validateState(name, schema, version === 1 && isObject(state) ? fromVersion1(state) : state);
 }
 
-/** A copy that the stage may mutate. With no schema, the state is taken on trust. */
+/** A copy, as far as the schema makes one. With no schema, the state is taken on trust. */
 export function validateState<State>(name: string, schema: StateSchema<State> | undefined, state: unknown): State {
-  const copy: unknown = structuredClone(state);
-  if (!schema) return (copy ?? undefined) as State;
-  const result = schema.safeParse(copy);
+  if (!schema) return structuredClone(state ?? undefined) as State;
+  const result = schema.safeParse(state);
   if (!result.success) throw new TypeError(`The checkpoint of ${name}() is damaged.`);
   return result.data;
 }

@@ -7,6 +7,7 @@ import { createSessionStages } from '../../../transforms/session-stages.js';
 import type { Stage } from '../../../transforms/stage.js';
 import type { SessionStagesState } from '../../../transforms/state-schemas.js';
 import type { SessionIdentity } from '../../read/session-ref.js';
+import { packStages, unpackStages } from './packed-stages.js';
 import type { FeedState } from './state.js';
 
 /**
@@ -32,7 +33,7 @@ export class Feed {
     this.#stored = stored;
     this.goneSince = stored.goneSince;
     this.isBehind = stored.isBehind === true;
-    this.openedBy = stored.stages?.header.openedBy;
+    this.openedBy = stored.openedBy;
   }
 
   /** Whether a header with this time is this session's. */
@@ -44,7 +45,7 @@ export class Feed {
   /** A header has come late, so the entries that the other feed was given were this session's first. */
   adopt(other: Feed): void {
     const { stages } = other.state();
-    if (this.#stages || this.#stored.stages || !stages || headerStartsNewSession(stages.header)) return;
+    if (this.#stages || this.#stored.stages || !stages || headerStartsNewSession(unpackStages(stages).header)) return;
     this.#stored = { ...this.#stored, stages };
     this.openedBy = other.openedBy;
     other.#stored = { ...other.#stored, stages: undefined };
@@ -76,7 +77,7 @@ export class Feed {
   /** The figures so far, if the stages have seen the session. */
   summary(): SummaryEvent | undefined {
     let summary: SummaryEvent | undefined;
-    const stages = this.#stages?.state() ?? this.#stored.stages;
+    const stages = this.#stages?.state() ?? this.#unpacked();
     if (stages) createSessionStages((event) => (summary = event as SummaryEvent), {}, stages).finish();
     return summary;
   }
@@ -91,17 +92,30 @@ export class Feed {
   state(): FeedState {
     if (this.#hasChanged) {
       const delivered = this.#delivered ? packNumbers(Float64Array.from(this.#delivered)) : this.#stored.delivered;
-      this.#stored = { ...this.#stored, delivered, stages: this.#stages?.state() ?? this.#stored.stages };
+      this.#stored = {
+        ...this.#stored,
+        delivered,
+        stages: this.#stages ? packStages(this.#stages.state()) : this.#stored.stages,
+      };
       this.#hasChanged = false;
     }
-    return { ...this.#stored, isBehind: this.isBehind || undefined, goneSince: this.goneSince };
+    return {
+      ...this.#stored,
+      openedBy: this.openedBy,
+      isBehind: this.isBehind || undefined,
+      goneSince: this.goneSince,
+    };
   }
 
   #open(): Stage<TranscriptEvent, SessionStagesState> {
     return (this.#stages ??= createSessionStages(
       (event) => this.#output.push(event),
       { sessionId: this.session.id },
-      this.#stored.stages,
+      this.#unpacked(),
     ));
+  }
+
+  #unpacked(): SessionStagesState | undefined {
+    return this.#stored.stages === undefined ? undefined : unpackStages(this.#stored.stages);
   }
 }

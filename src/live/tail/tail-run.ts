@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { restoreState, toCheckpoint, type Checkpoint } from '../../../transforms/checkpoint.js';
+import type { Checkpoint } from '../../../transforms/checkpoint.js';
 import { fuseStages, type FusedState, type StageLike } from '../../../transforms/define-stage.js';
 import type { SummaryEvent, TranscriptEvent } from '../../../transforms/events.js';
 import type { Stage } from '../../../transforms/stage.js';
@@ -11,9 +11,9 @@ import { Appends } from '../../sources/sqlite/appends.js';
 import { hasDatabaseName } from '../../sources/sqlite/database-file.js';
 import { DatabasePool } from '../../sources/sqlite/database-pool.js';
 import type { Change, Changes } from '../changes.js';
+import { checkpointOf, stateIn } from './checkpoint.js';
 import { Follower } from './follower.js';
 import type { Delivery, Mode } from './source-pass.js';
-import { tailState, tailStateOfVersion1 } from './state.js';
 import type { Target } from './targets.js';
 
 export interface TailOptions {
@@ -34,8 +34,6 @@ export interface TailOptions {
   /** Told once of each source that cannot be read. It is tried again later, and the others carry on. */
   onProblem?: ((problem: Problem) => void) | undefined;
 }
-
-const CHECKPOINT_NAME = 'tail';
 
 /** When starting from the end, so many of the newest sessions are made ready for their next entry. */
 const PRIMED_SESSIONS = 4;
@@ -58,8 +56,9 @@ export class TailRun {
 
   constructor(target: Target, options: TailOptions) {
     this.#target = target;
-    this.#options = options;
-    const state = restoreState(CHECKPOINT_NAME, tailState, options.checkpoint, tailStateOfVersion1);
+    // The checkpoint is large, and is not needed again.
+    this.#options = { ...options, checkpoint: undefined };
+    const state = stateIn(options.checkpoint);
     this.#follower = new Follower(state, options.imageData);
     this.#pending = state?.pending ?? [];
     this.#stages = fuseStages(options.stages ?? [], (event) => this.#pending.push(event), state?.stages);
@@ -75,7 +74,7 @@ export class TailRun {
     if (!this.#hasStarted && this.#options.from === 'end')
       throw new Error('The tail has no position before it is iterated.');
     const pending = this.#pending.length > 0 ? this.#pending : undefined;
-    return toCheckpoint(CHECKPOINT_NAME, { ...this.#follower.state(), stages: this.#stages.state(), pending });
+    return checkpointOf({ ...this.#follower.state(), stages: this.#stages.state(), pending });
   }
 
   summaries(sessionId?: string): SummaryEvent[] {
