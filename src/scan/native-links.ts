@@ -6,7 +6,7 @@ import { RUNNING_TOTAL } from '../../transforms/rules/session-facts.js';
 import { readTime } from '../../transforms/rules/time.js';
 
 export interface NativeLinks {
-  /** In OpenClaw's transcript: the Codex threads that its turns ran in. */
+  /** In OpenClaw's transcript: the Codex threads that its turns ran in. Empty where they are not named. */
   threads?: string[] | undefined;
   /** In a log that OpenClaw ran: the ids of the sessions that it names, if any. */
   hosts?: string[] | undefined;
@@ -15,9 +15,9 @@ export interface NativeLinks {
 }
 
 export function noteLinks(session: NativeLinks & { last: number | undefined }, event: TranscriptEvent): void {
-  if (event.type === 'message' && event.idempotencyKey !== undefined) {
-    const thread = threadOf(event.idempotencyKey);
-    if (thread !== undefined) addOnce((session.threads ??= []), thread);
+  if (event.type === 'message') {
+    const thread = event.idempotencyKey === undefined ? undefined : threadOf(event.idempotencyKey);
+    if (thread !== undefined || event.usage?.promptTokens !== undefined) addOnce((session.threads ??= []), thread);
   } else if (event.type === 'custom' && event.customType === HOST) {
     addOnce((session.hosts ??= []), (asObject(event.data) as Host | undefined)?.sessionId);
   } else if (event.type === 'custom' && event.customType === RUNNING_TOTAL) {

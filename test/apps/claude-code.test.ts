@@ -174,6 +174,16 @@ describe('a fork', () => {
     expect(byId.a).toMatchObject(expected);
   });
 
+  test('gives its parent the final output count, where only the copy has it', async () => {
+    const parent = new ClaudeLog('z').prompt('Water the beans').reply('m1', [text('Done.')], [10, 1]);
+    const final = (line) =>
+      line.type === 'assistant'
+        ? { requestSessionId: 'z', message: { ...line.message, usage: claudeUsage([10, 90]) } }
+        : {};
+    const { byId } = await listOf({ 'z.jsonl': parent, 'a.jsonl': goOn(parent.fork('a', final)) });
+    expect(byId).toMatchObject({ z: { usage: { calls: 1, output: 90 } }, a: expected });
+  });
+
   test("keeps its parent's calls once the parent is gone", async () => {
     expect((await listOf({ 'a.jsonl': goOn(chat('z').fork('a')) })).byId.a.usage.calls).toBe(2);
   });
@@ -207,6 +217,13 @@ describe("a session's other files", () => {
     const { byId, gaps, complete } = await listOf(withTotal(380));
     expect(gaps).toMatchObject([{ code: 'unitemized', sessionId: 's1', message: expect.stringMatching(/^50 tokens/) }]);
     expect([byId.s1.usage.input, complete]).toEqual([310, true]);
+  });
+
+  test('do not take the replies that a side question repeats', async () => {
+    const main = new ClaudeLog('s1').prompt('Water the beans').reply('m1', [text('Done.')], [10, 5]);
+    const aside = main.fork('s1', () => ({ agentId: 'aside', isSidechain: true, requestId: 'other' }));
+    const { byId } = await listOf({ 's1.jsonl': main, 's1/subagents/agent-aside.jsonl': aside });
+    expect(byId).toMatchObject({ s1: { usage: { calls: 1 } }, aside: { usage: { calls: 0 } } });
   });
 
   test('are told apart when they are joined', async () => {

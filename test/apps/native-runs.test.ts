@@ -215,6 +215,14 @@ describe('through Codex', () => {
     expect((await usageOf()).totals).toMatchObject({ calls: 4, input: 136 });
   });
 
+  test("a thread that the transcript does not name is tied by a turn's sum", async () => {
+    const nameless = JSON.parse(
+      JSON.stringify(transcript, (key, value) => (key === 'idempotencyKey' ? undefined : value)),
+    );
+    useHome({ [SESSION]: nameless, [`.codex/${rollout}`]: thread() });
+    expect(await usageOf()).toMatchObject({ totals: { calls: 3, input: 36 }, gaps: [] });
+  });
+
   test("where the rollout is gone, the turn's sum stands, with a gap", async () => {
     useHome({ [SESSION]: transcript });
     const { totals, gaps } = await usageOf();

@@ -1,5 +1,7 @@
 // A native log is a session of Claude Code or Codex, seen as something that OpenClaw may have run.
-import { Call } from '../../scan/call-rows.js';
+import { callMath } from '../../scan/call-math.js';
+import { Call, CALL_WIDTH, COLUMNS } from '../../scan/call-rows.js';
+import { sumCalls } from '../../scan/call-sums.js';
 import { namedParentOf, type Copies, type Part } from '../sessions/copies.js';
 
 export interface NativeLog {
@@ -28,4 +30,19 @@ export function nativeLogOf(copies: Copies): NativeLog {
 export function* rowsOf({ digest, session, endCall }: Part): Generator<[call: Call, row: number]> {
   const call = new Call();
   for (let row = session.firstCall; row < endCall; row++) yield [call.read(digest.calls, row), row];
+}
+
+/** Leaves a row with no tokens, cost or call. The rows must be a copy, since the index keeps the digest's own. */
+export function clearRow(calls: Float64Array, row: number): void {
+  for (const name of ['input', 'output', 'cacheRead', 'cacheWrite', 'cacheWrite1h', 'cost', 'kind'] as const) {
+    calls[row * CALL_WIDTH + COLUMNS[name]] = 0;
+  }
+}
+
+/** The part with these rows in place of its digest's, and all that is worked out from them. */
+export function withCalls(part: Part, calls: Float64Array): Part {
+  const { sessions, models, damage } = part.digest;
+  const sums = sumCalls({ rows: calls, from: part.session.firstCall, end: part.endCall });
+  const digest = { sessions, models, damage, calls, hashes: callMath().hashRows(calls) };
+  return { ...part, session: { ...part.session, sums }, digest };
 }

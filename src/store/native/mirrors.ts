@@ -1,9 +1,8 @@
 // A mirrored reply is what OpenClaw stores of a turn that another program ran: the turn's last call, or its sum.
 import { backendOf } from '../../../transforms/formats/openclaw/native-runs.js';
-import { CALL_WIDTH, COLUMNS, KINDS, type Call } from '../../scan/call-rows.js';
-import { sumCalls } from '../../scan/call-sums.js';
+import { KINDS, type Call } from '../../scan/call-rows.js';
 import type { Copies, Part } from '../sessions/copies.js';
-import { rowsOf, type NativeLog } from './logs.js';
+import { clearRow, rowsOf, withCalls, type NativeLog } from './logs.js';
 
 export interface Mirror {
   /** The id of the app that ran the turn. */
@@ -71,15 +70,9 @@ export function withoutMirrors(part: Part, identities: Set<string>): Part {
   for (const [{ identity, time }, row] of mirrorRows(part)) {
     if (!identities.has(identity)) continue;
     replaced.add(time);
-    calls ??= part.digest.calls.slice();
-    for (const name of ['input', 'output', 'cacheRead', 'cacheWrite', 'cacheWrite1h', 'cost', 'kind'] as const) {
-      calls[row * CALL_WIDTH + COLUMNS[name]] = 0;
-    }
+    clearRow((calls ??= part.digest.calls.slice()), row);
   }
-  if (!calls) return part;
-  const { sessions, models, hashes, damage } = part.digest;
-  const sums = sumCalls({ rows: calls, from: part.session.firstCall, end: part.endCall });
-  return { ...part, replaced, session: { ...part.session, sums }, digest: { sessions, models, hashes, damage, calls } };
+  return calls ? { ...withCalls(part, calls), replaced } : part;
 }
 
 function countsOf({ input, cacheRead, cacheWrite }: Call): Counts {

@@ -9,6 +9,7 @@ import { sourceName } from '../../sources/source.js';
 import { groupCopies, type Copies, type Part } from '../sessions/copies.js';
 import { startOf } from '../sessions/session.js';
 import type { StoreListing } from '../store.js';
+import { mergeCopiedReplies } from './copied-replies.js';
 import { nativeLogOf, type NativeLog } from './logs.js';
 import { mirrorsOf, withoutMirrors } from './mirrors.js';
 import { runningTotalGaps } from './running-totals.js';
@@ -51,6 +52,7 @@ export async function tieNativeLogs(
       : listed.has(log)
         ? log.id
         : undefined;
+  mergeCopiedReplies(search.logs.filter(({ copies }) => copies[0].transcript.app === claudeCodeApp));
   listing.gaps.push(...runningTotalGaps(search.logs, sessionIdOf));
   listing.folders.push(...search.folders);
   // Trouble with a person's own log is none of OpenClaw's.

@@ -63,7 +63,8 @@ export class LogSearch {
     for (const app of [claudeCodeApp, codexApp]) {
       const lacking = this.#hosts.flatMap(({ copies, mirrors }) =>
         mirrors.filter(
-          (mirror) => mirror.app === app.id && !copies[0].session.threads && !this.ties.replaced.has(mirror.identity),
+          (mirror) =>
+            mirror.app === app.id && !copies[0].session.threads?.length && !this.ties.replaced.has(mirror.identity),
         ),
       );
       const since = lacking.reduce((earliest, { time }) => Math.min(earliest, time), Infinity) - DAY_MS;

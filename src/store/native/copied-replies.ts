@@ -1,0 +1,39 @@
+// Claude Code copies replies into forks and side agents, and a copy can have the final output count where the first has
+// a placeholder. The store merges only calls whose counts agree, so these are merged here, by their response ids.
+import { CALL_WIDTH, COLUMNS } from '../../scan/call-rows.js';
+import type { Part } from '../sessions/copies.js';
+import { startOf } from '../sessions/session.js';
+import { clearRow, withCalls, type NativeLog } from './logs.js';
+
+const PROMPT_COLUMNS = [COLUMNS.input, COLUMNS.cacheRead, COLUMNS.cacheWrite];
+
+/** Leaves each reply in the log that began first, with the most output that any copy has. Mutates the logs' copies. */
+export function mergeCopiedReplies(logs: NativeLog[]): void {
+  if (logs.length < 2) return;
+  const firstSeen = new Map<number, { part: Part; at: number }>();
+  const edited = new Map<Part, Float64Array>();
+  const editable = (part: Part): Float64Array =>
+    edited.get(part) ?? edited.set(part, part.digest.calls.slice()).get(part)!;
+
+  const oldestFirst = logs
+    .map((log) => ({ log, start: startOf(log.copies) ?? 0 }))
+    .sort((a, b) => Number(a.log.isSubagent) - Number(b.log.isSubagent) || a.start - b.start);
+  for (const part of oldestFirst.flatMap(({ log }) => log.copies)) {
+    const { calls } = part.digest;
+    for (let row = part.session.firstCall; row < part.endCall; row++) {
+      const at = row * CALL_WIDTH;
+      const response = calls[at + COLUMNS.response]!;
+      const first = firstSeen.get(response);
+      if (!first && response !== 0) firstSeen.set(response, { part, at });
+      if (!first || PROMPT_COLUMNS.some((column) => calls[at + column] !== first.part.digest.calls[first.at + column]))
+        continue;
+      const output = calls[at + COLUMNS.output]!;
+      const kept = edited.get(first.part) ?? first.part.digest.calls;
+      if (output > kept[first.at + COLUMNS.output]!) editable(first.part)[first.at + COLUMNS.output] = output;
+      clearRow(editable(part), row);
+    }
+  }
+  for (const { copies } of logs) {
+    for (const [at, part] of copies.entries()) if (edited.has(part)) copies[at] = withCalls(part, edited.get(part)!);
+  }
+}
