@@ -19,7 +19,12 @@ export class RunningEstimate {
   /** Adds an estimate to each unpriced reply, and to the summary. That of a `whole` session is the store's. */
   async follow(events: ViewEvent[], whole?: StoredSession): Promise<void> {
     for (const event of events) {
-      if (event.type === 'message' && isCall(event.usage) && event.usage.cost === undefined && !event.duplicate) {
+      if (
+        (event.type === 'message' || (event.type === 'usage' && event.call)) &&
+        isCall(event.usage) &&
+        event.usage.cost === undefined &&
+        !event.duplicate
+      ) {
         const estimatedCost = (await this.#load())?.(
           event.usage,
           event,

@@ -12,12 +12,15 @@ const DEEP_NESTING = /^(?: {0,4}(?:>|[*+-] |\d{1,9}[.)] )){50}/m;
 /** Several of the lexer's patterns try a run of blanks again from each of its characters. */
 const MAX_BLANK = 256;
 
+/** It also takes punctuation off the end of a bare address one mark at a time. */
+const MAX_ADDRESS_MARKS = 256;
+
 const lexer = new Marked({ breaks: true, tokenizer: { html: () => undefined, tag: () => undefined } });
 
 /** Undefined for a text that is better shown as it is. */
 export function readProse(source: string): Token[] | undefined {
   const text = safeText(source);
-  if (text.length > MAX_LENGTH || DEEP_NESTING.test(text) || hasLongBlank(text)) return undefined;
+  if (text.length > MAX_LENGTH || DEEP_NESTING.test(text) || hasLongRun(text)) return undefined;
   if (text.split('\n\n').some((part) => part.replace(/[^*_~`[<>]/g, '').length > MAX_PARAGRAPH_MARKS)) return undefined;
   try {
     return lexer.lexer(text);
@@ -27,8 +30,11 @@ export function readProse(source: string): Token[] | undefined {
   }
 }
 
-function hasLongBlank(text: string): boolean {
+function hasLongRun(text: string): boolean {
   for (const [blank] of text.matchAll(/\s{2,}/g)) if (blank.length > MAX_BLANK) return true;
+  for (const [address] of text.matchAll(/(?::\/\/|www\.)\S+/gi)) {
+    if (address.replace(/[^?!.,:;'"()&]/g, '').length > MAX_ADDRESS_MARKS) return true;
+  }
   return false;
 }
 

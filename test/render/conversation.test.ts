@@ -67,12 +67,13 @@ test.each(['&#27;', '&#x1b;', '&#X202E;', '&#0000027;', '&#x9b;', '&#7;'])(
   },
 );
 
-test('a long run of blanks is not given to the lexer', () => {
+test('a long run of blanks or marks is not given to the lexer', () => {
   expect([' ', '\t', '\u00a0'].map((blank) => readProse(`a${blank.repeat(5000)}b`))).toEqual([
     undefined,
     undefined,
     undefined,
   ]);
+  expect(readProse(`http://a${')'.repeat(5000)}`)).toBeUndefined();
   expect(readProse('a        b')).toHaveLength(1);
 });
 

@@ -109,6 +109,11 @@ test.each([
   ['a loop in each of two turns', times(2, () => [ask('a'), ...times(5, () => run('ls')).flat()]), ['loop', 'loop']],
   ['the same call in five turns', times(5, () => [ask('a'), run('ls')]), []],
   ['polling that moves on', [ask('a'), times(9, (n) => run('status', `${n}%`))], []],
+  [
+    'a receipt that differs',
+    [ask('a'), times(5, (n) => run('ls', `Chunk ID: ${n}\nWall time: 0.${n} seconds\nOutput:\nx`))],
+    ['loop'],
+  ],
   ['different calls with one result', [ask('a'), times(9, (n) => run(`touch ${n}`))], []],
   [
     'arguments in any order',

@@ -17,6 +17,10 @@ const SHELL_TOOLS = new Set(['exec', 'bash', 'powershell', 'shell', 'shell_comma
 const SEND_ACTION = /^(?:send(?:Message|Attachment|WithEffect)?|reply|thread-?reply|broadcast)$/i;
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
+/** Codex puts a random chunk id and the time taken before each output. */
+const RECEIPT =
+  /^(?:(?:Chunk ID|Wall time|Exit code|Process \w+|Original token count|Script \w+)[^\n]*\n){1,6}Output:\n/;
+
 /** The argument that says most about a call, by preference. */
 const MAIN_ARGUMENTS = ['path', 'file_path', 'url', 'query', 'pattern', 'task'];
 
@@ -49,6 +53,11 @@ export function sentMessage(tool: string, input: unknown): Action | undefined {
   const parts = [firstText(fields, ['message', 'content', 'text', 'caption']), attached && `[${attached}]`];
   const channel = name === 'message' ? firstText(fields, ['channel', 'provider']) : isChannelTool ? name : 'session';
   return defined({ kind: 'message', text: parts.filter(Boolean).join(' '), channel, to });
+}
+
+/** A tool's output, without what differs from run to run although nothing has changed. */
+export function bareOutput(text: string): string {
+  return text.replace(RECEIPT, '');
 }
 
 /** Such as `telegram 4242`. */

@@ -1,8 +1,16 @@
 // When a model call missed the prompt cache. Providers do not say so: it is inferred from the call before.
-import type { Usage } from '../events.js';
+import type { MessageEvent, TranscriptEvent, Usage, UsageEvent } from '../events.js';
+import { isCall } from './usage.js';
 
 /** Providers cache nothing shorter. */
 const MIN_CACHED_TOKENS = 1024;
+
+/** Whether it is a call on the session's own context, as a sub-agent's or a compaction's is not. */
+export function isOnContext(event: TranscriptEvent): event is (MessageEvent | UsageEvent) & { usage: Usage } {
+  if (event.parentToolUseId !== undefined) return false;
+  if (event.type === 'usage') return event.call === true && event.kind === undefined;
+  return event.type === 'message' && event.role === 'assistant' && isCall(event.usage);
+}
 
 /** The size of the context that the model was given. For the sum of a turn, it is its last call's, or 0. */
 export function contextOf({ input, cacheRead, cacheWrite, promptTokens }: Usage): number {

@@ -1,7 +1,7 @@
 // Counts how often the same tool call has given the same result.
 import { crc32 } from 'node:zlib';
 import type { MessageEvent, ToolResultEvent, ToolUseBlock, TranscriptEvent, TurnEvent } from '../events.js';
-import { describeCall } from '../formats/tool-actions.js';
+import { bareOutput, describeCall } from '../formats/tool-actions.js';
 import { asObject } from '../json-fields.js';
 import { MAX_OPEN_CALLS } from '../limits.js';
 import { clip } from './clip.js';
@@ -59,7 +59,7 @@ function openCallOf({ id, name, input }: ToolUseBlock, { parentToolUseId }: Mess
 function fingerprintOf(call: OpenCall, { blocks, isError }: ToolResultEvent): number {
   let checksum = Number(isError);
   for (const block of blocks) {
-    const text = block.type === 'text' ? block.text : JSON.stringify({ ...block, data: undefined });
+    const text = block.type === 'text' ? bareOutput(block.text) : JSON.stringify({ ...block, data: undefined });
     checksum = crc32(text, checksum);
   }
   return (call.checksum >>> 11) * 2 ** 32 + ((checksum ^ call.checksum) >>> 0);

@@ -3,7 +3,7 @@
 import type { MessageEvent, TranscriptEvent, TurnEvent, Usage, UsageEvent } from '../events.js';
 import { promptWords, turnFailureIn } from '../formats/openclaw/turn-entries.js';
 import { asObject, asText, defined, tryParse } from '../json-fields.js';
-import { contextOf, keepsMissing, noteCacheUse, noteMiss, type CacheState } from './cache-misses.js';
+import { contextOf, isOnContext, keepsMissing, noteCacheUse, noteMiss, type CacheState } from './cache-misses.js';
 import { clip } from './clip.js';
 import { RepeatedCalls, type RepeatedCallsState } from './repeated-calls.js';
 import { readTime } from './time.js';
@@ -125,6 +125,7 @@ export class TurnTracker {
     if ('duplicate' in event && event.duplicate) return;
     const repeated = this.#repeats.follow(event);
     if (repeated && repeated.times > (turn.repeated?.times ?? 0)) turn.repeated = repeated;
+    if (isOnContext(event)) this.#addContext(turn, event.usage);
     const failure = turnFailureIn(event);
     if (failure !== undefined) {
       if (turn.outcome !== 'aborted') fail(turn, failure);
@@ -152,7 +153,6 @@ export class TurnTracker {
     extend(turn, reply);
     // A sub-agent has its own context, and its reply does not end the turn.
     if (reply.parentToolUseId !== undefined) return;
-    if (isCall(reply.usage)) this.#addContext(turn, reply.usage);
     if (!reply.synthetic) turn.model = reply.model ?? turn.model;
     if (reply.stopReason === 'error') return fail(turn, reply.errorMessage ?? '');
     const goesOn = turn.toolCalls > toolCalls || reply.stopReason === 'toolUse';

@@ -1,6 +1,6 @@
 import { usageSheet } from '../../render/reports/usage.js';
-import { DIMENSION_NAMES } from '../../reports/usage/dimensions.js';
-import { tallyUsage } from '../../reports/usage/usage.js';
+import { DIMENSION_NAMES, type Dimension } from '../../reports/usage/dimensions.js';
+import { tallyUsage, type UsageReport } from '../../reports/usage/usage.js';
 import { resolveNames } from '../../store/select.js';
 import { chooseMany, defineCommand, EXIT } from '../command.js';
 import { estimateFlags, estimateOptionsOf, isForPeople } from '../estimate-flags.js';
@@ -52,7 +52,10 @@ export const command = defineCommand({
       const sheet = usageSheet(screen, report, shortIdsOf(snapshot));
       if (format === 'html') {
         const { usagePage } = await import('../../render/html/usage.js');
-        await printPieces(usagePage(withCoverage(sheet, report), (other) => redaction.mask(groupBy(other))));
+        // Grouping a large store by session a second time would double its memory.
+        const reportBy = (other: Dimension[]): UsageReport =>
+          other.join() === by.join() ? report : redaction.mask(groupBy(other));
+        await printPieces(usagePage(withCoverage(sheet, report), reportBy));
       } else {
         await printSheet(format, screen, sheet, report);
       }

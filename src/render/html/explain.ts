@@ -9,7 +9,7 @@ import type { Screen } from '../text/screen.js';
 import { CHART_STYLE, roundUp } from './chart.js';
 import { tag, type Html } from './html.js';
 import { PAGE_END, pageStart } from './page.js';
-import { notesOf, SHEET_STYLE, tableOf, tile, TILE_STYLE } from './sheet.js';
+import { notesOf, SHEET_STYLE, tableOf, tile, TILE_STYLE, WIDE_STYLE } from './sheet.js';
 
 const MAX_COLUMNS = 200;
 
@@ -17,7 +17,7 @@ const STYLE = `
 .column { min-width: 0; } .missed { background: var(--red); }
 .column.compaction { border-left: 2px dashed var(--yellow); } .column.reset { border-left: 2px solid var(--dim); }
 .key.compaction { background: var(--yellow); } .key.reset { background: var(--dim); }
-h2 small { white-space: normal; }
+h2 small { display: inline-block; }
 `;
 
 export function explanationPage(
@@ -42,7 +42,9 @@ export function explanationPage(
   const body = tag`<h1 dir="auto">${title}</h1><p class="note">${placeOf(screen, report, shortId).join(' · ')}</p>
 <section class="tiles">${tiles}</section>
 ${kinds}${context.length > 0 && chartOf(context, peak)}${causes}${notesOf([...explanationNotes(report), ...warnings])}`;
-  return pageStart(`Cost of ${title}`, SHEET_STYLE + TILE_STYLE + CHART_STYLE + STYLE) + body.markup + PAGE_END;
+  return (
+    pageStart(`Cost of ${title}`, SHEET_STYLE + TILE_STYLE + CHART_STYLE + WIDE_STYLE + STYLE) + body.markup + PAGE_END
+  );
 }
 
 function chartOf(points: ContextPoint[], peak: number): Html {

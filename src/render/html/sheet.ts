@@ -9,7 +9,7 @@ th { color: var(--dim); font-size: .7rem; letter-spacing: .05em; }
 th, td { white-space: nowrap; vertical-align: baseline; }
 td.wraps { min-width: 9rem; white-space: normal; overflow-wrap: anywhere; }
 tbody tr:last-child td, tfoot td { border-bottom: 0; } tfoot td { border-top: 2px solid var(--line); font-weight: 600; }
-td.command { min-width: 12rem; white-space: normal; } td code { color: var(--dim); font: .72rem/1.4 var(--mono); user-select: all; }
+td.command { min-width: 14rem; white-space: normal; } td code { color: var(--dim); font: .72rem/1.4 var(--mono); user-select: all; }
 mark { border-radius: 3px; background: color-mix(in srgb, var(--yellow) 30%, transparent); color: inherit; }
 .bar { display: flex; min-width: 7rem; height: .6rem; }
 .recorded { background: var(--accent); }
@@ -23,11 +23,14 @@ h2 { margin: 0 0 .6rem; font-size: 1rem; }
 .tiles b { display: block; font-size: 1.5rem; line-height: 1.3; } .tiles .note { margin: 0; }
 `;
 
+/** For tables that end in a command. */
+export const WIDE_STYLE = 'main { max-width: 90rem; }';
+
 const ROWS_AT_ONCE = 200;
 
 /** In pieces, so that a long table is never held whole. */
 export function* htmlSheet<Row extends object>(sheet: Sheet<Row>): Generator<string> {
-  yield pageStart(sheet.title, SHEET_STYLE) + tag`<h1>${sheet.title}</h1>`.markup;
+  yield pageStart(sheet.title, SHEET_STYLE + (sheet.commandOf ? WIDE_STYLE : '')) + tag`<h1>${sheet.title}</h1>`.markup;
   if (sheet.rows.length > 0) {
     yield '<div class="card scroll">';
     yield* tablePieces(sheet);

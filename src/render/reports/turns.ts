@@ -1,3 +1,4 @@
+import { clip } from '../../../transforms/rules/clip.js';
 import type { Turn } from '../../reports/turns/session-turns.js';
 import type { TurnsReport } from '../../reports/turns/turns.js';
 import { appColumns } from '../app-column.js';
@@ -22,6 +23,8 @@ const OUTCOMES: Record<Turn['outcome'], [word: string, style: Style]> = {
 };
 
 export function turnsSheet(screen: Screen, { turns, matched, totals }: TurnsReport, shortId: ShortId): Sheet<Turn> {
+  // A narrow screen keeps the times of a list that is in their order.
+  const isByTime = turns.every(({ timestamp = '' }, at) => at === 0 || timestamp <= (turns[at - 1]!.timestamp ?? ''));
   const footer = [
     turns.length < matched ? `${formatCount(turns.length)} of ${plural(matched, 'turn')}` : plural(matched, 'turn'),
     describeCalls(totals),
@@ -34,7 +37,7 @@ export function turnsSheet(screen: Screen, { turns, matched, totals }: TurnsRepo
     columns: [
       { title: 'SESSION', cell: ({ sessionId }) => shortId(sessionId), style: 'dim' },
       ...appColumns(turns),
-      ...turnColumns(screen),
+      ...turnColumns(screen, isByTime),
     ],
     rows: turns,
     notes: [footer.filter(Boolean).join(' · ')],
@@ -44,17 +47,17 @@ export function turnsSheet(screen: Screen, { turns, matched, totals }: TurnsRepo
   };
 }
 
-export function turnColumns(screen: Screen): Column<Turn>[] {
+export function turnColumns(screen: Screen, isByTime = false): Column<Turn>[] {
   return [
     { title: 'TURN', cell: ({ number }) => String(number || '–'), align: 'right', style: 'dim' },
-    { title: 'STARTED', cell: ({ timestamp }) => minuteOf(screen, timestamp), optional: 3 },
-    { title: 'BY', cell: starterOf, style: 'cyan', shrinksTo: 9, optional: 5 },
+    { title: 'STARTED', cell: ({ timestamp }) => minuteOf(screen, timestamp), optional: isByTime ? 1 : 3 },
+    { title: 'BY', cell: (turn) => clip(starterOf(turn), 16), style: 'cyan', optional: 5 },
     { title: 'PROMPT', cell: ({ prompt }) => prompt ?? '(no prompt)', shrinksTo: 22 },
     { title: 'ENDED', cell: ({ outcome }) => OUTCOMES[outcome][0], style: ({ outcome }) => OUTCOMES[outcome][1] },
     { title: 'TOOK', cell: ({ durationMs }) => formatDuration(durationMs), align: 'right', optional: 6 },
     { title: 'CALLS', cell: ({ usage }) => formatCalls(usage), align: 'right', optional: 2 },
     { title: 'TOOLS', cell: ({ toolCalls }) => formatCount(toolCalls), align: 'right', optional: 4 },
-    { title: 'CONTEXT', cell: formatContext, align: 'right', optional: 1 },
+    { title: 'CONTEXT', cell: formatContext, align: 'right', optional: isByTime ? 3 : 1 },
     { title: 'TOKENS', cell: ({ usage }) => formatCompact(usage.totalTokens), align: 'right', optional: 7 },
     { title: 'COST', cell: ({ usage }) => formatSpend(usage), align: 'right' },
   ];

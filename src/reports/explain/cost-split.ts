@@ -25,17 +25,13 @@ export interface SplitCall {
 
 /** One for each call that is credited to the session. */
 export function splitCosts(runs: Run[], traced: TracedCall[], estimator: Estimator | undefined): SplitCall[] {
-  const byCall = new Map<string, TracedCall[]>();
-  for (const call of traced.toReversed()) {
-    const key = `${call.time} ${call.usage.totalTokens}`;
-    if (!byCall.get(key)?.push(call)) byCall.set(key, [call]);
-  }
+  const take = callMatcher(traced);
   const calls: SplitCall[] = [];
   for (const run of runs) {
     // Calls whose cost a later sum holds have a cost of 0 themselves.
     let covered: SplitCall[] = [];
     for (const call of callsOf(run)) {
-      const own = call.isCall ? byCall.get(`${call.time} ${call.totalTokens}`)?.pop() : undefined;
+      const own = call.isCall ? take(call) : undefined;
       const stored = own?.usage.costs && sumOf(own.usage.costs) > 0 ? own.usage.costs : undefined;
       const split = { traced: own, dollars: { ...(stored ?? weightsOf(call, run, estimator)) }, isInferred: !stored };
       calls.push(split);
@@ -53,7 +49,19 @@ export function splitCosts(runs: Run[], traced: TracedCall[], estimator: Estimat
   return calls;
 }
 
-export function sumOf(split: Split): number {
+/** By its counts, and then its time: a reply that another program wrote is stored a moment after its call. */
+function callMatcher(traced: TracedCall[]): (call: Call) => TracedCall | undefined {
+  const keyOf = (usage: Usage): string => TOKEN_KINDS.map((kind) => usage[kind]).join();
+  const byCounts = new Map<string, TracedCall[]>();
+  for (const call of traced) if (!byCounts.get(keyOf(call.usage))?.push(call)) byCounts.set(keyOf(call.usage), [call]);
+  return (call) => {
+    const candidates = byCounts.get(keyOf(call)) ?? [];
+    const at = candidates.findIndex(({ time }) => time === call.time || (time ?? 0) > (call.time ?? Infinity));
+    return at < 0 ? undefined : candidates.splice(at, 1)[0];
+  };
+}
+
+function sumOf(split: Split): number {
   return TOKEN_KINDS.reduce((sum, kind) => sum + split[kind], 0);
 }
 

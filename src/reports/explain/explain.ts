@@ -80,7 +80,8 @@ export async function reportExplain(
 
   const usage = figuresOfRuns(runs, estimator);
   const split = splitCosts(runs, trace.calls, estimator);
-  const calls = split.flatMap(({ traced, dollars }) => (traced ? { ...traced, dollars } : []));
+  const dollarsOf = new Map(split.map(({ traced, dollars }) => [traced, dollars]));
+  const calls = trace.calls.flatMap((call) => (dollarsOf.has(call) ? { ...call, dollars: dollarsOf.get(call)! } : []));
   const turns = turnsOf(stored, extract.finish(), [], estimator).filter(({ turn }) => isAsked(turn.conversation));
   const commandFor = commandsFor(snapshot, options);
   return {

@@ -1,13 +1,12 @@
 // Follows one session call by call: how large the context was, what entered it, and what came between the calls.
-import type { MessageEvent, ToolUseBlock, TranscriptEvent, Usage } from '../../../transforms/events.js';
+import type { MessageEvent, ToolUseBlock, TranscriptEvent, Usage, UsageEvent } from '../../../transforms/events.js';
 import { describeCall } from '../../../transforms/formats/tool-actions.js';
-import { contextOf, noteCacheUse } from '../../../transforms/rules/cache-misses.js';
+import { contextOf, isOnContext, noteCacheUse } from '../../../transforms/rules/cache-misses.js';
 import { clip } from '../../../transforms/rules/clip.js';
 import { contentText } from '../../../transforms/rules/content.js';
 import { readTime } from '../../../transforms/rules/time.js';
 import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
 import { TurnCounter } from '../../../transforms/rules/turns.js';
-import { isCall } from '../../../transforms/rules/usage.js';
 
 const INPUT_LENGTH = 200;
 
@@ -58,9 +57,9 @@ export class Trace {
       this.#outputs = [];
     } else if (event.type === 'thinking_level_change') {
       this.#after ??= 'thinking';
-    } else if (event.type === 'message' && event.role === 'assistant') {
-      if (isCall(event.usage)) this.#addCall(event, event.usage);
-    } else if (event.type === 'message' || event.type === 'tool_result') {
+    } else if (isOnContext(event)) {
+      this.#addCall(event, event.usage);
+    } else if ((event.type === 'message' && event.role !== 'assistant') || event.type === 'tool_result') {
       const images = event.blocks.filter(({ type }) => type === 'image').length;
       const tokens = contentText(event.blocks).length / CHARACTERS_PER_TOKEN + images * IMAGE_TOKENS;
       this.#added += tokens;
@@ -70,7 +69,7 @@ export class Trace {
     }
   }
 
-  #addCall({ timestamp, model }: MessageEvent, usage: Usage): void {
+  #addCall({ timestamp, model }: MessageEvent | UsageEvent, usage: Usage): void {
     const [last, context] = [this.calls.at(-1), contextOf(usage)];
     // The growth of the context measures what was added, unless something else changed too. No token is shorter than
     // a character or so, which bounds the error then.
