@@ -9,7 +9,8 @@ import type { ContextItem } from './transcript/context.js';
 
 export interface Turn {
   settings: Settings;
-  sessionFile: string;
+  /** Where the runtime may keep the record that lets the next turn resume this one. */
+  resumeFile: string;
   /** The conversation before the prompt. */
   history: ContextItem[];
   prompt: UserMessage;
@@ -20,6 +21,8 @@ export interface Turn {
   /** Appends an entry to the transcript, and gives its event. */
   store(entry: JsonObject): void;
   emit(event: LiveEvent): void;
+  /** Told of each request to the model, where the runtime says when it makes one. */
+  onRequest?(): void;
   warn: Warn;
 }
 

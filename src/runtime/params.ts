@@ -7,7 +7,7 @@ import type { AgentTool, ApproveTool } from './tools/tool.js';
 
 export type RuntimeName = 'pi' | 'csdk';
 
-export type ThinkLevel = 'off' | 'minimal' | 'low' | 'medium' | 'high' | 'xhigh';
+export type ThinkLevel = 'off' | 'minimal' | 'low' | 'medium' | 'high' | 'xhigh' | 'adaptive' | 'max';
 
 /** Where a run comes from. Only tool factories and hooks read these. */
 export interface RunOrigin {

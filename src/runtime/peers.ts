@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
-import { messageOf } from '../../transforms/json-fields.js';
 import { errorCode } from '../disk/errors.js';
 import type { Runtime } from './driver.js';
 import type { RuntimeName } from './params.js';
+
+/** Today's Pi needs Node 22.19. */
+const RUNS_CURRENT_PI = process.versions.node.localeCompare('22.19', 'en', { numeric: true }) >= 0;
 
 const RUNTIMES = {
   csdk: {
@@ -13,7 +15,9 @@ const RUNTIMES = {
   },
   pi: {
     title: 'Pi',
-    peers: ['@mariozechner/pi-coding-agent@0.73', '@mariozechner/pi-agent-core@0.73', '@mariozechner/pi-ai@0.73'],
+    peers: ['coding-agent', 'agent-core', 'ai'].map((name) =>
+      RUNS_CURRENT_PI ? `@earendil-works/pi-${name}@1.10` : `@mariozechner/pi-${name}@0.73`,
+    ),
     load: () => import('./pi/driver.js'),
   },
 };
@@ -25,9 +29,8 @@ export async function loadRuntime(name: RuntimeName): Promise<Runtime> {
     return (await load()).runtime;
   } catch (cause) {
     if (errorCode(cause) !== 'ERR_MODULE_NOT_FOUND') throw cause;
-    const missing = /package '(.+?)'/.exec(messageOf(cause))?.[1] ?? 'a package';
     const advice = `Run: ${installCommand()} ${peers.join(' ')}`;
-    throw new Error(`The ${title} runtime needs ${missing}, which is not installed. ${advice}`, { cause });
+    throw new Error(`The ${title} runtime needs packages that are not installed. ${advice}`, { cause });
   }
 }
 

@@ -8,6 +8,7 @@ import type { Warn } from './guard.js';
 import type { HookRunner } from './hooks.js';
 import { userMessage, type AgentMessage, type ImageContent } from './messages.js';
 import type { SessionParams } from './params.js';
+import { RunFailure, type FailureKind } from './run-failure.js';
 import type { Settings } from './settings.js';
 import type { Toolbox } from './tools/resolve.js';
 import { failure, ToolRunner } from './tools/runner.js';
@@ -27,6 +28,7 @@ export interface SessionParts {
 }
 
 export class PromptRun implements RunHandle {
+  failureKind: FailureKind | undefined;
   readonly #parts: SessionParts;
   readonly #stop: Stop;
   readonly #tools: ToolRunner;
@@ -83,6 +85,7 @@ export class PromptRun implements RunHandle {
       await this.#drive(prompt ?? text, images);
     } catch (cause) {
       if (!signal.aborted) error = messageOf(cause);
+      if (cause instanceof RunFailure) this.failureKind = cause.kind;
     }
     this.#driver = undefined;
     this.#stop.dispose();
@@ -104,7 +107,7 @@ export class PromptRun implements RunHandle {
     const prompt = userMessage(text, images);
     this.#driver = runtime.drive({
       settings,
-      sessionFile: recorder.file.path,
+      resumeFile: `${recorder.file.path}.csdk.json`,
       history: recorder.context(),
       prompt,
       tools: this.#tools,

@@ -3,6 +3,7 @@ import type { RuntimeName } from './params.js';
 import type { MessagingTarget } from './replies/messaging.js';
 import type { ReplyPayload } from './replies/reply-text.js';
 import type { Ending, RunUsage, Telemetry, ToolMeta } from './replies/telemetry.js';
+import type { FailureKind } from './run-failure.js';
 
 export interface RunError {
   kind: 'auth' | 'context_overflow' | 'compaction_failure' | 'timeout' | 'run_failure';
@@ -44,17 +45,16 @@ interface RunFacts {
   model: string;
   durationMs: number;
   hasTimedOut: boolean;
+  failureKind: FailureKind | undefined;
   /** For a run that never started, and so has no events. */
   ending: Ending | undefined;
 }
-
-const AUTH_ERROR = /^401\b|\(401\b|authentication|API key|Not logged in/i;
-const OVERFLOW_ERROR = /prompt is too long|request_too_large|context (?:window|length)/i;
 
 export function buildResult(telemetry: Telemetry, facts: RunFacts): RunResult {
   const { aborted = false, error } = facts.ending ?? telemetry.ending;
   const { provider = facts.provider, model = facts.model } = telemetry.answeredBy;
   const { toolMetas, compactionCount, usage, costUsd, messaging } = telemetry;
+  const kind = aborted ? 'timeout' : (facts.failureKind ?? 'run_failure');
   return {
     payloads: telemetry.payloads,
     meta: defined({
@@ -62,7 +62,7 @@ export function buildResult(telemetry: Telemetry, facts: RunFacts): RunResult {
       runtime: facts.runtime,
       aborted,
       timedOut: (aborted && facts.hasTimedOut) || undefined,
-      error: error === undefined ? undefined : classify(error, aborted, telemetry.compactionError),
+      error: error === undefined ? undefined : classify(error, kind, telemetry.compactionError),
       stopReason: telemetry.stopReason,
       agentMeta: { sessionId: facts.sessionId, provider, model, compactionCount, usage, costUsd },
     }),
@@ -74,9 +74,7 @@ export function buildResult(telemetry: Telemetry, facts: RunFacts): RunResult {
   };
 }
 
-function classify(message: string, aborted: boolean, compactionError: string | undefined): RunError {
-  if (aborted) return { kind: 'timeout', message };
-  if (!OVERFLOW_ERROR.test(message)) return { kind: AUTH_ERROR.test(message) ? 'auth' : 'run_failure', message };
-  if (compactionError === undefined) return { kind: 'context_overflow', message };
+function classify(message: string, kind: RunError['kind'], compactionError: string | undefined): RunError {
+  if (kind !== 'context_overflow' || compactionError === undefined) return { kind, message };
   return { kind: 'compaction_failure', message: `${message}. ${compactionError}` };
 }

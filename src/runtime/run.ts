@@ -36,6 +36,7 @@ export async function runEmbeddedPiAgent<Params extends RunParams>(params: Param
       sessionId: session?.sessionId ?? params.sessionId,
       durationMs: Date.now() - started,
       hasTimedOut: stop.hasTimedOut,
+      failureKind: session?.failureKind,
       ending,
     });
   } finally {

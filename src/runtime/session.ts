@@ -6,6 +6,7 @@ import type { AgentMessage, ImageContent } from './messages.js';
 import type { RuntimeName, SessionParams } from './params.js';
 import { loadRuntime } from './peers.js';
 import { PromptRun, type SessionParts } from './prompt-run.js';
+import type { FailureKind } from './run-failure.js';
 import { checkPrompt, resolveSettings } from './settings.js';
 import { resolveTools } from './tools/resolve.js';
 import { TranscriptFile } from './transcript/file.js';
@@ -55,7 +56,7 @@ export async function openSession(
   name: RuntimeName,
   params: SessionParams,
   signal: AbortSignal,
-): Promise<AgentSession | undefined> {
+): Promise<(AgentSession & { readonly failureKind: FailureKind | undefined }) | undefined> {
   const settings = resolveSettings(params);
   const runtime = await loadRuntime(name);
   runtime.check(settings);
@@ -70,6 +71,8 @@ export async function openSession(
 }
 
 class Session implements AgentSession {
+  /** Of the last prompt. */
+  failureKind: FailureKind | undefined;
   readonly #parts: SessionParts;
   readonly #listeners = new Set<Listener>();
   #current: PromptRun | undefined;
@@ -114,6 +117,7 @@ class Session implements AgentSession {
     const running = Promise.resolve()
       .then(() => run.run(text, images))
       .finally(() => {
+        this.failureKind = run.failureKind;
         this.#current = undefined;
         unregister();
       });

@@ -2,12 +2,24 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { SDK_PROVIDER } from '../../transforms/formats/claude-sdk/pi-entries.js';
-import { undatedModel } from '../../transforms/formats/claude-sdk/turn-spend.js';
+import { aliasOf } from '../../transforms/formats/claude-sdk/model-ids.js';
 import { asText } from '../../transforms/json-fields.js';
 import type { RunParams, RuntimeName, SessionParams, ThinkLevel } from './params.js';
 
-export const DEFAULT_MODEL = 'claude-sonnet-4-5';
-export const THINK_LEVELS: readonly ThinkLevel[] = ['off', 'minimal', 'low', 'medium', 'high', 'xhigh'];
+export const DEFAULT_MODEL = 'claude-sonnet-5-6';
+/** In dollars for a million tokens, as the SDK lists it. Pi's catalogues are older than the model. */
+export const DEFAULT_MODEL_PRICES = { input: 2, output: 10, cacheRead: 0.1, cacheWrite: 2.5 };
+
+export const THINK_LEVELS: readonly ThinkLevel[] = [
+  'off',
+  'minimal',
+  'low',
+  'medium',
+  'high',
+  'xhigh',
+  'adaptive',
+  'max',
+];
 
 /** The SDK's own default is 10, with which a wrong key takes three minutes to fail. */
 export const DEFAULT_RETRIES = 3;
@@ -45,10 +57,15 @@ export function chooseRuntime({ runtime, env = process.env }: Pick<RunParams, 'r
 
 export function resolveSettings(params: SessionParams): Settings {
   checkParams(params);
+  return withDefaults(params);
+}
+
+export function withDefaults(params: Omit<SessionParams, 'sessionId' | 'sessionFile'>): Settings {
   const { env = process.env, thinkLevel = 'off', maxRetries = DEFAULT_RETRIES, sdkOptions = {} } = params;
   const provider = asText(params.provider) ?? SDK_PROVIDER;
   const model = asText(params.model) ?? DEFAULT_MODEL;
-  const fallback = params.fallbackModel ?? undatedModel(model);
+  // The SDK finds Bedrock's id for an alias itself, but Pi would send it as it is.
+  const fallback = params.fallbackModel ?? (provider === 'amazon-bedrock' ? undefined : aliasOf(model));
   // Anthropic's key must never go to another provider.
   const variables = provider === SDK_PROVIDER ? env : {};
   return {

@@ -56,7 +56,7 @@ describe('the resume record', () => {
       contextDigest: expect.stringMatching(/^[0-9a-f]{64}$/),
     });
     // The SDK's own totals include the first turn.
-    expect(next.result.meta.agentMeta).toMatchObject({ usage: { input: 40, output: 9 }, costUsd: 0.0005175 });
+    expect(next.result.meta.agentMeta).toMatchObject({ usage: { input: 40, output: 9 }, costUsd: 0.000295 });
   });
 
   test.skipIf(process.platform === 'win32')('and the transcript are readable by their owner only', async () => {
@@ -66,7 +66,7 @@ describe('the resume record', () => {
 
   test('of version 1 is still read', () => {
     const sample = fs.readFileSync(path.join(ROOT, 'fixtures/formats/resume-1.json'), 'utf8');
-    const file = path.join(tempFolder({ 'chat.jsonl.csdk.json': sample }), 'chat.jsonl');
+    const file = path.join(tempFolder({ 'chat.jsonl.csdk.json': sample }), 'chat.jsonl.csdk.json');
     const context = [{ id: 'e1', message: { role: 'user', content: [{ type: 'text', text: 'Hi' }], timestamp: 1 } }];
     expect(readResumePoint(file, context)).toEqual(JSON.parse(sample));
     expect(readResumePoint(file, [])).toBeUndefined();
@@ -180,7 +180,7 @@ describe.each(RUNTIMES)('the transcript on %s', (runtime) => {
     const entries = entriesOf(session.sessionFile).slice(1);
     expect(messagesOf(entries).map(({ role }) => role)).toEqual(['user', 'assistant', 'user', 'assistant']);
     expect(entries.map(({ parentId }) => parentId)).toEqual([null, ...entries.slice(0, -1).map(({ id }) => id)]);
-    expect(runs.map(({ requests }) => requests[0].messages.length).sort()).toEqual([1, 3]);
+    expect(runs.map(({ requests }) => conversationOf(requests[0]).length).sort()).toEqual([1, 3]);
   });
 
   test('outlives a crash in a tool, which is not run again', async () => {

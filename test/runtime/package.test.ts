@@ -12,7 +12,7 @@ import { KEY, say, use } from './support/messages-api.js';
 const manifest = JSON.parse(fs.readFileSync(path.join(ROOT, 'package.json'), 'utf8'));
 const ALL_PEERS = Object.keys(manifest.peerDependencies);
 const PEERS = {
-  pi: ALL_PEERS.filter((name) => name.includes('/pi-')),
+  pi: ALL_PEERS.filter((name) => name.startsWith('@mariozechner/')),
   csdk: ALL_PEERS.filter((name) => !name.includes('/pi-')),
 };
 
@@ -74,12 +74,14 @@ test.each([
   const env = { ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: api.url };
 
   const { stdout } = await node(project, ['host.mjs'], { ...env, CLAWCODE_RUNTIME: own });
-  expect(stdout).toBe('🔧 weather\nTake an umbrella.\nclaude-sonnet-4-5 used weather for $0.0015525\n');
+  expect(stdout).toBe('🔧 weather\nTake an umbrella.\nclaude-sonnet-5-6 used weather for $0.000885\n');
   expect(JSON.stringify(api.requests[1])).toMatch(/Ada lives in Oslo.*Rain in Oslo/);
 
   const { stderr } = await node(project, ['host.mjs'], { ...env, CLAWCODE_RUNTIME: other });
   const wanted = /Run: npm install (.*)/.exec(stderr)[1].split(' ');
-  expect(wanted.map((spec) => spec.replace(/@[\d.]+$/, '')).sort()).toEqual(PEERS[other].sort());
+  // Which of Pi's two scopes is advised depends on the release of Node.
+  const unscoped = (specs) => specs.map((spec) => /\/([^@]+)/.exec(spec)[1]).sort();
+  expect(unscoped(wanted)).toEqual(unscoped(PEERS[other]));
   for (const [, name, version] of wanted.map((spec) => /(.+)@(.+)/.exec(spec))) {
     expect(manifest.peerDependencies[name]).toContain(`^${version}.`);
   }

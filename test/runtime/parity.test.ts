@@ -10,7 +10,8 @@ import { refuse, say, think, use } from './support/messages-api.js';
 const LIVE = new Set(['delta', 'tool_progress', 'run_progress']);
 
 /** What cannot be the same twice, and the price, which Pi puts on each reply and the SDK on the turn. */
-const INCIDENTAL = /^(?:id|parentId|callMessageId|sessionId|cwd|workspaceDir|runtime|durationMs|cost|\w*[tT]imestamp)$/;
+const INCIDENTAL =
+  /^(?:id|parentId|callMessageId|sessionId|cwd|workspaceDir|runtime|durationMs|costs?|\w*[tT]imestamp)$/;
 
 function comparable(value, ignored = []) {
   const isIgnored = (key, holder) => (INCIDENTAL.test(key) && !('name' in holder)) || ignored.includes(key);

@@ -68,7 +68,7 @@ describe.each(RUNTIMES)('on %s', (runtime) => {
     });
     expect([...calls('onBlockReply'), ...calls('onPartialReply')]).toEqual([]);
     expect(calls('agent_end')).toMatchObject([{ success: false, error: cause }]);
-    expect(ofType(events, 'message')[1]).toMatchObject({ blocks: [], errorMessage: cause, model: 'claude-sonnet-4-5' });
+    expect(ofType(events, 'message')[1]).toMatchObject({ blocks: [], errorMessage: cause, model: 'claude-sonnet-5-6' });
   });
 
   test('a wrong key, a missing key and a server that is down each say so', async () => {

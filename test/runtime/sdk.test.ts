@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { abortEmbeddedPiRun } from '../../src/runtime/index.js';
+import { startClawparse } from '../support/cli.js';
 import { writeFile } from '../support/files.js';
 import { ofType } from '../support/streams.js';
 import {
@@ -12,10 +13,11 @@ import {
   newSession,
   OFFLINE_ENV,
   play,
+  startApi,
   text,
   tool,
 } from './support/host.js';
-import { refuse, say, use } from './support/messages-api.js';
+import { KEY, refuse, say, use } from './support/messages-api.js';
 
 const run = (script, params) => play('csdk', script, params);
 
@@ -30,7 +32,7 @@ describe('the defaults', () => {
   }
 
   test("leave out built-in tools, the user's settings, files that a prompt names, and thinking", async () => {
-    const [request] = (await run([say('No.')], workspace())).requests;
+    const [request] = (await run([say('No.')], { ...workspace(), model: 'claude-haiku-4-5' })).requests;
     expect(request.tools ?? []).toEqual([]);
     expect(request.thinking?.type ?? 'disabled').toBe('disabled');
     expect(JSON.stringify(request)).not.toMatch(/under the pot|in rhyme/);
@@ -111,7 +113,7 @@ test('a built-in tool that was asked for passes the same hooks and approval', as
 test.runIf(process.platform === 'linux')('an abort ends the process of a built-in tool too', async () => {
   const session = newSession();
   const pidFile = path.join(session.workspaceDir, 'pid');
-  const script = [say(use('Bash', { command: 'echo $BASHPID > pid; exec tail -f pid' }))];
+  const script = [say(use('Bash', { command: `sh -c 'echo $$ > pid; exec tail -f pid'` }))];
   const running = run(script, { ...session, sdkOptions: { tools: ['Bash'] } });
   const read = (file) => (fs.existsSync(file) ? fs.readFileSync(file, 'utf8').trim() : '');
   await expect.poll(() => read(pidFile), { timeout: 40_000 }).not.toBe('');
@@ -198,4 +200,47 @@ test('a child that cannot start is a failed run that says why', async () => {
   expect(result.meta.error.message).toMatch(/code 3.*No runtime here/s);
   expect(stderr).toContain('No runtime here');
   await expect.poll(childProcesses).toEqual([]);
+});
+
+describe('a reply that the SDK takes back', () => {
+  test('is neither delivered nor stored, but is paid for', async () => {
+    const done = await run([{ ...say('I will call'), stop: 'tool_use' }, say('No need.')]);
+    expect(done.texts).toEqual(['No need.']);
+    expect(rolesOf(done)).toEqual(['user', 'assistant']);
+    expect(ofType(done.events, 'delta').map(({ phase }) => phase)).toContain('discard');
+    expect(done.result.meta.agentMeta.usage).toMatchObject({ input: 120, output: 27 });
+  });
+
+  test('is not one that was refused and then continued, whose call still gets its result', async () => {
+    const refused = { ...say('Watering.', use('water'), 'And'), stop: 'refusal', pauseMs: 100 };
+    const done = await run([refused, say('Done.')], { tools: [tool('water')] });
+    expect(rolesOf(done)).toEqual(['user', 'assistant', 'toolResult', 'assistant']);
+    expect(done.texts.at(-1)).toBe('Done.');
+  });
+});
+
+test.each([
+  ['auth', refuse(403, 'Not for you', 'permission_error')],
+  ['context_overflow', refuse(413, 'Big', 'request_too_large')],
+  ['run_failure', refuse(400, 'The authentication tool has no context window')],
+])('a failure is of the kind %s by its code, whatever its words', async (kind, refusal) => {
+  expect((await run(() => refusal, { maxRetries: 0 })).result.meta.error.kind).toBe(kind);
+});
+
+test.runIf(process.platform === 'linux')('the child does not outlive a host that is killed', async () => {
+  const api = await startApi((_, n) => say(use('wait', {}, `c${n}`)));
+  const { workspaceDir } = newSession();
+  const pidFile = path.join(workspaceDir, 'children');
+  const tools = `import fs from 'node:fs';
+    function execute() {
+      fs.writeFileSync(${JSON.stringify(pidFile)}, fs.readFileSync('/proc/self/task/' + process.pid + '/children'));
+      process.kill(process.pid, 'SIGKILL');
+    }
+    export default [{ name: 'wait', description: 'Waits', parameters: { type: 'object' }, execute }];`;
+  const args = ['run', 'Hi', '--runtime', 'csdk', '--tools', writeFile(path.join(workspaceDir, 'tools.mjs'), tools)];
+  await startClawparse(args, { env: { ...OFFLINE_ENV, ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: api.url } }).exited;
+  const children = fs.readFileSync(pidFile, 'utf8').match(/\d+/g);
+  const isRunning = (pid) => fs.existsSync(`/proc/${pid}/exe`);
+  await expect.poll(() => children.filter(isRunning), { timeout: 20_000 }).toEqual([]);
+  expect(api.requests).toHaveLength(1);
 });

@@ -69,3 +69,20 @@ describe.each(RUNTIMES)('a Telegram bot on %s', (runtime) => {
     });
   });
 });
+
+test.each([
+  ['a dry run, by its argument', { dryRun: true }, {}, false],
+  ['a dry run, by its receipt', {}, { messageDelivery: { status: 'dryRun' } }, false],
+  ['a send that was suppressed', {}, { messageDelivery: { status: 'suppressed' } }, false],
+  ['a send that settled', {}, { messageDelivery: { status: 'settled' } }, true],
+  [
+    'a failure that sent a part',
+    {},
+    { status: 'error', messageDelivery: { status: 'settled', partialDelivery: true } },
+    true,
+  ],
+])('%s (%j, %j) counts as sent: %s', async (_, input, details, isSent) => {
+  const script = [say(use('message', { action: 'send', target: '42', message: REPLY, ...input })), say(REPLY)];
+  const { result, texts } = await play('pi', script, { tools: [tool('message', () => text('Ok', details))] });
+  expect([result.didSendViaMessagingTool, texts]).toEqual([isSent, isSent ? [] : [REPLY]]);
+});

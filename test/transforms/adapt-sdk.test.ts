@@ -302,3 +302,43 @@ describe('the command line', () => {
     expect(types).not.toContain('run_progress');
   });
 });
+
+describe('messages that the SDK takes back', () => {
+  const reply = (uuid, block, more = {}) => ({
+    type: 'assistant',
+    session_id: 's',
+    uuid,
+    message: { id: `msg_${uuid}`, model: 'claude-sonnet-5-6', content: [block], usage: { input_tokens: 5 } },
+    ...more,
+  });
+  const words = (text) => ({ type: 'text', text });
+  const streamed = (message, stop_reason) => {
+    const event = (fields) => ({ type: 'stream_event', session_id: 's', event: fields });
+    const end = [event({ type: 'message_delta', delta: { stop_reason } }), event({ type: 'message_stop' })];
+    return [event({ type: 'message_start', message: { ...message.message, content: [] } }), message, ...end];
+  };
+  const user = (uuid, block, more) => ({ type: 'user', session_id: 's', uuid, message: { content: [block] }, ...more });
+  const call = reply('a', { type: 'tool_use', id: 'c', name: 'dig', input: {} });
+  const result = user('r', { type: 'tool_result', tool_use_id: 'c', content: 'Dug' });
+  const kept = reply('b', words('Kept'), { supersedes: ['a', 'r'] });
+
+  test.each([
+    ['a reply and its result', [call, result, kept]],
+    ['a refusal that is streamed', [...streamed(call, 'refusal'), result, ...streamed(kept, 'end_turn')]],
+  ])('`supersedes` removes %s', async (_, messages) => {
+    expect(outline(await adapt(messages))).toEqual(['Kept']);
+  });
+
+  test('`retracted_message_uuids` removes a reply, and a fallback after a refusal names its model', async () => {
+    const notice = { type: 'system', subtype: 'model_refusal_fallback', session_id: 's', fallback_model: 'other' };
+    const refused = streamed(reply('a', words('Gone')), 'refusal');
+    const events = await adapt([...refused, { ...notice, retracted_message_uuids: ['a'] }]);
+    expect(outline(events)).toEqual([]);
+    expect(ofType(events, 'model_change')).toMatchObject([{ model: 'other' }]);
+  });
+
+  test('a refusal that is not taken back stays', async () => {
+    const nudge = user('n', words('Go on'), { isSynthetic: true });
+    expect(outline(await adapt([...streamed(reply('a', words('No')), 'refusal'), nudge]))).toEqual(['No', 'Go on']);
+  });
+});

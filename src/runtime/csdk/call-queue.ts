@@ -30,6 +30,11 @@ export class CallQueue {
     return this.#openCalls > 0;
   }
 
+  /** Whether the SDK has asked for a call whose reply is not stored yet. */
+  get isAskedEarly(): boolean {
+    return [...this.#slots.values()].some(({ call }) => !call);
+  }
+
   /** The reply that makes this call is whole. A sub-agent's calls run within the call that started it. */
   announce(call: Call): void {
     const slot = this.#slotOf(call.id);

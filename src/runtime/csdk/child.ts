@@ -6,6 +6,9 @@ import { deferred, within } from '../waiting.js';
 
 const MAX_STDERR_CHARS = 2000;
 
+/** Its input ends only when this process does. */
+const WATCHDOG = 'read -r _; kill -KILL "$1"';
+
 export class Child {
   /** The end of what it wrote there. */
   stderr = '';
@@ -28,6 +31,7 @@ export class Child {
     // A write can cross with its death, which the SDK learns of from the exit.
     child.stdin.on('error', () => {});
     child.on('exit', () => this.#exited.resolve()).on('error', () => this.#exited.resolve());
+    killWithHost(child);
     return child;
   }
 
@@ -43,4 +47,21 @@ export class Child {
     else this.#exited.resolve();
     return this.exited;
   }
+}
+
+/**
+ * A host that is killed cannot end the child, which would finish its turn alone and be billed for it. So a shell waits
+ * to do that. It also holds the child's input open, or the child would fail its pending calls and ask the model again
+ * before the signal came. On Windows, Node's children die with it.
+ */
+function killWithHost(child: ChildProcess): void {
+  if (process.platform === 'win32' || child.pid === undefined) return;
+  const watchdog = spawn('/bin/sh', ['-c', WATCHDOG, 'watchdog', String(child.pid)], {
+    stdio: ['pipe', 'ignore', 'ignore', child.stdin],
+    env: {},
+    // Out of reach of a signal to the host's group, such as Ctrl-C.
+    detached: true,
+  });
+  watchdog.on('error', (error) => process.emitWarning(`The Claude SDK may outlive this process: ${error.message}`));
+  child.on('exit', () => watchdog.kill('SIGKILL'));
 }

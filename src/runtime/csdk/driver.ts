@@ -1,6 +1,5 @@
 // A turn on the Claude SDK: resumed where that is safe, and otherwise started afresh from the transcript.
 import { SDK_PROVIDER } from '../../../transforms/formats/claude-sdk/pi-entries.js';
-import { messageOf } from '../../../transforms/json-fields.js';
 import type { Driver, Runtime, Turn } from '../driver.js';
 import { guard } from '../guard.js';
 import type { UserMessage } from '../messages.js';
@@ -40,14 +39,10 @@ class SdkDriver implements Driver {
   }
 
   async run(): Promise<void> {
-    const { sessionFile, tools, signal, warn } = this.#turn;
+    const { resumeFile, tools, signal, warn } = this.#turn;
     let query: SdkQuery;
     try {
       query = (await this.#resume()) ?? (await this.#startAfresh());
-    } catch (cause) {
-      // The SDK's own advice is a command of its terminal program.
-      if (!messageOf(cause).startsWith('Not logged in')) throw cause;
-      throw new Error(`No API key for ${SDK_PROVIDER}. Set ANTHROPIC_API_KEY, or pass apiKey.`, { cause });
     } finally {
       this.#inbox.close();
     }
@@ -56,13 +51,13 @@ class SdkDriver implements Driver {
     // In these cases, as after a failure, the SDK's copy of the conversation is not the transcript's.
     if (signal.aborted || tools.hasRewrittenResult) return;
     guard(warn, 'Writing the resume record', () =>
-      writeResumePoint(sessionFile, this.#turn.context(), { sdkSessionId, sdkReplyId }),
+      writeResumePoint(resumeFile, this.#turn.context(), { sdkSessionId, sdkReplyId }),
     );
   }
 
   /** Resolves to undefined if there is nothing to resume, or the SDK no longer has it. */
   async #resume(): Promise<SdkQuery | undefined> {
-    const point = readResumePoint(this.#turn.sessionFile, this.#turn.history);
+    const point = readResumePoint(this.#turn.resumeFile, this.#turn.history);
     if (!point) return undefined;
     const query = new SdkQuery(this.#turn, this.#inbox, this.#names);
     try {

@@ -25,7 +25,7 @@ const RESERVED: Record<string, string> = {
 };
 
 /** Pi's budgets. */
-const THINKING_BUDGETS = { minimal: 1024, low: 2048, medium: 8192, high: 16_384, xhigh: 16_384 };
+const THINKING_BUDGETS = { minimal: 1024, low: 2048, medium: 8192, high: 16_384, xhigh: 16_384, max: 32_768 };
 
 /** A hook that times out lets its tool run, and an approval can take a person hours. */
 const HOOK_TIMEOUT_SECONDS = 20 * 24 * 3600;
@@ -33,6 +33,8 @@ const HOOK_TIMEOUT_SECONDS = 20 * 24 * 3600;
 const DEFAULT_ENV = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+  // By default an older model is swapped for a newer one, without notice.
+  CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP: '1',
   // By default a description is cut near 4,000 characters, and a result that has an image at 25,000 tokens.
   MAX_MCP_OUTPUT_TOKENS: '200000',
   CLAUDE_CODE_MAX_MCP_DESCRIPTION_LENGTH: '1000000',
@@ -97,6 +99,7 @@ export function buildOptions({ settings, tools }: Turn, { names, bridge, hooks }
 
 function thinkingOf(level: ThinkLevel): Options {
   if (level === 'off') return { thinking: { type: 'disabled' } };
+  if (level === 'adaptive') return { thinking: { type: 'adaptive', display: 'summarized' } };
   const thinking = { type: 'enabled', budgetTokens: THINKING_BUDGETS[level], display: 'summarized' } as const;
   return { thinking, effort: level === 'minimal' ? 'low' : level };
 }

@@ -5,12 +5,14 @@ import { asText, messageOf, type JsonObject } from '../../../transforms/json-fie
 import { contentText } from '../../../transforms/rules/content.js';
 import type { Turn } from '../driver.js';
 import { guard } from '../guard.js';
+import { RunFailure } from '../run-failure.js';
 import { DEFAULT_RETRIES } from '../settings.js';
 import type { Outcome } from '../tools/runner.js';
 import { onAbort, within } from '../waiting.js';
 import { createBridge } from './bridge.js';
 import { CallQueue } from './call-queue.js';
 import { Child } from './child.js';
+import { failureOf } from './failures.js';
 import type { Inbox } from './inbox.js';
 import { buildOptions } from './options.js';
 import { StreamReader } from './reader.js';
@@ -31,6 +33,7 @@ export class SdkQuery {
   readonly #child = new Child();
   readonly #calls: CallQueue;
   readonly #reader: StreamReader;
+  #lastReply: JsonObject | undefined;
   #hasEnded = false;
   /** It has given its last result, and has no message left to read. */
   #isIdle = false;
@@ -82,11 +85,13 @@ export class SdkQuery {
 
   async #read(message: JsonObject): Promise<void> {
     const { type, subtype } = message;
+    if (type === 'assistant' && !message.parent_tool_use_id) this.#lastReply = message;
     if (subtype === 'init') this.#readInit(message);
+    if (subtype === 'status' && message.status === 'requesting') this.#turn.onRequest?.();
     if (type === 'assistant' || type === 'user') this.lastReplyId = type === 'user' ? undefined : asText(message.uuid);
     // However many retries the host allows, a key that is wrong stays wrong.
     if (subtype === 'api_retry' && message.error_status === 401 && Number(message.attempt) > DEFAULT_RETRIES) {
-      throw new Error('401 The API key was refused.');
+      throw new RunFailure('auth', '401 The API key was refused.');
     }
     // The first of these notices is undeclared, and the second can come late.
     const isTaken = (type === 'command_lifecycle' && message.state !== 'queued') || message.isReplay === true;
@@ -94,10 +99,12 @@ export class SdkQuery {
     if (queued && !this.#turn.signal.aborted) this.#reader.storeQueued(queued);
 
     await this.#reader.write(message);
+    // The SDK cannot retract a reply while it waits for one of that reply's calls.
+    if (type === 'stream_event' && this.#calls.isAskedEarly) this.#reader.settle();
     if (type !== 'result') return;
     this.#isIdle = !this.#inbox.hasUnread;
     this.#turn.signal.throwIfAborted();
-    if (this.#reader.error !== undefined) throw new Error(this.#reader.error);
+    if (this.#reader.error !== undefined) throw failureOf(this.#reader.error, message, this.#lastReply);
     if (this.#isIdle) this.#inbox.close();
   }
 

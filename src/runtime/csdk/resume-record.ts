@@ -1,4 +1,4 @@
-// The record beside a transcript that lets the SDK resume its own copy of the conversation. It is only a shortcut:
+// The record that lets the SDK resume its own copy of the conversation. It is only a shortcut:
 // whenever it is missing, damaged, newer or out of date, the next turn starts afresh from the transcript.
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
@@ -21,10 +21,10 @@ const recordSchema = z.object({
 type ResumePoint = Pick<z.infer<typeof recordSchema>, 'sdkSessionId' | 'sdkReplyId'>;
 
 /** Where the SDK has this conversation, if it has seen all of it. */
-export function readResumePoint(sessionFile: string, context: ContextItem[]): ResumePoint | undefined {
+export function readResumePoint(file: string, context: ContextItem[]): ResumePoint | undefined {
   let text: string;
   try {
-    text = readFileSync(recordPath(sessionFile), 'utf8');
+    text = readFileSync(file, 'utf8');
   } catch {
     return undefined;
   }
@@ -32,17 +32,13 @@ export function readResumePoint(sessionFile: string, context: ContextItem[]): Re
   return record?.contextDigest === digestOf(context) ? record : undefined;
 }
 
-export function writeResumePoint(sessionFile: string, context: ContextItem[], point: ResumePoint): void {
+export function writeResumePoint(file: string, context: ContextItem[], point: ResumePoint): void {
   const record: z.infer<typeof recordSchema> = {
     version: RECORD_VERSION,
     ...point,
     contextDigest: digestOf(context),
   };
-  writeAtomically(recordPath(sessionFile), [`${JSON.stringify(record)}\n`]);
-}
-
-function recordPath(sessionFile: string): string {
-  return `${sessionFile}.csdk.json`;
+  writeAtomically(file, [`${JSON.stringify(record)}\n`]);
 }
 
 /** The id of the last entry would miss an edit further up, such as a secret that was blanked out. */

@@ -1,18 +1,13 @@
 // Pi's compaction, on our transcript: its rule for when, its choice of where to cut, and its summary.
 import type { Api, Message, Model } from '@mariozechner/pi-ai';
-import {
-  DEFAULT_COMPACTION_SETTINGS,
-  estimateTokens,
-  findCutPoint,
-  generateSummary,
-  shouldCompact,
-  type SessionEntry,
-} from '@mariozechner/pi-coding-agent';
+import type { SessionEntry } from '@mariozechner/pi-coding-agent';
 import { messageOf } from '../../../transforms/json-fields.js';
 import type { Turn } from '../driver.js';
 import type { ContextItem } from '../transcript/context.js';
 import { authHeaders } from './model.js';
+import { codingAgent } from './packages.js';
 
+const { DEFAULT_COMPACTION_SETTINGS, estimateTokens, findCutPoint, generateSummary, shouldCompact } = codingAgent;
 const { reserveTokens, keepRecentTokens } = DEFAULT_COMPACTION_SETTINGS;
 
 export function isNearlyFull(contextTokens: number, model: Model<Api>): boolean {

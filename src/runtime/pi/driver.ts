@@ -1,22 +1,19 @@
 // A turn on Pi: its agent loop, and around it the recovery from a failed request.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Agent, AgentEvent } from '@mariozechner/pi-agent-core';
-import {
-  isContextOverflow,
-  type AssistantMessage,
-  type AssistantMessageEvent,
-  type Message,
-} from '@mariozechner/pi-ai';
+import type { AssistantMessage, AssistantMessageEvent, Message } from '@mariozechner/pi-ai';
 import { spendEntry } from '../../../transforms/formats/claude-sdk/pi-entries.js';
 import { readUsage } from '../../../transforms/formats/stored-usage.js';
 import { isCall } from '../../../transforms/rules/usage.js';
 import type { Driver, Runtime, Turn } from '../driver.js';
 import type { UserMessage } from '../messages.js';
+import { RunFailure } from '../run-failure.js';
 import { onAbort } from '../waiting.js';
 import { createAgent } from './agent.js';
 import { compact, isNearlyFull } from './compaction.js';
 import { findApiKey, findModel } from './model.js';
-import { describeError, isWorthFallingBack, isWorthRetrying, retryDelayMs } from './recovery.js';
+import { ai } from './packages.js';
+import { describeError, isRefusedKey, isWorthFallingBack, isWorthRetrying, retryDelayMs } from './recovery.js';
 
 export const runtime: Runtime = {
   check(settings) {
@@ -76,8 +73,9 @@ class PiDriver implements Driver {
       const isFull = isNearlyFull(reply?.usage.totalTokens ?? 0, model);
       if (isFull) await compact(turn, model, apiKey, false);
       this.isOpen = agent.hasQueuedMessages();
-    } else if (reply && isContextOverflow(reply)) {
-      if (this.#hasCompacted || !(await compact(turn, model, apiKey, true))) throw new Error(error);
+    } else if (reply && ai.isContextOverflow(reply)) {
+      if (this.#hasCompacted || !(await compact(turn, model, apiKey, true)))
+        throw new RunFailure('context_overflow', error);
       this.#hasCompacted = true;
     } else if (this.#fallbackModel !== undefined && isWorthFallingBack(error)) {
       agent.state.model = findModel(turn.settings, this.#fallbackModel);
@@ -87,7 +85,7 @@ class PiDriver implements Driver {
       turn.emit({ type: 'run_progress', phase: 'retry', error });
       await sleep(retryDelayMs(this.#retries++), undefined, { signal: turn.signal });
     } else {
-      throw new Error(error);
+      throw new RunFailure(isRefusedKey(error) ? 'auth' : 'run_failure', error);
     }
     return this.isOpen && !turn.signal.aborted;
   }

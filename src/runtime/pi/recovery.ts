@@ -20,6 +20,12 @@ export function isWorthFallingBack(error: string): boolean {
   return status !== undefined && !ACCOUNT_STATUSES.has(status);
 }
 
+export function isRefusedKey(error: string): boolean {
+  const status = statusOf(error);
+  // Some providers' errors come with no status.
+  return status === undefined ? /authentication|API key/i.test(error) : status === 401 || status === 403;
+}
+
 export function retryDelayMs(retriesSoFar: number): number {
   return Math.min(MAX_DELAY_MS, FIRST_DELAY_MS * 2 ** retriesSoFar);
 }

@@ -30,19 +30,18 @@ const UNSENT_STATUSES = new Set<unknown>(['approval-pending', 'forbidden']);
 export class Messaging {
   readonly texts: string[] = [];
   readonly targets: MessagingTarget[] = [];
-  readonly #held = new Map<string, Send>();
+  readonly #held = new Map<string, Send & { isDryRun: boolean }>();
 
   hold(callId: string, toolName: string, input: unknown): void {
     const send = readSend(toolName, asObject(input) ?? {});
-    if (send) this.#held.set(callId, send);
+    if (send) this.#held.set(callId, { ...send, isDryRun: asObject(input)?.dryRun === true });
   }
 
   /** Commits the call's text and target if its output shows success. */
   settle(callId: string, isError: boolean, details: unknown): void {
     const send = this.#held.get(callId);
     this.#held.delete(callId);
-    const { ok, status } = asObject(details) ?? {};
-    if (!send || isError || ok === false || UNSENT_STATUSES.has(status)) return;
+    if (!send || !wasDelivered(isError, asObject(details) ?? {}, send.isDryRun)) return;
     if (send.text !== undefined && this.texts.push(send.text) > MAX_KEPT) this.texts.shift();
     if (send.target && this.targets.push(send.target) > MAX_KEPT) this.targets.shift();
   }
@@ -54,6 +53,14 @@ export class Messaging {
       Math.min(text.length, sent.length) >= MIN_REPEAT_LENGTH && (text.includes(sent) || sent.includes(text));
     return this.texts.map(comparable).some(repeats) ? withText(reply, '') : reply;
   }
+}
+
+/** Where a tool says how the delivery went, that decides: part of a send can arrive although the call failed. */
+export function wasDelivered(isError: boolean, details: JsonObject, isDryRun: boolean): boolean {
+  const delivery = asObject(details.messageDelivery);
+  if (delivery) return delivery.status === 'settled' && (!isError || delivery.partialDelivery === true);
+  if (isError || isDryRun || details.dryRun === true) return false;
+  return details.ok !== false && !UNSENT_STATUSES.has(details.status);
 }
 
 function readSend(tool: string, input: JsonObject): Send | undefined {

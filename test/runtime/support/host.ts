@@ -144,12 +144,15 @@ export function conversationOf(request) {
     if (block.type !== 'tool_result') return `[${block.type}]`;
     return `${block.is_error ? 'failed' : 'result'} ${blocksOf(block.content).map(describe).join(' ').trim()}`;
   };
-  return request.messages.flatMap(({ role, content }) =>
-    blocksOf(content)
-      .map(describe)
-      .filter(Boolean)
-      .map((line) => `${role}: ${line}`),
-  );
+  // For a newer model, those notes are messages of their own.
+  return request.messages
+    .filter(({ role }) => role !== 'system')
+    .flatMap(({ role, content }) =>
+      blocksOf(content)
+        .map(describe)
+        .filter(Boolean)
+        .map((line) => `${role}: ${line}`),
+    );
 }
 
 export const bare = (name) => name.replace('mcp__openclaw__', '');

@@ -4,7 +4,7 @@
 // block: 'drop' closes the connection, 'error' sends an error event, and 'hang' never goes on.
 import { once } from 'node:events';
 import http from 'node:http';
-import { json } from 'node:stream/consumers';
+import { text as readAll } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 export const KEY = 'sk-made-up';
@@ -23,8 +23,8 @@ export const tokensOf = (n) => ({ input: 40 * n, output: 9 * n, cacheRead: 500 *
 
 export async function serve(handle) {
   const server = http.createServer((request, response) => {
-    json(request)
-      .then((body) => handle(body, request, response))
+    readAll(request)
+      .then((body) => handle(JSON.parse(body || '{}'), request, response))
       .catch(() => response.destroy());
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -47,6 +47,7 @@ export async function startMessagesApi(script) {
   const server = await serve(async (body, request, response) => {
     if (request.url.includes('count_tokens')) return answer(response, 200, { input_tokens: 1 });
     const index = requests.push(body) - 1;
+    Object.defineProperty(body, 'sdkSessionId', { value: request.headers['x-claude-code-session-id'] });
     const scripted = typeof script === 'function' ? await script(body, index) : script[index];
     const step =
       request.headers['x-api-key'] === KEY
@@ -82,7 +83,7 @@ function replyTo(body, step, n) {
   };
 }
 
-async function stream(response, { content, stop_reason, usage, ...head }, { breaks, pauseMs = 0 }) {
+async function stream(response, { content, stop_reason, usage, ...head }, { breaks, pauseMs = 0, stopDetails }) {
   const send = (type, fields) => response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
   response.writeHead(200, { 'content-type': 'text/event-stream' });
   send('message_start', {
@@ -103,7 +104,10 @@ async function stream(response, { content, stop_reason, usage, ...head }, { brea
     send('content_block_stop', { index });
     if (pauseMs > 0) await sleep(pauseMs);
   }
-  send('message_delta', { delta: { stop_reason }, usage: { output_tokens: usage.output_tokens } });
+  send('message_delta', {
+    delta: { stop_reason, stop_details: stopDetails },
+    usage: { output_tokens: usage.output_tokens },
+  });
   send('message_stop');
   response.end();
 }

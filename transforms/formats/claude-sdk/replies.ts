@@ -28,12 +28,16 @@ export class Replies {
   }
 
   get isStreaming(): boolean {
-    return this.#draftOf(undefined)?.stream !== undefined;
+    const draft = this.#draftOf(undefined);
+    return draft?.stream !== undefined && !draft.isInDoubt;
   }
 
   /** Takes a raw event of the Messages API. */
   addEvent(event: JsonObject, envelope: JsonObject, parent: string | undefined): void {
     if (event.type === 'message_start') {
+      const previous = this.#draftOf(parent);
+      // Asked again with no word in between. The `supersedes` that confirms it comes after the new reply's deltas.
+      if (previous?.isInDoubt) this.#withdraw(previous);
       this.#open(asObject(event.message) ?? {}, parent).stream = { index: 0, text: '' };
       return this.#delta(parent, 'start');
     }
@@ -54,7 +58,8 @@ export class Replies {
       const from = asObject(envelope.abandoned_blocks)?.from_block_index;
       if (typeof from === 'number') draft.blocks = draft.blocks.filter(({ index }) => index < from);
       if (from === 0 && draft.stopReason !== 'aborted') draft.stopReason = undefined;
-      this.#close(draft);
+      if (mayBeRetracted(draft)) draft.isInDoubt = true;
+      else this.#close(draft);
     }
   }
 
@@ -66,13 +71,24 @@ export class Replies {
     draft.id ??= asText(envelope.uuid);
     draft.ended = timeOf(envelope);
     draft.started ??= this.#ownTime(draft.ended);
-    for (const block of blocks) draft.blocks.push({ index: draft.stream?.index ?? 0, block });
+    for (const block of blocks)
+      draft.blocks.push({ index: draft.stream?.index ?? 0, block, uuid: asText(envelope.uuid) });
     if (asText(message.stop_reason)) draft.usage = { ...draft.usage, ...asObject(message.usage) };
     draft.stopReason = envelope.aborted === true ? 'aborted' : (asText(message.stop_reason) ?? draft.stopReason);
     if (!draft.stream?.text) return;
     draft.stream.text = '';
     // Not at `content_block_stop`, which an abandoned block gets too.
     if (draft.stopReason !== 'aborted') this.#delta(parent, 'text_end');
+  }
+
+  /** The SDK has taken these messages back. Those that were given already stay: their tools may have run. */
+  retract(uuids: unknown[]): void {
+    for (const draft of this.#state.drafts) {
+      const kept = draft.blocks.filter(({ uuid }) => !uuids.includes(uuid));
+      draft.held = draft.held.filter(({ entry }) => !uuids.includes(entry.id));
+      if (kept.length > 0) draft.blocks = kept;
+      else if (draft.blocks.length > 0) this.#withdraw(draft);
+    }
   }
 
   /** Gives an entry as soon as the reply that it follows from is whole. */
@@ -85,7 +101,7 @@ export class Replies {
   /** Something shows that this agent's reply is over. One that is streaming will say so itself. */
   settle(parent: string | undefined): void {
     const draft = this.#draftOf(parent);
-    if (draft && !draft.stream) this.#close(draft);
+    if (draft && (!draft.stream || draft.isInDoubt)) this.#close(draft);
   }
 
   settleAll(): void {
@@ -124,6 +140,12 @@ export class Replies {
     };
     this.#state.drafts.push(draft);
     return draft;
+  }
+
+  /** Its tokens are not lost: the turn's result reports them. */
+  #withdraw(draft: SdkDraft): void {
+    const held = draft.held.filter(({ entry }) => asObject(entry.message)?.role !== 'toolResult');
+    this.#close(Object.assign(draft, { blocks: [], stopReason: undefined, held }));
   }
 
   #close(draft: SdkDraft): void {
@@ -169,6 +191,11 @@ export class Replies {
   #delta(parentToolUseId: string | undefined, phase: EventOf<'delta'>['phase'], text?: string): void {
     this.#emit(defined({ type: 'delta', phase, text, parentToolUseId }));
   }
+}
+
+/** A refusal, or a call that could not be parsed. */
+function mayBeRetracted(draft: SdkDraft): boolean {
+  return draft.stopReason === 'refusal' || (draft.stopReason === 'tool_use' && !hasToolCall(draft));
 }
 
 function hasToolCall(draft: SdkDraft): boolean {

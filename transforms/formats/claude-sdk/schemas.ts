@@ -16,6 +16,7 @@ const MESSAGES = {
   'system/status': any,
   'system/compact_boundary': any,
   'system/model_fallback': any,
+  'system/model_refusal_fallback': any,
   'system/api_retry': any,
   'system/thinking_tokens': any,
 };

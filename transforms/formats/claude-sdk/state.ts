@@ -16,10 +16,12 @@ const sdkDraft = z.object({
   model: text,
   started: number,
   ended: number,
-  blocks: z.array(z.object({ index: z.number(), block: object })),
+  blocks: z.array(z.object({ index: z.number(), block: object, uuid: text })),
   usage: object,
   stopReason: text,
   stream: z.optional(z.object({ index: z.number(), text: z.string() })),
+  /** Its stream has ended, but in a way after which the SDK may take it back. */
+  isInDoubt: z.optional(z.boolean()),
   held: z.array(sdkEntry),
 });
 

@@ -41,6 +41,7 @@ export class SdkTranslator {
     'system/status': (message) => this.#readStatus(message),
     'system/compact_boundary': (message) => this.#readBoundary(message),
     'system/model_fallback': (message) => this.#readFallback(message),
+    'system/model_refusal_fallback': (message) => message.scope !== 'local' && this.#readFallback(message),
     'system/api_retry': (message) => this.#readRetry(message),
     // An estimate, sent with each delta.
     'system/thinking_tokens': () => {},
@@ -63,6 +64,8 @@ export class SdkTranslator {
     if (!kind) return false;
     this.#enterSession(message);
     if (message.type !== 'user') this.#endCompaction();
+    const retracted = message.supersedes ?? message.retracted_message_uuids;
+    if (Array.isArray(retracted)) this.#replies.retract(retracted);
     this.#readers[kind](message, asText(message.parent_tool_use_id));
     return true;
   }

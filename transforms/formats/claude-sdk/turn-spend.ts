@@ -5,6 +5,7 @@ import { asObject, type JsonObject } from '../../json-fields.js';
 import { asAmount, isCall } from '../../rules/usage.js';
 import type { Spend } from '../openclaw/entry-fields.js';
 import { readUsage } from '../stored-usage.js';
+import { familyOf } from './model-ids.js';
 import { NO_USAGE, SDK_PROVIDER } from './pi-entries.js';
 import type { TurnSpend } from './state.js';
 
@@ -76,15 +77,6 @@ function findCounted(counted: Counted[], key: string, turn: ByModel): Counted | 
     unmatched.find(({ model }) => familyOf(model) === familyOf(key)) ??
     renamed.find(({ calls, usage }) => calls > 0 && beyond(usage, reported).totalTokens === 0)
   );
-}
-
-function familyOf(model: string): string {
-  return undatedModel(model.replace(/\[\w+\]$/, ''));
-}
-
-/** `claude-sonnet-4-5-20250929` as `claude-sonnet-4-5`. */
-export function undatedModel(model: string): string {
-  return model.replace(/-\d{8}(?=(?:\[\w+\])?$)/, '');
 }
 
 function readModels(byModel: unknown): ByModel {
