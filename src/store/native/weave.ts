@@ -3,6 +3,7 @@ import type { MessageEvent, TranscriptEvent, UsageEvent } from '../../../transfo
 import { defined } from '../../../transforms/json-fields.js';
 import { isEntry } from '../../../transforms/rules/session-facts.js';
 import { readTime } from '../../../transforms/rules/time.js';
+import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
 import { isCall } from '../../../transforms/rules/usage.js';
 import { keepToolUse } from '../../read/session-ref.js';
 import type { Part } from '../sessions/copies.js';
@@ -32,7 +33,13 @@ export class Weave {
 
   /** `replaced` has the times of the mirrored replies whose usage the native events stand in for. */
   constructor(native: TranscriptEvent[], replaced: Set<number> | undefined) {
-    this.#waiting = native.toSorted((a, b) => timeOf(a) - timeOf(b)).reverse();
+    // A reply has the time of its last block, by which the result of its first call can have come.
+    const pairing = new ToolPairing<number>();
+    this.#waiting = native
+      .map((event) => ({ event, time: Math.max(timeOf(event), pairing.follow(event, () => timeOf(event)) ?? 0) }))
+      .sort((a, b) => a.time - b.time)
+      .map(({ event }) => event)
+      .reverse();
     this.#replaced = replaced;
   }
 
