@@ -35,15 +35,20 @@ export class Terminal {
 
   constructor(onInput: (input: Input) => void) {
     this.#onInput = onInput;
-    this.#kit.on('key', (name: string, _: string[], { isCharacter }: { isCharacter: boolean }) =>
-      onInput({ type: 'key', name, isCharacter }),
-    );
+    this.#kit.on('key', (name: string, _: string[], { isCharacter, code }: { isCharacter: boolean; code: unknown }) => {
+      // Esc and a letter that come in one read look like Alt and that letter, which nothing is bound to.
+      if (!/^ALT_(?:SHIFT_)?[A-Z]$/.test(name)) return onInput({ type: 'key', name, isCharacter });
+      onInput({ type: 'key', name: 'ESCAPE', isCharacter: false });
+      onInput({ type: 'key', name: String(code).slice(1), isCharacter: true });
+    });
     this.#kit.on('mouse', (name: string, { x, y }: { x: number; y: number }) => {
       const action = MOUSE_ACTIONS[name];
       if (action) onInput({ type: 'mouse', action, column: x - 1, row: y - 1 });
     });
     process.stdout.on('resize', () => this.redraw());
     process.stdin.setEncoding('utf8').pipe(this.#input);
+    // A hangup, where the signal does not reach this process.
+    process.stdin.on('end', () => process.kill(process.pid, 'SIGHUP'));
     process.on('exit', () => this.close());
     process.on('SIGTSTP', this.suspend);
     for (const signal of ENDING_SIGNALS) {

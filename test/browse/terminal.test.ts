@@ -65,7 +65,7 @@ test('lists, opens at the end, unfolds, resizes and quits', async (context) => {
 
   await terminal.press('?');
   await terminal.shows('The other pane');
-  await terminal.press('Escape', 'q');
+  terminal.type('\x1bq');
   await terminal.shows('exit 0');
   await expectRestored(terminal);
 });

@@ -143,6 +143,28 @@ test('a reply that Claude Code stores block by block grows in place', async () =
   expect(browser.screen().match(/~\$[\d.]+/g)).toEqual(['~$0.6000', '~$0.3000', '~$0.3000']);
 });
 
+test('a turn that Claude Code ran has its calls, also one answered before the reply had ended', async () => {
+  const systemPrompt = ['Runtime: agent=main | session=agent:main:main | sessionId=s1 | os=Linux'];
+  const log = new ClaudeLog('c1', { time: START + 1000 })
+    .prompt('Water')
+    .attach('prompt_snapshot', { systemPrompt })
+    .block('m1', toolUse('a', 'Read'), [10, 1])
+    .result('a', 'dry')
+    .block('m1', toolUse('b', 'Bash'), [10, 5], 'tool_use')
+    .result('b', 'wet')
+    .reply('m2', [text('Watered.')], [20, 5]);
+  const mirror = reply(3, 'Watered.', { api: 'cli', provider: 'claude-cli' });
+  const browser = await viewOf(
+    tempFolder({
+      '.openclaw/agents/main/sessions/s1.jsonl': [header(), user(1, 'Water'), mirror],
+      '.claude/projects/-home-ada-garden/c1.jsonl': String(log),
+    }),
+  );
+  expect(titlesOf(browser)).toEqual(['Water']);
+  browser.press('ENTER');
+  expect(await browser.read()).toMatch(/▸ Read ls +✓ ok.*\n.*▸ Bash ls +✓ ok[^]*Watered/);
+});
+
 test('a line that is finished later, a late result and a rewrite each show once', async () => {
   const start = [header(), user(1, 'Water'), reply(2, [call('c1')])];
   const folder = stateFolder({ 's1.jsonl': start });

@@ -25,7 +25,7 @@ export class Tmux {
     return execFileSync('tmux', ['-u', '-S', socket, ...args], { env: this.#env, encoding: 'utf8' });
   }
 
-  /** Keys by tmux's names. Each is sent alone, since Esc and a letter together would be Alt and that letter. */
+  /** Keys by tmux's names. Esc and a control key that come together would be read as one key. */
   async press(...keys) {
     for (const key of keys) {
       this.run('send-keys', key);

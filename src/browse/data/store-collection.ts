@@ -15,7 +15,7 @@ import { searchSnapshot } from '../../search/search.js';
 import { cannotRead, type Problem } from '../../sources/problems.js';
 import { sessionFilter } from '../../store/filters.js';
 import { refresh, type CachedTranscript } from '../../store/refresh.js';
-import { resolveNames } from '../../store/select.js';
+import { resolveToSessions } from '../../store/select.js';
 import { conversationsOf, countConversations, titledAsItStands } from '../../store/sessions/conversations.js';
 import { readSession } from '../../store/sessions/read-session.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
@@ -97,7 +97,7 @@ export class StoreCollection implements Collection {
   }
 
   #filters(): BrowseQuery {
-    return resolveNames(this.#snapshot.sessions, this.#query);
+    return resolveToSessions(this.#snapshot.sessions, this.#query);
   }
 
   /** These take longer than a listing, so they follow it. */

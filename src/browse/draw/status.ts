@@ -39,7 +39,7 @@ function troubleOf(state: State): Span[] | undefined {
   const row = state.rows[state.list.selected];
   const alerts = row ? alertsOf(row) : [];
   const codes = [...new Set(alerts.map(({ code }) => code))].join(', ');
-  const { problems } = listingOf(state);
+  const problems = listingOf(state).problems.filter(({ code }) => code !== 'no-transcript');
   if (alerts.length > 0) {
     return [
       span(problems.length > 0 ? ` ! ${plural(problems.length, 'problem')} ·` : '', 'yellow'),
