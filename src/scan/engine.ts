@@ -108,6 +108,16 @@ export class Engine<More = unknown> {
     return this.#kind(row, slot) === OBJECT;
   }
 
+  holdsValue(row: number, slot: number): boolean {
+    return this.#kind(row, slot) !== ABSENT;
+  }
+
+  /** The length of a word or a span. */
+  bytesOf(row: number, slot: number): number {
+    const at = (row >> 2) + slot * 2;
+    return this.#kind(row, slot) >= SPAN ? this.integers[at + 1]! - this.integers[at]! : 0;
+  }
+
   holdsNumber(row: number, slot: number): boolean {
     return this.#kind(row, slot) === NUMBER;
   }

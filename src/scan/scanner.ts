@@ -10,6 +10,7 @@ import { Extraction } from './extracts/extraction.js';
 import { foldRows } from './fold.js';
 import { scanningByOutline } from './line-scanner.js';
 import { outlineReader } from './outline.js';
+import { scanningBySketch } from './sketch.js';
 
 export interface ScannerState {
   reader: ReaderState;
@@ -42,11 +43,13 @@ export class Scanner {
       this.#reader = createReader((event) => extraction.write(event), { lineNumbers: true, stages });
       return;
     }
-    const shortCut: ReaderHooks['shortCut'] = (framer, decoder) =>
-      scanningByOutline(framer, decoder, (outline) => {
+    const shortCut: ReaderHooks['shortCut'] = (framer, decoder) => {
+      const byOutline = scanningByOutline(framer, decoder, (outline) => {
         const reader = outlineReader(outline);
         return [reader.engine, { take: (row, lastRow, start) => foldRows(reader, builder, row, lastRow, start) }];
       });
+      return scanningBySketch(framer, decoder, byOutline);
+    };
     this.#reader = createReader(
       add,
       {},

@@ -27,7 +27,9 @@ export function randomClaudeLog(random, part) {
 
 const CLAUDE_STEPS = [
   (log, id, random) =>
-    log.reply(id, [text(random.pick(WORDS)), toolUse(id)], tokensOf(random)).result(id, random.pick(WORDS)),
+    log
+      .reply(id, [text(random.pick(WORDS)), toolUse(id)], tokensOf(random))
+      .result(id, random.pick(WORDS), { details: { stdout: LONG } }),
   (log, id, random) => {
     const tokens = tokensOf(random);
     log
@@ -88,6 +90,10 @@ const CODEX_ASIDES = [
       item: { type: 'CommandExecution', id: `exec-${id}`, command: ['ls'], aggregated_output: LONG, exit_code: 1 },
     }),
   (log, id, random) => log.record(tokensOf(random)).add('compacted', { message: id }).count(),
+  (log, id) => {
+    const output = ['Script failed', 'Script error:\napply_patch verification failed'].map((words) => text(words));
+    log.item('custom_tool_call_output', { call_id: id, output });
+  },
   (log) => log.event('turn_aborted', { reason: 'interrupted' }),
   (log, id) => log.add('something_new', { note: id }),
 ];

@@ -40,6 +40,8 @@ export interface Format<State = unknown> {
   hasBookkeeping?: boolean | undefined;
   /** @internal */
   outline?: Outline | undefined;
+  /** @internal */
+  sketch?: Sketch | undefined;
 }
 
 /** The keys that lead to a value in a record. */
@@ -88,3 +90,22 @@ export type LineMeaning =
       reply: ServedBy & { synthetic: boolean };
       /** What a cost of 0 or none reads as. */ zeroCost: number | undefined;
     };
+
+/** Lets the scanner give the decoder a small record in place of a long line, where the index would be the same. */
+export interface Sketch<Name extends string = string> {
+  fields: Record<Name, Path>;
+  /** A text that `recordOf` can ask about. */
+  hint?: string;
+  /** Undefined for a line that has to be decoded as it is. */
+  recordOf(line: SketchedLine<Name>): JsonObject | undefined;
+}
+
+/** A line that is valid JSON, and has not been parsed. */
+export interface SketchedLine<Name extends string> {
+  readonly timestamp: unknown;
+  get(name: Name): unknown;
+  has(name: Name): boolean;
+  /** The stored length of a text, a list or an object; otherwise 0. */
+  bytesOf(name: Name): number;
+  mayHaveHint(): boolean;
+}

@@ -130,7 +130,8 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState> {
 
   #addUserLine(record: JsonObject, line: Line): void {
     const state = this.#state;
-    const { message, isCompactSummary, ...marks } = LINES.user.parse(record);
+    const marks = LINES.user.parse(record);
+    const { message, isCompactSummary } = marks;
     if (isCompactSummary) {
       const { compaction: boundary } = state;
       state.compaction = undefined;

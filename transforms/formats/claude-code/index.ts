@@ -3,6 +3,7 @@ import { isObject, type JsonObject } from '../../json-fields.js';
 import type { Format } from '../format.js';
 import { ClaudeCodeDecoder } from './decoder.js';
 import { BOOKKEEPING, CONVERSATION } from './schemas.js';
+import { claudeCodeSketch } from './sketch.js';
 import { claudeCodeState, type ClaudeCodeState } from './state.js';
 
 export const claudeCodeFormat: Format<ClaudeCodeState> = {
@@ -11,6 +12,7 @@ export const claudeCodeFormat: Format<ClaudeCodeState> = {
   stateSchema: claudeCodeState,
   storesPlainText: true,
   hasBookkeeping: true,
+  sketch: claudeCodeSketch,
   create: (emit, state, context) => new ClaudeCodeDecoder(emit, state, context),
 };
 

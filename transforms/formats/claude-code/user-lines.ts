@@ -30,7 +30,11 @@ export function decodeUserContent(
   if (others.length === 0) return events;
 
   const blocks = decodeBlocks(others, keepsImages);
-  const injected = isMeta ? blocks : blocks.filter((block) => block.type === 'text' && INJECTED.test(block.text));
+  // Text that comes with a tool's result is a note about it.
+  const injected =
+    isMeta || toolUseResult !== undefined
+      ? blocks
+      : blocks.filter((block) => block.type === 'text' && INJECTED.test(block.text));
   if (injected.length > 0)
     events.push({ type: 'custom_message', customType: 'context', blocks: injected, display: false });
   if (injected.length < blocks.length) events.push(decodeWords(blocks.filter((block) => !injected.includes(block))));

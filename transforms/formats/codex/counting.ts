@@ -9,8 +9,9 @@ import type { CountingState } from './state.js';
 /** Codex counts the cache's reads and writes inside the input. Undefined where there are no tokens. */
 export function readTokens(stored: unknown): Usage | undefined {
   if (!isObject(stored)) return undefined;
-  const { input_tokens: prompt = 0, output_tokens: output, ...cache } = tokenUsage.parse(stored);
-  const { cached_input_tokens: cacheRead = 0, cache_write_input_tokens: cacheWrite = 0 } = cache;
+  const counts = tokenUsage.parse(stored);
+  const { input_tokens: prompt = 0, output_tokens: output } = counts;
+  const { cached_input_tokens: cacheRead = 0, cache_write_input_tokens: cacheWrite = 0 } = counts;
   const usage = readUsage({ input: Math.max(0, prompt - cacheRead - cacheWrite), output, cacheRead, cacheWrite });
   return usage?.totalTokens ? usage : undefined;
 }

@@ -90,6 +90,7 @@ export class CodexDecoder implements FormatCore<CodexState> {
     const subagent = meta.source?.subagent;
     const spawnedBy = meta.parent_thread_id ?? subagentSource.parse(subagent).thread_spawn?.parent_thread_id;
     const state = (this.#state = { ...emptyState(), id, started, provider });
+    state.idPrefix = (started ?? 0).toString(36);
     state.isSubagent = subagent !== undefined || spawnedBy !== undefined;
     state.counting.mayRepeatBase = meta.history_base !== undefined;
     if (forkedFrom !== undefined && !meta.history_base) state.copy = { ancestor: forkedFrom };
@@ -209,7 +210,12 @@ export class CodexDecoder implements FormatCore<CodexState> {
   }
 
   #addUsage(usage: Usage | undefined, responseId?: string, model = this.#state.model): void {
-    if (usage) this.#replies.addUsage({ ...this.#replyOf([]), model, responseId, usage });
+    if (!usage) return;
+    const call = this.#replyOf([]);
+    call.model = model;
+    call.responseId = responseId;
+    call.usage = usage;
+    this.#replies.addUsage(call);
   }
 
   /** A reply that was cut short says so itself. */
@@ -262,12 +268,12 @@ export class CodexDecoder implements FormatCore<CodexState> {
 
   /** Few items have ids of their own. A thread that goes on in a second file has a new start, so its ids differ. */
   #lineId(): string {
-    return `${(this.#state.started ?? 0).toString(36)}-${this.#state.lines}`;
+    return `${this.#state.idPrefix}-${this.#state.lines}`;
   }
 }
 
 function emptyState(): CodexState {
-  return { lines: 0, diffs: [], counting: {}, replies: { held: [], scripted: [] } };
+  return { idPrefix: '0', lines: 0, diffs: [], counting: {}, replies: { held: [], scripted: [] } };
 }
 
 /** The message can be the server's whole answer, as JSON. */

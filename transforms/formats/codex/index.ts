@@ -3,6 +3,7 @@ import { isObject, type JsonObject } from '../../json-fields.js';
 import type { Format } from '../format.js';
 import { CodexDecoder } from './decoder.js';
 import { BARE_ITEMS, LINE_TYPES } from './schemas.js';
+import { codexSketch } from './sketch.js';
 import { codexState, type CodexState } from './state.js';
 
 export const codexFormat: Format<CodexState> = {
@@ -10,6 +11,7 @@ export const codexFormat: Format<CodexState> = {
   recognizes,
   stateSchema: codexState,
   storesPlainText: true,
+  sketch: codexSketch,
   create: (emit, state, context) => new CodexDecoder(emit, state, context),
 };
 

@@ -41,6 +41,7 @@ export const codexState = z.object({
   model: text,
   /** How many lines the session has had. It names the entries that have no id. */
   lines: z.int(),
+  idPrefix: z.string(),
   /** Set while in the copy of its parent that a fork begins with. */
   copy: z.optional(copyState),
   /** A prompt is stored as an item and as an event. This is the one that has come without the other. */
