@@ -13,7 +13,10 @@ const LIVE = new Set(['delta', 'tool_progress', 'run_progress']);
 const INCIDENTAL =
   /^(?:id|parentId|callMessageId|sessionId|cwd|workspaceDir|runtime|durationMs|costs?|\w*[tT]imestamp)$/;
 
-function comparable(value, ignored = []) {
+/** What today's Pi stores on a reply, and its old packages do not. */
+const PI_EXTRAS = ['rawStopReason', 'thinkingLevel', 'cacheWrite1h'];
+
+function comparable(value, ignored) {
   const isIgnored = (key, holder) => (INCIDENTAL.test(key) && !('name' in holder)) || ignored.includes(key);
   return JSON.parse(
     JSON.stringify(value, function (key, item) {
@@ -121,8 +124,8 @@ const SCENARIOS = {
   },
   'a dated model that is gone': {
     script: ({ model }) =>
-      model === 'claude-sonnet-4-5' ? say('Here.') : refuse(404, `model: ${model}`, 'not_found_error'),
-    params: () => ({ model: 'claude-sonnet-4-5-20250929' }),
+      model === 'claude-haiku-4-5' ? say('Here.') : refuse(404, `model: ${model}`, 'not_found_error'),
+    params: () => ({ model: 'claude-haiku-4-5-20251001' }),
     texts: ['Here.'],
   },
   'a connection that drops in mid-reply': {
@@ -179,7 +182,7 @@ describe.each(Object.entries(SCENARIOS))('%s', (_, { script, params = () => ({})
           result: run.result,
           transcript: messagesOf(run.entries),
         },
-        differs,
+        [...differs, ...PI_EXTRAS],
       ),
     );
     expect(csdk).toEqual(pi);

@@ -141,7 +141,10 @@ describe.each(RUNTIMES)('on %s', (runtime) => {
 });
 
 test('Pi compacts a conversation that is nearly full once the turn is over', async () => {
-  const run = await play('pi', [{ ...say('Here.'), tokens: { input: 190_000 } }, SUMMARY], longSession());
+  const run = await play('pi', [{ ...say('Here.'), tokens: { input: 190_000 } }, SUMMARY], {
+    ...longSession(),
+    model: 'claude-haiku-4-5',
+  });
   expect(run.texts).toEqual(['Here.']);
   expect(compactionsOf(run)).toEqual([{ phase: 'start' }, { phase: 'end', willRetry: false }]);
   expect(hooksOf(run).slice(1)).toEqual(['before_compaction', 'after_compaction', 'agent_end']);

@@ -6,7 +6,7 @@ import { asObject } from '../../../transforms/json-fields.js';
 import type { Turn } from '../driver.js';
 import type { ThinkLevel } from '../params.js';
 import { DEFAULT_MODEL } from '../settings.js';
-import type { Outcome } from '../tools/runner.js';
+import type { Call, Outcome } from '../tools/runner.js';
 import { offeredSchema } from '../tools/schema.js';
 import { authHeaders, isAdaptiveOnly } from './model.js';
 import { agentCore, ai } from './packages.js';
@@ -55,15 +55,19 @@ export function createAgent({ settings, tools }: Turn, model: Model<Api>, apiKey
     steeringMode: 'all',
   });
 
+  let args: unknown;
   agent.subscribe(async (event) => {
-    if (event.type !== 'tool_execution_start' || tools.find(event.toolName)) return;
-    // Pi answers a call to an unknown tool itself, with the words that the runner uses.
-    await tools.run({
+    if (event.type === 'tool_execution_start') [args, outcome] = [event.args, undefined];
+    if (event.type !== 'tool_execution_end' || outcome) return;
+    // Pi answers some calls itself: one to an unknown tool, in the runner's words, and today one after an abort.
+    const call: Call = {
       type: 'toolCall',
       id: event.toolCallId,
       name: event.toolName,
-      arguments: asObject(event.args) ?? {},
-    });
+      arguments: asObject(args) ?? {},
+    };
+    if (tools.find(call.name)) tools.report(call);
+    else await tools.run(call);
   });
   return agent;
 }
