@@ -72,12 +72,17 @@ export class DigestBuilder {
     return facts.opening === undefined || lacksTitle || this.progress.isInHeartbeat;
   }
 
-  /** Notes a reply that was not decoded, and returns the tag of its row. */
-  noteReply(reply: ServedBy & { synthetic?: boolean | undefined }): number {
+  /** Notes a reply that was not decoded, and returns who gave it. */
+  noteReply(reply: ServedBy & { synthetic?: boolean | undefined }): ServedBy {
     const session = this.session!;
     const { provider, model } = noteReply(session.facts, reply);
     if (!reply.synthetic) session.lastModel = model ?? session.lastModel;
-    return this.#tagOf({ provider, model, responseModel: reply.responseModel, api: reply.api });
+    return { provider, model, responseModel: reply.responseModel, api: reply.api };
+  }
+
+  /** For the row of a call that is added now. */
+  tagOf(name: ServedBy): number {
+    return tagOf(this.#indexOf(name), this.progress.isInHeartbeat, (this.session!.conversations?.length ?? 1) - 1);
   }
 
   /** Notes entries that lie between these times, and how many messages they count as. */
@@ -187,26 +192,22 @@ export class DigestBuilder {
   #addReply(session: SessionDigest, reply: MessageEvent): void {
     if (!reply.synthetic) session.lastModel = reply.model ?? session.lastModel;
     const cost = reply.usage?.cost;
-    if (isCall(reply.usage)) this.calls.add(reply, this.#tagOf(reply), KINDS.call);
+    if (isCall(reply.usage)) this.calls.add(reply, this.tagOf(reply), KINDS.call);
     else if (isUnmetered(reply) && this.progress.turnStart !== COVERED)
-      this.calls.add(reply, this.#tagOf(reply), KINDS.unmetered);
-    else if (cost) this.calls.add(reply, this.#tagOf(reply), 0);
+      this.calls.add(reply, this.tagOf(reply), KINDS.unmetered);
+    else if (cost) this.calls.add(reply, this.tagOf(reply), 0);
     if (coversTurn(reply)) this.#coverTurn();
   }
 
   #addSpend(spend: UsageEvent): void {
     const kindOfCall = spend.kind === TOOL_SPEND ? KINDS.toolCall : KINDS.call;
-    this.calls.add(spend, this.#tagOf(spend), spend.call ? kindOfCall : spend.pricedCalls);
+    this.calls.add(spend, this.tagOf(spend), spend.call ? kindOfCall : spend.pricedCalls);
     if (coversTurn(spend)) this.#coverTurn();
   }
 
   #coverTurn(): void {
     if (this.progress.turnStart !== COVERED) this.calls.cover(this.progress.turnStart);
     this.progress.turnStart = COVERED;
-  }
-
-  #tagOf(name: ServedBy): number {
-    return tagOf(this.#indexOf(name), this.progress.isInHeartbeat, (this.session!.conversations?.length ?? 1) - 1);
   }
 
   #indexOf({ provider, model, responseModel, api }: ServedBy): number {

@@ -1,6 +1,6 @@
 // The short cut for ordinary lines. The format is asked what a row means once for each shape of row; after that, only
 // its numbers are copied, with no object for the line. Any row with an unusual number is left to the decoder.
-import type { LineMeaning } from '../../transforms/formats/format.js';
+import type { ServedBy } from '../../transforms/rules/session-facts.js';
 import { isPlainTime } from '../../transforms/rules/time.js';
 import { isPlainCount } from '../../transforms/rules/usage.js';
 import { CALL_WIDTH, KINDS, UNSET } from './call-rows.js';
@@ -28,7 +28,7 @@ export function foldRows(
   const rows = calls.reserve((lastRow - firstRow) / ROW_BYTES);
   let [first, last, messages] = [Infinity, 0, 0];
   let at = calls.count * CALL_WIDTH;
-  let lastReply: LineMeaning | undefined;
+  let lastReply: ServedBy | undefined;
   let tag = 0;
 
   let row = firstRow;
@@ -47,23 +47,30 @@ export function foldRows(
       const cacheWrite1h = floats[slots + CACHE_WRITE_1H]!;
       const arePlain =
         isPlainCount(input) && isPlainCount(output) && isPlainCount(cacheRead) && isPlainCount(cacheWrite);
-      if (!arePlain || !isPlainCount(cacheWrite1h) || input + output + cacheRead + cacheWrite === 0) break;
+      const cost = floats[slots + COST]!;
+      const isEmpty = input + output + cacheRead + cacheWrite === 0;
+      if (!arePlain || !isPlainCount(cacheWrite1h) || (isEmpty && (cost !== 0 || !meaning.mayBeEmpty))) break;
       if (!isPlainTime(callTime) || callTime <= progress.latestReply) break;
-      if (meaning !== lastReply) tag = builder.noteReply(meaning.reply);
-      lastReply = meaning;
       progress.latestReply = unseenUntil.reply = callTime;
-      rows[at++] = time;
-      rows[at++] = input;
-      rows[at++] = output;
-      rows[at++] = cacheRead;
-      rows[at++] = cacheWrite;
-      rows[at++] = floats[slots + COST] || (meaning.zeroCost ?? UNSET);
-      rows[at++] = tag;
-      rows[at++] = KINDS.call;
-      rows[at++] = callTime;
-      rows[at++] = floats[slots + RESPONSE]!;
-      rows[at++] = Math.min(cacheWrite1h, cacheWrite);
-      rows[at++] = UNSET;
+      if (isEmpty) {
+        builder.noteReply(meaning.reply);
+        lastReply = undefined;
+      } else {
+        if (meaning.reply !== lastReply) tag = builder.tagOf(builder.noteReply(meaning.reply));
+        lastReply = meaning.reply;
+        rows[at++] = time;
+        rows[at++] = input;
+        rows[at++] = output;
+        rows[at++] = cacheRead;
+        rows[at++] = cacheWrite;
+        rows[at++] = cost || (meaning.zeroCost ?? UNSET);
+        rows[at++] = tag;
+        rows[at++] = KINDS.call;
+        rows[at++] = callTime;
+        rows[at++] = floats[slots + RESPONSE]!;
+        rows[at++] = Math.min(cacheWrite1h, cacheWrite);
+        rows[at++] = UNSET;
+      }
       messages++;
     } else if (meaning.kind === 'prompt') {
       const [ownTime, key] = [floats[slots + CALL_TIME]!, floats[slots + PROMPT_KEY]!];

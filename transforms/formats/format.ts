@@ -88,7 +88,10 @@ export type LineMeaning =
   | {
       kind: 'reply';
       reply: ServedBy & { synthetic: boolean };
-      /** What a cost of 0 or none reads as. */ zeroCost: number | undefined;
+      /** What a cost of 0 or none reads as. */
+      zeroCost: number | undefined;
+      /** With no tokens, it is no unmetered call. */
+      mayBeEmpty: boolean;
     };
 
 /** Lets the scanner give the decoder a small record in place of a long line, where the index would be the same. */

@@ -34,7 +34,7 @@ export class CallSet {
     this.#slots = new Float64Array(3 * Math.max(FIRST_CAPACITY, 2 ** Math.ceil(Math.log2(expectedCalls * 1.5 + 1))));
   }
 
-  static unpack(packed = '', packedResponses = ''): CallSet {
+  static unpack(packed: string, packedResponses = ''): CallSet {
     const [pairs, responses] = [unpackNumbers(packed), unpackNumbers(packedResponses)];
     const set = new CallSet(pairs.length / 2);
     for (let at = 0; at + 1 < pairs.length; at += 2) set.add(pairs[at], pairs[at + 1]!, responses[at / 2]);

@@ -15,7 +15,10 @@ export function contentBlocks(content: unknown): unknown[] {
 
 /** All the text in a message's content, stored or decoded. */
 export function contentText(content: unknown): string {
-  return contentBlocks(content)
-    .flatMap((block) => blockText(block) ?? [])
-    .join('\n');
+  let whole: string | undefined;
+  for (const block of contentBlocks(content)) {
+    const text = blockText(block);
+    if (text !== undefined) whole = whole === undefined ? text : `${whole}\n${text}`;
+  }
+  return whole ?? '';
 }

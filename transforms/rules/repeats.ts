@@ -26,8 +26,8 @@ export class Repeats {
   readonly #others: CallSet;
 
   constructor(state?: RepeatsState) {
-    this.#calls = CallSet.unpack(state?.calls, state?.responses);
-    this.#others = CallSet.unpack(state?.others);
+    this.#calls = state?.calls ? CallSet.unpack(state.calls, state.responses) : new CallSet();
+    this.#others = state?.others ? CallSet.unpack(state.others) : new CallSet();
     this.lastPrompt = state?.lastPrompt;
   }
 

@@ -19,7 +19,12 @@ export function isCall(usage: Usage | undefined): usage is Usage {
 /** Whether a reply that is no call should have been one: it is finished, and a real model gave it. */
 export function isUnmetered({ synthetic, stopReason, usage, continues, copiedFrom }: MessageEvent): boolean {
   if (continues || copiedFrom !== undefined) return false;
-  return !isCall(usage) && !synthetic && stopReason !== 'error' && stopReason !== 'aborted';
+  return !isCall(usage) && !synthetic && !hasFailed(stopReason);
+}
+
+/** Such a reply may well have used no tokens. */
+export function hasFailed(stopReason: string | undefined): boolean {
+  return stopReason === 'error' || stopReason === 'aborted';
 }
 
 /** Whether the event accounts for its whole turn, so that the turn's replies need no tokens of their own. */

@@ -57,7 +57,15 @@ const PLUGIN_TAG = /^(?!user[_-](?:query|request|message|input|prompt)).+[_-]|^s
 /** More envelopes than any release writes; it bounds the work on hostile text. */
 const MAX_PREFIXES = 32;
 
+let last: { text: string; unwrapped: Unwrapped } | undefined;
+
+/** A message's sender and its prompt are read one after the other, so the last answer is kept. */
 export function unwrap(text: string): Unwrapped {
+  if (last?.text !== text) last = { text, unwrapped: takeApart(text) };
+  return last.unwrapped;
+}
+
+function takeApart(text: string): Unwrapped {
   const envelopes: string[] = [];
   let words = withoutPrefixes(text.replace(INTERNAL_CONTEXT, '').trim(), envelopes);
   const current = words.split(CURRENT_MESSAGE);

@@ -1,5 +1,6 @@
 // The fields of an entry that totals need. The same functions that read whole entries say what they mean.
 import type { JsonObject } from '../../json-fields.js';
+import { hasFailed } from '../../rules/usage.js';
 import type { LineMeaning, Outline } from '../format.js';
 import { OTHER_SPELLINGS } from '../stored-usage.js';
 import { isEntryType, kindOf, readReply, SNAPSHOT_CUSTOM_TYPE, SPEND_CUSTOM_TYPE } from './entry-fields.js';
@@ -32,6 +33,7 @@ export const openClawOutline: Outline = {
     ['message', 'model'],
     ['message', 'responseModel'],
     ['message', 'api'],
+    ['message', 'stopReason'],
     [...USAGE, 'cost', 'totalOrigin'],
   ],
   rare: [
@@ -62,6 +64,7 @@ function meaningOfMessage(entry: JsonObject, message: JsonObject): LineMeaning |
     return message.usage === undefined ? { kind: message.role === 'user' ? 'prompt' : 'entry' } : undefined;
   }
   const { usage, ...reply } = readReply(entry, message);
-  const { api, responseModel } = ROLES.assistant.parse(message);
-  return { kind: 'reply', reply: { ...reply, api, responseModel }, zeroCost: usage?.cost };
+  const { api, responseModel, stopReason } = ROLES.assistant.parse(message);
+  const mayBeEmpty = reply.synthetic || hasFailed(stopReason);
+  return { kind: 'reply', reply: { ...reply, api, responseModel }, zeroCost: usage?.cost, mayBeEmpty };
 }
