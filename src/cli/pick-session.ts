@@ -25,7 +25,7 @@ export async function pickPart(
 }
 
 /** The one session that the user means, or an error that lists the candidates. */
-export async function pickSession(
+async function pickSession(
   sessions: StoredSession[],
   name: string,
   values: FormatValues & RedactValues,

@@ -37,7 +37,7 @@ test('a conversation has Markdown, folds, diffs and images, in light and dark', 
   expect(await styleOf(page.locator('body'), 'backgroundColor')).not.toBe(light);
 });
 
-test.for(['show s1', 'sessions', 'usage --by session,model', 'search ran', 'tools --errors'])(
+test.for(['show s1', 'sessions', 'usage --by session,model', 'search ran', 'tools --errors', 'turns', 'explain s1'])(
   "a stranger's text does nothing, and the page fits a phone: %s",
   async (command, context) => {
     const text = `"></title><script>ran=1</script><img src=x onerror=ran=1> [a](javascript:ran=1) ![b](https://example.invalid/b) ${'w'.repeat(300)}`;

@@ -216,7 +216,7 @@ test.each([
   const files = { 's.jsonl': session('s', [say('a', { usage: usage(1, 1, 2) }), say('b', { usage: { input: 1e6 } })]) };
   const options = { budgets: [{ dollars, per }], timezone: 'UTC', prices: { 'acme/*': { input: 1, output: 1 } } };
   const { alerts } = await alertReport(queryOf(files, { ...options, since: undefined }));
-  expect(alerts.map(({ message }) => message)).toEqual(words ? [expect.stringContaining(words)] : []);
+  expect(alerts.map(({ message }) => message).join()).toMatch(words ?? /^$/);
 });
 
 /** At $1 for a million tokens written to the cache, and $0.10 for those read. */

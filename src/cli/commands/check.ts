@@ -7,7 +7,7 @@ import type { Snapshot } from '../../store/store.js';
 import { CliError, defineCommand, EXIT } from '../command.js';
 import { formatOf, screenOf, type FormatValues } from '../format.js';
 import { print, printJson } from '../output.js';
-import { pickSession } from '../pick-session.js';
+import { pickPart } from '../pick-session.js';
 import { openRedaction, type RedactValues } from '../redaction.js';
 import { printSheet, REPORT_FORMATS, reportFlags } from '../report-output.js';
 import { checkKinds, nothingFound, queryOf, readQuietly, storeFlags } from '../store-flags.js';
@@ -53,7 +53,9 @@ async function checkNamed(operands: string[], query: Query, values: FormatValues
   const ids = operands.filter((operand) => !isFileName(operand));
   const store = ids.length > 0 ? await readQuietly(query) : NO_STORE;
   if (ids.length > 0 && store.sessions.length === 0) throw nothingFound(store.searched);
-  const sessions = [...new Set(await Promise.all(ids.map((id) => pickSession(store.sessions, id, values))))];
+  const sessions = [
+    ...new Set(await Promise.all(ids.map(async (id) => (await pickPart(store.sessions, id, values)).stored))),
+  ];
   return reportCheck(
     { ...store, sessions, transcripts: [], problems: [], gaps: [] },
     {},

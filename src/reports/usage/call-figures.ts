@@ -43,13 +43,16 @@ export function sumFigures(parts: UsageFigures[]): UsageFigures {
 }
 
 /** Mutates them. */
-export function roundFigures(figures: UsageFigures): UsageFigures {
+export function roundFigures<Figures extends UsageFigures>(figures: Figures): Figures {
   figures.cost = roundDollars(figures.cost);
   if (figures.estimatedCost !== undefined) figures.estimatedCost = roundDollars(figures.estimatedCost);
   return figures;
 }
 
-function addEstimate(figures: UsageFigures, { estimatedCost = 0, estimatedCalls = 0 }: Partial<UsageFigures>): void {
+export function addEstimate(
+  figures: UsageFigures,
+  { estimatedCost = 0, estimatedCalls = 0 }: Partial<UsageFigures>,
+): void {
   figures.estimatedCost = (figures.estimatedCost ?? 0) + estimatedCost;
   figures.estimatedCalls = (figures.estimatedCalls ?? 0) + estimatedCalls;
 }

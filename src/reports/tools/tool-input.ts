@@ -1,1 +1,0 @@
-export { describeInput } from '../../../transforms/formats/tool-actions.js';
