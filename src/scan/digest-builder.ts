@@ -121,9 +121,20 @@ export class DigestBuilder {
   finish(): Digest {
     const [sessions, rows] = [this.#sessions, this.calls.finish()];
     for (const [at, session] of sessions.entries()) {
-      session.sums = sumCalls({ rows, from: session.firstCall, end: sessions[at + 1]?.firstCall ?? this.calls.count });
+      session.sums = sumCalls({
+        rows,
+        from: session.firstCall,
+        end: sessions[at + 1]?.firstCall ?? this.calls.count,
+      }).slice();
     }
-    return { sessions, models: this.#models, calls: rows, hashes: callMath().hashRows(rows), damage: this.#damage };
+    // A copy drops the spare room of an array that has grown, which counts in a store of many short sessions.
+    return {
+      sessions: sessions.slice(),
+      models: this.#models.slice(),
+      calls: rows,
+      hashes: callMath().hashRows(rows),
+      damage: this.#damage,
+    };
   }
 
   #freshProgress(): DigestProgress {

@@ -1,5 +1,5 @@
 import type { UsageTotals } from '../../../transforms/events.js';
-import { addTotals, emptyTotals, hasFigures, roundCost, roundDollars } from '../../../transforms/rules/usage.js';
+import { addTotals, emptyTotals, hasFigures } from '../../../transforms/rules/usage.js';
 import type { PeriodOf } from '../../scan/call-math.js';
 import { hasScope, partFilter, scopeFilter, sessionFilter, timeFilter, type Filters } from '../../store/filters.js';
 import { conversationAt } from '../../store/sessions/conversations.js';
@@ -8,6 +8,7 @@ import type { Snapshot } from '../../store/store.js';
 import { callsOf, type Run as CallRun } from '../../store/usage/session-usage.js';
 import { Calendar } from '../calendar.js';
 import { coverageOfSome, type Coverage } from '../query.js';
+import { addEstimate, roundFigures } from './call-figures.js';
 import {
   DIMENSION_NAMES,
   DIMENSIONS,
@@ -103,7 +104,7 @@ export async function tallyUsage(
   const totals = noFigures(estimator);
   for (const { figures } of runs) addFigures(totals, figures);
   const whole = {
-    totals: rounded(totals),
+    totals: roundFigures(totals),
     unpricedModels: unpricedModelsOf(runs),
     ...coverageOfSome(snapshot, unmetered),
   };
@@ -167,11 +168,12 @@ function periodFinder(calendar: Calendar, { since, until }: Filters, isByHour: b
 }
 
 function estimated(run: CallRun, estimator: Estimator): UsageFigures {
-  const figures = { ...run.totals, estimatedCost: 0, estimatedCalls: 0 };
+  // Not a spread with more fields, which V8 makes a dictionary of five times the size.
+  const figures = Object.assign(run.totals, { estimatedCost: 0, estimatedCalls: 0 });
   for (const call of run.totals.unpricedCalls > 0 ? callsOf(run) : []) {
     const isUnpriced = call.cost === undefined && call.isCall;
     const estimate = isUnpriced ? estimator(call, run.model, call.callTime) : undefined;
-    if (estimate !== undefined) addEstimate(figures, estimate, 1);
+    if (estimate !== undefined) addEstimate(figures, { estimatedCost: estimate, estimatedCalls: 1 });
   }
   return figures;
 }
@@ -181,7 +183,7 @@ function group(runs: Run[], by: Dimension[]): UsageRow[] {
   if (unknown) throw new RangeError(`Cannot group by "${String(unknown)}". Use: ${DIMENSION_NAMES.join(', ')}.`);
   const rows = new Map<string, UsageRow>();
   for (const run of runs) addFigures(rowOf(run, by, rows), run.figures);
-  return [...rows.values()].map(rounded).sort(rowOrder(by));
+  return [...rows.values()].map(roundFigures).sort(rowOrder(by));
 }
 
 function unpricedModelsOf(runs: Run[]): UnpricedModel[] {
@@ -197,18 +199,7 @@ function noFigures(estimator: Estimator | undefined): UsageFigures {
 
 function addFigures(sum: UsageFigures, part: UsageFigures): void {
   addTotals(sum, part);
-  if (part.estimatedCost !== undefined) addEstimate(sum, part.estimatedCost, part.estimatedCalls ?? 0);
-}
-
-function addEstimate(figures: UsageFigures, cost: number, calls: number): void {
-  figures.estimatedCost = (figures.estimatedCost ?? 0) + cost;
-  figures.estimatedCalls = (figures.estimatedCalls ?? 0) + calls;
-}
-
-function rounded<Figures extends UsageFigures>(figures: Figures): Figures {
-  const { estimatedCost } = figures;
-  if (estimatedCost === undefined) return roundCost(figures);
-  return { ...roundCost(figures), estimatedCost: roundDollars(estimatedCost) };
+  if (part.estimatedCost !== undefined) addEstimate(sum, part);
 }
 
 function rowOf(facts: CallFacts, by: Dimension[], rows: Map<string, UsageRow>): UsageRow {
@@ -217,7 +208,7 @@ function rowOf(facts: CallFacts, by: Dimension[], rows: Map<string, UsageRow>): 
   let row = rows.get(key);
   if (!row) {
     const names = Object.fromEntries(by.map((dimension, at) => [dimension, values[at]]));
-    rows.set(key, (row = { ...names, ...titleField(by, facts), ...emptyTotals() }));
+    rows.set(key, (row = Object.assign(names, titleField(by, facts), emptyTotals())));
   }
   return row;
 }
