@@ -35,6 +35,8 @@ export interface BrowseOptions {
   query: BrowseQuery;
   sort: SessionOrder;
   screen: Screen;
+  /** Called once, when the first sessions are on the screen. */
+  onListed(this: void): void;
 }
 
 /** Resolves when the reader quits, with the terminal restored. Work that was begun may still be running. */
@@ -51,17 +53,23 @@ class Browser {
   readonly #onFailure: (error: unknown) => void;
   readonly #reporting = new Refresher();
   #reported: { subject: string; version: string } | undefined;
+  #onListed: (() => void) | undefined;
   #state: State;
   #frame: NodeJS.Timeout | undefined;
   #session: OpenSession | undefined;
   #opening: NodeJS.Timeout | undefined;
   #search = { query: '', stop: new AbortController() };
 
-  constructor({ query, sort, screen }: BrowseOptions, onQuit: () => void, onFailure: (error: unknown) => void) {
+  constructor(
+    { query, sort, screen, onListed }: BrowseOptions,
+    onQuit: () => void,
+    onFailure: (error: unknown) => void,
+  ) {
     const onProgress = (done: number, total: number): void => {
       if (isLoading(this.#state) && total > 0) this.#dispatch({ type: 'progress', share: done / total });
     };
     this.#screen = screen;
+    this.#onListed = onListed;
     this.#view = new View(screen);
     this.#collections = collectionsOf({ ...query, onProgress });
     this.#terminal = new Terminal((input) => this.#dispatch(input));
@@ -148,6 +156,10 @@ class Browser {
       await collection.follow((listing) => {
         this.#dispatch({ type: 'tick', now: Date.now() });
         this.#dispatch({ type: 'listing', collection: name, listing });
+        // Watching and estimating come next, and would keep a timer waiting.
+        this.#draw();
+        this.#onListed?.();
+        this.#onListed = undefined;
       }, this.#stop.signal);
     } catch (error) {
       // Such as a `--session` that names none.
@@ -177,12 +189,15 @@ class Browser {
       this.#opening = undefined;
     }
     this.#opening ??= setTimeout(
-      () => {
-        this.#opening = undefined;
-        if (this.#state.reader) void this.#session?.refresh(this.#state.reader.row.listed);
-      },
+      () => void this.#readOn().catch((error: unknown) => this.#fail(error)),
       focus === 'list' && !reader?.transcript ? PREVIEW_MS : 0,
     );
+  }
+
+  async #readOn(): Promise<void> {
+    this.#opening = undefined;
+    if (this.#state.reader) await this.#view.loadReader();
+    if (this.#state.reader) await this.#session?.refresh(this.#state.reader.row.listed);
   }
 
   #keepReporting(): void {
@@ -196,7 +211,7 @@ class Browser {
     if (last?.subject === wanted.subject && last.version === wanted.version) return;
     this.#reported = wanted;
     this.#reporting.request(async () => {
-      const report = await reportFor(reader);
+      const [report] = await Promise.all([reportFor(reader), this.#view.loadReader()]);
       if (this.#reported?.subject === wanted.subject) this.#dispatch({ type: 'report', report });
     }, last?.subject !== wanted.subject);
   }

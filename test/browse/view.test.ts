@@ -25,6 +25,7 @@ const calendar = new Calendar('UTC');
 async function viewOf(folder, { columns = 80, rows = 24, hasColour = false, project = '/' } = {}) {
   const [collection] = collectionsOf({ dirs: [folder], cacheDir: false, estimate: true });
   const view = new View({ width: columns, hasColour, calendar });
+  await view.loadReader();
   const stop = new AbortController();
   let session;
   const browser = {

@@ -1,7 +1,5 @@
 // The sessions of an adapter that a user registered, through the public interface alone.
 import type { ToolResultEvent, TranscriptEvent } from '../../../transforms/events.js';
-import { TurnTracker } from '../../../transforms/rules/turns.js';
-import { createSessionStages } from '../../../transforms/session-stages.js';
 import type { Adapter } from '../../adapter/adapter.js';
 import type { Turn } from '../../reports/turns/session-turns.js';
 import type { SearchHit } from '../../search/options.js';
@@ -47,6 +45,7 @@ export class AdapterCollection implements Collection {
   }
 
   async *readWhole(id: string): AsyncGenerator<TranscriptEvent[]> {
+    const { createSessionStages } = await import('../../../transforms/session-stages.js');
     const session = await this.#adapter.session(id);
     const events: TranscriptEvent[] = [];
     const stages = createSessionStages((event) => events.push(event));
@@ -62,6 +61,7 @@ export class AdapterCollection implements Collection {
   }
 
   async turns(id: string): Promise<Turn[]> {
+    const { TurnTracker } = await import('../../../transforms/rules/turns.js');
     const turns: Turn[] = [];
     const tracker = new TurnTracker((turn) => turns.push({ ...turn, sessionId: id, conversation: 1 }));
     for await (const events of this.readWhole(id)) for (const event of events) tracker.write(event);

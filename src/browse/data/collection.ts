@@ -58,7 +58,7 @@ export interface Collection {
   name: string;
   /** Gives the sessions, and again whenever they change. Resolves when they no longer can. */
   follow(onListing: (listing: Listing) => void, signal: AbortSignal): Promise<void>;
-  open(id: string): SessionReader;
+  open(id: string): SessionReader | Promise<SessionReader>;
   /** The active branch with its images and its summary, for a document. */
   readWhole(id: string, conversation: number | undefined): AsyncIterable<TranscriptEvent[]>;
   search(query: string, signal: AbortSignal): AsyncIterable<SearchHit> | SearchHit[];

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { causeOf } from '../../disk/errors.js';
 import type { Listed, SessionReader } from './collection.js';
-import { Transcript } from './transcript.js';
+import type { Transcript } from './transcript.js';
 
 export interface OpenSessionListener {
   onProgress(entries: number): void;
@@ -50,9 +50,10 @@ export class OpenSession {
 
   /** A read from the start is made aside, so that what is on the screen stays there until it ends. */
   async #readOn(): Promise<void> {
+    const { Transcript } = await import('./transcript.js');
     let transcript = this.#transcript;
     const discard = (): void => (transcript === this.#transcript ? undefined : transcript?.close());
-    this.#read ??= this.#latest.collection.open(this.#latest.session.id);
+    this.#read ??= await this.#latest.collection.open(this.#latest.session.id);
     try {
       for await (const batch of this.#read()) {
         if (this.#isClosed) return;

@@ -1,5 +1,6 @@
 // The apps' own adapters would each read a store, and give a session's messages all at once. One store for them all
 // counts each call once across apps, as the reports do, and can read a session piece by piece.
+// Whatever the list does not need is loaded on demand, so that the first screen comes sooner.
 import { setImmediate } from 'node:timers/promises';
 import type { TranscriptEvent } from '../../../transforms/events.js';
 import { SessionWatcher } from '../../live/watch/session-watcher.js';
@@ -11,18 +12,15 @@ import { estimatorFor, figuresOfRuns, type EstimateOptions } from '../../reports
 import type { Estimator } from '../../reports/usage/prices.js';
 import type { UsageFigures } from '../../reports/usage/usage.js';
 import type { SearchHit } from '../../search/options.js';
-import { searchSnapshot } from '../../search/search.js';
 import { cannotRead, type Problem } from '../../sources/problems.js';
 import { sessionFilter } from '../../store/filters.js';
 import { refresh, type CachedTranscript } from '../../store/refresh.js';
 import { resolveToSessions } from '../../store/select.js';
 import { conversationsOf, countConversations, titledAsItStands } from '../../store/sessions/conversations.js';
-import { readSession } from '../../store/sessions/read-session.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 import { Store, type Snapshot } from '../../store/store.js';
 import { keyOf, parentKeyOf, type Collection, type Listed, type Listing, type SessionReader } from './collection.js';
 import { Refresher } from './refresher.js';
-import { resumingReader } from './resuming-reader.js';
 
 export type BrowseQuery = Query & EstimateOptions;
 
@@ -72,16 +70,19 @@ export class StoreCollection implements Collection {
     await new SessionWatcher(this.#store).subscribe(() => false, signal).next();
   }
 
-  open(id: string): SessionReader {
+  async open(id: string): Promise<SessionReader> {
+    const { resumingReader } = await import('./resuming-reader.js');
     return resumingReader(() => this.#find(id));
   }
 
-  readWhole(id: string, conversation: number | undefined): AsyncIterable<TranscriptEvent[]> {
-    return readSession(this.#find(id), 'branch', { imageData: true, cut: { conversation } });
+  async *readWhole(id: string, conversation: number | undefined): AsyncIterable<TranscriptEvent[]> {
+    const { readSession } = await import('../../store/sessions/read-session.js');
+    yield* readSession(this.#find(id), 'branch', { imageData: true, cut: { conversation } });
   }
 
-  search(query: string, signal: AbortSignal): AsyncIterable<SearchHit> {
-    return searchSnapshot(this.#snapshot, query, { ...this.#filters(), signal });
+  async *search(query: string, signal: AbortSignal): AsyncIterable<SearchHit> {
+    const { searchSnapshot } = await import('../../search/search.js');
+    yield* searchSnapshot(this.#snapshot, query, { ...this.#filters(), signal });
   }
 
   async turns(id: string): Promise<Turn[]> {

@@ -14,9 +14,9 @@ import {
 } from '../../render/event-wording.js';
 import { plural } from '../../render/figures.js';
 import { BOILERPLATE_TITLE, splitBoilerplate } from '../../render/folding.js';
-import { diffLines, plainLines, proseLines } from '../../render/text/prose.js';
+import { diffLines, proseLines } from '../../render/text/prose.js';
 import { paint, type Style } from '../../render/text/screen.js';
-import { indented, span, type Canvas } from '../../render/text/styled-text.js';
+import { indented, plainLines, span, type Canvas } from '../../render/text/styled-text.js';
 import type { Item } from '../data/transcript.js';
 import { fitLine, spread } from './line.js';
 

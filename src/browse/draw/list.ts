@@ -3,8 +3,7 @@ import { formatCompact, formatCount, formatDuration, formatShare, plural } from 
 import { speakerOf } from '../../render/reports/search.js';
 import { badgeOf, KIND_STYLES } from '../../render/reports/sessions.js';
 import { formatSpend } from '../../render/spend.js';
-import { plainLines } from '../../render/text/prose.js';
-import { indented, span, type Canvas, type Span } from '../../render/text/styled-text.js';
+import { indented, plainLines, span, type Canvas, type Span } from '../../render/text/styled-text.js';
 import { pad, safeLine, truncate, truncateStart } from '../../render/text/terminal-text.js';
 import type { SearchHit } from '../../search/options.js';
 import type { Session } from '../../store/sessions/session.js';

@@ -1,6 +1,5 @@
 // What covers the panes: the help, and the list of problems.
-import { plainLines } from '../../render/text/prose.js';
-import { indented, span, type Canvas } from '../../render/text/styled-text.js';
+import { indented, plainLines, span, type Canvas } from '../../render/text/styled-text.js';
 import { pad } from '../../render/text/terminal-text.js';
 import { KEYS } from '../state/keys.js';
 import { listingOf, type State } from '../state/state.js';

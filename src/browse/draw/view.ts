@@ -1,9 +1,8 @@
 // The whole screen, from a state.
 import { formatCount, plural } from '../../render/figures.js';
 import { formatSpend } from '../../render/spend.js';
-import { plainLines } from '../../render/text/prose.js';
 import { paint, type Screen } from '../../render/text/screen.js';
-import { hasHighlight, indented, span, type Canvas, type Span } from '../../render/text/styled-text.js';
+import { hasHighlight, indented, plainLines, span, type Canvas, type Span } from '../../render/text/styled-text.js';
 import { pad } from '../../render/text/terminal-text.js';
 import { compilePattern } from '../../search/pattern.js';
 import { shortenId } from '../../store/sessions/short-id.js';
@@ -11,9 +10,8 @@ import { panesOf } from '../state/panes.js';
 import type { Measures, Reader, State } from '../state/state.js';
 import { spread } from './line.js';
 import { listHeading, listLines } from './list.js';
-import { MessageLines } from './messages.js';
 import { PAGE_TITLES, pageLines } from './pages.js';
-import { explanationLines, turnLines } from './reports.js';
+import type { ReaderBody } from './reader-body.js';
 import { statusLine } from './status.js';
 
 /** A read that has come this far is slow enough to say so. */
@@ -21,10 +19,16 @@ const PROGRESS_FROM = 2000;
 
 export class View implements Measures {
   readonly #screen: Screen;
-  readonly #messages = new MessageLines();
+  #body: ReaderBody | undefined;
 
   constructor(screen: Screen) {
     this.#screen = screen;
+  }
+
+  /** Before any state has a transcript or a report. The list alone needs less, and so is drawn sooner. */
+  async loadReader(): Promise<void> {
+    const { ReaderBody } = await import('./reader-body.js');
+    this.#body ??= new ReaderBody();
   }
 
   /** One line for each row of the terminal. */
@@ -42,9 +46,8 @@ export class View implements Measures {
     return Math.max(0, this.#itemLines(state, reader, at).findIndex(hasHighlight));
   }
 
-  reportHeight(state: State, { report }: Reader): number {
-    const canvas = this.#canvas(state, panesOf(state).readerWidth);
-    return report?.explanation ? explanationLines(canvas, report.explanation).length : 0;
+  reportHeight(state: State, reader: Reader): number {
+    return this.#body!.explanation(this.#canvas(state, panesOf(state).readerWidth), reader).length;
   }
 
   pageHeight(state: State): number {
@@ -52,7 +55,7 @@ export class View implements Measures {
   }
 
   #itemLines(state: State, reader: Reader, at: number): string[] {
-    return this.#messages.ofItem(this.#canvas(state, panesOf(state).readerWidth), reader, at);
+    return this.#body!.messages.ofItem(this.#canvas(state, panesOf(state).readerWidth), reader, at);
   }
 
   #canvas({ search: { query } }: State, width: number): Canvas {
@@ -85,16 +88,9 @@ export class View implements Measures {
     const canvas = this.#canvas(state, readerWidth);
     const { reader } = state;
     if (!reader) return pane(canvas, [[], []], [], height);
-    const lines = this.#readerLines(canvas, reader, height, state.focus === 'reader');
+    const lines = this.#body?.inView(canvas, reader, height, state.focus === 'reader') ?? [];
     const why = (): string[] => ['', ...indented(canvas, ' ', (inner) => plainLines(inner, whyEmpty(reader), 'dim'))];
     return pane(canvas, readerHeading(reader), lines.length > 0 ? lines : why(), height);
-  }
-
-  #readerLines(canvas: Canvas, reader: Reader, height: number, hasFocus: boolean): string[] {
-    const { view, report, reportCursor } = reader;
-    if (view === 'messages') return this.#messages.inView(canvas, reader, height, hasFocus);
-    if (report?.turns?.length) return turnLines(canvas, report.turns, reportCursor, height, hasFocus);
-    return report?.explanation ? explanationLines(canvas, report.explanation).slice(reportCursor.top) : [];
   }
 }
 

@@ -4,6 +4,7 @@ import { choose, CliError, defineCommand, EXIT } from '../command.js';
 import { estimateOptionsOf, priceFlags } from '../estimate-flags.js';
 import { formatFlags, screenOf } from '../format.js';
 import { queryOf, storeFlags } from '../store-flags.js';
+import { tuneForShortRun } from '../tuning.js';
 
 export const command = defineCommand({
   usage: 'browse [FLAGS]',
@@ -23,10 +24,19 @@ export const command = defineCommand({
     if (!process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === 'dumb') {
       throw new CliError('browse needs a terminal. For a list that can be piped, use `clawparse sessions`.');
     }
-    // By default V8 lets the heap grow to several times what is in use, which doubles the memory of a long session.
-    setFlagsFromString('--heap-growing-percent=25');
-    await (await import('../../browse/browse.js')).browse({ ...options, screen: screenOf(values) });
+    tuneForShortRun();
+    await (
+      await import('../../browse/browse.js')
+    ).browse({ ...options, screen: screenOf(values), onListed: tuneForSmallHeap });
     // A first read may still be running, and an adapter may hold handles that only it knows of.
     process.exit(EXIT.done);
   },
 });
+
+/**
+ * V8 lets its heap grow to several times what is in use. This takes about a fifth off the memory of a long session, and
+ * waits for the list, which it would slow by a third.
+ */
+function tuneForSmallHeap(): void {
+  setFlagsFromString('--heap-growing-percent=25 --semi-space-growth-factor=1');
+}

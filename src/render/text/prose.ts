@@ -2,7 +2,7 @@
 import type { MarkedToken, Token, Tokens } from 'marked';
 import { readProse } from '../prose.js';
 import { paint, type Style } from './screen.js';
-import { indented, span, wrapSpans, type Canvas, type Span } from './styled-text.js';
+import { indented, plainLines, span, wrapSpans, type Canvas, type Span } from './styled-text.js';
 import { pad, safeText, widthOf } from './terminal-text.js';
 
 const DIFF_STYLES: Record<string, Style> = { '+': 'green', '-': 'red', '@': 'cyan' };
@@ -11,10 +11,6 @@ const CELL_GAP = '  ';
 export function proseLines(canvas: Canvas, text: string): string[] {
   const tokens = readProse(text);
   return tokens ? blockLines(canvas, tokens) : plainLines(canvas, text);
-}
-
-export function plainLines(canvas: Canvas, text: string, style?: Style): string[] {
-  return wrapSpans(canvas, [span(safeText(text).trimEnd(), style)]);
 }
 
 export function diffLines(canvas: Canvas, diff: string): string[] {

@@ -1,7 +1,7 @@
 // Text with styles that is wrapped before it is painted, so that a style or a match can span lines.
 import { styleText } from 'node:util';
 import { paint, type Screen, type Style } from './screen.js';
-import { widthOf, wrap } from './terminal-text.js';
+import { safeText, widthOf, wrap } from './terminal-text.js';
 
 /** Its text must be safe for a terminal. */
 export interface Span {
@@ -39,6 +39,11 @@ export function span(text: string, ...styles: (Style | undefined)[]): Span {
 export function indented(canvas: Canvas, margin: string, draw: (inner: Canvas) => string[], first = margin): string[] {
   const lines = draw({ ...canvas, width: Math.max(2, canvas.width - widthOf(margin)) });
   return lines.map((line, at) => (at === 0 ? first : margin) + line);
+}
+
+/** Raw text, as lines that fit. */
+export function plainLines(canvas: Canvas, text: string, style?: Style): string[] {
+  return wrapSpans(canvas, [span(safeText(text).trimEnd(), style)]);
 }
 
 /** The spans as lines that fit. They may hold newlines. */
