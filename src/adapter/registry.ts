@@ -3,21 +3,17 @@ import { allApps } from '../apps/registry.js';
 import { Store, type StoreOptions } from '../store/store.js';
 import type { Adapter } from './adapter.js';
 import { AppAdapter } from './app-adapter.js';
+import { addedFactories, type AdapterFactory } from './factories.js';
 import { OpenClawAdapter } from './openclaw-adapter.js';
 
-export type AdapterFactory = (options: StoreOptions) => Adapter;
+export { registerAdapter, type AdapterFactory } from './factories.js';
 
-const factories = new Map<string, AdapterFactory>([['openclaw', (options) => new OpenClawAdapter(options)]]);
-
-/** Adds a kind of adapter, or replaces the one with that id. An app from `registerApp` has one already. */
-export function registerAdapter(id: string, factory: AdapterFactory): void {
-  factories.set(id, factory);
-}
+const OWN_FACTORIES: [string, AdapterFactory][] = [['openclaw', (options) => new OpenClawAdapter(options)]];
 
 /** One adapter of each app, and of each registered kind. */
 export function createAdapters(options: StoreOptions = {}): Adapter[] {
   const ofApps = allApps().map((app): [string, AdapterFactory] => [app.id, () => adapterOf(app, options)]);
-  return [...new Map([...ofApps, ...factories]).values()].map((factory) => factory(options));
+  return [...new Map([...ofApps, ...OWN_FACTORIES, ...addedFactories()]).values()].map((factory) => factory(options));
 }
 
 /** Of the `dirs`, which all adapters are given, it reads only those that are its app's. */

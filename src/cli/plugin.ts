@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { registerFormat } from '../../transforms/formats/registry.js';
 import { messageOf } from '../../transforms/json-fields.js';
-import { registerAdapter } from '../adapter/registry.js';
+import { registerAdapter } from '../adapter/factories.js';
 import { registerApp } from '../apps/registry.js';
 
 /** A plugin's default export is a function, which is given the registries of this copy of the package. */
