@@ -1,6 +1,7 @@
 // The reports as the library offers them: each reads the store that its query names, and gives plain data.
 import type { SearchHit, SearchOptions } from '../search/options.js';
 import { searchSnapshot } from '../search/search.js';
+import { isFiltered } from '../store/filters.js';
 import { resolveNames, resolveToSessions, selectOne, withHeartbeats } from '../store/select.js';
 import { Store, type Snapshot, type StoreOptions } from '../store/store.js';
 import { reportActivity, type ActivityOptions, type ActivityReport } from './activity.js';
@@ -52,17 +53,17 @@ export async function* search(words: string, query: Query & SearchOptions = {}):
 
 /** How often each tool ran and failed, how long it took and how much it said. */
 export async function toolReport(query: Query & ToolOptions = {}): Promise<ToolReport> {
-  return reportTools(...(await open(query, resolveToSessions)));
+  return reportTools(...(await open(query, resolveToSessions, 'tool-calls')));
 }
 
 /** What is damaged or out of place in the transcripts. */
 export async function checkReport(query: Query = {}): Promise<CheckReport> {
-  return reportCheck(...(await open(query, resolveToSessions)));
+  return reportCheck(...(await open(query, resolveToSessions, 'faults')));
 }
 
 /** Each prompt with what followed it, newest first. */
 export async function listTurns(query: Query & TurnsOptions = {}): Promise<TurnsReport> {
-  return reportTurns(...(await open(query, resolveNames)));
+  return reportTurns(...(await open(query, resolveNames, 'turns')));
 }
 
 /** Why a session, or the conversation `ID@N`, cost what it did. Throws if the id names none. */
@@ -81,7 +82,11 @@ export async function alertReport(query: Query & AlertsOptions = {}): Promise<Al
   return reportAlerts(...(await open(query, resolveNames)));
 }
 
-async function open<Options extends Query>(query: Options, resolve: typeof resolveNames): Promise<[Snapshot, Options]> {
-  const snapshot = await new Store(query).read();
+async function open<Options extends Query>(
+  query: Options,
+  resolve: typeof resolveNames,
+  extract?: string,
+): Promise<[Snapshot, Options]> {
+  const snapshot = await new Store(query).read({ extract: isFiltered(query) ? undefined : extract });
   return [snapshot, resolve(snapshot.sessions, query)];
 }

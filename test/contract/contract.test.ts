@@ -135,14 +135,16 @@ test("no command changes a byte of OpenClaw's data", () => {
 test.each([
   ['pipeline-1.json', ['createPipeline']],
   ['stages-1.json', STAGES],
+  ['pipeline-2.json', ['createPipeline']],
+  ['stages-2.json', STAGES],
 ])('the checkpoints in %s resume', async (name, stages) => {
   const checkpoints = JSON.parse(sample(name).toString());
   const streams = stages.map((stage, at) => ({ ...transforms })[stage]({ checkpoint: checkpoints[at] }));
   expect(await through([SESSION.subarray(1100)], ...streams)).toStrictEqual((await parse(SESSION)).slice(3));
 });
 
-test('a state file of format 1 resumes, even on another machine', () => {
-  const state = path.join(tempFolder({ 'tail.json': sample('tail-state-1.json') }), 'tail.json');
+test.each([1, 2])('a state file of format %i resumes, even on another machine', (format) => {
+  const state = path.join(tempFolder({ 'tail.json': sample(`tail-state-${format}.json`) }), 'tail.json');
   const events = clawparse(['tail', '--once', '--state', state, '--dir', stateFolder({ 's.jsonl': SESSION })]).events();
   expect(namesOf(events)).toEqual(['3fa1fa05', '3fa20d5c']);
   expect(events[0].linked).toBe(true);
