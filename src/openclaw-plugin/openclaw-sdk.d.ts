@@ -36,6 +36,7 @@ declare module 'openclaw/plugin-sdk/agent-harness-runtime' {
   export function getPluginToolMeta(tool: HostTool): unknown;
   export function isAgentToolReplaySafe(tool: HostTool): boolean;
   export function supportsModelTools(model: object): boolean;
+  export function isSubagentSessionKey(key: string): boolean;
   export function createAgentToolResultMiddlewareRunner(context: Json): {
     applyToolResultMiddleware(event: Json): Promise<Json>;
   };

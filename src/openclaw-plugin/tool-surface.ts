@@ -88,7 +88,7 @@ function renamedOptions(params: AttemptParams): JsonObject {
     sessionConfigSource: params.oneShotCliRun ? 'pinned' : 'runtime',
     messageProvider: params.messageProvider ?? messageChannel,
     inboundEventKind: params.currentInboundEventKind,
-    requireExplicitMessageTarget: params.requireExplicitMessageTarget,
+    requireExplicitMessageTarget: params.requireExplicitMessageTarget ?? host.isSubagentSessionKey(sessionKey),
     questionPrompt: params.onToolResult && { send: params.onToolResult, messageChannel },
     modelProvider: params.provider,
     modelApi: model.api,

@@ -14,7 +14,6 @@ let chats;
 beforeAll(async () => {
   chats = await startChats();
   await chats.claw.installPlugin();
-  await chats.start({ CLAWCODE_RUNTIME: 'claude-sdk' });
 });
 afterAll(() => chats?.close());
 
@@ -65,7 +64,9 @@ function sdkFilesWith(text) {
     .map(({ name }) => name);
 }
 
-describe('as on the built-in loop', () => {
+describe('chosen by the variable, as on the built-in loop', () => {
+  beforeAll(() => chats.start({ CLAWCODE_RUNTIME: 'claude-sdk' }));
+
   test('a reply, from the same tools, instructions, skills and channel context', async () => {
     const played = await onBoth('Good morning', [say('Good morning, Ada.')]);
     expect(played.chat).toEqual(['Good morning, Ada.']);
@@ -264,9 +265,11 @@ describe('the SDK session', () => {
 
 describe("chosen by OpenClaw's own setting, with streaming and approvals on", () => {
   beforeAll(async () => {
-    await onSdk(`/model anthropic/${MODEL}`);
     await chats.claw.stopGateway();
-    chats.claw.configure(({ agents, channels, tools }) => {
+    chats.claw.configure((config) => {
+      const { agents, channels, tools } = config;
+      // New sessions, since /model has pinned the runtime of the old one.
+      config.session = { dmScope: 'per-channel-peer' };
       agents.entries.sdk.models = { [`anthropic/${MODEL}`]: { agentRuntime: { id: 'claude-sdk' } } };
       channels.telegram.streaming = { mode: 'partial' };
       tools.exec = { host: 'gateway', security: 'allowlist', ask: 'always' };
@@ -280,7 +283,9 @@ describe("chosen by OpenClaw's own setting, with streaming and approvals on", ()
       { ...say('Let me look.', use('read', { path: 'beds.txt' })), pauseMs: 1000 },
       { ...say(...answer), pauseMs: 2500 },
     ];
-    const played = await onBoth('Describe the beds', script, { last: 'fallow' });
+    const played = await onBoth('Describe the beds', script, { last: 'fallow', differs: ['chat'] });
+    for (const { drafts } of [played, played.builtin])
+      expect(drafts).toContainEqual(expect.stringMatching(/Working.*beds\.txt/s));
     expect(played.drafts).toContainEqual(expect.stringMatching(/has peas,$/));
     expect(played.chat).toEqual([expect.stringContaining('fallow')]);
   });

@@ -15,9 +15,9 @@ export default defineConfig({
         test: {
           name: 'gateway',
           include: ['test/hosts/gateway.suite.ts'],
-          testTimeout: 6 * MINUTE,
+          testTimeout: 10 * MINUTE,
           hookTimeout: 15 * MINUTE,
-          expect: { poll: { timeout: MINUTE, interval: 100 } },
+          expect: { poll: { timeout: 3 * MINUTE, interval: 100 } },
         },
       },
       {

@@ -33,7 +33,8 @@ const HOOK_TIMEOUT_SECONDS = 20 * 24 * 3600;
 const DEFAULT_ENV = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
-  // By default an older model is swapped for a newer one, without notice.
+  // By default an older model is swapped for a newer one, and a fallback that fails for one that nobody named.
+  CLAUDE_CODE_DISABLE_MODEL_ACCESS_FALLBACK: '1',
   CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP: '1',
   // By default a description is cut near 4,000 characters, and a result that has an image at 25,000 tokens.
   MAX_MCP_OUTPUT_TOKENS: '200000',

@@ -16,7 +16,11 @@ export async function startChats() {
   /** The scripts that are playing, by agent. When both are, the SDK's header says whose a request is. */
   const playing = {};
   let replies = 0;
-  const api = await startMessagesApi((body) => (playing[body.sdkSessionId ? 'sdk' : 'builtin'] ?? playing.sdk)(body));
+  const api = await startMessagesApi((body) => {
+    // The gateway asks for these by itself, at times of its own.
+    if (JSON.stringify(body.system ?? '').includes('Activity recap')) return refuse(400, 'No recaps.');
+    return (playing[body.sdkSessionId ? 'sdk' : 'builtin'] ?? playing.sdk)(body);
+  });
   const telegram = await startTelegram();
   const claw = await createOpenClaw(api.url, telegram.url);
   const seen = Object.fromEntries(

@@ -4,6 +4,9 @@ import { answer, serve } from '../../runtime/support/messages-api.js';
 
 const BOT = { id: 123, is_bot: true, first_name: 'Gardener', username: 'gardener_bot' };
 
+/** A status message, which the bot deletes some time after the turn. */
+const PROGRESS = /^<b>Working/;
+
 export const BOT_TOKEN = `${BOT.id}:made-up`;
 
 export async function startTelegram() {
@@ -55,7 +58,10 @@ export async function startTelegram() {
       const message = { message_id: ++lastId, date: now(), chat: { id, type: 'private' }, from, text, entities };
       updates.push({ update_id: lastId, message });
     },
-    received: (id) => sent.filter(({ chat, isDeleted }) => chat.id === id && !isDeleted).map(({ text }) => text),
+    received: (id) =>
+      sent
+        .filter(({ chat, isDeleted, text }) => chat.id === id && !isDeleted && !PROGRESS.test(text))
+        .map(({ text }) => text),
   };
   return bot;
 }
