@@ -61,8 +61,10 @@ export function usageSheet(screen: Screen, report: UsageReport, shortId: ShortId
     fields: [
       ...by,
       ...(by.includes('session') || by.includes('conversation') ? ['title'] : []),
-      ...TOTALS_FIELDS,
+      ...TOTALS_FIELDS.filter((field) => field !== 'unmeteredCalls'),
       ...(hasEstimate ? ['estimatedCost', 'estimatedCalls'] : []),
+      // Last, so that the other columns keep their places.
+      ...(totals.unmeteredCalls > 0 ? ['unmeteredCalls'] : []),
     ],
   };
 }
