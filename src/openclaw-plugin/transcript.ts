@@ -31,8 +31,10 @@ export class Transcript {
     this.#promptId = params.userTurnTranscriptRecorder?.getAdmissionReceipt()?.entryId;
   }
 
+  /** Without OpenClaw's copies of what it has delivered, which would repeat replies and keep the SDK from resuming. */
   context(): ContextItem[] {
-    return contextOf(this.#manager.getBranch());
+    const isCopy = (message: AgentMessage) => message.role === 'assistant' && message.model === 'delivery-mirror';
+    return contextOf(this.#manager.getBranch()).filter(({ message }) => !isCopy(message));
   }
 
   /** A copy, for hooks. */

@@ -33,7 +33,9 @@ function outcomeOf(played) {
   const hooks = played.hooks
     .filter(({ hook }) => hook !== 'before_message_write')
     .map(({ hook, toolName, success, outcome }) => [hook, toolName ?? success ?? outcome ?? []].flat().join(' '));
-  const transcript = messagesOf(played).map(({ role, content, isError, stopReason, usage }) => ({
+  // OpenClaw stores its copy of a delivery some time after the chat has it.
+  const stored = messagesOf(played).filter(({ model }) => model !== 'delivery-mirror');
+  const transcript = stored.map(({ role, content, isError, stopReason, usage }) => ({
     role,
     isError,
     stopReason,
@@ -297,6 +299,9 @@ describe("chosen by OpenClaw's own setting, with streaming and approvals on", ()
     });
     await onBoth('/verbose off');
     expect(played.chat).toEqual([expect.stringContaining('beds.txt'), 'Still three.']);
+    // OpenClaw's copies of the deliveries in between do not end the SDK's session.
+    const next = await onSdk('Thanks', [say('Gladly.')], { last: 'Gladly' });
+    expect(next.requests[0].sdkSessionId).toBe(played.requests[0].sdkSessionId);
   });
 
   test('a command waits for approval', async () => {

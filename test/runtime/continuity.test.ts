@@ -180,7 +180,9 @@ describe.each(RUNTIMES)('the transcript on %s', (runtime) => {
     const entries = entriesOf(session.sessionFile).slice(1);
     expect(messagesOf(entries).map(({ role }) => role)).toEqual(['user', 'assistant', 'user', 'assistant']);
     expect(entries.map(({ parentId }) => parentId)).toEqual([null, ...entries.slice(0, -1).map(({ id }) => id)]);
-    expect(runs.map(({ requests }) => conversationOf(requests[0]).length).sort()).toEqual([1, 3]);
+    expect(
+      runs.map(({ requests }) => requests[0].messages.filter(({ role }) => role !== 'system').length).sort(),
+    ).toEqual([1, 3]);
   });
 
   test('outlives a crash in a tool, which is not run again', async () => {

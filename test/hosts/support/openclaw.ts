@@ -67,13 +67,7 @@ export async function createOpenClaw(apiUrl, telegramUrl) {
       const packed = fs.readdirSync(folder).find((name) => name.endsWith('.tgz'));
       const registry = fs.readFileSync(path.join(folder, 'registry'), 'utf8').trim();
       writeFile(path.join(home, '.npmrc'), `offline=true\ncache=${HOSTS}/npm-cache\nregistry=${registry}\n`);
-      await claw.run([
-        'plugins',
-        'install',
-        `npm-pack:${path.join(folder, packed)}`,
-        '--force',
-        '--accept-capabilities',
-      ]);
+      await claw.run(['plugins', 'install', path.join(folder, packed), '--force', '--accept-capabilities']);
     },
     configure(change) {
       const config = JSON.parse(fs.readFileSync(configFile, 'utf8'));
