@@ -282,8 +282,11 @@ describe("chosen by OpenClaw's own setting, with streaming and approvals on", ()
   test('progress and the reply show as they come', async () => {
     const answer = ['The first bed has beans, the second has peas,', 'and the third lies fallow.'];
     const script = [
-      { ...say('Let me look.', use('read', { path: 'beds.txt' })), pauseMs: 1000 },
-      { ...say(...answer), pauseMs: 2500 },
+      say('Let me look.', use('read', { path: 'beds.txt' })),
+      async ({ shown }) => {
+        await shown(/Working.*beds\.txt/s);
+        return { ...say(...answer), afterBlock: () => shown(/has peas,$/) };
+      },
     ];
     const played = await onBoth('Describe the beds', script, { last: 'fallow', differs: ['chat'] });
     for (const { drafts } of [played, played.builtin])

@@ -45,10 +45,15 @@ export async function startChats() {
   ) {
     const requests = [];
     const write = (words) => telegram.write(CHATS[agent], words);
+    const shown = async (pattern) => {
+      const isShown = () => telegram.drafts[CHATS[agent]]?.some((draft) => pattern.test(draft));
+      // A draft that never comes fails the test's own check.
+      for (const deadline = Date.now() + 30_000; !isShown() && Date.now() < deadline;) await sleep(100);
+    };
     playing[agent] = async (body) => {
       const given = script[requests.push(body) - 1] ?? refuse(400, 'The script has ended.');
       const step =
-        typeof given === 'function' ? await given({ body, write, entries: () => entriesOf(claw, agent) }) : given;
+        typeof given === 'function' ? await given({ write, shown, entries: () => entriesOf(claw, agent) }) : given;
       const tokens = { input: 100 * requests.length, output: 10, cacheRead: 1000, cacheWrite: 40 };
       if (step.content) billed[agent].push(tokens);
       return { tokens, id: `msg_${++replies}`, ...step };

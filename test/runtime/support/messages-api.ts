@@ -83,7 +83,7 @@ function replyTo(body, step, n) {
   };
 }
 
-async function stream(response, { content, stop_reason, usage, ...head }, { breaks, pauseMs = 0, stopDetails }) {
+async function stream(response, { content, stop_reason, usage, ...head }, { breaks, pauseMs = 0, afterBlock }) {
   const send = (type, fields) => response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
   response.writeHead(200, { 'content-type': 'text/event-stream' });
   send('message_start', {
@@ -103,9 +103,10 @@ async function stream(response, { content, stop_reason, usage, ...head }, { brea
     }
     send('content_block_stop', { index });
     if (pauseMs > 0) await sleep(pauseMs);
+    await afterBlock?.();
   }
   send('message_delta', {
-    delta: { stop_reason, stop_details: stopDetails },
+    delta: { stop_reason },
     usage: { output_tokens: usage.output_tokens },
   });
   send('message_stop');
