@@ -27,7 +27,7 @@ test('no match lacks the literals', () => {
       ' ',
     );
   const source = fc.array(fc.constantFrom(...tokens), { minLength: 1, maxLength: 7 }).map((parts) => parts.join(''));
-  const texts = fc.array(fc.string({ unit: fc.constantFrom(...'abc.|'), maxLength: 6 }), {
+  const texts = fc.array(fc.string({ unit: fc.constantFrom('a', 'b', 'c', '.', '|'), maxLength: 6 }), {
     minLength: 20,
     maxLength: 20,
   });
