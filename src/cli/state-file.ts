@@ -13,7 +13,7 @@ const MIN_INTERVAL_MS = 1000;
 const SAVE_SHARE = 0.005;
 const MAX_INTERVAL_MS = 10_000;
 
-/** The file of `tail --state`: a checkpoint with a `checksum` of its state, used by one process at a time. */
+/** The file of `--state`: a checkpoint with a `checksum` of its state, used by one process at a time. */
 export class StateFile {
   readonly checkpoint: Checkpoint | undefined;
   readonly #path: string;
@@ -24,7 +24,7 @@ export class StateFile {
     this.#path = resolve(path);
     const lock = this.#attempt('lock', () => tryLock(this.#path));
     if (!lock)
-      throw new CliError(`${path} is in use by another clawparse tail. Stop that one, or give another --state file.`);
+      throw new CliError(`${path} is in use by another clawparse. Stop that one, or give another --state file.`);
     this.#lock = lock;
     try {
       this.checkpoint = this.#read();
@@ -54,7 +54,8 @@ export class StateFile {
   }
 
   unusable(reason: string): CliError {
-    const advice = 'Restore it, or delete it to start afresh (with --from-start, everything is delivered again).';
+    const advice =
+      'Restore it, or delete it to start afresh (a tail with --from-start then delivers everything again).';
     return new CliError(`The state file ${this.#path} cannot be used. ${reason}\n${advice}`);
   }
 

@@ -80,3 +80,14 @@ test('a waiting follow ends on return(), and when its stream is destroyed', asyn
   expect(await waiting).toEqual({ done: true, value: undefined });
   await new Promise((resolve) => stream.destroy().on('close', resolve));
 });
+
+test('a checkpoint can be used twice, though the stage changes its state in place', async () => {
+  const collecting = defineStage({
+    name: 'collecting',
+    stateSchema: z.custom<string[]>(Array.isArray),
+    create: (_emit, types = []) => ({ write: ({ type }) => void types.push(type), state: () => types }),
+  });
+  const checkpoint = { ...collecting().checkpoint(), state: ['earlier'] };
+  await through(await parse(BYTES), collecting({ checkpoint }));
+  expect(checkpoint.state).toEqual(['earlier']);
+});

@@ -1,7 +1,7 @@
 // The stored form of a tail's state. It is terse, since it has two records for every session of a store. A field may
 // be added as optional; any other change needs a new checkpoint version and a migration.
 import * as z from 'zod/mini';
-import { restoreState, toCheckpoint, type Checkpoint } from '../../../transforms/checkpoint.js';
+import { openCheckpoint, parseState, toCheckpoint, type Checkpoint } from '../../../transforms/checkpoint.js';
 import type { TranscriptEvent } from '../../../transforms/events.js';
 import { asObject, defined, isObject, type JsonObject } from '../../../transforms/json-fields.js';
 import { PROMPT_ORIGINS } from '../../../transforms/rules/prompt.js';
@@ -86,8 +86,9 @@ export function checkpointOf({ sources, sessions, stages, pending }: TailState):
 }
 
 export function stateIn(checkpoint: Checkpoint | undefined): TailState | undefined {
-  const stored = restoreState(NAME, storedTail, checkpoint, fromVersion1);
-  if (!stored) return undefined;
+  if (checkpoint === undefined) return undefined;
+  // Too large to copy whole. Each stage copies its own part.
+  const stored = parseState(NAME, storedTail, openCheckpoint(NAME, checkpoint, fromVersion1));
   const sessions = stored.sessions.map(({ app = DEFAULT_APP, agent, id, started, ...feed }) => ({
     session: { app, agent, id, started },
     ...feed,
@@ -104,7 +105,7 @@ export function stateIn(checkpoint: Checkpoint | undefined): TailState | undefin
       return [name, { ...state, reader: typeof reader === 'number' ? atRest(reader) : reader }];
     },
   );
-  return { sources, sessions, stages: stored.stages, pending: stored.pending };
+  return { sources, sessions, stages: stored.stages, pending: structuredClone(stored.pending) };
 }
 
 const AT_REST = { current: 'openclaw', formats: { openclaw: { isInTrajectory: false } } };
