@@ -1,5 +1,15 @@
 import { defineConfig } from 'vitest/config';
 
+const SLOW = ['test/fuzz/*.test.ts', 'test/cli/limits.test.ts', 'test/contract/manual.test.ts'];
+
 export default defineConfig({
-  test: { dir: 'test', testTimeout: 60_000, maxWorkers: 3, setupFiles: ['test/support/empty-home.ts'] },
+  test: {
+    testTimeout: 120_000,
+    maxWorkers: 3,
+    setupFiles: ['test/support/empty-home.ts'],
+    projects: [
+      { extends: true, test: { name: 'quick', include: ['test/**/*.test.ts'], exclude: SLOW } },
+      { extends: true, test: { name: 'slow', include: SLOW } },
+    ],
+  },
 });

@@ -78,7 +78,7 @@ test.each([
   [['--nope'], 'Unknown flag --nope. Use: --summary'],
   [['--only'], '--only needs a value'],
   [['--only', 'tools'], 'Use: session, message'],
-  [['sesions'], 'The commands are: sessions'],
+  [['sesions'], 'The commands are: browse, sessions'],
   [['sessions', 'extra'], 'Unexpected "extra"'],
   [['--timezone', 'Mars'], 'Unknown time zone'],
 ])('the wrong call %j says what to type', (args, advice) => {

@@ -75,7 +75,7 @@ test('a running tail saves without being stopped, and a second one cannot share 
 test.each([
   [(text) => text.slice(0, 60), 'damaged'],
   [() => '', 'damaged'],
-  [(text) => text.replace(/"offset":\d/, '"offset":1'), 'checksum'],
+  [(text) => text.replace('"file":[', '"file":[1'), 'checksum'],
   [(text) => text.replace('"version":2', '"version":3'), 'format version 3'],
 ])('a damaged state file is an error, and is left as it is (%#)', (damage, cause) => {
   const { args, state } = setUp([header()].concat(user(1, 'x'.repeat(300))));
