@@ -111,6 +111,7 @@ const shown = ({ name, seconds, isRight }) =>
 
 function row(work, ours, rivals) {
   assert.ok(ours.isRight, `${work}: clawparse gave a wrong answer`);
+  assert.ok(ours.seconds < Infinity, `${work}: clawparse took over ${LIMIT_SECONDS} s`);
   const ratio = Math.min(...rivals.map(({ seconds }) => seconds)) / ours.seconds;
   const result = ratio >= 1 ? `${ratio.toFixed(1)}× as fast` : `${(1 / ratio).toFixed(1)}× its time`;
   return [work, `${ours.seconds.toFixed(2)} s`, `${ours.megabytes} MB`, rivals.map(shown).join(', '), result];

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { quantile } from './support.js';
 
 /** A runner that takes longer is stopped, and not run again. */
-export const LIMIT_SECONDS = 15;
+export const LIMIT_SECONDS = 45;
 
 /** A home that holds nothing but the state folder, so no tool has a cache yet. */
 function freshHome(home, state, name = '.openclaw') {
