@@ -3,12 +3,13 @@ import { createRandom } from '../../bench/random.js';
 import { tempFolder } from '../support/files.js';
 import { TARGETS } from './targets.js';
 
-const CASES = { framing: 300, salvage: 500, scanner: 600, stash: 600, checkpoint: 200, index: 60, cold: 60 };
+const USUAL_CASES = 300;
+const CASES = { salvage: 500, scanner: 600, stash: 600, checkpoint: 200, index: 60, cold: 60 };
 
 test.each(Object.keys(TARGETS))('a seeded slice of the %s fuzzer finds nothing', async (name) => {
   const folder = tempFolder();
   const random = createRandom(2026);
-  for (let round = 0; round < CASES[name]; round++) {
+  for (let round = 0; round < (CASES[name] ?? USUAL_CASES); round++) {
     await expect(TARGETS[name](random, folder), `case ${round}`).resolves.toBeUndefined();
   }
 });

@@ -6,6 +6,7 @@ import { defined } from '../json-fields.js';
 import { contentText } from '../rules/content.js';
 import {
   headerStartsNewSession,
+  isEntry,
   noteCopy,
   noteHeader,
   noteModel,
@@ -75,7 +76,7 @@ export function learnFrom(facts: SessionFacts, event: TranscriptEvent): void {
   } else if (event.type === 'usage' && event.model === undefined && SUMMARIES.has(event.kind)) {
     Object.assign(event, defined({ provider: facts.provider, model: facts.model }));
   }
-  if (event.copiedFrom !== undefined) noteCopy(facts, event.copiedFrom, readTime(event.timestamp));
+  if (event.copiedFrom !== undefined && isEntry(event)) noteCopy(facts, event.copiedFrom, readTime(event.timestamp));
 }
 
 function learnFromMessage(facts: SessionFacts, message: MessageEvent): void {
