@@ -52,7 +52,9 @@ export async function openEventOutput(
         // A secret can be split between two deltas. Their text follows whole, in the message.
         if (!(values.redact && event.type === 'delta')) texts.push(view.render(redaction.mask(event)));
       }
-      return print(stash ? stash.restore(texts.join('')) : texts.join(''));
+      const text = stash ? stash.bytesOfJson(texts.join('')) : texts.join('');
+      stash?.clear();
+      return print(text);
     },
     async finish() {
       await print(view.finish());

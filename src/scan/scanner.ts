@@ -1,4 +1,3 @@
-import { defineStage } from '../../transforms/define-stage.js';
 import type { TranscriptEvent } from '../../transforms/events.js';
 import type { Format } from '../../transforms/formats/format.js';
 import type { Damage } from '../../transforms/input/to-utf8.js';
@@ -6,7 +5,7 @@ import { createReader, type Reader, type ReaderHooks } from '../../transforms/re
 import type { ReaderState } from '../../transforms/state-schemas.js';
 import { DigestBuilder, type DigestProgress } from './digest-builder.js';
 import type { Digest } from './digest.js';
-import { Extraction } from './extracts/extraction.js';
+import type { Extraction } from './extracts/extraction.js';
 import { foldRows } from './fold.js';
 import { scanningByOutline } from './line-scanner.js';
 import { outlineReader } from './outline.js';
@@ -35,12 +34,8 @@ export class Scanner {
     const add = (event: TranscriptEvent): void => builder.add(event);
     if (extraction) {
       // One pass makes both: an extract needs every line decoded anyway.
-      const digest = defineStage({
-        name: 'digest',
-        create: (emit) => ({ write: (event) => (add(event), emit(event)) }),
-      });
-      const stages = [digest, ...(extraction.extract.stages ?? [])];
-      this.#reader = createReader((event) => extraction.write(event), { lineNumbers: true, stages });
+      const addToBoth = (event: TranscriptEvent): void => (add(event), extraction.write(event));
+      this.#reader = createReader(addToBoth, { lineNumbers: true }, { shortCut: extraction.stash?.shortCut });
       return;
     }
     const shortCut: ReaderHooks['shortCut'] = (framer, decoder) => {

@@ -1,88 +1,108 @@
-// Most of a transcript is text that no rule reads, and that JSON events repeat byte for byte. The stash keeps it out
-// of `JSON.parse` and `JSON.stringify`: a short ticket goes through the reader in its place. The pipe takes a third
-// less time with it. Only the CLI uses it, and only with no stage or format of a user's: none may ever see a ticket.
+// Most of a transcript is text that no rule reads. The stash keeps it out of `JSON.parse` and `JSON.stringify`: a short
+// ticket goes through the reader in its place. It serves the CLI's pipe and the extracts, and never a stage or a format
+// of a user's: none of those may see a ticket.
 import { isUtf8 } from 'node:buffer';
-import { Decoder } from '../../transforms/formats/decoder.js';
+import type { Decoder } from '../../transforms/formats/decoder.js';
 import { openClawFormat } from '../../transforms/formats/openclaw/index.js';
-import { UNREAD_KEYS, UNREAD_ROLES } from '../../transforms/formats/openclaw/unread-text.js';
+import { hasUnreadText, UNREAD_KEYS } from '../../transforms/formats/openclaw/unread-text.js';
 import type { Framer } from '../../transforms/input/framer.js';
-import type { LineSink } from '../../transforms/input/line-cutter.js';
+import { NEWLINE, type LineSink } from '../../transforms/input/line-cutter.js';
+import { parseRecord } from '../../transforms/input/parse-line.js';
+import type { JsonObject } from '../../transforms/json-fields.js';
 import { MIB } from '../../transforms/limits.js';
-import { Engine } from './engine.js';
-import { LineScanner } from './line-scanner.js';
-import type { Constants } from './wasm.js';
+import type { Texts } from '../../transforms/rules/texts.js';
+import { growTo, instantiate, nextPage, PAGE_BYTES, type Constants, type Instance } from './wasm.js';
 
-interface Exports extends Constants<'MARK' | 'STASH_END'> {
+interface Exports extends Instance, Constants<'MARK' | 'NEXT_LINE'> {
   stashKey(key: number, length: number): void;
-  stashStrings(start: number, end: number, out: number): number;
-  restoreStrings(start: number, end: number, out: number, limit: number): number;
+  stashStrings(start: number, out: number): number;
+  restoreStrings(start: number, end: number, out: number, limit: number, isJson: boolean): number;
 }
 
-const TYPE = 0;
-const MESSAGE = 1;
-const ROLE = 2;
-
-/** Of each of three areas: the stash, the JSON with tickets, and the JSON without. */
+/** Of each of three areas: the lines, text with tickets, and text without. */
 const AREA_BYTES = 2 * MIB;
 
-export class StringStash {
-  readonly #engine = new Engine<Exports>(3 * AREA_BYTES);
-  readonly #stash = this.#engine.spare;
-  readonly #ticketed = this.#stash + AREA_BYTES;
+export class StringStash implements Texts {
+  readonly #wasm = instantiate<Exports>();
+  readonly #lines = nextPage(this.#wasm.FREE_MEMORY.value);
+  readonly #ticketed = this.#lines + AREA_BYTES;
   readonly #restored = this.#ticketed + AREA_BYTES;
-  readonly #stashEnd = this.#engine.wasm.STASH_END.value >> 2;
-  readonly #ticket: RegExp;
+  readonly #bytes: Buffer;
+  readonly #nextLine: Int32Array;
+  /** DEL, which JSON does not escape and text seldom holds, then characters that no input can foresee. */
+  readonly #mark = `\x7f${Math.floor(Math.random() * 36 ** 7)
+    .toString(36)
+    .padStart(7, '0')}`;
+  readonly #ticket = new RegExp(`${this.#mark}[a-p]{12}`, 'g');
+  #linesEnd = this.#lines;
 
   constructor() {
-    const engine = this.#engine;
-    engine.watchKey(undefined, 'type', 'TAKE', TYPE);
-    engine.watchKey(undefined, 'message', 'ENTER', MESSAGE);
-    engine.watchKey(MESSAGE, 'role', 'TAKE', ROLE);
-    for (const key of UNREAD_KEYS) engine.wasm.stashKey(engine.place(Buffer.from(key)), key.length);
-    // DEL, which JSON does not escape and text seldom holds, then characters that no input can foresee.
-    const mark = `\x7f${Math.floor(Math.random() * 36 ** 7)
-      .toString(36)
-      .padStart(7, '0')}`;
-    engine.bytes.write(mark, engine.wasm.MARK.value);
-    this.#ticket = new RegExp(`${mark}[a-p]{8}`, 'g');
-    engine.integers[this.#stashEnd] = this.#stash;
+    const wasm = this.#wasm;
+    growTo(wasm, this.#restored + AREA_BYTES + PAGE_BYTES);
+    this.#bytes = Buffer.from(wasm.memory.buffer);
+    this.#nextLine = new Int32Array(wasm.memory.buffer, wasm.NEXT_LINE.value, 1);
+    this.#bytes.write(this.#mark, wasm.MARK.value);
+    for (const key of UNREAD_KEYS) wasm.stashKey(this.#lines, this.#bytes.write(key, this.#lines));
   }
 
-  /** Stands in front of a framer. Every event of the lines so far must then go through `restore`, or nowhere. */
-  readonly shortCut = (framer: Framer, decoder: Decoder): LineSink => {
-    const take = (row: number, _lastRow: number, start: number): number => {
-      const text = decoder.current === openClawFormat ? this.#withTickets(row, start) : undefined;
-      if (text !== undefined) decoder.text(text, framer.line + 1);
-      return Number(text !== undefined);
-    };
-    const scanner = new LineScanner(this.#engine, { take }, framer);
-    return {
-      // Decoding would replace what is not UTF-8.
-      lines: (bytes) => (isUtf8(bytes) ? scanner : framer).lines(bytes),
-      longLine: (piece) => framer.longLine(piece),
-    };
-  };
+  /** Stands in front of a framer. Its tickets are good until `clear`. */
+  readonly shortCut = (framer: Framer, decoder: Decoder): LineSink => ({
+    lines: (lines) => this.#read(lines, framer, decoder),
+    longLine: (piece) => framer.longLine(piece),
+  });
 
-  /** Puts the strings back into the JSON of a batch of events, and forgets them. The bytes last until the next call. */
-  restore(json: string): Buffer | string {
-    const { bytes, integers, wasm } = this.#engine;
-    integers[this.#stashEnd] = this.#stash;
-    if (json.length * 3 < AREA_BYTES) {
-      const end = this.#ticketed + bytes.write(json, this.#ticketed);
-      const restoredEnd = wasm.restoreStrings(this.#ticketed, end, this.#restored, this.#restored + AREA_BYTES);
-      if (restoredEnd !== 0) return bytes.subarray(this.#restored, restoredEnd);
+  /** Makes room, once the events so far have been dealt with. */
+  clear(): void {
+    this.#linesEnd = this.#lines;
+  }
+
+  bytesOf(text: string): Buffer {
+    return this.#restore(text, false);
+  }
+
+  bytesOfJson(json: string): Buffer {
+    return this.#restore(json, true);
+  }
+
+  holdsTicket(text: string): boolean {
+    return text.includes(this.#mark);
+  }
+
+  #read(lines: Buffer, framer: Framer, decoder: Decoder): void {
+    // Decoding would replace what is not UTF-8.
+    if (this.#linesEnd + lines.length > this.#ticketed || !isUtf8(lines)) return framer.lines(lines);
+    let start = this.#linesEnd;
+    this.#bytes.set(lines, start);
+    this.#linesEnd += lines.length;
+    while (start < this.#linesEnd) {
+      const record = framer.isBetweenRecords && decoder.current === openClawFormat && this.#recordAt(start);
+      const end = record ? this.#nextLine[0]! : this.#bytes.indexOf(NEWLINE, start) + 1;
+      if (record) {
+        framer.skipLines(1);
+        decoder.record(record, framer.line);
+      } else {
+        framer.lines(this.#bytes.subarray(start, end));
+      }
+      start = end;
     }
-    // Too much for the memory at once, so one ticket at a time.
-    return json.replace(this.#ticket, (ticket) => this.restore(ticket).toString());
   }
 
   /** Undefined for a line that has to be read as it is. */
-  #withTickets(row: number, start: number): string | undefined {
-    const engine = this.#engine;
-    const end = engine.lineEnd(row) - 1;
-    const hasRoom = engine.integers[this.#stashEnd]! + end - start < this.#ticketed;
-    if (!hasRoom || engine.value(row, TYPE) !== 'message' || !UNREAD_ROLES.has(engine.value(row, ROLE)))
-      return undefined;
-    return engine.bytes.toString('utf8', this.#ticketed, engine.wasm.stashStrings(start, end, this.#ticketed));
+  #recordAt(start: number): JsonObject | undefined {
+    const end = this.#wasm.stashStrings(start, this.#ticketed);
+    const record = end === 0 ? undefined : parseRecord(this.#bytes.toString('utf8', this.#ticketed, end));
+    const hasTickets = end - this.#ticketed < this.#nextLine[0]! - start - 1;
+    return record && (!hasTickets || hasUnreadText(record)) ? record : undefined;
+  }
+
+  #restore(text: string, isJson: boolean): Buffer {
+    if (text.length * 3 < AREA_BYTES) {
+      const end = this.#ticketed + this.#bytes.write(text, this.#ticketed);
+      const limit = this.#restored + AREA_BYTES;
+      const restoredEnd = this.#wasm.restoreStrings(this.#ticketed, end, this.#restored, limit, isJson);
+      if (restoredEnd !== 0) return this.#bytes.subarray(this.#restored, restoredEnd);
+    }
+    // Too much for the memory at once, so one ticket at a time.
+    return Buffer.from(text.replace(this.#ticket, (ticket) => this.#restore(ticket, isJson).toString()));
   }
 }

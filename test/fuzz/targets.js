@@ -2,6 +2,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { Extraction } from '../../dist/src/scan/extracts/extraction.js';
+import { EXTRACTS } from '../../dist/src/scan/extracts/registry.js';
 import { scanSource } from '../../dist/src/scan/scan-source.js';
 import { Scanner } from '../../dist/src/scan/scanner.js';
 import { StringStash } from '../../dist/src/scan/string-stash.js';
@@ -151,9 +153,28 @@ export const TARGETS = {
     const pieces = await collect(toUtf8(randomChunks(random, randomBytes(random))));
     const batches = await collect(createParser({ lineNumbers: true }).parse(pieces));
     for await (const batch of createParser({ lineNumbers: true }, { shortCut: stash.shortCut }).parse(pieces)) {
-      assert.deepEqual(Buffer.from(stash.restore(JSON.stringify(batch))), Buffer.from(JSON.stringify(batches.shift())));
+      assert.deepEqual(stash.bytesOfJson(JSON.stringify(batch)), Buffer.from(JSON.stringify(batches.shift())));
+      stash.clear();
     }
     assert.deepEqual(batches, []);
+  },
+
+  /** An extract gives the same values with the stash as without. */
+  async extracts(random) {
+    const pieces = await collect(toUtf8(randomChunks(random, randomBytes(random))));
+    function run(extract) {
+      const extraction = new Extraction(extract);
+      const scanner = new Scanner({ extraction });
+      for (const piece of pieces) {
+        extraction.measure(piece);
+        scanner.write(piece);
+      }
+      return [scanner.finish(), extraction.finish()];
+    }
+    for (const load of Object.values(EXTRACTS)) {
+      const extract = await load();
+      assert.deepEqual(run(extract), run({ ...extract, takesTickets: undefined }));
+    }
   },
 
   /** A checkpoint at any byte resumes exactly. A damaged one is refused with a clear error, or still works. */

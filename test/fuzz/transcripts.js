@@ -13,6 +13,7 @@ const TEXTS = [
   `${'\\'.repeat(33)}"${'x'.repeat(70)}`,
   `温室の🌱 /path/to/file \x7f\u2028 ${'"text":"quoted"\n'.repeat(4)}`,
   `{"command":"${'ls '.repeat(20)}"}`,
+  `Exit code: 0\nOutput:\n\u001b[1m\u0007\b\f\r${'pruned\t'.repeat(8)}`,
 ];
 const ODD_VALUES = [
   null,
@@ -117,7 +118,7 @@ export function randomEntries(random, count = 1 + random.below(14)) {
     message: odd(shuffled({ role: odd(role), timestamp: odd(time()), ...fields })),
   });
   const thinking = () => ({ type: 'thinking', thinking: odd(text()), thinkingSignature: text() });
-  const input = () => (random.chance(0.2) ? text() : { usage: usage(), command: text() });
+  const input = () => (random.chance(0.2) ? text() : { usage: usage(), [random.pick(['command', 'content'])]: text() });
   const call = () => ({ type: 'toolCall', id: callId(), name: 'exec', arguments: input() });
   const wrappedCall = () => ({ ...call(), name: 'tool_call', arguments: { id: text(), args: input() } });
   const reply = () =>
@@ -163,6 +164,11 @@ export function randomEntries(random, count = 1 + random.below(14)) {
           result: odd({ content: content() }),
         },
       }),
+    () =>
+      message('custom', {
+        customType: odd('openclaw.nested-tool.v1'),
+        details: { parentToolCallId: callId(), isError: odd(false), result: { content: content() } },
+      }),
     () => message('assistant', { openclawDeliveryMirror: odd(true), model: model(), usage: usage() }),
     () => ({ ...message('assistant', {}), usage: usage(), model: model() }),
     () => ({ type: 'model_change', provider: provider(), modelId: model() }),
@@ -179,8 +185,15 @@ export function randomEntries(random, count = 1 + random.below(14)) {
     }),
     () => ({ traceSchema: 'openclaw-trajectory', ...reply() }),
   ];
+  // A loop: the same call with the same result, again and again.
+  const looped = [
+    { role: 'assistant', content: [{ ...random.pick([call, wrappedCall])(), id: 'c1' }] },
+    { role: 'toolResult', toolCallId: 'c1', content: content() },
+  ];
+  const loops = random.chance(0.15);
+  const next = (index) => (loops && index > 1 ? message(undefined, looped[index % 2]) : random.pick(makers)());
   return Array.from({ length: count }, (_, index) => {
-    const made = index === 0 && random.chance(0.7) ? header() : random.pick(makers)();
+    const made = index === 0 && random.chance(0.7) ? header() : next(index);
     return shuffled({ id: odd(`e${index}`), timestamp: odd(iso()), ...made, type: odd(made.type) });
   });
 }

@@ -20,6 +20,7 @@ const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 /** Codex puts a random chunk id and the time taken before each output. */
 const RECEIPT =
   /^(?:(?:Chunk ID|Wall time|Exit code|Process \w+|Original token count|Script \w+)[^\n]*\n){1,6}Output:\n/;
+const RECEIPT_BYTES = 400;
 
 /** The argument that says most about a call, by preference. */
 const MAIN_ARGUMENTS = ['path', 'file_path', 'url', 'query', 'pattern', 'task'];
@@ -56,8 +57,9 @@ export function sentMessage(tool: string, input: unknown): Action | undefined {
 }
 
 /** A tool's output, without what differs from run to run although nothing has changed. */
-export function bareOutput(text: string): string {
-  return text.replace(RECEIPT, '');
+export function bareOutput(output: Buffer): Buffer {
+  const receipt = RECEIPT.exec(output.toString('latin1', 0, RECEIPT_BYTES));
+  return receipt ? output.subarray(receipt[0].length) : output;
 }
 
 /** Such as `telegram 4242`. */

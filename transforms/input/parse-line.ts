@@ -14,9 +14,8 @@ const NUL_RUN = /\0+/;
 
 /** Gives every good record in a line, and one report for its damage. */
 export function parseLine(text: string, line: number, sink: RecordSink): void {
-  // A failed parse throws, which is slow, so plain text is not tried.
-  const value = text.startsWith('{') ? tryParse(text) : undefined;
-  if (isObject(value)) return deliver(value, text, line, sink);
+  const whole = parseRecord(text);
+  if (whole) return sink.record(whole, line);
 
   const parts = text.split(NUL_RUN);
   let isReported = parts.length > 1;
@@ -26,18 +25,30 @@ export function parseLine(text: string, line: number, sink: RecordSink): void {
     const first = recordsAtStart(part);
     const rest = part.slice(first.boundary);
     const last = recordsAtEnd(rest);
-    for (const record of first.texts) deliver(JSON.parse(record), record, line, sink);
+    for (const record of first.texts) deliver(record, line, sink);
     if (!isReported && skipSeparators(rest, 0) < last.boundary) {
       sink.report('invalid-json', line, describeDamage(rest));
       isReported = true;
     }
-    for (const record of last.texts) deliver(JSON.parse(record), record, line, sink);
+    for (const record of last.texts) deliver(record, line, sink);
   }
 }
 
-function deliver(record: JsonObject, text: string, line: number, sink: RecordSink): void {
-  if (text.length > 2 * MAX_DEPTH && isTooDeep(record)) sink.report('too-deep', line, TOO_DEEP);
+/** Undefined unless the text is one good record. */
+export function parseRecord(text: string): JsonObject | undefined {
+  // A failed parse throws, which is slow, so plain text is not tried.
+  const value = text.startsWith('{') ? tryParse(text) : undefined;
+  return isObject(value) && !nestsTooDeep(value, text) ? value : undefined;
+}
+
+function deliver(text: string, line: number, sink: RecordSink): void {
+  const record = JSON.parse(text) as JsonObject;
+  if (nestsTooDeep(record, text)) sink.report('too-deep', line, TOO_DEEP);
   else sink.record(record, line);
+}
+
+function nestsTooDeep(record: JsonObject, text: string): boolean {
+  return text.length > 2 * MAX_DEPTH && isTooDeep(record);
 }
 
 export function isTooDeep(container: object, depth = 1): boolean {

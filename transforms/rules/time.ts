@@ -18,8 +18,9 @@ const MAX_DAY_NAMES = 4096;
 
 const dayNames = new Map<number, string>();
 
-/** The time last read in its usual form. It is often the next to be written, or to be read again. */
+/** The times last read and last written in their usual form. Each stage reads those of an event again. */
 const lastRead = { time: Number.NaN, text: '' };
+const lastWritten = { time: Number.NaN, text: '' };
 
 /** Epoch milliseconds from an ISO string or an epoch number. A time with no zone is UTC, on any machine. */
 export function readTime(value: unknown): number | undefined {
@@ -27,7 +28,7 @@ export function readTime(value: unknown): number | undefined {
   if (typeof value === 'number') {
     time = fromEpoch(value);
   } else if (typeof value === 'string') {
-    time = value === lastRead.text ? lastRead.time : parseTime(value);
+    time = value === lastRead.text ? lastRead.time : value === lastWritten.text ? lastWritten.time : parseTime(value);
   }
   return time > 0 && time < END_OF_TIME ? time : undefined;
 }
@@ -68,6 +69,11 @@ export function isoTime(time: number | undefined): string | undefined;
 export function isoTime(time: number | undefined): string | undefined {
   if (time === undefined) return undefined;
   if (time === lastRead.time) return lastRead.text;
+  lastWritten.time = Math.floor(time);
+  return (lastWritten.text = formatTime(time));
+}
+
+function formatTime(time: number): string {
   const day = Math.floor(time / DAY_MS);
   const ms = (time - day * DAY_MS) | 0;
   const hour = (ms / 3_600_000) | 0;

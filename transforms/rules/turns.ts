@@ -6,6 +6,7 @@ import { asObject, asText, defined, tryParse } from '../json-fields.js';
 import { contextOf, isOnContext, keepsMissing, noteCacheUse, noteMiss, type CacheState } from './cache-misses.js';
 import { clip } from './clip.js';
 import { RepeatedCalls, type RepeatedCallsState } from './repeated-calls.js';
+import { PLAIN_TEXTS } from './texts.js';
 import { readTime } from './time.js';
 import { addCall, addSpend, callsPricedBy, coversTurn, emptyTotals, isCall, isUnmetered, roundCost } from './usage.js';
 
@@ -72,17 +73,17 @@ export class TurnTracker {
   /** The turn in progress, which is mutated as it goes on. */
   turn: TurnEvent | undefined;
   #count: number;
-  #repeats: RepeatedCalls;
+  readonly #repeats: RepeatedCalls;
   readonly #cache: CacheState;
   #missHistory: string;
   #isCovered: boolean;
   readonly #onTurn: (turn: TurnEvent) => void;
 
-  constructor(onTurn: (turn: TurnEvent) => void, state?: TurnsState) {
+  constructor(onTurn: (turn: TurnEvent) => void, state?: TurnsState, texts = PLAIN_TEXTS) {
     this.#onTurn = onTurn;
     this.turn = state?.turn;
     this.#count = state?.count ?? 0;
-    this.#repeats = new RepeatedCalls(state?.repeats);
+    this.#repeats = new RepeatedCalls(texts, state?.repeats);
     this.#cache = state?.cache ?? { context: 0, hasCache: false };
     this.#missHistory = state?.missHistory ?? '';
     this.#isCovered = state?.isCovered ?? false;
@@ -106,7 +107,7 @@ export class TurnTracker {
     const { turn } = this;
     if (!turn) return;
     this.turn = undefined;
-    this.#repeats = new RepeatedCalls();
+    this.#repeats.clear();
     this.#onTurn(defined({ ...turn, usage: roundCost(turn.usage) }));
   }
 
@@ -213,7 +214,7 @@ function countTool(turn: TurnEvent, name: string): void {
 }
 
 function extend(turn: TurnEvent, { timestamp }: TranscriptEvent): void {
-  const durationMs = (readTime(timestamp) ?? Number.NaN) - (Date.parse(turn.timestamp ?? '') || Number.NaN);
+  const durationMs = (readTime(timestamp) ?? Number.NaN) - (readTime(turn.timestamp) ?? Number.NaN);
   if (durationMs > turn.durationMs) turn.durationMs = durationMs;
 }
 

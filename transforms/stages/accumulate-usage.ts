@@ -32,7 +32,7 @@ export function createAccumulator(
   emit: Emit<TranscriptEvent>,
   state?: AccumulatorState,
 ): Stage<TranscriptEvent, AccumulatorState> {
-  let tally = new Tally(state);
+  let tally = new Tally(state && structuredClone(state));
 
   function finish(): void {
     const summary = tally.summary();
@@ -74,7 +74,7 @@ class Tally {
   readonly #repeatedCalls = new ToolPairing<string>();
 
   constructor(state: AccumulatorState = { ...NOTHING_COUNTED, models: [], calls: '' }) {
-    const { models, repeatedCalls = [], calls, responses, others, lastPrompt, ...counts } = structuredClone(state);
+    const { models, repeatedCalls = [], calls, responses, others, lastPrompt, ...counts } = state;
     this.#counts = counts;
     this.#models = new Map(models.map((totals) => [modelKey(totals.provider, totals.model), totals]));
     this.#repeats = new Repeats({ calls, responses, others, lastPrompt });

@@ -7,7 +7,7 @@ import { findWord, WORD_COUNT } from './words';
 
 export { findRepeats, hashCalls, sumRun, SUMS } from './calls';
 export { findNeedle } from './find';
-export { MARK, restoreStrings, STASH_END, stashKey, stashStrings } from './stash';
+export { MARK, NEXT_LINE, restoreStrings, stashKey, stashStrings } from './stash';
 
 const NEWLINE: u32 = 0x0a;
 const SLOT_COUNT: u32 = 24;

@@ -10,8 +10,11 @@ v128.store(VECTORS, i8x16.splat(<i8>QUOTE));
 v128.store(VECTORS, i8x16.splat(<i8>BACKSLASH), 16);
 v128.store(VECTORS, i8x16.splat(0x1f), 32);
 v128.store(VECTORS, i8x16.splat(0x0f), 48);
-// The common escapes `r`, `t`, `n` and `/`, each in the lane of its low four bits. No byte equals the other lanes.
-v128.store(VECTORS, i8x16(1, 0, 0x72, 0, 0x74, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x6e, 0x2f), 64);
+// The common escapes `r`, `t` and `n`, each in the lane of its low four bits. No byte equals the other lanes.
+v128.store(VECTORS, i8x16(1, 0, 0x72, 0, 0x74, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x6e, 0), 64);
+
+/** Is set on passing an escape that `JSON.stringify` might not have written. */
+export const ODD_ESCAPE = memory.data(1);
 
 /** The first quote, backslash or control character from `at` on. */
 export function firstSpecial(at: usize): usize {
@@ -79,11 +82,16 @@ function isAtMost(bytes: v128, limit: v128): v128 {
   return i8x16.eq(i8x16.min_u(bytes, limit), bytes);
 }
 
+/** `u001`, as a little-endian number. With a small letter or a digit it is a control, such as begins a colour code. */
+const U001: u32 = 0x31303075;
+
 /** From just after a backslash to just after its escape. */
 function skipEscape(at: usize): usize {
   const byte: u32 = load<u8>(at);
   if (byte === 0x6e || byte === QUOTE || byte === BACKSLASH || byte === 0x74 || byte === 0x72) return at + 1;
-  if (byte === 0x2f || byte === 0x62 || byte === 0x66) return at + 1;
+  if (byte === 0x62 || byte === 0x66) return at + 1;
+  if (load<u32>(at) !== U001 || <u32>load<u8>(at, 4) - 0x41 < 6) store<u8>(ODD_ESCAPE, 1);
+  if (byte === 0x2f) return at + 1;
   if (byte !== 0x75) return 0;
   for (let digit: usize = 1; digit <= 4; digit++) {
     const hex: u32 = load<u8>(at + digit);

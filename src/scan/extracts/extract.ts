@@ -1,5 +1,5 @@
-import type { StageLike } from '../../../transforms/define-stage.js';
 import type { TranscriptEvent } from '../../../transforms/events.js';
+import type { Texts } from '../../../transforms/rules/texts.js';
 
 /**
  * What a report needs of every entry, in a form small enough to keep. It runs on the scanner's threads, and the index
@@ -8,13 +8,13 @@ import type { TranscriptEvent } from '../../../transforms/events.js';
 export interface Extract<Value = unknown> {
   /** Its key in registry.ts, and part of its index file's name. */
   name: string;
-  /** More stages for its events to go through first. */
-  stages?: StageLike[] | undefined;
+  /** It reads the texts of replies and tool results only through `texts`, so the stash may keep them from it. */
+  takesTickets?: true | undefined;
   /**
    * For one session of one source. It gets every event, with its `line`. The value is plain JSON, but for a field
    * named `numbers`, which may be a Float64Array.
    */
-  create(): Reducer<Value>;
+  create(texts?: Texts): Reducer<Value>;
 }
 
 export interface Reducer<Value> {

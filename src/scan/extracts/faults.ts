@@ -20,6 +20,7 @@ type Note = (...fault: Fault) => void;
 /** Its value is in order of line. */
 export const faultsExtract: Extract<Fault[]> = {
   name: 'faults',
+  takesTickets: true,
   create() {
     const faults: Fault[] = [];
     const note: Note = (...fault) => faults.push(fault);

@@ -1,7 +1,9 @@
+import { crc32 } from 'node:zlib';
 import type { MessageEvent, ToolUseBlock } from '../../../transforms/events.js';
 import { contentText } from '../../../transforms/rules/content.js';
 import { hashText } from '../../../transforms/rules/hash.js';
 import { ownTimeOf } from '../../../transforms/rules/repeats.js';
+import { PLAIN_TEXTS, type Texts } from '../../../transforms/rules/texts.js';
 import { readTime } from '../../../transforms/rules/time.js';
 import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
 import type { Extract } from './extract.js';
@@ -12,7 +14,8 @@ const RANDOM_ID_LENGTH = 20;
 
 export const toolCallsExtract: Extract<ToolCallRows> = {
   name: 'tool-calls',
-  create() {
+  takesTickets: true,
+  create(texts = PLAIN_TEXTS) {
     const tools = new Map<string, number>();
     const numbers: number[] = [];
     const pairing = new ToolPairing<number>();
@@ -21,7 +24,7 @@ export const toolCallsExtract: Extract<ToolCallRows> = {
       if (!tools.has(call.name)) tools.set(call.name, tools.size);
       const row = [
         readTime(message.timestamp) ?? 0,
-        identityOf(call, message),
+        identityOf(call, message, texts),
         tools.get(call.name)!,
         OUTCOMES.unanswered,
         -1,
@@ -37,7 +40,7 @@ export const toolCallsExtract: Extract<ToolCallRows> = {
         if (at === undefined || event.type !== 'tool_result') return;
         numbers[at + TOOL_COLUMNS.outcome] = event.isError ? OUTCOMES.failed : OUTCOMES.ok;
         numbers[at + TOOL_COLUMNS.durationMs] = event.durationMs ?? -1;
-        numbers[at + TOOL_COLUMNS.outputBytes] = Buffer.byteLength(contentText(event.blocks));
+        numbers[at + TOOL_COLUMNS.outputBytes] = texts.bytesOf(contentText(event.blocks)).length;
         numbers[at + TOOL_COLUMNS.line] = event.line!;
       },
       finish: () => ({ tools: [...tools.keys()], numbers: Float64Array.from(numbers) }),
@@ -46,9 +49,9 @@ export const toolCallsExtract: Extract<ToolCallRows> = {
 };
 
 /** The same for every copy of the call. */
-function identityOf(call: ToolUseBlock, message: MessageEvent): number {
+function identityOf(call: ToolUseBlock, message: MessageEvent, texts: Texts): number {
   const time = ownTimeOf(message);
   if (time === undefined) return 0;
-  const input = call.id.length < RANDOM_ID_LENGTH ? JSON.stringify(call.input) : '';
+  const input = call.id.length < RANDOM_ID_LENGTH ? crc32(texts.bytesOfJson(JSON.stringify(call.input))) : '';
   return hashText(`${time} ${message.blocks.indexOf(call)} ${call.id} ${call.name} ${input}`);
 }

@@ -32,11 +32,12 @@ export interface SessionTurns {
 
 export const turnsExtract: Extract<SessionTurns> = {
   name: 'turns',
-  create() {
+  takesTickets: true,
+  create(texts) {
     const rows: TurnRow[] = [];
     const calls: NonNullable<SessionTurns['calls']> = [];
     let conversation = 1;
-    const tracker = new TurnTracker((turn) => rows.push(rowOf(turn, conversation)));
+    const tracker = new TurnTracker((turn) => rows.push(rowOf(turn, conversation)), undefined, texts);
     return {
       write(event) {
         tracker.write(event);

@@ -14,7 +14,7 @@ import { writeAtomically } from '../../disk/atomic-write.js';
 import { OpenFile } from '../../sources/file/open-file.js';
 
 /** Raise it whenever a digest or an extract of the same bytes could come out differently. */
-const INDEX_VERSION = 3;
+const INDEX_VERSION = 4;
 
 const FIRST_LINE_BYTES = 128;
 

@@ -6,7 +6,7 @@ import { hasToolFailed } from './tool-failure.js';
 
 export const WRAPPER_NAME = 'tool_call';
 
-const NESTED_CALL = 'openclaw.nested-tool.v1';
+export const NESTED_CALL = 'openclaw.nested-tool.v1';
 
 export function unwrapCall(call: ToolUseBlock): ToolUseBlock {
   if (call.name !== WRAPPER_NAME) return call;
