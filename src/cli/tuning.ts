@@ -6,5 +6,5 @@ import { setFlagsFromString } from 'node:v8';
  * first or repeated. Later releases have a cheaper tier in between, and no such flag.
  */
 export function tuneForShortRun(): void {
-  if (process.versions.v8.startsWith('11.')) setFlagsFromString('--interrupt-budget=1000000');
+  if (process.versions.v8.startsWith('11.')) setFlagsFromString('--interrupt-budget=250000');
 }

@@ -5,6 +5,8 @@ import { asNumber } from '../json-fields.js';
 export const lenient = <Schema extends z.ZodMiniType>(schema: Schema) => z.catch(z.optional(schema), undefined);
 
 export const text = lenient(z.string());
+/** Of a model or a provider, which is never empty. */
+export const name = lenient(z.string().check(z.minLength(1)));
 export const number = lenient(z.pipe(z.transform(asNumber), z.number()));
 export const flag = lenient(z.boolean());
 export const json = z.optional(z.unknown());

@@ -1,6 +1,6 @@
 // The kinds of line that Claude Code's logs hold, with their fields. Every field is lenient: an odd value reads as absent.
 import * as z from 'zod/mini';
-import { flag, json, lenient, number, text } from '../lenient-schemas.js';
+import { flag, json, lenient, name, number, text } from '../lenient-schemas.js';
 
 /** Lines that are no part of the conversation. Some repeat it, so they give no event. */
 export const BOOKKEEPING = new Set<unknown>([
@@ -50,7 +50,7 @@ export type Line = z.infer<typeof lineFields>;
 export const LINES = {
   assistant: z.compile(
     z.object({
-      message: z.object({ id: text, model: text, content: json, stop_reason: text, usage: json }),
+      message: z.object({ id: text, model: name, content: json, stop_reason: text, usage: json }),
       isApiErrorMessage: flag,
       isAbortedMidStream: flag,
     }),
@@ -61,7 +61,7 @@ export const LINES = {
   system: z.object({
     subtype: text,
     content: text,
-    fallbackModel: text,
+    fallbackModel: name,
     compactMetadata: lenient(z.object({ trigger: text, preTokens: number, postTokens: number })),
   }),
   title: z.object({ sessionId: text, customTitle: text, aiTitle: text }),
@@ -71,7 +71,7 @@ export const LINES = {
 export const ATTACHMENTS = {
   model_call: z.object({
     source: text,
-    sent: lenient(z.object({ model: text })),
+    sent: lenient(z.object({ model: name })),
     came: lenient(z.object({ requestId: text, usage: json })),
   }),
   prompt_snapshot: z.object({ systemPrompt: lenient(z.array(z.string())) }),

@@ -1,6 +1,6 @@
 // The kinds of line that Codex's rollouts hold, with their fields. Every field is lenient: an odd value reads as absent.
 import * as z from 'zod/mini';
-import { flag, json, lenient, number, text } from '../lenient-schemas.js';
+import { flag, json, lenient, name, number, text } from '../lenient-schemas.js';
 
 /** The `type` of a line. What it says is in its `payload`. */
 export const LINE_TYPES = new Set<unknown>([
@@ -37,7 +37,7 @@ export const sessionMeta = z.object({
   timestamp: json,
   cwd: text,
   originator: text,
-  model_provider: text,
+  model_provider: name,
   forked_from_id: text,
   parent_thread_id: text,
   history_base: lenient(z.object({})),
@@ -55,7 +55,7 @@ export const tokenUsage = z.compile(
   }),
 );
 
-export const usageRecord = z.compile(z.object({ response_id: text, model: text, usage: json }));
+export const usageRecord = z.compile(z.object({ response_id: text, model: name, usage: json }));
 
 /** Of a `response_item`, whatever its `type`. */
 export const itemFields = z.compile(
