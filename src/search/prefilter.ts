@@ -84,7 +84,7 @@ export class Prefilter {
   passesSource(source: Source, size: number, pool: DatabasePool): boolean | Promise<boolean> {
     return storedIdOf(source) === undefined
       ? this.#passesFile(source.path, size)
-      : this.#passesAny(readWhole(source, pool));
+      : this.#passesAny(readWhole(source, pool, this.#engine.window));
   }
 
   /** The file is read straight into the engine's memory. One that is not plain UTF-8 passes. */

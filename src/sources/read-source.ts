@@ -12,12 +12,16 @@ export function readSource(source: Source, options: SourceOptions): AsyncGenerat
   return source.kind === 'file' ? readFile(source, options) : readStored(source, options);
 }
 
-/** The whole transcript, as UTF-8. Pass a pool to read many sources of one database. */
-export async function* readWhole(source: Source, pool?: DatabasePool): AsyncGenerator<Buffer | Damage> {
+/** The whole transcript, as UTF-8. Pass a pool to read many sources of one database, and a buffer to reuse. */
+export async function* readWhole(
+  source: Source,
+  pool?: DatabasePool,
+  buffer?: Buffer,
+): AsyncGenerator<Buffer | Damage> {
   const databases = pool ?? new DatabasePool();
   let steps = 0;
   try {
-    for await (const { input, isFromStart } of readSource(source, { databases, mayWait: true })) {
+    for await (const { input, isFromStart } of readSource(source, { databases, mayWait: true, buffer })) {
       if (isFromStart && steps > 0) throw new Error('the session was rewritten while it was being read. Try again');
       yield input;
       if (++steps % STEPS_BETWEEN_PAUSES === 0) await setImmediate();

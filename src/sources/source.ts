@@ -57,7 +57,7 @@ export interface SourceOptions {
   limit?: number | undefined;
   /** Allows a pipe or a device, which can keep the reader waiting. */
   mayWait?: boolean | undefined;
-  /** A file is read into this, step after step, in place of new memory. */
+  /** Files and rows are read into this, step after step, in place of new memory. */
   buffer?: Buffer | undefined;
 }
 

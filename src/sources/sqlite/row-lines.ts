@@ -43,11 +43,19 @@ export async function lineOf(frames: Buffer | undefined): Promise<Buffer | Damag
 
 /** Copies lines into one buffer. */
 export class LineBuffer {
-  #bytes = Buffer.allocUnsafe(FIRST_BYTES);
+  readonly #reused: Buffer | undefined;
+  #bytes: Buffer;
   #length = 0;
 
+  /** Each batch of lines begins in `reused`, if that is given. New memory for each keeps the garbage collector busy. */
+  constructor(reused: Buffer | undefined) {
+    this.#reused = reused;
+    this.#bytes = reused ?? Buffer.allocUnsafe(FIRST_BYTES);
+  }
+
+  /** Half of a reused buffer is left for the next line. */
   get isFull(): boolean {
-    return this.#length >= FULL_BYTES;
+    return this.#length >= (this.#reused ? this.#reused.length / 2 : FULL_BYTES);
   }
 
   add(line: Buffer): void {
@@ -64,7 +72,7 @@ export class LineBuffer {
   /** Those added since the last time. */
   take(): Buffer {
     const taken = this.#bytes.subarray(0, this.#length);
-    this.#bytes = this.#bytes.subarray(this.#length);
+    this.#bytes = this.#reused ?? this.#bytes.subarray(this.#length);
     this.#length = 0;
     return taken;
   }

@@ -13,13 +13,14 @@ export async function* readRows(
   database: Database,
   sessionId: string,
   from: RowCursor | undefined,
+  buffer: Buffer | undefined,
 ): AsyncGenerator<Step, boolean> {
   const table = new EventTable(database);
   let cursor = from && table.countsUpTo(sessionId, from) ? from : undefined;
   for (let restarts = 0; restarts <= MAX_RESTARTS;) {
     const page = table.page(sessionId, cursor);
     if (page?.rows.length === 0) return cursor !== undefined;
-    if (page && (yield* readPage(table, sessionId, page, cursor === undefined))) {
+    if (page && (yield* readPage(table, sessionId, page, new LineBuffer(buffer), cursor === undefined))) {
       if (page.isLast) return true;
       cursor = page.cursor;
     } else {
@@ -35,9 +36,9 @@ async function* readPage(
   table: EventTable,
   sessionId: string,
   { rows, cursor }: Page,
+  lines: LineBuffer,
   isFromStart: boolean,
 ): AsyncGenerator<Step, boolean> {
-  const lines = new LineBuffer();
   function step(input: Buffer | Damage, after?: RowCursor): Step {
     const taken = { input, cursor: after && { rows: after }, isFromStart };
     isFromStart = false;

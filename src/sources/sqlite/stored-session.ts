@@ -6,14 +6,14 @@ import { readRows } from './rows-source.js';
 /** A session in a database. It can move between rows, cold storage and an archive after it was listed, and is followed. */
 export async function* readStoredSession(
   source: Exclude<Source, { kind: 'file' }>,
-  { databases, from }: SourceOptions,
+  { databases, from, buffer }: SourceOptions,
 ): AsyncGenerator<Step> {
   const { path, sessionId } = source;
   const database = await databases.open(path);
   if (source.kind !== 'rows' && (yield* readArchive(database, source))) return;
   // A deleted session never returns to the rows, though a new one may have its id.
   if (source.kind !== 'archive') {
-    if (yield* readRows(database, sessionId, from?.rows)) return;
+    if (yield* readRows(database, sessionId, from?.rows, buffer)) return;
     const archive = findArchive(database, path, sessionId);
     if (archive && (yield* readArchive(database, archive))) return;
   }
