@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { addedFormats } from '../../transforms/formats/registry.js';
-import { work, type Batch, type JobQueue, type Outcome } from './jobs.js';
+import type { Batch, JobQueue, Outcome } from './jobs.js';
 import type { ScanJob } from './scan-source.js';
 import { startWorkers } from './workers.js';
 
@@ -38,6 +38,8 @@ export async function scanAll(jobs: ScanJob[], onProgress?: OnProgress): Promise
   const workers = started.map(
     (worker) => new Promise((ended) => worker.on('message', (batch: Batch) => collect(batch)).on('exit', ended)),
   );
+  // The workers load the decoder while this thread does.
+  const { work } = await import('./jobs.js');
   for await (const batch of work(queue)) {
     collect(batch);
     if (doneJobs < jobs.length) await setImmediate();
