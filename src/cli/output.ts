@@ -1,5 +1,6 @@
 // Data goes to stdout; warnings and progress go to stderr.
 import { fstatSync, writeFileSync } from 'node:fs';
+import { jsonPieces } from '../render/json.js';
 import { safeLine } from '../render/text/terminal-text.js';
 import type { Pager } from './pager.js';
 
@@ -26,8 +27,12 @@ async function write(text: string | Buffer): Promise<void> {
   return new Promise((resolve, reject) => process.stdout.write(text, (error) => (error ? reject(error) : resolve())));
 }
 
-export function printJson(value: unknown): Promise<void> {
-  return print(`${JSON.stringify(value, null, 2)}\n`);
+export async function printPieces(pieces: Iterable<string>): Promise<void> {
+  for (const piece of pieces) await print(piece);
+}
+
+export function printJson(report: object): Promise<void> {
+  return printPieces(jsonPieces(report));
 }
 
 export function warn(message: string): void {

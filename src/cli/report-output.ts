@@ -5,7 +5,7 @@ import { paragraph, type Screen } from '../render/text/screen.js';
 import type { Coverage } from '../reports/query.js';
 import type { Flags } from './command.js';
 import { formatFlags, type OutputFormat } from './format.js';
-import { print, warn } from './output.js';
+import { print, printPieces, warn } from './output.js';
 import { redactFlags } from './redaction.js';
 
 export const REPORT_FORMATS = ['text', 'json', 'csv', 'markdown', 'html'] as const;
@@ -32,10 +32,6 @@ export async function printSheet<Row extends object>(
   } else {
     await print((await import('../render/markdown/sheet.js')).markdownSheet(withCoverage(sheet, coverage)));
   }
-}
-
-export async function printPieces(pieces: Iterable<string>): Promise<void> {
-  for (const piece of pieces) await print(piece);
 }
 
 /** For a text view that is no sheet. */

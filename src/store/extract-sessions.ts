@@ -2,7 +2,7 @@ import type { Extract } from '../scan/extracts/extract.js';
 import { cannotRead, type Problem } from '../sources/problems.js';
 import { sourceName } from '../sources/source.js';
 import { extractAll } from './extract.js';
-import { hasSeveralParts, readJoined } from './sessions/join-parts.js';
+import { hasSeveralParts } from './sessions/copies.js';
 import type { StoredSession } from './sessions/stored-session.js';
 import type { Snapshot } from './store.js';
 
@@ -35,6 +35,8 @@ export async function extractSessions<Value>(
     return { stored, own: own?.value, copies: values.filter((other) => other !== own).map(({ value }) => value) };
   });
   for (const stored of joined) {
+    // It brings the decoder, which is slow to load.
+    const { readJoined } = await import('./sessions/join-parts.js');
     const reducer = extract.create();
     try {
       for await (const batch of readJoined(stored.copies, {})) for (const event of batch) reducer.write(event);

@@ -7,7 +7,7 @@ import { PIECE_BYTES } from '../../sources/file/open-file.js';
 import { readSource } from '../../sources/read-source.js';
 import { sourceName, type Cursor, type Step } from '../../sources/source.js';
 import { DatabasePool } from '../../sources/sqlite/database-pool.js';
-import { hasSeveralParts } from '../../store/sessions/join-parts.js';
+import { hasSeveralParts } from '../../store/sessions/copies.js';
 import { readSession } from '../../store/sessions/read-session.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 import type { Batch, SessionReader } from './collection.js';

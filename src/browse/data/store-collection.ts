@@ -89,7 +89,7 @@ export class StoreCollection implements Collection {
     const { readTurns } = await import('../../reports/turns/session-turns.js');
     const sessions = [this.#find(id)];
     const { turns } = await readTurns(this.#snapshot, sessions, await estimatorFor(sessions, this.#query));
-    return turns.map(({ turn }) => turn);
+    return Array.from(turns, ({ turn }) => turn);
   }
 
   async explain(id: string, conversation: number | undefined): Promise<Explanation> {

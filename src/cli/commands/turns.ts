@@ -1,5 +1,6 @@
 import { turnsSheet } from '../../render/reports/turns.js';
-import { reportTurns, TURN_ORDERS } from '../../reports/turns/turns.js';
+import { TURN_ORDERS } from '../../reports/turns/ranking.js';
+import { reportTurns } from '../../reports/turns/turns.js';
 import { resolveNames } from '../../store/select.js';
 import { choose, defineCommand, EXIT, wholeNumber } from '../command.js';
 import { estimateFlags, estimateOptionsOf, isForPeople } from '../estimate-flags.js';

@@ -5,9 +5,9 @@ import { resolveNames } from '../../store/select.js';
 import { chooseMany, defineCommand, EXIT } from '../command.js';
 import { estimateFlags, estimateOptionsOf, isForPeople } from '../estimate-flags.js';
 import { formatOf, screenOf } from '../format.js';
-import { printJson } from '../output.js';
+import { printJson, printPieces } from '../output.js';
 import { openRedaction } from '../redaction.js';
-import { printPieces, printSheet, REPORT_FORMATS, reportFlags, shortIdsOf, withCoverage } from '../report-output.js';
+import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf, withCoverage } from '../report-output.js';
 import { openStore, storeFlags } from '../store-flags.js';
 
 export const command = defineCommand({

@@ -61,7 +61,8 @@ export async function reportAlerts(snapshot: Snapshot, given: AlertsOptions): Pr
   const inScope = new Set(snapshot.sessions.filter(({ session }) => passes(session)));
   const needsTurns = options.only?.every((code) => code === 'budget') !== true || options.only.length === 0;
   const sessions = needsTurns ? withPredecessors(inScope, snapshot.sessions) : [];
-  const { turns, problems } = await readTurns(snapshot, sessions, await estimatorFor(sessions, options));
+  const { turns: read, problems } = await readTurns(snapshot, sessions, await estimatorFor(sessions, options));
+  const turns = [...read];
 
   const isInWindow = turnFilter(options);
   const isAsked = (placed: PlacedTurn): boolean => inScope.has(placed.stored) && isInWindow(placed);

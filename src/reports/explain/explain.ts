@@ -10,8 +10,9 @@ import type { Session } from '../../store/sessions/session.js';
 import type { Snapshot } from '../../store/store.js';
 import { commandsFor, type CommandLocation } from '../commands.js';
 import { coverageOfSome, type Coverage } from '../query.js';
+import { TurnRanking } from '../turns/ranking.js';
 import { turnsOf, type Turn } from '../turns/session-turns.js';
-import { describeTurn, sortTurns } from '../turns/turns.js';
+import { describeTurn } from '../turns/turns.js';
 import { figuresOfRuns, type EstimateOptions } from '../usage/call-figures.js';
 import { spendOf, type UsageFigures } from '../usage/usage.js';
 import { cacheMisses, costlyOutputs, type CacheMiss, type CostlyOutput } from './causes.js';
@@ -83,6 +84,8 @@ export async function reportExplain(
   const dollarsOf = new Map(split.map(({ traced, dollars }) => [traced, dollars]));
   const calls = trace.calls.flatMap((call) => (dollarsOf.has(call) ? { ...call, dollars: dollarsOf.get(call)! } : []));
   const turns = turnsOf(stored, extract.finish(), [], estimator).filter(({ turn }) => isAsked(turn.conversation));
+  const costliest = new TurnRanking('cost', limit);
+  for (const placed of turns) costliest.add(placed);
   const commandFor = commandsFor(snapshot, options);
   return {
     session: conversation === undefined ? stored.session : conversationsOf(stored)[conversation - 1]!,
@@ -97,9 +100,7 @@ export async function reportExplain(
         after: after === 'thinking' ? undefined : after,
       }),
     ),
-    turns: sortTurns(turns, 'cost')
-      .slice(0, limit)
-      .map((placed) => describeTurn(placed, commandFor)),
+    turns: costliest.best().map((placed) => describeTurn(placed, commandFor)),
     turnCount: turns.length,
     outputs: costlyOutputs(calls).slice(0, limit),
     cacheMisses: cacheMisses(calls),

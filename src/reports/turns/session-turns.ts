@@ -37,22 +37,20 @@ export interface PlacedTurn {
 
 const NO_TURN: TurnRow = [null, 1, null, null, null, 'done', 0, null, 0, [], 0, [], {}];
 
-/** Each session's turns, oldest session first. */
+/** Each session's turns, oldest session first. They are made as they are taken, and can be taken once. */
 export async function readTurns(
   snapshot: Snapshot,
   sessions: StoredSession[],
   estimator: Estimator | undefined,
-): Promise<{ turns: PlacedTurn[]; problems: Problem[] }> {
+): Promise<{ turns: Iterable<PlacedTurn>; problems: Problem[] }> {
   const extracted = await extractSessions(snapshot, sessions, turnsExtract);
-  const turns = extracted.sessions.flatMap(({ stored, own = { rows: [] }, copies }) =>
-    turnsOf(
-      stored,
-      own,
-      copies.flatMap(({ rows }) => rows),
-      estimator,
-    ),
-  );
-  return { turns, problems: extracted.problems };
+  function* turns(): Generator<PlacedTurn> {
+    for (const { stored, own = { rows: [] }, copies } of extracted.sessions) {
+      const copiedRows = copies.flatMap(({ rows }) => rows);
+      yield* turnsOf(stored, own, copiedRows, estimator);
+    }
+  }
+  return { turns: turns(), problems: extracted.problems };
 }
 
 export function turnsOf(

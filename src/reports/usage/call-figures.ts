@@ -35,11 +35,13 @@ export function figuresOfRuns(runs: Run[], estimator: Estimator | undefined): Us
 
 export function sumFigures(parts: UsageFigures[]): UsageFigures {
   const sum: UsageFigures = emptyTotals();
-  for (const part of parts) {
-    addTotals(sum, part);
-    if (part.estimatedCalls) addEstimate(sum, part);
-  }
+  for (const part of parts) addFigures(sum, part);
   return roundFigures(sum);
+}
+
+export function addFigures(sum: UsageFigures, part: UsageFigures): void {
+  addTotals(sum, part);
+  if (part.estimatedCost !== undefined) addEstimate(sum, part);
 }
 
 /** Mutates them. */

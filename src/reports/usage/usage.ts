@@ -1,5 +1,5 @@
 import type { UsageTotals } from '../../../transforms/events.js';
-import { addTotals, emptyTotals, hasFigures } from '../../../transforms/rules/usage.js';
+import { emptyTotals, hasFigures } from '../../../transforms/rules/usage.js';
 import type { PeriodOf } from '../../scan/call-math.js';
 import { hasScope, partFilter, scopeFilter, sessionFilter, timeFilter, type Filters } from '../../store/filters.js';
 import { conversationAt } from '../../store/sessions/conversations.js';
@@ -8,7 +8,7 @@ import type { Snapshot } from '../../store/store.js';
 import { callsOf, type Run as CallRun } from '../../store/usage/session-usage.js';
 import { Calendar } from '../calendar.js';
 import { coverageOfSome, type Coverage } from '../query.js';
-import { addEstimate, roundFigures } from './call-figures.js';
+import { addEstimate, addFigures, roundFigures } from './call-figures.js';
 import {
   DIMENSION_NAMES,
   DIMENSIONS,
@@ -195,11 +195,6 @@ function unpricedModelsOf(runs: Run[]): UnpricedModel[] {
 
 function noFigures(estimator: Estimator | undefined): UsageFigures {
   return estimator ? { ...emptyTotals(), estimatedCost: 0, estimatedCalls: 0 } : emptyTotals();
-}
-
-function addFigures(sum: UsageFigures, part: UsageFigures): void {
-  addTotals(sum, part);
-  if (part.estimatedCost !== undefined) addEstimate(sum, part);
 }
 
 function rowOf(facts: CallFacts, by: Dimension[], rows: Map<string, UsageRow>): UsageRow {

@@ -91,6 +91,10 @@ export function continuationsOf(copies: Copies): Part[] {
     .filter((part) => part !== copies[0]);
 }
 
+export function hasSeveralParts(copies: Copies): boolean {
+  return continuationsOf(copies).length > 0 || copies.some(({ ref }) => ref.isNative);
+}
+
 /** The time of its latest entry. */
 export function endOf(copies: Copies): number | undefined {
   let { last } = copies[0].session;

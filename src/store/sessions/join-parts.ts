@@ -3,7 +3,7 @@ import type { SummaryEvent, TranscriptEvent } from '../../../transforms/events.j
 import { readBatches, type ReadOptions } from '../../read/read-events.js';
 import { sessionFinder } from '../../read/session-ref.js';
 import { addedBy, Weave } from '../native/weave.js';
-import { continuationsOf, type Copies, type Part } from './copies.js';
+import { continuationsOf, hasSeveralParts, type Copies, type Part } from './copies.js';
 
 const COUNTS = [
   'messages',
@@ -14,10 +14,6 @@ const COUNTS = [
   'orphanResults',
   'diagnostics',
 ] as const;
-
-export function hasSeveralParts(copies: Copies): boolean {
-  return continuationsOf(copies).length > 0 || copies.some(({ ref }) => ref.isNative);
-}
 
 /** The events of all those as one session's, with one header and one summary. It has no summary if it is gone. */
 export async function* readJoined(copies: Copies, options: ReadOptions): AsyncGenerator<TranscriptEvent[]> {
