@@ -55,6 +55,12 @@ describe('a reply', () => {
     expect((await summaryOf(String(log))).usage).toMatchObject({ calls: 2, input: 30, output: 35, unmeteredCalls: 0 });
   });
 
+  test('has no model if the name is empty', async () => {
+    const [, reply] = await messagesOf(chat('s1', { model: '' }));
+    expect(reply).toMatchObject({ role: 'assistant', usage: { input: 10 } });
+    expect(reply.model).toBeUndefined();
+  });
+
   test("has its advisor's call beside it, once", async () => {
     const log = new ClaudeLog('s1').reply('m1', [thinking('Ask.'), text('So.')], [10, 5]);
     const iterations = [{ type: 'message' }, { type: 'advisor_message', model: 'big', ...claudeUsage([70, 7]) }];

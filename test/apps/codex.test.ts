@@ -59,6 +59,12 @@ test.each([
   ]);
 });
 
+test('an empty model or provider is absent', async () => {
+  const [reply] = ofType(await parse(String(chat({ model: '', meta: { model_provider: '' } }))), 'message').slice(1);
+  expect(reply).toMatchObject({ role: 'assistant', usage: { input: 10 } });
+  expect([reply.model, reply.provider]).not.toContain('');
+});
+
 test('a compaction that the server did is a call, and no message', async () => {
   const log = chat().record(SECOND).add('compacted', { message: '' }).count();
   expect((await parse(String(log))).slice(3)).toMatchObject([
