@@ -8,7 +8,7 @@ import { Calendar } from '../reports/calendar.js';
 import type { CommandLocation } from '../reports/commands.js';
 import type { Query } from '../reports/query.js';
 import { isComplete, type Problem } from '../sources/problems.js';
-import { isFiltered, sessionFilter } from '../store/filters.js';
+import { isFiltered, sessionFilter, upfront } from '../store/filters.js';
 import { resolveToSessions } from '../store/select.js';
 import type { StoredSession } from '../store/sessions/stored-session.js';
 import { Store, type Snapshot } from '../store/store.js';
@@ -121,7 +121,7 @@ export function readQuietly(query: Query, extract?: string): Promise<Snapshot> {
   tuneForShortRun();
   const progress = new Progress();
   return new Store({ ...query, onProgress: progress.show, isShortLived: true })
-    .read({ extract: isFiltered(query) ? undefined : extract })
+    .read({ extract: upfront(extract, query) })
     .finally(progress.clear);
 }
 

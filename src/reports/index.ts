@@ -1,7 +1,7 @@
 // The reports as the library offers them: each reads the store that its query names, and gives plain data.
 import type { SearchHit, SearchOptions } from '../search/options.js';
 import { searchSnapshot } from '../search/search.js';
-import { isFiltered } from '../store/filters.js';
+import { upfront } from '../store/filters.js';
 import { resolveNames, resolveToSessions, selectOne, withHeartbeats } from '../store/select.js';
 import { Store, type Snapshot, type StoreOptions } from '../store/store.js';
 import { reportActivity, type ActivityOptions, type ActivityReport } from './activity.js';
@@ -88,6 +88,6 @@ async function open<Options extends Query>(
   resolve: typeof resolveNames,
   extract?: string,
 ): Promise<[Snapshot, Options]> {
-  const snapshot = await new Store(query).read({ extract: isFiltered(query) ? undefined : extract });
+  const snapshot = await new Store(query).read({ extract: upfront(extract, query) });
   return [snapshot, resolve(snapshot.sessions, query)];
 }

@@ -14,21 +14,11 @@ import { call, conversation, header, reply, result, user } from '../support/entr
 import { ROOT, tempFolder } from '../support/files.js';
 import { namesOf } from '../support/live.js';
 import { RESET, stateFolder } from '../support/store.js';
-import { parse, through } from '../support/streams.js';
+import { parse, STAGES, through } from '../support/streams.js';
 
 const SESSION = fs.readFileSync(path.join(ROOT, 'fixtures/session.jsonl'));
 const sample = (name) => fs.readFileSync(path.join(ROOT, 'fixtures/formats', name));
 const pretty = (value) => `${JSON.stringify(value, null, 2)}\n`;
-
-const STAGES = [
-  'normalizeInput',
-  'splitLines',
-  'decodeLines',
-  'adaptSdk',
-  'extractHeader',
-  'linkTools',
-  'accumulateUsage',
-];
 
 test('the exports', () => {
   expect(Object.keys(transforms).sort()).toEqual(

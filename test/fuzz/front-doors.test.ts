@@ -9,21 +9,12 @@ import { clawparse } from '../support/cli.js';
 import { jsonl } from '../support/entries.js';
 import { ROOT, tempFolder, writeFile } from '../support/files.js';
 import { drain } from '../support/live.js';
-import { ofType, through } from '../support/streams.js';
+import { ofType, STAGES, through } from '../support/streams.js';
 import { randomClaudeLog, randomCodexLog } from './native-logs.js';
 import { assertScannerEqualsPipeline } from './targets.js';
 import { FORMS, randomChunks, randomEntries } from './transcripts.js';
 
 const { createPipeline, normalizeInput, readEvents, tailEvents } = clawparseLibrary;
-const STAGES = [
-  'normalizeInput',
-  'splitLines',
-  'decodeLines',
-  'adaptSdk',
-  'extractHeader',
-  'linkTools',
-  'accumulateUsage',
-];
 const SDK_RUNS = fs.readdirSync(path.join(ROOT, 'fixtures/sdk')).filter((name) => name.endsWith('.ndjson'));
 
 /** A tail gives an entry once, however often it is stored, so these have ids of their own. */

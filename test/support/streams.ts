@@ -3,6 +3,17 @@ import { pipeline } from 'node:stream/promises';
 import { createPipeline } from '../../transforms/index.js';
 import { jsonl } from './entries.js';
 
+/** The exports that make up the pipeline, in order. */
+export const STAGES = [
+  'normalizeInput',
+  'splitLines',
+  'decodeLines',
+  'adaptSdk',
+  'extractHeader',
+  'linkTools',
+  'accumulateUsage',
+];
+
 /** Everything that the stages give for these inputs. */
 export async function through(inputs, ...stages) {
   const outputs = [];
