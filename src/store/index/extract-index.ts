@@ -6,15 +6,14 @@ import type { Stamped } from './scan-index.js';
 /** By source name: one value for each of the source's sessions. */
 export type ExtractResults = Map<string, Stamped<unknown[]>>;
 
-interface StoredExtracts {
-  results: [name: string, Stamped<unknown[]>][];
-  /** The length of each value's `numbers`, which are in the block; -1 where it has none. */
-  lengths: number[];
-}
+type StoredResult = [name: string, Stamped<unknown[]>];
+
+/** First the length of each value's `numbers`, which are in the block; -1 where it has none. */
+type StoredExtracts = [lengths: number[], ...results: StoredResult[]];
 
 export function readExtracts(path: string): ExtractResults | undefined {
-  return readIndexFile(path, ({ json, block, close }) => {
-    const { results, lengths } = json as StoredExtracts;
+  return readIndexFile(path, ({ items, block, close }) => {
+    const [lengths, ...results] = items as StoredExtracts;
     let offset = block.byteOffset;
     results
       .flatMap(([, { value }]) => value)
@@ -38,9 +37,9 @@ export function writeExtracts(path: string, results: ExtractResults): void {
     block.push(numbers);
     return { ...(value as JsonObject), numbers: undefined };
   }
-  const stored: StoredExtracts['results'] = [...results].map(([name, { stamp, value }]) => [
+  const stored: StoredResult[] = [...results].map(([name, { stamp, value }]) => [
     name,
     { stamp, value: value.map(withoutNumbers) },
   ]);
-  writeIndexFile(path, { results: stored, lengths } satisfies StoredExtracts, block);
+  writeIndexFile(path, [lengths, ...stored] satisfies StoredExtracts, block);
 }

@@ -1,4 +1,4 @@
-// The stored form of an index: a line of text, JSON, a block of numbers, and a block that is read only on demand.
+// The stored form of an index: a line of text, a JSON list, a block of numbers, and a block that is read only on demand.
 //
 //   clawparse-index <format> <release> <byte order> <added formats> <time> <bytes of JSON> <of the block> <CRC-32 of both>\n
 //   <JSON in ASCII, padded with spaces so that the numbers are aligned><block><later block>
@@ -22,7 +22,7 @@ const FIRST_LINE_BYTES = 128;
 const BEYOND_ASCII = /[\x80-\uffff]/g;
 
 export interface IndexFile {
-  json: unknown;
+  items: unknown[];
   /** Aligned for any typed array. */
   block: Buffer;
   /** Nothing has written to the file since it was made. */
@@ -45,7 +45,7 @@ export function readIndexFile<Content>(path: string, read: (file: IndexFile) => 
     const body = aligned(FIRST_LINE_BYTES, jsonBytes + blockBytes);
     if (firstLine !== firstLineOf(time, jsonBytes, [body])) throw new Error('The index is damaged or outdated.');
     return read({
-      json: JSON.parse(body.toString('latin1', 0, jsonBytes)),
+      items: JSON.parse(body.toString('latin1', 0, jsonBytes)) as unknown[],
       block: body.subarray(jsonBytes),
       isUntouched: mtimeMs === time * 1000,
       readLater: (start, bytes) => aligned(FIRST_LINE_BYTES + body.length + start, bytes),
@@ -59,20 +59,26 @@ export function readIndexFile<Content>(path: string, read: (file: IndexFile) => 
 
 export function writeIndexFile(
   path: string,
-  json: unknown,
+  items: [unknown, ...unknown[]],
   block: ArrayBufferView[],
   later: ArrayBufferView[] = [],
 ): void {
-  const text = JSON.stringify(json).replace(
+  // An item at a time, since escaping the whole text takes many times its size in memory.
+  const json = items.map((item, at) => Buffer.from((at > 0 ? ',' : '[') + asciiJson(item), 'latin1'));
+  const length = json.reduce((sum, part) => sum + part.length, 0);
+  const jsonBytes = Math.ceil((length + 1) / 8) * 8;
+  const body = [...json, Buffer.from(']'.padEnd(jsonBytes - length)), ...bytesOf(block)];
+  // The file is dated a little back, to a time that any file system can store, so that a later write shows.
+  const time = Math.floor(Date.now() / 2000) * 2 - 2;
+  writeAtomically(path, [firstLineOf(time, jsonBytes, body), ...body, ...bytesOf(later)], { durable: false });
+  utimesSync(path, time, time);
+}
+
+function asciiJson(value: unknown): string {
+  return JSON.stringify(value).replace(
     BEYOND_ASCII,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
-  const padded = Buffer.from(text.padEnd(Math.ceil(text.length / 8) * 8), 'latin1');
-  const body = [padded, ...bytesOf(block)];
-  // The file is dated a little back, to a time that any file system can store, so that a later write shows.
-  const time = Math.floor(Date.now() / 2000) * 2 - 2;
-  writeAtomically(path, [firstLineOf(time, padded.length, body), ...body, ...bytesOf(later)], { durable: false });
-  utimesSync(path, time, time);
 }
 
 function bytesOf(views: ArrayBufferView[]): Uint8Array[] {

@@ -26,16 +26,13 @@ interface StoredScan extends Omit<Scan, 'digest'>, Pick<Digest, 'sessions' | 'mo
   checksum: number;
 }
 
-interface StoredIndex {
-  scans: StoredScan[];
-  notes: [string, Stamped<unknown>][];
-}
+type StoredIndex = [scans: StoredScan[], notes: [string, Stamped<unknown>][]];
 
 const ROW_BYTES = CALL_WIDTH * 8;
 
 /** With `isLazy`, calls are read only when asked for, and the file stays open for as long as the process runs. */
 export function readScans(path: string, isLazy: boolean): IndexContent | undefined {
-  return readIndexFile(path, ({ json, block, isUntouched, readLater, close }) => {
+  return readIndexFile(path, ({ items, block, isUntouched, readLater, close }) => {
     function loadCalls({ count, checksum }: StoredScan, first: number): Float64Array {
       const bytes = readLater(first * ROW_BYTES, count * ROW_BYTES);
       if (bytes.length === count * ROW_BYTES && (count === 0 || crc32(bytes) === checksum)) {
@@ -45,7 +42,7 @@ export function readScans(path: string, isLazy: boolean): IndexContent | undefin
       throw new Error(`The disk has damaged the index ${path}, so it was removed. Try again.`);
     }
 
-    const { scans: stored, notes } = json as StoredIndex;
+    const [stored, notes] = items as StoredIndex;
     const scans: IndexContent['scans'] = new Map();
     let first = 0;
     for (const scan of stored) {
@@ -71,10 +68,9 @@ export function writeScans(path: string, { scans, notes }: IndexContent): void {
     return { name, stamp, count: hashes.length, checksum, sessions, models, damage, foreign, isEncoded, resume };
   });
   const digests = [...scans.values()].map(({ value }) => value.digest);
-  const json: StoredIndex = { scans: stored, notes: [...notes] };
   writeIndexFile(
     path,
-    json,
+    [stored, [...notes]] satisfies StoredIndex,
     digests.map(({ hashes }) => hashes),
     digests.map(({ calls }) => calls),
   );
