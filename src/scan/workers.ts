@@ -10,6 +10,8 @@ import { MIB } from '../../transforms/limits.js';
 const BYTES_PER_THREAD = 48 * MIB;
 /** Each thread has its own heap, and more stop paying once the disk is the limit. */
 const MAX_THREADS = 6;
+/** Little that a worker makes outlives its line, so a quarter of the usual young generation is as fast. */
+const resourceLimits = { maxYoungGenerationSizeMb: 12 };
 
 /**
  * As many as are worth it beside this thread, each running `clawparse-NAME-worker` in that folder. That file is there
@@ -28,7 +30,7 @@ export function startWorkers(
   const workers: Worker[] = [];
   try {
     while (file && workers.length < threads - 1) {
-      workers.push(new Worker(file, { workerData: work.data, execArgv: [] }).on('error', warn));
+      workers.push(new Worker(file, { workerData: work.data, execArgv: [], resourceLimits }).on('error', warn));
     }
   } catch (error) {
     warn(error);
