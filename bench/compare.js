@@ -10,7 +10,7 @@ import { generateStore, RARE_WORD } from './generate.js';
 import { installPeers } from './peers.js';
 import { LIMIT_SECONDS, race } from './race.js';
 import { migrate } from './real-database.js';
-import { CLI, printMachine, printTable, scratchFolder, transcriptsIn } from './support.js';
+import { installPackage, printMachine, printTable, scratchFolder, transcriptsIn } from './support.js';
 
 const text = { type: 'string' };
 const { values, positionals } = parseArgs({
@@ -23,6 +23,7 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
 });
 const scratch = scratchFolder();
+const CLI = installPackage(scratch);
 const peersOf = installPeers();
 const { ccusage, tokscale } = peersOf('openclaw');
 

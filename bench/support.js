@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -6,6 +7,14 @@ import { readFileName } from '../dist/src/apps/openclaw/file-names.js';
 const ROOT = path.resolve(import.meta.dirname, '..');
 
 export const CLI = path.join(ROOT, JSON.parse(fs.readFileSync(path.join(ROOT, 'package.json'), 'utf8')).bin.clawparse);
+
+/** Packs the build and installs it in that folder, as a user has it. Returns its command. */
+export function installPackage(folder) {
+  const npm = (...args) => execFileSync('npm', [...args, '--ignore-scripts', '--silent'], { encoding: 'utf8' }).trim();
+  const tarball = path.join(folder, npm('pack', ROOT, '--pack-destination', folder));
+  npm('install', tarball, '--prefix', folder, '--prefer-offline', '--no-audit');
+  return path.join(folder, 'node_modules/.bin/clawparse');
+}
 
 export const sessionsIn = (state) => path.join(state, 'agents/main/sessions');
 
