@@ -253,7 +253,7 @@ const GROUPS = {
   },
 };
 
-printMachine();
+printMachine(values.node);
 const groups = positionals.length > 0 ? positionals : Object.keys(GROUPS);
 printTable(
   ['Work', 'clawparse', 'Peak memory', 'Beside it', 'Result'],

@@ -51,9 +51,10 @@ export function printTable(columns, rows) {
   console.log([columns, columns.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n'));
 }
 
-export function printMachine() {
+export function printMachine(node = process.execPath) {
+  const version = execFileSync(node, ['--version'], { encoding: 'utf8' }).trim();
   const memory = Math.round(os.totalmem() / 2 ** 30);
   console.log(
-    `${os.cpus()[0].model}, ${os.availableParallelism()} cores, ${memory} GiB, ${os.type()}, Node ${process.version}\n`,
+    `${os.cpus()[0].model}, ${os.availableParallelism()} cores, ${memory} GiB, ${os.type()}, Node ${version}\n`,
   );
 }
