@@ -26,7 +26,9 @@ function write(name, text, comment = '') {
 
 mkdirSync('dist/generated', { recursive: true });
 write('version', JSON.parse(readFileSync('package.json', 'utf8')).version);
-write('scanner', readFileSync('dist/scanner.wasm', 'base64'));
-rmSync('dist/scanner.wasm');
+for (const name of ['scanner', 'sums']) {
+  write(name, readFileSync(`dist/${name}.wasm`, 'base64'));
+  rmSync(`dist/${name}.wasm`);
+}
 const licence = readFileSync('node_modules/zstddec/LICENSE', 'utf8');
 write('libzstd', (await libzstd()).toString('base64'), `/*! From zstddec.\n\n${licence}*/\n`);

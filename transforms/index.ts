@@ -15,6 +15,7 @@ export { splitLines } from './stages/split-lines.js';
 
 export type { Checkpoint } from './checkpoint.js';
 export type { StageDefinition, StageFactory, StageLike } from './define-stage.js';
+export type { Fields, Shape } from './fields/shape.js';
 export type { DecodeOptions } from './formats/decoder.js';
 export type { Format, FormatContext } from './formats/format.js';
 export type { PipelineOptions } from './pipeline.js';

@@ -3,6 +3,7 @@ import { restoreState, toCheckpoint, type Checkpoint } from './checkpoint.js';
 import type { TranscriptEvent } from './events.js';
 import { GeneratorStream } from './generator-stream.js';
 import { toUtf8, type Damage } from './input/to-utf8.js';
+import { PIECE_BYTES } from './limits.js';
 import { createReader, type ReaderHooks, type ReaderOptions } from './reader.js';
 import type { StageOptions, StageStream } from './stage.js';
 import { readerState, readerStateOfVersion1 } from './state-schemas.js';
@@ -14,9 +15,6 @@ export interface Parser {
   parse: (input: AsyncIterable<Buffer | Damage>) => AsyncGenerator<TranscriptEvent[]>;
   checkpoint: () => Checkpoint;
 }
-
-/** Bounds the events of one batch, whatever the size of a chunk. */
-const BATCH_BYTES = 256 * 1024;
 
 /** Every stage in one stream: bytes as people have them in, events out. */
 export function createPipeline(options: PipelineOptions = {}): StageStream<TranscriptEvent> {
@@ -44,6 +42,7 @@ export function createParser(options: PipelineOptions = {}, hooks?: ReaderHooks)
   };
 }
 
+/** They bound the events of one batch, whatever the size of a chunk. */
 function* slices(chunk: Buffer): Generator<Buffer> {
-  for (let at = 0; at < chunk.length; at += BATCH_BYTES) yield chunk.subarray(at, at + BATCH_BYTES);
+  for (let at = 0; at < chunk.length; at += PIECE_BYTES) yield chunk.subarray(at, at + PIECE_BYTES);
 }

@@ -3,11 +3,14 @@
 //   UTF-8 ─ framing ─ decoder ─ extractHeader ─ linkTools ─ accumulateUsage ─ more stages ─ emit
 import { fuseStages, type StageLike } from './define-stage.js';
 import type { TranscriptEvent } from './events.js';
-import { Decoder, type DecodeOptions } from './formats/decoder.js';
+import { scanner } from './fields/scanner.js';
+import { Decoder, type DecodeOptions, type Scanning } from './formats/decoder.js';
+import { LineScanner } from './formats/line-scanner.js';
 import { Framer } from './input/framer.js';
 import { Framing } from './input/framing.js';
 import type { LineSink } from './input/line-cutter.js';
 import type { Damage } from './input/to-utf8.js';
+import type { LazyEvent } from './lazy-events.js';
 import { createSessionStages } from './session-stages.js';
 import type { Emit } from './stage.js';
 import type { HeaderOptions } from './stages/extract-header.js';
@@ -20,7 +23,12 @@ export interface ReaderOptions extends DecodeOptions, HeaderOptions {
 
 /** How the package's own readers differ from a full read. */
 export interface ReaderHooks {
-  /** Stands in front of the framer, and may deal with lines itself: a search's filter, or the scanner. */
+  /**
+   * Scans lines in place of parsing them. The events are then `LazyEvent`s, which last until a reader next takes input,
+   * so no stage of a user's may see them.
+   */
+  scanning?: Scanning | undefined;
+  /** Stands in front of the framer, and may skip lines, as a search does. */
   shortCut?: ((framer: Framer, decoder: Decoder) => LineSink) | undefined;
   /** Sees each record, or each damaged piece of input, before its events. */
   onInput?: Decoder['onInput'];
@@ -33,6 +41,8 @@ export interface Reader {
   /** For a caller that has parsed records, or live events, in place of bytes. */
   readonly decoder: Decoder;
   writeEvent: Emit<TranscriptEvent>;
+  /** How many lines it has read. */
+  readonly line: number;
   /** Whether no line or record is half read. */
   readonly isBetweenRecords: boolean;
   finish(): void;
@@ -47,22 +57,33 @@ export function createReader(
 ): Reader {
   const more = fuseStages(options.stages ?? [], emit, state?.stages);
   const session = hooks.decodeOnly ? undefined : createSessionStages(more.write, options, state?.session);
-  const writeEvent = session?.write ?? more.write;
-  const decoder = new Decoder(writeEvent, options, state?.decoder);
+  const writeEvent = session?.write ?? (more.write as Emit<LazyEvent>);
+  const { scanning } = hooks;
+  const decoder = new Decoder(writeEvent, options, state?.decoder, scanning);
   decoder.onInput = hooks.onInput;
   const framer = new Framer(decoder, options.imageData, state?.framing);
-  const framing = new Framing(framer, hooks.shortCut?.(framer, decoder), state?.framing?.partial);
+  const lines = scanning ? new LineScanner(framer, decoder, scanning) : hooks.shortCut?.(framer, decoder);
+  const framing = new Framing(framer, lines, state?.framing?.partial);
+
+  function scanned(take: () => void): void {
+    if (!scanning) return take();
+    scanner().clear();
+    take();
+    decoder.retain();
+    session?.retain();
+  }
 
   return {
-    write: (input) => framing.write(input),
+    write: (input) => scanned(() => framing.write(input)),
+    get line() {
+      return framer.line;
+    },
     decoder,
     writeEvent,
     get isBetweenRecords() {
       return framing.isBetweenRecords;
     },
-    finish() {
-      for (const stage of [framing, decoder, session, more]) stage?.finish();
-    },
+    finish: () => scanned(() => [framing, decoder, session, more].forEach((stage) => stage?.finish())),
     state: () => ({
       framing: framing.state(),
       decoder: decoder.state(),

@@ -1,4 +1,5 @@
 import type { TranscriptEvent } from './events.js';
+import type { LazyEvent } from './lazy-events.js';
 import type { Emit, Stage } from './stage.js';
 import { createAccumulator } from './stages/accumulate-usage.js';
 import { createHeaderStage, type HeaderOptions } from './stages/extract-header.js';
@@ -13,12 +14,13 @@ export function createSessionStages(
   emit: Emit<TranscriptEvent>,
   options: HeaderOptions = {},
   state?: SessionStagesState,
-): Stage<TranscriptEvent, SessionStagesState> {
-  const usage = createAccumulator(emit, state?.usage);
+): Stage<LazyEvent, SessionStagesState> & { retain(): void } {
+  const usage = createAccumulator(emit as Emit<LazyEvent>, state?.usage);
   const tools = createLinker(usage.write, state?.tools);
   const header = createHeaderStage(tools.write, options, state?.header);
   return {
     write: header.write,
+    retain: tools.retain,
     finish() {
       for (const stage of [header, tools, usage]) stage.finish();
     },

@@ -1,7 +1,6 @@
 // How the commands that give events show them.
 import type { TranscriptEvent } from '../../transforms/events.js';
-import { addedFormats } from '../../transforms/formats/registry.js';
-import type { ReaderHooks } from '../../transforms/reader.js';
+import { JsonLines } from '../render/json-lines.js';
 import { jsonView, type EventView } from '../render/view.js';
 import type { Flags, Values } from './command.js';
 import { ConversationCount } from './conversation-count.js';
@@ -22,8 +21,8 @@ export interface EventOutput {
   format: (typeof FORMATS)[number];
   /** Whether the events should carry image data. */
   imageData: boolean;
-  /** Speeds up the read whose batches are written here, one by one as they come. */
-  shortCut: ReaderHooks['shortCut'];
+  /** Whether it never reads the text of events, so that they may hold spans. */
+  takesSpans: boolean;
   write(events: Iterable<TranscriptEvent>): Promise<void>;
   finish(): Promise<void>;
 }
@@ -31,30 +30,29 @@ export interface EventOutput {
 export async function openEventOutput(
   values: Values<typeof eventFlags>,
   fallback: 'text' | 'json',
-  { mayStash = false } = {},
 ): Promise<EventOutput> {
   const format = formatOf(values, FORMATS, fallback);
   const view = await viewOf(format, values);
   const redaction = await openRedaction(values);
-  // Redaction, a terminal's escaping and a user's format all have to see the text.
-  const isTextRead = format !== 'json' || values.redact || process.stdout.isTTY || addedFormats().length > 0;
-  const canStash = mayStash && !isTextRead;
-  const stash = canStash ? new (await import('../scan/string-stash.js')).StringStash() : undefined;
+  // Redaction and a terminal's escaping have to see the text.
+  const lines = format !== 'json' || values.redact || process.stdout.isTTY ? undefined : new JsonLines();
   const spanned = format === 'html' || format === 'markdown' ? new ConversationCount() : undefined;
   return {
     format,
-    shortCut: stash?.shortCut,
+    takesSpans: lines !== undefined,
     imageData: values.images === true || format === 'html',
     write(events) {
+      if (lines) {
+        for (const event of events) lines.add(event);
+        return print(lines.take());
+      }
       const texts: string[] = [];
       for (const event of events) {
         spanned?.add(event);
         // A secret can be split between two deltas. Their text follows whole, in the message.
         if (!(values.redact && event.type === 'delta')) texts.push(view.render(redaction.mask(event)));
       }
-      const text = stash ? stash.bytesOfJson(texts.join('')) : texts.join('');
-      stash?.clear();
-      return print(text);
+      return print(texts.join(''));
     },
     async finish() {
       await print(view.finish());

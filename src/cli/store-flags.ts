@@ -8,7 +8,7 @@ import { Calendar } from '../reports/calendar.js';
 import type { CommandLocation } from '../reports/commands.js';
 import type { Query } from '../reports/query.js';
 import { isComplete, type Problem } from '../sources/problems.js';
-import { isFiltered, sessionFilter, upfront } from '../store/filters.js';
+import { isFiltered, sessionFilter } from '../store/filters.js';
 import { resolveToSessions } from '../store/select.js';
 import type { StoredSession } from '../store/sessions/stored-session.js';
 import { Store, type Snapshot } from '../store/store.js';
@@ -80,15 +80,14 @@ function pathsIn(values: string[] | undefined): string[] | undefined {
 
 /**
  * Reads the store, showing progress and warnings, and resolves the names in the filters. Finding nothing is an error that
- * says where it looked. `extract` names one that the command will ask for.
+ * says where it looked.
  */
 export async function openStore(
   values: StoreValues,
   resolve = resolveToSessions,
-  extract?: string,
 ): Promise<{ snapshot: Snapshot; query: StoreQuery }> {
   const given = queryOf(values);
-  const snapshot = await readQuietly(given, extract);
+  const snapshot = await readQuietly(given);
   warnOfProblems(snapshot.problems, snapshot.sessions.length > 0);
   if (snapshot.sessions.length === 0) throw nothingFound(snapshot.searched);
   checkKinds(snapshot.sessions, given);
@@ -117,12 +116,10 @@ function warnIfNonePasses({ sessions }: Snapshot, query: Query): void {
 }
 
 /** The same, for a command that tells of the problems itself. */
-export function readQuietly(query: Query, extract?: string): Promise<Snapshot> {
+export function readQuietly(query: Query): Promise<Snapshot> {
   tuneForShortRun();
   const progress = new Progress();
-  return new Store({ ...query, onProgress: progress.show, isShortLived: true })
-    .read({ extract: upfront(extract, query) })
-    .finally(progress.clear);
+  return new Store({ ...query, onProgress: progress.show, isShortLived: true }).read().finally(progress.clear);
 }
 
 export function nothingFound(searched: string[]): CliError {

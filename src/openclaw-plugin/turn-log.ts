@@ -1,7 +1,7 @@
 // Takes what the SDK driver stores and emits, and hands each part to OpenClaw: its transcript, channel and hooks.
 import type { LiveEvent } from '../../transforms/events.js';
 import { replyFields } from '../../transforms/formats/claude-sdk/pi-entries.js';
-import { decodeEntry } from '../../transforms/formats/openclaw/decode.js';
+import { decodeRecord } from '../../transforms/formats/openclaw/decode.js';
 import type { Spend } from '../../transforms/formats/openclaw/entry-fields.js';
 import { asObject, defined, type JsonObject } from '../../transforms/json-fields.js';
 import { isUnfinished, toolCallsOf, type AssistantMessage } from '../runtime/messages.js';
@@ -88,7 +88,7 @@ export class TurnLog {
     const message = this.spend.addReply(given) as AssistantMessage;
     this.replies.push(message);
     transcript.storeMessage(message);
-    channel.follow(decodeEntry({ type: 'message', message }, 'message'));
+    channel.follow(decodeRecord({ type: 'message', message }));
     if (toolCallsOf(message).length > 0) channel.showPreamble(textOf(message));
   }
 

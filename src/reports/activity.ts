@@ -1,13 +1,18 @@
 // What agents did to the world: the files that they changed, the commands that they ran and the messages that they sent.
-import type { Action } from '../../transforms/formats/tool-actions.js';
+import type { ToolResultEvent, ToolUseBlock } from '../../transforms/events.js';
+import { actionsOf, type Action } from '../../transforms/formats/tool-actions.js';
 import { defined } from '../../transforms/json-fields.js';
+import { clip } from '../../transforms/rules/clip.js';
+import { contentText } from '../../transforms/rules/content.js';
 import { isoTime } from '../../transforms/rules/time.js';
-import { actionsExtract, type StoredAction } from '../scan/extracts/actions.js';
-import { extractSessions } from '../store/extract-sessions.js';
-import { anyOf, partFilter, sessionFilter, timeFilter, type Filters } from '../store/filters.js';
+import { TOOL_COLUMNS, TOOL_FLAGS, TOOL_OUTCOMES, TOOL_WIDTH } from '../scan/columns.js';
+import { anyOf, partFilter, scopeFilter, sessionsPassing, timeFilter, type Filters } from '../store/filters.js';
+import { creditTools, REPEAT, type PartTools, type ToolRow } from '../store/ownership/tool-calls.js';
+import { SessionTurns } from '../store/ownership/turns.js';
+import { replay, wantCall } from '../store/replay.js';
 import { conversationId, conversationTitle, countConversations } from '../store/sessions/conversations.js';
 import type { Session } from '../store/sessions/session.js';
-import type { StoredSession } from '../store/sessions/stored-session.js';
+
 import type { Snapshot } from '../store/store.js';
 import { commandsFor, turnFlag, type CommandFor, type CommandLocation } from './commands.js';
 import { lastDayUnlessGiven } from './last-day.js';
@@ -20,8 +25,12 @@ export interface ActivityOptions extends Filters, CommandLocation {
   errors?: boolean | undefined;
 }
 
-export interface ActivityItem extends Action, Pick<StoredAction, 'tool' | 'turn' | 'outcome' | 'error'> {
+export interface ActivityItem extends Action {
   timestamp?: string | undefined;
+  tool: string;
+  turn: number;
+  outcome: 'ok' | 'failed' | 'unanswered';
+  error?: string | undefined;
 }
 
 /** The actions of one conversation, in order. */
@@ -41,38 +50,54 @@ export interface ActivityReport extends Coverage {
   sessions: SessionActivity[];
 }
 
+/** A tool call that may have acted. Its actions are known once its arguments have been read. */
+interface Candidate extends ToolRow {
+  time: number;
+  turn: number;
+  conversation: number;
+  outcome: ActivityItem['outcome'];
+  actions: ActivityItem[];
+}
+
+const OUTCOME_NAMES = Object.keys(TOOL_OUTCOMES) as ActivityItem['outcome'][];
+const TEXT_LENGTHS = { file: 400, command: 400, message: 2000 };
+const NAME_LENGTH = 100;
+const ERROR_LENGTH = 160;
+
 export async function reportActivity(snapshot: Snapshot, given: ActivityOptions): Promise<ActivityReport> {
   const options = lastDayUnlessGiven(given);
-  const passes = sessionFilter(options);
-  const [isInTime, isInScope, isWanted] = [timeFilter(options), partFilter(options), anyOf(options.only)];
-  const inScope = snapshot.sessions.filter(({ session }) => passes(session));
-  const extracted = await extractSessions(snapshot, inScope, actionsExtract);
-  const ids = new Set<string | undefined>(snapshot.sessions.map(({ session }) => session.id));
-  const commandFor = commandsFor(snapshot, options);
-  const seen = new Set<number>();
+  const [isInScope, isWanted] = [scopeFilter(options), anyOf(options.only)];
+  // Copies are merged before the other filters apply, since those may leave out the parent of a fork.
+  const parts = creditTools(sessionsPassing(snapshot.sessions, { since: options.since, until: options.until }));
+  const candidates = parts
+    .filter(({ stored }) => isInScope(stored.session))
+    .flatMap((tools) => candidatesIn(tools, options));
+  const problems = await replay(
+    candidates.map((one) =>
+      wantCall(one, one.outcome === 'failed', (call, result) => {
+        one.actions = itemsOf(one, call, result).filter(({ kind }) => isWanted(kind));
+      }),
+    ),
+  );
 
-  const sessions = extracted.sessions.flatMap(({ stored, own = [], copies }) => {
-    // What a fork copied was done by its parent, which the filters may have left out.
-    const ownFrom = ids.has(stored.session.parentId) ? (stored.created ?? 0) : 0;
-    const actions = [...own, ...copies.flat().map((action) => ({ ...action, turn: 0 }))]
-      .filter(({ time, identity }) => isInTime(time) && time! >= ownFrom && seen.size < seen.add(identity).size)
-      .filter(({ kind, outcome }) => isWanted(kind) && (!options.errors || outcome === 'failed'))
-      .filter(({ isHeartbeat = false, conversation }) => isInScope(stored.session, { isHeartbeat, conversation }))
-      .sort((a, b) => a.time! - b.time!);
-    return [...new Set(actions.map(({ conversation }) => conversation))].map((conversation) =>
-      activityOf(
-        stored,
-        actions.filter((action) => action.conversation === conversation),
-        commandFor,
-      ),
-    );
-  });
+  const byConversation = new Map<string, Candidate[]>();
+  for (const one of candidates.filter(({ actions }) => actions.length > 0)) {
+    const id = conversationId(one.tools.stored.session.id, one.conversation);
+    if (!byConversation.get(id)?.push(one)) byConversation.set(id, [one]);
+  }
+  const commandFor = commandsFor(snapshot, options);
+  const sessions = [...byConversation.values()].map((own) =>
+    activityOf(
+      own.sort((a, b) => a.time - b.time),
+      commandFor,
+    ),
+  );
   return {
     since: options.since.toISOString(),
     until: options.until?.toISOString(),
     sessions: sessions.sort((a, b) => Date.parse(a.actions[0]!.timestamp!) - Date.parse(b.actions[0]!.timestamp!)),
     // No spend is reported here, so none is missing.
-    ...coverageOf({ ...snapshot, gaps: [], problems: [...snapshot.problems, ...extracted.problems] }),
+    ...coverageOf({ ...snapshot, gaps: [], problems: [...snapshot.problems, ...problems] }),
   };
 }
 
@@ -80,10 +105,30 @@ export function activityId({ sessionId, conversation }: SessionActivity): string
   return conversation === undefined ? sessionId : conversationId(sessionId, conversation);
 }
 
-function activityOf(stored: StoredSession, actions: StoredAction[], commandFor: CommandFor): SessionActivity {
+function candidatesIn(tools: PartTools, options: ActivityOptions): Candidate[] {
+  const { stored, part, numbers } = tools;
+  const [isInTime, isInScope] = [timeFilter(options), partFilter(options)];
+  const candidates: Candidate[] = [];
+  let turns: SessionTurns | undefined;
+  for (let at = 0; at < numbers.length; at += TOOL_WIDTH) {
+    const [time, outcome] = [numbers[at + TOOL_COLUMNS.time]!, numbers[at + TOOL_COLUMNS.outcome]!];
+    if (numbers[at + TOOL_COLUMNS.flags] !== TOOL_FLAGS.mayAct || outcome === REPEAT || !isInTime(time || undefined))
+      continue;
+    if (options.errors && outcome !== TOOL_OUTCOMES.failed) continue;
+    const row = (turns ??= new SessionTurns(stored)).turnOf(part, numbers[at + TOOL_COLUMNS.turn]!, time);
+    const { conversation = 1, isHeartbeat = false, number = 0 } = row ?? {};
+    if (!isInScope(stored.session, { isHeartbeat, conversation })) continue;
+    const turn = turns.isListed(part) || part.ref.isNative ? number : 0;
+    candidates.push({ tools, at, time, turn, conversation, outcome: OUTCOME_NAMES[outcome]!, actions: [] });
+  }
+  return candidates;
+}
+
+function activityOf(calls: Candidate[], commandFor: CommandFor): SessionActivity {
+  const { stored } = calls[0]!.tools;
   const { id, app, agent, kind, channel } = stored.session;
-  const { conversation, turn: first } = actions[0]!;
-  const last = actions.at(-1)!.turn;
+  const { conversation, turn: first } = calls[0]!;
+  const last = calls.at(-1)!.turn;
   return defined({
     sessionId: id,
     conversation: countConversations(stored) > 1 ? conversation : undefined,
@@ -92,11 +137,28 @@ function activityOf(stored: StoredSession, actions: StoredAction[], commandFor: 
     title: conversationTitle(stored, conversation),
     kind,
     channel,
-    actions: actions.map(itemOf),
+    actions: calls.flatMap(({ actions }) => actions),
     command: commandFor('show', id, last > first && first > 0 ? ['--turn', `${first}-${last}`] : turnFlag(first)),
   });
 }
 
-function itemOf({ time, kind, text, channel, to, tool, turn, outcome, error }: StoredAction): ActivityItem {
-  return defined({ timestamp: isoTime(time), kind, text, channel, to, tool, turn, outcome, error });
+function itemsOf(
+  { time, turn, outcome }: Candidate,
+  call: ToolUseBlock,
+  result: ToolResultEvent | undefined,
+): ActivityItem[] {
+  const error = result && clip(contentText(result.blocks), ERROR_LENGTH);
+  return actionsOf(call.name, call.input).map(({ kind, text, channel, to }) => {
+    const names = { channel: channel && clip(channel, NAME_LENGTH), to: to && clip(to, NAME_LENGTH) };
+    return defined({
+      timestamp: isoTime(time),
+      kind,
+      text: clip(text, TEXT_LENGTHS[kind]),
+      ...names,
+      tool: call.name,
+      turn,
+      outcome,
+      error,
+    });
+  });
 }

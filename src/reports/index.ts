@@ -1,7 +1,7 @@
 // The reports as the library offers them: each reads the store that its query names, and gives plain data.
 import type { SearchHit, SearchOptions } from '../search/options.js';
 import { searchSnapshot } from '../search/search.js';
-import { upfront } from '../store/filters.js';
+
 import { resolveNames, resolveToSessions, selectOne, withHeartbeats } from '../store/select.js';
 import { Store, type Snapshot, type StoreOptions } from '../store/store.js';
 import { reportActivity, type ActivityOptions, type ActivityReport } from './activity.js';
@@ -21,7 +21,7 @@ export type { Alert, AlertsOptions, AlertsReport } from './alerts/alerts.js';
 export type { Budget } from './alerts/budget.js';
 export type { CacheMiss, CostlyOutput } from './explain/causes.js';
 export type { ContextPoint, ExplainOptions, Explanation, KindCost } from './explain/explain.js';
-export type { Turn } from './turns/session-turns.js';
+export type { Turn } from './turns/turn-details.js';
 export type { TurnOrder } from './turns/ranking.js';
 export type { TurnsOptions, TurnsReport } from './turns/turns.js';
 export type { CheckReport } from './check/check.js';
@@ -54,17 +54,17 @@ export async function* search(words: string, query: Query & SearchOptions = {}):
 
 /** How often each tool ran and failed, how long it took and how much it said. */
 export async function toolReport(query: Query & ToolOptions = {}): Promise<ToolReport> {
-  return reportTools(...(await open(query, resolveToSessions, 'tool-calls')));
+  return reportTools(...(await open(query, resolveToSessions)));
 }
 
 /** What is damaged or out of place in the transcripts. */
 export async function checkReport(query: Query = {}): Promise<CheckReport> {
-  return reportCheck(...(await open(query, resolveToSessions, 'faults')));
+  return reportCheck(...(await open(query, resolveToSessions)));
 }
 
 /** Each prompt with what followed it, newest first. */
 export async function listTurns(query: Query & TurnsOptions = {}): Promise<TurnsReport> {
-  return reportTurns(...(await open(query, resolveNames, 'turns')));
+  return reportTurns(...(await open(query, resolveNames)));
 }
 
 /** Why a session, or the conversation `ID@N`, cost what it did. Throws if the id names none. */
@@ -83,11 +83,7 @@ export async function alertReport(query: Query & AlertsOptions = {}): Promise<Al
   return reportAlerts(...(await open(query, resolveNames)));
 }
 
-async function open<Options extends Query>(
-  query: Options,
-  resolve: typeof resolveNames,
-  extract?: string,
-): Promise<[Snapshot, Options]> {
-  const snapshot = await new Store(query).read({ extract: upfront(extract, query) });
+async function open<Options extends Query>(query: Options, resolve: typeof resolveNames): Promise<[Snapshot, Options]> {
+  const snapshot = await new Store(query).read();
   return [snapshot, resolve(snapshot.sessions, query)];
 }

@@ -1,13 +1,14 @@
 // The loops that visit every call of a store. They are in WebAssembly, in assembly/calls.ts, because a command ends
 // before JavaScript would have been optimised: a repeated `usage` takes a quarter less time than with them in
 // JavaScript, and a first one a tenth less.
+import base64 from '#generated/sums';
 import type { UsageTotals } from '../../transforms/events.js';
+import { growTo, instantiate, nextPage, type Constants, type Instance } from '../../transforms/wasm.js';
 import { CALL_WIDTH } from './call-rows.js';
-import { growTo, instantiate, nextPage, type Constants, type Instance } from './wasm.js';
 
 interface Exports extends Instance, Constants<'SUMS'> {
   sumRun(start: number, end: number, startTime: number, endTime: number): number;
-  hashCalls(start: number, end: number, hashes: number): void;
+  hashCalls(start: number, end: number, hashes: number, responses: number): void;
   findRepeats(hashes: number, count: number, table: number, mask: number): number;
 }
 
@@ -25,11 +26,11 @@ const ROW_BYTES = CALL_WIDTH * 8;
 const WINDOW_ROWS = 4096;
 
 class CallMath {
-  readonly #wasm = instantiate<Exports>();
+  readonly #wasm = instantiate<Exports>(base64);
   readonly #sums = this.#wasm.SUMS.value / 8;
   readonly #window = nextPage(this.#wasm.FREE_MEMORY.value);
   readonly #hashes = this.#window + WINDOW_ROWS * ROW_BYTES;
-  #floats = this.#viewUpTo(this.#hashes);
+  #floats = this.#viewUpTo(this.#hashes + WINDOW_ROWS * 8);
 
   /** Adds up each run of neighbouring calls that have one tag and one period. */
   sumRuns(range: RowRange, periodOf: PeriodOf, onRun: (from: number, end: number, totals: UsageTotals) => void): void {
@@ -44,14 +45,16 @@ class CallMath {
     }
   }
 
-  /** For each row, a hash of its time and counts; 0 for one that is no plain call. */
+  /** For each row, a hash of its time and counts, or 0 if it is no plain call. Then for each, one of its response's id. */
   hashRows(rows: Float64Array): Uint32Array {
-    const hashes = new Uint32Array(rows.length / CALL_WIDTH);
-    this.#floats = this.#viewUpTo(this.#hashes + WINDOW_ROWS * 4);
-    for (let row = 0; row < hashes.length; row += WINDOW_ROWS) {
-      const count = this.#load(rows, row, hashes.length);
-      this.#wasm.hashCalls(this.#window, this.#placeOf(count), this.#hashes);
+    const calls = rows.length / CALL_WIDTH;
+    const hashes = new Uint32Array(calls * 2);
+    const responses = this.#hashes + WINDOW_ROWS * 4;
+    for (let row = 0; row < calls; row += WINDOW_ROWS) {
+      const count = this.#load(rows, row, calls);
+      this.#wasm.hashCalls(this.#window, this.#placeOf(count), this.#hashes, responses);
       hashes.set(new Uint32Array(this.#floats.buffer, this.#hashes, count), row);
+      hashes.set(new Uint32Array(this.#floats.buffer, responses, count), calls + row);
     }
     return hashes;
   }

@@ -1,8 +1,12 @@
 import { causeOf, isGone } from '../disk/errors.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
-import { scanSource, type ScanJob, type ScanResult } from './scan-source.js';
+import type { PackedDigest } from './digest.js';
+import { scanSource, type ScanJob } from './scan-source.js';
 
-export type Outcome = ScanResult | { failure: string; isGone: boolean };
+export interface Failure {
+  failure: string;
+  isGone: boolean;
+}
 
 /** Jobs that several threads take from. */
 export interface JobQueue {
@@ -12,7 +16,7 @@ export interface JobQueue {
 }
 
 /** Outcomes by job number. */
-export type Batch = [number, Outcome][];
+export type Batch = [number, PackedDigest | Failure][];
 
 const BATCH_MS = 40;
 

@@ -1,7 +1,8 @@
 // What a digest keeps so that one program's log can be tied to another's, and checked against its own running total.
-import type { TranscriptEvent } from '../../transforms/events.js';
+import { valueOf } from '../../transforms/fields/span.js';
 import { HOST, threadOf, type Host } from '../../transforms/formats/openclaw/native-runs.js';
 import { asNumber, asObject } from '../../transforms/json-fields.js';
+import type { LazyEvent } from '../../transforms/lazy-events.js';
 import { RUNNING_TOTAL } from '../../transforms/rules/session-facts.js';
 import { readTime } from '../../transforms/rules/time.js';
 
@@ -14,14 +15,14 @@ export interface NativeLinks {
   runningTotal?: { tokens: number; since: number | undefined; until: number | undefined } | undefined;
 }
 
-export function noteLinks(session: NativeLinks & { last: number | undefined }, event: TranscriptEvent): void {
+export function noteLinks(session: NativeLinks & { last: number | undefined }, event: LazyEvent): void {
   if (event.type === 'message') {
     const thread = event.idempotencyKey === undefined ? undefined : threadOf(event.idempotencyKey);
     if (thread !== undefined || event.usage?.promptTokens !== undefined) addOnce((session.threads ??= []), thread);
   } else if (event.type === 'custom' && event.customType === HOST) {
-    addOnce((session.hosts ??= []), (asObject(event.data) as Host | undefined)?.sessionId);
+    addOnce((session.hosts ??= []), (asObject(valueOf(event.data)) as Host | undefined)?.sessionId);
   } else if (event.type === 'custom' && event.customType === RUNNING_TOTAL) {
-    const { totalTokens, since } = asObject(event.data) ?? {};
+    const { totalTokens, since } = asObject(valueOf(event.data)) ?? {};
     session.runningTotal = { tokens: asNumber(totalTokens) ?? 0, since: readTime(since), until: session.last };
   }
 }

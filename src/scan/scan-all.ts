@@ -1,11 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
-import { addedFormats } from '../../transforms/formats/registry.js';
-import type { Batch, JobQueue, Outcome } from './jobs.js';
+import { unpackDigest, type Digest } from './digest.js';
+import type { Batch, Failure, JobQueue } from './jobs.js';
+import { formatModules } from './plugins.js';
 import type { ScanJob } from './scan-source.js';
 import { startWorkers } from './workers.js';
 
-/** How much longer it takes to decode every line. */
-const DECODING_EFFORT = 8;
+type Outcome = Digest | Failure;
 export type OnProgress = (done: number, total: number) => void;
 
 /** The outcome of each job, in order. This thread works too, and lets other callbacks run between batches. */
@@ -20,7 +20,7 @@ export async function scanAll(jobs: ScanJob[], onProgress?: OnProgress): Promise
 
   function collect(batch: Batch, places = order): void {
     for (const [taken, outcome] of batch) {
-      outcomes[places[taken]!] = outcome;
+      outcomes[places[taken]!] = 'failure' in outcome ? outcome : unpackDigest(outcome);
       doneBytes += jobs[places[taken]!]!.size;
     }
     doneJobs += batch.length;
@@ -29,12 +29,10 @@ export async function scanAll(jobs: ScanJob[], onProgress?: OnProgress): Promise
   }
 
   onProgress?.(0, total);
-  const effort = jobs.some(({ extract }) => extract) ? total * DECODING_EFFORT : total;
-  // A worker does not have the formats that were registered on this thread.
-  const started =
-    addedFormats().length > 0
-      ? []
-      : startWorkers(import.meta.dirname, 'scan', { bytes: effort, jobs: jobs.length, data: queue });
+  const plugins = formatModules();
+  const started = plugins
+    ? startWorkers(import.meta.dirname, 'scan', { bytes: total, jobs: jobs.length, data: { ...queue, plugins } })
+    : [];
   const workers = started.map(
     (worker) => new Promise((ended) => worker.on('message', (batch: Batch) => collect(batch)).on('exit', ended)),
   );

@@ -75,7 +75,8 @@ export class Finder {
 
   async *find(parts: Part[]): AsyncGenerator<Found> {
     for (const part of parts) {
-      if (part.digest.sessions.length === 1) yield* this.#read([part], part.isEncoded ? undefined : this.#prefilter);
+      if (part.digest.sessions.length === 1)
+        yield* this.#read([part], part.digest.head.isEncoded ? undefined : this.#prefilter);
       else yield* (await this.#readJoined(part)).filter(({ ref }) => ref && isSameSession(ref, part.ref));
     }
   }
@@ -130,6 +131,6 @@ export class Finder {
   }
 }
 
-function canBeFiltered({ isEncoded, digest }: Part): boolean {
-  return !isEncoded && digest.sessions.length === 1;
+function canBeFiltered({ digest }: Part): boolean {
+  return !digest.head.isEncoded && digest.sessions.length === 1;
 }

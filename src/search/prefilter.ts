@@ -1,8 +1,9 @@
 // Tells from stored bytes that a literal cannot be in them. It may pass bytes in vain, but never stops a match.
+import { needleOf, Scanner, type Needle } from '../../transforms/fields/scanner.js';
 import { NEWLINE } from '../../transforms/input/line-cutter.js';
 import { encodingOf, type Damage } from '../../transforms/input/to-utf8.js';
 import { MIB } from '../../transforms/limits.js';
-import { Engine, type Needle } from '../scan/engine.js';
+
 import { OpenFile } from '../sources/file/open-file.js';
 import { readWhole } from '../sources/read-source.js';
 import { storedIdOf, type Source } from '../sources/source.js';
@@ -40,8 +41,8 @@ interface Piece {
 
 /** Looks for one piece of each literal: as it is, with a letter in another case, or with a character escaped. */
 export class Prefilter {
-  /** Its own, since needles are never freed. */
-  readonly #engine = new Engine();
+  /** Its own, since a scan may be using the shared one's window. */
+  readonly #scanner = new Scanner();
   readonly #pieces: Piece[];
 
   /** For text that holds any of the literals. Undefined where no part of one is sure to be stored as it is. */
@@ -58,7 +59,7 @@ export class Prefilter {
       const others = ignoresCase ? otherCasesOf(piece) : [];
       const spelling = [...piece, ...others, ...piece.flatMap(asciiCases), ESCAPE_CHARACTERS].join('');
       return {
-        needle: this.#engine.needle(piece.join('')),
+        needle: needleOf(piece.join('')),
         otherCases: others.map((other) => Buffer.from(other)),
         codeUnits: new Set(spelling.split('').map((unit) => unit.charCodeAt(0))),
       };
@@ -67,14 +68,15 @@ export class Prefilter {
 
   /** Whether these bytes of UTF-8, no more than a small line's, may hold a match. */
   passes(bytes: Buffer): boolean {
-    const engine = this.#engine;
-    const start = engine.place(bytes);
+    const scanner = this.#scanner;
+    scanner.clear();
+    const start = scanner.place(bytes);
     const end = start + bytes.length;
     return this.#pieces.some(({ needle, otherCases, codeUnits }) => {
-      for (let at = start; (at = engine.find(needle, at, end)) !== 0; at++) {
+      for (let at = start; (at = scanner.find(needle, at, end)) !== 0; at++) {
         // The piece holds no backslash, so this is either an escape or reason enough.
-        if (engine.bytes[at] !== BACKSLASH) return true;
-        if (codeUnits.has(Number.parseInt(engine.bytes.toString('latin1', at + 2, at + 6), 16))) return true;
+        if (scanner.bytes[at] !== BACKSLASH) return true;
+        if (codeUnits.has(Number.parseInt(scanner.bytes.toString('latin1', at + 2, at + 6), 16))) return true;
       }
       return otherCases.some((other) => bytes.includes(other));
     });
@@ -84,12 +86,12 @@ export class Prefilter {
   passesSource(source: Source, size: number, pool: DatabasePool): boolean | Promise<boolean> {
     return storedIdOf(source) === undefined
       ? this.#passesFile(source.path, size)
-      : this.#passesAny(readWhole(source, pool, this.#engine.window));
+      : this.#passesAny(readWhole(source, pool, this.#scanner.window));
   }
 
-  /** The file is read straight into the engine's memory. One that is not plain UTF-8 passes. */
+  /** The file is read straight into the scanner's memory. One that is not plain UTF-8 passes. */
   #passesFile(path: string, size: number): boolean {
-    const { window } = this.#engine;
+    const { window } = this.#scanner;
     const file = new OpenFile(path);
     try {
       for (let at = 0; ;) {

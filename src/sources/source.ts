@@ -24,8 +24,8 @@ export interface FileCursor {
   /** CRC-32 of the first and of the last 4 KiB before the offset. */
   head: number;
   tail: number;
-  /** Of everything before the offset. */
-  hash?: string | undefined;
+  /** CRC-32 of everything before the offset. */
+  checksum?: number | undefined;
 }
 
 export interface RowCursor {
@@ -42,6 +42,8 @@ export interface Step {
   input: Buffer | Damage;
   /** Just after the input. Absent where a read cannot carry on from there. */
   cursor?: Cursor | undefined;
+  /** Where the input is in a plain file, if it begins a line. */
+  offset?: number | undefined;
   /** The read begins here, at the source's start: for the first time, or because what was read no longer stands. */
   isFromStart: boolean;
 }
@@ -49,6 +51,8 @@ export interface Step {
 export interface SourceOptions {
   databases: DatabasePool;
   from?: Cursor | undefined;
+  /** The `offset` of an earlier step, to begin at with no check that the file is the same. */
+  start?: number | undefined;
   /** Asks for cursors. Those of a file can check only the `ends` of what was read, or `all` of it. */
   cursors?: 'ends' | 'all' | undefined;
   /** Leaves a last line with no newline for later, since it may yet be finished. */

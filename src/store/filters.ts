@@ -36,11 +36,6 @@ export function isFiltered(filters: Filters): boolean {
   return hasScope(filters) || filters.since !== undefined || filters.until !== undefined;
 }
 
-/** An extract is made in the first read only if every session will need it. With a filter, it waits for those that pass. */
-export function upfront(extract: string | undefined, filters: Filters): string | undefined {
-  return isFiltered(filters) ? undefined : extract;
-}
-
 /** With no filter, no session has to be described. */
 export function sessionsPassing(sessions: StoredSession[], filters: Filters): StoredSession[] {
   if (!isFiltered(filters)) return sessions;

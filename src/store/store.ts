@@ -2,16 +2,16 @@ import { statSync } from 'node:fs';
 import type { App } from '../apps/app.js';
 import { Catalog, type Transcript, type WatchedFolder } from '../apps/catalog.js';
 import { rootsOf, type Location, type Root } from '../apps/roots.js';
-import type { Outcome } from '../scan/jobs.js';
+
 import type { OnProgress } from '../scan/scan-all.js';
-import type { Scan } from '../scan/scan-source.js';
+
 import { cannotRead, type Gap, type Problem } from '../sources/problems.js';
 import { sourceName } from '../sources/source.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import { defaultCacheFolder } from './index/cache-folder.js';
 import { Cache, isCurrent } from './index/cache.js';
 import { tieNativeLogs } from './native/native-runs.js';
-import { refresh, type CachedTranscript } from './refresh.js';
+import { refresh, type CachedTranscript, type Outcome } from './refresh.js';
 import { groupCopies } from './sessions/copies.js';
 import { sessionsOf, type Scanned, type StoredSession } from './sessions/stored-session.js';
 
@@ -32,8 +32,6 @@ export interface Snapshot {
   gaps: Gap[];
   /** The folders that were looked in. */
   searched: string[];
-  /** For `extractAll`. */
-  runExtract?: (transcripts: Transcript[], extract: string) => Promise<Outcome[]>;
 }
 
 export interface StoreListing {
@@ -61,12 +59,11 @@ export class Store {
     this.#only = only;
   }
 
-  /** `extract` is one that will be asked for of every session, so that a new transcript is read only once. */
-  read({ save = true, extract }: { save?: boolean; extract?: string | undefined } = {}): Promise<Snapshot> {
+  read({ save = true }: { save?: boolean } = {}): Promise<Snapshot> {
     return this.#inTurn(async () => {
       for (let round = 0; ; round++) {
         const listing = await this.#list();
-        const { scanned, hasMoved } = await this.#scan(listing, extract);
+        const { scanned, hasMoved } = await this.#scan(listing);
         if (hasMoved && round < RELISTINGS) continue;
         const tied = await tieNativeLogs(groupCopies(scanned), listing, this.#options, {
           list: (roots) => this.#listOnce(roots, []),
@@ -74,7 +71,7 @@ export class Store {
         });
         if (save) this.#save();
         const sessions = sessionsOf(tied);
-        return { ...listing, sessions, problems: withoutSpareCopies(listing, sessions), runExtract: this.#runExtract };
+        return { ...listing, sessions, problems: withoutSpareCopies(listing, sessions) };
       }
     });
   }
@@ -99,11 +96,6 @@ export class Store {
       }
     });
   }
-
-  readonly #runExtract = (transcripts: Transcript[], extract: string): Promise<Outcome[]> =>
-    this.#inTurn(() =>
-      refresh(transcripts as CachedTranscript[], extract, this.#options.onProgress).finally(() => this.#save()),
-    );
 
   /** Reads share the caches, so they take turns. */
   #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
@@ -148,11 +140,11 @@ export class Store {
   }
 
   /** Adds what goes wrong to the listing's problems. */
-  async #scan(
-    { transcripts, problems }: Pick<StoreListing, 'transcripts' | 'problems'>,
-    extract?: string,
-  ): Promise<{ scanned: Scanned[]; hasMoved: boolean }> {
-    const outcomes = await refresh(transcripts, extract, this.#options.onProgress);
+  async #scan({
+    transcripts,
+    problems,
+  }: Pick<StoreListing, 'transcripts' | 'problems'>): Promise<{ scanned: Scanned[]; hasMoved: boolean }> {
+    const outcomes = await refresh(transcripts, this.#options.onProgress);
     const scanned: Scanned[] = [];
     let hasMoved = false;
     for (let at = 0; at < transcripts.length; at++) {
@@ -160,8 +152,8 @@ export class Store {
       const outcome = outcomes[at]!;
       const problem = problemOf(transcript, outcome);
       if (problem) problems.push(problem);
-      if ('digest' in outcome) scanned.push({ transcript, digest: outcome.digest, isEncoded: outcome.isEncoded });
-      else hasMoved ||= outcome.isGone;
+      if ('failure' in outcome) hasMoved ||= outcome.isGone;
+      else scanned.push({ transcript, digest: outcome });
     }
     return { scanned, hasMoved };
   }
@@ -196,7 +188,7 @@ async function cwdsOf(
 ): Promise<(string | undefined)[]> {
   const name = sourceName(source);
   const known = cache.scan(name);
-  if (known && isCurrent(known, stamp)) return known.value.digest.sessions.map(({ facts }) => facts.cwd);
+  if (known && isCurrent(known, stamp)) return known.value.sessions.map(({ facts }) => facts.cwd);
   const { readHeaderOf } = await import('../read/read-header.js');
   try {
     return [await cache.memoize(name, stamp, async () => (await readHeaderOf(source, databases))?.cwd)];
@@ -208,10 +200,10 @@ async function cwdsOf(
 
 function problemOf({ source }: Transcript, outcome: Outcome): Problem | undefined {
   if ('failure' in outcome) return cannotRead(sourceName(source), outcome.failure);
-  const { digest, foreign }: Scan = outcome;
+  const { damage, foreign } = outcome.head;
   if (foreign !== undefined) return { code: 'no-transcript', source: sourceName(source), message: foreign };
-  if (!digest.damage) return undefined;
-  const { count, line, message } = digest.damage;
+  if (!damage) return undefined;
+  const { count, line, message } = damage;
   const lines = count === 1 ? `Line ${line} is damaged` : `${count} lines are damaged, from line ${line}`;
   return { code: 'damaged', source: sourceName(source), message: `${lines}. ${message}` };
 }

@@ -1,15 +1,17 @@
 // From records to events: finds each record's format, and has that decode it.
 import { validateState } from '../checkpoint.js';
 import { diagnostic, type DiagnosticCode } from '../diagnostics.js';
-import type { TranscriptEvent } from '../events.js';
+import { parsedProjector } from '../fields/parsed.js';
+import { retain } from '../fields/span.js';
 import type { FramerSink } from '../input/framer.js';
 import { readNotice } from '../input/notice.js';
 import { parseLine, type RecordSink } from '../input/parse-line.js';
-import type { JsonObject } from '../json-fields.js';
+import { defined, type JsonObject } from '../json-fields.js';
+import type { LazyEvent } from '../lazy-events.js';
 import type { Emit } from '../stage.js';
 import type { DecoderState } from '../state-schemas.js';
 import { BUILT_IN_FORMATS } from './built-in.js';
-import type { Format, FormatContext, FormatCore } from './format.js';
+import type { AnyFormat, FormatContext, FormatCore } from './format.js';
 import { decodeUnknown } from './openclaw/decode.js';
 import { addedFormats } from './registry.js';
 
@@ -22,31 +24,38 @@ export interface DecodeOptions {
   lineNumbers?: boolean | undefined;
 }
 
-/** A record, or the text or line number of something damaged. */
-export type DecoderInput = { record: JsonObject } | { damaged: string };
+/** What the events of scanned lines are for: `spans` to be written out whole, and `counts` only to be counted. */
+export type Scanning = 'spans' | 'counts';
+
+/** A record, which may be a span, or the text or line number of something damaged. */
+export type DecoderInput = { record: unknown } | { damaged: string };
 
 export class Decoder implements RecordSink, FramerSink {
   /** The format of the last record to be recognised. */
-  current: Format | undefined;
-  readonly seen = new Set<Format>();
+  current: AnyFormat | undefined;
+  readonly seen = new Set<AnyFormat>();
+  /** Of the last record. */
+  line = 0;
   onInput: ((input: DecoderInput) => void) | undefined;
-  readonly #emit: Emit<TranscriptEvent>;
+  readonly #emit: Emit<LazyEvent>;
   readonly #options: DecodeOptions;
-  readonly #formats: Format[];
-  readonly #open = new Map<Format, FormatCore>();
-  #line = 0;
+  readonly #scanning: Scanning | undefined;
+  readonly #formats: AnyFormat[];
+  readonly #open = new Map<AnyFormat, FormatCore<unknown, unknown>>();
   #text: string | undefined;
 
   constructor(
-    emit: Emit<TranscriptEvent>,
+    emit: Emit<LazyEvent>,
     options: DecodeOptions,
     state?: DecoderState,
+    scanning?: Scanning,
     formats = [...addedFormats(), ...BUILT_IN_FORMATS],
   ) {
     this.#emit = emit;
     this.#options = options;
+    this.#scanning = scanning;
     this.#formats = formats;
-    this.#line = state?.lastLine ?? 0;
+    this.line = state?.lastLine ?? 0;
     for (const [name, stored] of Object.entries(state?.formats ?? {})) {
       const format = formats.find((candidate) => candidate.name === name);
       if (!format) throw new TypeError(`The checkpoint needs the format "${name}". Register it first.`);
@@ -68,14 +77,27 @@ export class Decoder implements RecordSink, FramerSink {
   }
 
   record(record: JsonObject, line: number): void {
-    this.#line = line;
+    this.line = line;
     this.onInput?.({ record });
     const notice = readNotice(record);
     if (notice) return this.#emit(diagnostic(notice.code, line, notice.message, this.#options.file));
-    const format = this.#formatOf(record);
-    if (!format) return this.#give(decodeUnknown(record));
+
+    const { current } = this;
+    if (current && this.#offer(record, current)) return;
+    if (!this.#formats.some((format) => format !== current && this.#offer(record, format)))
+      this.#give(decodeUnknown(record));
+  }
+
+  /** The fields of a record that the format has recognised. */
+  fields(fields: unknown, format: AnyFormat, line: number): void {
+    this.line = line;
     this.current = format;
-    (this.#open.get(format) ?? this.#start(format)).write(record);
+    (this.#open.get(format) ?? this.#start(format)).write(fields);
+  }
+
+  /** Builds what the formats hold back, before the scanner's memory is used again. */
+  retain(): void {
+    for (const [format, core] of this.#open) if (format.isLazy) retain(core.state?.());
   }
 
   release(isAbandoned: boolean): void {
@@ -87,39 +109,44 @@ export class Decoder implements RecordSink, FramerSink {
   }
 
   state(): DecoderState {
-    const formats = [...this.#open].map(([{ name }, core]) => [name, structuredClone(core.state?.()) ?? null]);
-    return { current: this.current?.name, formats: Object.fromEntries(formats), lastLine: this.#line };
+    const formats = [...this.#open].map(([{ name }, core]) => [
+      name,
+      JSON.parse(JSON.stringify(core.state?.() ?? null)),
+    ]);
+    return { current: this.current?.name, formats: Object.fromEntries(formats), lastLine: this.line };
   }
 
-  #formatOf(record: JsonObject): Format | undefined {
-    const { current } = this;
-    if (current?.recognizes(record, true)) return current;
-    return this.#formats.find((format) => format !== current && format.recognizes(record, false));
+  #offer(record: JsonObject, format: AnyFormat): boolean {
+    const fields = format.fields ? parsedProjector(format.fields)(record) : record;
+    if (!format.recognizes(fields, format === this.current)) return false;
+    this.fields(fields, format, this.line);
+    return true;
   }
 
-  #start(format: Format, state?: unknown): FormatCore {
+  #start(format: AnyFormat, state?: unknown): FormatCore<unknown, unknown> {
     const { file, imageData = false } = this.#options;
-    const emit = (event: TranscriptEvent): void => {
+    const isCopied = format.isLazy && !this.#scanning;
+    const emit = (event: LazyEvent): void => {
       if (event.type === 'session') {
         this.#finishAllBut(format);
         if (event.sessionId !== undefined) event.id ??= event.sessionId;
       }
-      this.#give(event);
+      this.#give(isCopied ? defined(event) : event);
     };
-    const report: FormatContext['report'] = (code, message) => this.#emit(diagnostic(code, this.#line, message, file));
-    const core = format.create(emit, state, { imageData, report });
+    const report: FormatContext['report'] = (code, message) => this.#emit(diagnostic(code, this.line, message, file));
+    const core = format.create(emit, state, { imageData, report, isCounting: this.#scanning === 'counts' });
     this.#open.set(format, core);
     this.seen.add(format);
     return core;
   }
 
   /** What a decoder still holds belongs to the session before. */
-  #finishAllBut(kept: Format | undefined): void {
+  #finishAllBut(kept: AnyFormat | undefined): void {
     for (const [format, core] of this.#open) if (format !== kept && this.#open.delete(format)) core.finish?.();
   }
 
-  #give(event: TranscriptEvent): void {
-    if (this.#options.lineNumbers) event.line = this.#line;
+  #give(event: LazyEvent): void {
+    if (this.#options.lineNumbers) event.line = this.line;
     this.#emit(event);
   }
 }

@@ -1,14 +1,18 @@
 // What the formats that join a reply from several lines share: the events that wait for it are part of a checkpoint.
 import * as z from 'zod/mini';
-import type { MessageEvent, TranscriptEvent } from '../events.js';
+import type { Text } from '../fields/span.js';
 import { isObject, type JsonObject } from '../json-fields.js';
+import type { LazyEvent, LazyMessage } from '../lazy-events.js';
 
 /** More than follow from any one reply. It bounds the memory that a log with no end of a reply can take. */
 export const MAX_HELD_EVENTS = 2000;
 
-export const heldEvent = copyOf<TranscriptEvent>((value) => typeof value.type === 'string');
+export const heldEvent = copyOf<LazyEvent>((value) => typeof value.type === 'string');
 
-export const heldMessage = copyOf<MessageEvent>((value) => Array.isArray(value.blocks));
+export const heldMessage = copyOf<LazyMessage>((value) => Array.isArray(value.blocks));
+
+/** It may be a span while it is held, and is stored as a string. */
+export const heldText = z.custom<Text>((value) => typeof value === 'string');
 
 /** A decoder mutates what it holds, and the checkpoint may be resumed from again. */
 function copyOf<Event>(isValid: (value: JsonObject) => boolean) {
@@ -18,6 +22,6 @@ function copyOf<Event>(isValid: (value: JsonObject) => boolean) {
   );
 }
 
-export function hasToolCall({ blocks }: MessageEvent): boolean {
+export function hasToolCall({ blocks }: LazyMessage): boolean {
   return blocks.some(({ type }) => type === 'tool_use');
 }

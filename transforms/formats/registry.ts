@@ -1,17 +1,21 @@
 // The formats that users add. It imports no decoder, so that a report from the index does not load one.
-import type { Format } from './format.js';
+import { checkShape, type Shape } from '../fields/shape.js';
+import type { AnyFormat, Format } from './format.js';
 
-const added = new Map<string, Format>();
+const added = new Map<string, AnyFormat>();
 
 /** Adds a format to every reader in this thread. It is asked before the built-in ones. */
-export function registerFormat<State>(format: Format<State>): void {
+export function registerFormat<State, const Declared extends Shape | undefined = undefined>(
+  format: Format<State, Declared>,
+): void {
   const { name } = format;
   if (typeof name !== 'string' || typeof format.recognizes !== 'function' || typeof format.create !== 'function') {
     throw new TypeError('registerFormat() needs a `name`, and the functions `recognizes` and `create`.');
   }
-  added.set(name, format as Format);
+  if (format.fields !== undefined) checkShape(format.fields);
+  added.set(name, format as AnyFormat);
 }
 
-export function addedFormats(): Format[] {
+export function addedFormats(): AnyFormat[] {
   return [...added.values()];
 }

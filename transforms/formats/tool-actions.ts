@@ -1,4 +1,6 @@
 // What a tool call does, by the names and arguments that OpenClaw, Pi, Claude Code and Codex give their tools.
+import { needleOf } from '../fields/scanner.js';
+import { mayHold, startOf, startsWith, valueOf, type Text } from '../fields/span.js';
 import { asObject, asText, defined, type JsonObject } from '../json-fields.js';
 
 export const ACTION_KINDS = ['file', 'command', 'message'] as const;
@@ -14,16 +16,30 @@ export interface Action {
 
 const FILE_TOOLS = new Set(['write', 'edit', 'multiedit', 'notebookedit']);
 const SHELL_TOOLS = new Set(['exec', 'bash', 'powershell', 'shell', 'shell_command', 'local_shell', 'exec_command']);
+const OTHER_TOOLS = new Set(['apply_patch', 'message', 'sessions_send']);
 const SEND_ACTION = /^(?:send(?:Message|Attachment|WithEffect)?|reply|thread-?reply|broadcast)$/i;
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
 /** Codex puts a random chunk id and the time taken before each output. */
 const RECEIPT =
   /^(?:(?:Chunk ID|Wall time|Exit code|Process \w+|Original token count|Script \w+)[^\n]*\n){1,6}Output:\n/;
-const RECEIPT_BYTES = 400;
+/** No heading that Codex puts before what a tool printed is longer. */
+export const HEADING_LENGTH = 400;
+const RECEIPT_STARTS = ['Chunk ID', 'Wall time', 'Exit code', 'Process ', 'Original token', 'Script '];
+const HAS_ACTION = needleOf('action');
 
 /** The argument that says most about a call, by preference. */
 const MAIN_ARGUMENTS = ['path', 'file_path', 'url', 'query', 'pattern', 'task'];
+
+/** False where `actionsOf` is sure to give none. The input may be a span, which this does not build. */
+export function mayAct(tool: string, input: unknown): boolean {
+  const name = bareName(tool);
+  return FILE_TOOLS.has(name) || SHELL_TOOLS.has(name) || OTHER_TOOLS.has(name) || (Boolean(input) && hasAction(input));
+}
+
+function hasAction(input: unknown): boolean {
+  return mayHold(input, HAS_ACTION) && asObject(valueOf(input))?.action !== undefined;
+}
 
 /** None for a call that only reads. A patch gives one for each of its files. */
 export function actionsOf(tool: string, input: unknown): Action[] {
@@ -56,10 +72,10 @@ export function sentMessage(tool: string, input: unknown): Action | undefined {
   return defined({ kind: 'message', text: parts.filter(Boolean).join(' '), channel, to });
 }
 
-/** A tool's output, without what differs from run to run although nothing has changed. */
-export function bareOutput(output: Buffer): Buffer {
-  const receipt = RECEIPT.exec(output.toString('latin1', 0, RECEIPT_BYTES));
-  return receipt ? output.subarray(receipt[0].length) : output;
+/** The start of a tool's output that differs from run to run, although nothing has changed. */
+export function receiptOf(output: Text): string {
+  if (!RECEIPT_STARTS.some((start) => startsWith(output, start))) return '';
+  return RECEIPT.exec(startOf(output, HEADING_LENGTH))?.[0] ?? '';
 }
 
 /** Such as `telegram 4242`. */

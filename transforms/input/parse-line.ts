@@ -1,6 +1,6 @@
 import type { Report } from '../diagnostics.js';
 import { isObject, tryParse, type JsonObject } from '../json-fields.js';
-import { MAX_DEPTH } from '../limits.js';
+import { isTooDeep, MAX_DEPTH } from '../limits.js';
 import { TOO_DEEP } from './record-builder.js';
 import { recordsAtEnd, recordsAtStart, skipSeparators } from './salvage.js';
 
@@ -49,17 +49,6 @@ function deliver(text: string, line: number, sink: RecordSink): void {
 
 function nestsTooDeep(record: JsonObject, text: string): boolean {
   return text.length > 2 * MAX_DEPTH && isTooDeep(record);
-}
-
-export function isTooDeep(container: object, depth = 1): boolean {
-  if (depth > MAX_DEPTH) return true;
-  if (Array.isArray(container)) return container.some((value) => holdsTooDeep(value, depth));
-  for (const key in container) if (holdsTooDeep((container as JsonObject)[key], depth)) return true;
-  return false;
-}
-
-function holdsTooDeep(value: unknown, depth: number): boolean {
-  return typeof value === 'object' && value !== null && isTooDeep(value, depth + 1);
 }
 
 function describeDamage(text: string): string {

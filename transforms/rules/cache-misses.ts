@@ -1,12 +1,15 @@
 // When a model call missed the prompt cache. Providers do not say so: it is inferred from the call before.
-import type { MessageEvent, TranscriptEvent, Usage, UsageEvent } from '../events.js';
+import type { TurnEvent, Usage } from '../events.js';
+import type { LazyEvent } from '../lazy-events.js';
 import { isCall } from './usage.js';
 
 /** Providers cache nothing shorter. */
 const MIN_CACHED_TOKENS = 1024;
 
 /** Whether it is a call on the session's own context, as a sub-agent's or a compaction's is not. */
-export function isOnContext(event: TranscriptEvent): event is (MessageEvent | UsageEvent) & { usage: Usage } {
+export function isOnContext<Event extends LazyEvent>(
+  event: Event,
+): event is Event & { type: 'message' | 'usage'; usage: Usage } {
   if (event.parentToolUseId !== undefined) return false;
   if (event.type === 'usage') return event.call === true && event.kind === undefined;
   return event.type === 'message' && event.role === 'assistant' && isCall(event.usage);
@@ -43,10 +46,43 @@ const LARGE_MISS_TOKENS = 20_000;
  * The last ten calls as a text, newest last: `x` for a large miss. Real interactive work misses on the first call of
  * many turns, but was not seen to miss three times running, nor on five calls in ten.
  */
-export function noteMiss(history: string, missedTokens: number): string {
+function noteMiss(history: string, missedTokens: number): string {
   return history.slice(-9) + (missedTokens >= LARGE_MISS_TOKENS ? 'x' : '.');
 }
 
-export function keepsMissing(history: string): boolean {
+function keepsMissing(history: string): boolean {
   return history.endsWith('xxx') || (history.endsWith('x') && history.replaceAll('.', '').length >= 5);
+}
+
+/** What a session's calls so far leave for the next. Plain JSON. */
+export interface ContextState {
+  cache: CacheState;
+  missHistory: string;
+}
+
+type TurnContext = Pick<
+  TurnEvent,
+  'contextStart' | 'contextEnd' | 'contextPeak' | 'cacheMisses' | 'missedTokens' | 'keepsMissing'
+>;
+
+/** For each call that `isOnContext`. */
+export function noteContext(turn: TurnContext, state: ContextState, usage: Usage): void {
+  const context = contextOf(usage);
+  if (context === 0) return;
+  turn.contextStart ??= context;
+  turn.contextEnd = context;
+  turn.contextPeak = Math.max(turn.contextPeak ?? 0, context);
+
+  const missed = noteCacheUse(state.cache, usage);
+  state.missHistory = noteMiss(state.missHistory, missed);
+  if (missed === 0) return;
+  turn.cacheMisses++;
+  turn.missedTokens += missed;
+  if (keepsMissing(state.missHistory)) turn.keepsMissing = true;
+}
+
+/** At a reset. */
+export function forgetContext(state: ContextState): void {
+  state.cache.context = 0;
+  state.missHistory = '';
 }

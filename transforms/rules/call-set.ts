@@ -1,5 +1,6 @@
 // A call counts once, however often it is stored. This file says when two stored calls are the same.
 import type { Usage } from '../events.js';
+import { keyOf, type Text } from '../fields/span.js';
 import { packNumbers, unpackNumbers } from '../packed-numbers.js';
 import { hashText } from './hash.js';
 
@@ -16,8 +17,8 @@ export function modelKey(provider = '', model = ''): number {
 }
 
 /** Stands for a response id, or any other key of a message. 0 is none. */
-export function keyHash(key: string | undefined): number {
-  return key ? hashText(key) : 0;
+export function keyHash(key: Text | undefined): number {
+  return key ? keyOf(key) : 0;
 }
 
 /**

@@ -1,10 +1,11 @@
 // The text in a message's content, in the forms that every format shares.
+import { isText, stringOf } from '../fields/span.js';
 import { isObject } from '../json-fields.js';
 
 /** The text of one content block, stored or decoded. */
 export function blockText(block: unknown): string | undefined {
   if (typeof block === 'string') return block;
-  return isObject(block) && block.type === 'text' && typeof block.text === 'string' ? block.text : undefined;
+  return isObject(block) && block.type === 'text' && isText(block.text) ? stringOf(block.text) : undefined;
 }
 
 /** Content is a list of blocks, or one on its own. */

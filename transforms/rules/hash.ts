@@ -12,3 +12,11 @@ export function hashText(text: string): number {
   high = Math.imul(high ^ low, 0xc2b2ae3d);
   return (high >>> 11) * 2 ** 32 + (low >>> 0);
 }
+
+/** One hash of up to 52 bits from two of up to 53. Their order counts. */
+export function mixHashes(a: number, b: number): number {
+  const first = Math.imul((a | 0) ^ Math.imul(b | 0, 0x9e3779b1), 0x85ebca77);
+  const high = Math.imul(((a / 2 ** 32) | 0) ^ Math.imul((b / 2 ** 32) | 0, 0x27d4eb2f) ^ (first >>> 13), 0xc2b2ae3d);
+  const low = Math.imul(first ^ (high >>> 15), 0x9e3779b1);
+  return (high >>> 12) * 2 ** 32 + ((low ^ (low >>> 16)) >>> 0);
+}

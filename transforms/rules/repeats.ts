@@ -1,13 +1,14 @@
 // A turn can be stored twice in one session: by a retry, by a mirror, or when history is rewritten as a side branch.
 // This says when a message or a `usage` event is one that the session already holds.
-import type { MessageEvent, UsageEvent } from '../events.js';
+import { stringOf } from '../fields/span.js';
+import type { LazyMessage, LazyUsage } from '../lazy-events.js';
 import { CallSet, keyHash, modelKey } from './call-set.js';
 import { contentText } from './content.js';
 import { hashText } from './hash.js';
-import { readTime } from './time.js';
+import { timeOf } from './time.js';
 import { isCall, NO_TOKENS } from './usage.js';
 
-export interface PromptKeys {
+interface PromptKeys {
   key: number;
   mirror: number;
 }
@@ -21,22 +22,27 @@ export interface RepeatsState {
 
 export class Repeats {
   /** A retry follows its prompt at once, perhaps with a new time, so only the last prompt's keys are kept. */
-  lastPrompt: PromptKeys | undefined;
+  #lastPrompt: PromptKeys | undefined;
+  readonly #hashWords: (prompt: LazyMessage) => number;
   readonly #calls: CallSet;
   readonly #others: CallSet;
 
-  constructor(state?: RepeatsState) {
+  /** The hash of a prompt must be the one that the state was made with. */
+  constructor(state?: RepeatsState, hashWords = hashOfWords) {
+    this.#hashWords = hashWords;
     this.#calls = state?.calls ? CallSet.unpack(state.calls, state.responses) : new CallSet();
     this.#others = state?.others ? CallSet.unpack(state.others) : new CallSet();
-    this.lastPrompt = state?.lastPrompt;
+    this.#lastPrompt = state?.lastPrompt;
   }
 
   /** Notes a prompt, a reply or a `usage` event. Returns false if it was known. */
-  add(event: MessageEvent | UsageEvent): boolean {
+  add(event: LazyMessage | LazyUsage): boolean {
     if (event.duplicate) return false;
     if (event.type === 'message' && event.role === 'user') return this.#addPrompt(event);
     const { usage = NO_TOKENS } = event;
-    const [time, model, response] = [ownTimeOf(event), modelKey(event.provider, event.model), responseOf(event)];
+    const time = ownTimeOf(event);
+    const model = modelKey(event.provider, event.model);
+    const response = responseOf(event);
     const isOneCall = event.type === 'usage' ? event.call : isCall(usage);
     return isOneCall
       ? this.#calls.addCall(time, model, usage, response)
@@ -45,29 +51,38 @@ export class Repeats {
 
   state(): RepeatsState {
     const [calls, responses] = this.#calls.pack();
-    return { calls, responses, others: this.#others.pack()[0] || undefined, lastPrompt: this.lastPrompt };
+    return { calls, responses, others: this.#others.pack()[0] || undefined, lastPrompt: this.#lastPrompt };
   }
 
-  #addPrompt(prompt: MessageEvent): boolean {
-    const [key, mirror] = [keyHash(prompt.idempotencyKey), keyHash(prompt.mirrorIdentity)];
-    const last = this.lastPrompt;
-    this.lastPrompt = key || mirror ? { key, mirror } : undefined;
+  #addPrompt(prompt: LazyMessage): boolean {
+    const key = keyHash(prompt.idempotencyKey);
+    const mirror = keyHash(prompt.mirrorIdentity);
+    const last = this.#lastPrompt;
+    this.#lastPrompt = key || mirror ? { key, mirror } : undefined;
     const isRetry = last !== undefined && ((key !== 0 && key === last.key) || (mirror !== 0 && mirror === last.mirror));
-    // A channel's times are whole seconds, in which two people can say the same.
-    const words = `${prompt.parentToolUseId} ${prompt.sender?.id} ${prompt.blocks.length} ${contentText(prompt.blocks)}`;
-    return this.#others.add(readTime(prompt.messageTimestamp), hashText(words)) && !isRetry;
+    const time = timeOf(prompt.messageTimestamp);
+    return (time === undefined || this.#others.add(time, this.#hashWords(prompt))) && !isRetry;
   }
+}
+
+/** A channel's times are whole seconds, in which two people can say the same. */
+function hashOfWords({ parentToolUseId, sender, blocks }: LazyMessage): number {
+  return hashText(`${parentToolUseId} ${sender?.id} ${blocks.length} ${contentText(blocks)}`);
 }
 
 /** The time that its copies keep. */
-export function ownTimeOf(event: MessageEvent | UsageEvent): number | undefined {
-  return readTime(event.messageTimestamp ?? event.timestamp);
+export function ownTimeOf(event: LazyMessage | LazyUsage): number | undefined {
+  return timeOf(event.messageTimestamp ?? event.timestamp);
 }
 
 /** What tells it from another with the same time, model and counts. A reply with no counts needs more than its id. */
-export function responseOf(event: MessageEvent | UsageEvent): number {
+export function responseOf(event: LazyMessage | LazyUsage): number {
   if (event.type === 'usage' || isCall(event.usage)) return keyHash(event.responseId);
-  // Not its text, which the pipe does not let the stages see.
+
   const blocks = event.blocks.map((block) => (block.type === 'tool_use' ? block.id : block.type));
-  return hashText([event.responseId, event.idempotencyKey, event.mirrorIdentity, event.stopReason, ...blocks].join());
+  return hashText(
+    [event.responseId, event.idempotencyKey, event.mirrorIdentity, event.stopReason, ...blocks]
+      .map((text) => stringOf(text))
+      .join(),
+  );
 }

@@ -1,5 +1,5 @@
 // What entries establish about their session as they go by: its identity, model and title.
-import type { EventType, TranscriptEvent } from '../events.js';
+import type { EventType } from '../events.js';
 import type { Prompt, PromptOrigin } from './prompt.js';
 
 export interface ModelName {
@@ -58,7 +58,7 @@ const NOT_ENTRIES = new Set<EventType>([
 ]);
 
 /** Whether the event is part of a transcript, as opposed to a sign of progress or something not understood. */
-export function isEntry({ type }: TranscriptEvent): boolean {
+export function isEntry({ type }: { type: EventType }): boolean {
   return !NOT_ENTRIES.has(type);
 }
 

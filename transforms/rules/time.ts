@@ -2,6 +2,9 @@ import { asNumber } from '../json-fields.js';
 
 export const DAY_MS = 86_400_000;
 
+/** An event's time: its ISO text, or in a reader that only counts, epoch milliseconds. */
+export type Time = string | number;
+
 /** Times are kept within years of four digits. */
 const END_OF_TIME = Date.UTC(10_000, 0, 1);
 
@@ -33,6 +36,10 @@ export function readTime(value: unknown): number | undefined {
   return time > 0 && time < END_OF_TIME ? time : undefined;
 }
 
+export function timeOf(time: Time | undefined): number | undefined {
+  return typeof time === 'number' || time === undefined ? time : readTime(time);
+}
+
 function parseTime(text: string): number {
   if (USUAL_TIME.test(text)) {
     // `Date.parse` is slow too, and neighbouring times share their day.
@@ -56,11 +63,6 @@ function sinceMidnight(text: string): number {
 
 function twoDigits(text: string, at: number): number {
   return (text.charCodeAt(at) - ZERO) * 10 + text.charCodeAt(at + 1) - ZERO;
-}
-
-/** Whether `readTime` gives this number as it is. */
-export function isPlainTime(time: number): boolean {
-  return time >= SECONDS_BELOW && time < END_OF_TIME && Math.floor(time) === time;
 }
 
 /** Equals `Date#toISOString`, which is slow enough to show in a profile. */

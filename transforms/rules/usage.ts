@@ -1,10 +1,6 @@
 // What counts as a model call, and how calls add up.
-import type { MessageEvent, ModelTotals, Usage, UsageEvent, UsageTotals } from '../events.js';
-
-/** Whole and within 32 bits, as a count is once it has been read. */
-export function isPlainCount(count: number): boolean {
-  return count >>> 0 === count;
-}
+import type { ModelTotals, Usage, UsageTotals } from '../events.js';
+import type { LazyMessage, LazyUsage } from '../lazy-events.js';
 
 export function asAmount(value: unknown): number | undefined {
   // Adding zero turns -0 into 0.
@@ -16,19 +12,14 @@ export function isCall(usage: Usage | undefined): usage is Usage {
   return usage !== undefined && usage.totalTokens > 0;
 }
 
-/** Whether a reply that is no call should have been one: it is finished, and a real model gave it. */
-export function isUnmetered({ synthetic, stopReason, usage, continues, copiedFrom }: MessageEvent): boolean {
+/** Whether a reply that is no call should have been one: a real model gave it, and it did not fail. */
+export function isUnmetered({ synthetic, stopReason, usage, continues, copiedFrom }: LazyMessage): boolean {
   if (continues || copiedFrom !== undefined) return false;
-  return !isCall(usage) && !synthetic && !hasFailed(stopReason);
-}
-
-/** Such a reply may well have used no tokens. */
-export function hasFailed(stopReason: string | undefined): boolean {
-  return stopReason === 'error' || stopReason === 'aborted';
+  return !isCall(usage) && !synthetic && stopReason !== 'error' && stopReason !== 'aborted';
 }
 
 /** Whether the event accounts for its whole turn, so that the turn's replies need no tokens of their own. */
-export function coversTurn(event: MessageEvent | UsageEvent): boolean {
+export function coversTurn(event: LazyMessage | LazyUsage): boolean {
   return event.type === 'usage' ? event.kind === undefined : event.usage?.promptTokens !== undefined;
 }
 

@@ -1,9 +1,12 @@
 import { defineStage, type StageFactory } from '../define-stage.js';
-import type { MessageEvent, ModelTotals, SummaryEvent, TranscriptEvent, UsageEvent } from '../events.js';
+import type { ModelTotals, SummaryEvent } from '../events.js';
+import { stringOf } from '../fields/span.js';
 import { defined } from '../json-fields.js';
+import type { LazyEvent, LazyMessage, LazyUsage } from '../lazy-events.js';
 import { modelKey } from '../rules/call-set.js';
 import { Repeats, type RepeatsState } from '../rules/repeats.js';
 import { headerStartsNewSession, isEntry, type ModelName } from '../rules/session-facts.js';
+import { isoTime } from '../rules/time.js';
 import { ToolPairing } from '../rules/tool-pairing.js';
 import {
   addCall,
@@ -25,13 +28,10 @@ import { accumulatorState, type AccumulatorState } from '../state-schemas.js';
 export const accumulateUsage: StageFactory = defineStage({
   name: 'accumulateUsage',
   stateSchema: accumulatorState,
-  create: createAccumulator,
+  create: (emit, state) => createAccumulator(emit as Emit<LazyEvent>, state),
 });
 
-export function createAccumulator(
-  emit: Emit<TranscriptEvent>,
-  state?: AccumulatorState,
-): Stage<TranscriptEvent, AccumulatorState> {
+export function createAccumulator(emit: Emit<LazyEvent>, state?: AccumulatorState): Stage<LazyEvent, AccumulatorState> {
   let tally = new Tally(state && structuredClone(state));
 
   function finish(): void {
@@ -86,7 +86,7 @@ class Tally {
   }
 
   /** Returns the event, marked if the session already holds it. */
-  add(event: TranscriptEvent): TranscriptEvent {
+  add(event: LazyEvent): LazyEvent {
     const counts = this.#counts;
     if (event.type === 'diagnostic') counts.diagnostics++;
     if (!isEntry(event)) return event;
@@ -137,7 +137,8 @@ class Tally {
     };
   }
 
-  #noteEntry({ sessionId, cwd, version, title, timestamp }: TranscriptEvent): void {
+  #noteEntry({ sessionId, cwd, version, title, timestamp: time }: LazyEvent): void {
+    const timestamp = typeof time === 'number' ? isoTime(time) : time;
     const counts = this.#counts;
     counts.hasEntry = true;
     counts.sessionId = sessionId ?? counts.sessionId;
@@ -149,12 +150,12 @@ class Tally {
     if (counts.lastTimestamp === undefined || timestamp > counts.lastTimestamp) counts.lastTimestamp = timestamp;
   }
 
-  #addMessage(message: MessageEvent): MessageEvent {
+  #addMessage(message: LazyMessage): LazyMessage {
     const counts = this.#counts;
     const isSpoken = message.role === 'user' || message.role === 'assistant';
     if (message.role === 'assistant') counts.hasReply = true;
     if (isSpoken && !this.#repeats.add(message)) {
-      this.#repeatedCalls.follow(message, ({ id }) => id);
+      this.#repeatedCalls.follow(message, ({ id }) => stringOf(id));
       return { ...message, duplicate: true };
     }
     for (const block of message.blocks) {
@@ -169,7 +170,7 @@ class Tally {
     return message;
   }
 
-  #addReply(reply: MessageEvent): void {
+  #addReply(reply: LazyMessage): void {
     const counts = this.#counts;
     const key = modelKey(reply.provider, reply.model);
     const { usage = NO_TOKENS } = reply;
@@ -183,7 +184,7 @@ class Tally {
     (counts.turn = turn).push(key);
   }
 
-  #addSpend(spend: UsageEvent): UsageEvent {
+  #addSpend(spend: LazyUsage): LazyUsage {
     if (!this.#repeats.add(spend)) return { ...spend, duplicate: true };
     const totals = this.#totalsOf(modelKey(spend.provider, spend.model), spend);
     if (!spend.call) totals.unpricedCalls -= callsPricedBy(spend.pricedCalls, totals.unpricedCalls);

@@ -5,7 +5,7 @@ import { perSession, type SessionStates } from '../per-session.js';
 import { cacheSymptom, FAILING_TURNS, failingSymptom, showsHealth, symptomsOf, type Symptom } from '../rules/alerts.js';
 import { atFlag, sessionCommand } from '../rules/show-command.js';
 import type { AlertCode } from '../rules/turn-codes.js';
-import { TurnTracker } from '../rules/turns.js';
+import { TurnTracker } from '../rules/turn-tracker.js';
 import { emptyTotals, roundCost, sumTotals } from '../rules/usage.js';
 import type { Emit, Stage } from '../stage.js';
 import { detectAlertsState, type AlertsState, type Stretch } from '../turn-state.js';

@@ -1,8 +1,9 @@
 import { defineStage, onCopies, type StageFactory } from '../define-stage.js';
-import type { MessageEvent, TranscriptEvent } from '../events.js';
+import { stringOf } from '../fields/span.js';
 import { readSnapshot } from '../formats/openclaw/entry-fields.js';
 import { readPrompt } from '../formats/openclaw/prompt.js';
 import { defined } from '../json-fields.js';
+import type { LazyEvent, LazyMessage } from '../lazy-events.js';
 import { contentText } from '../rules/content.js';
 import {
   headerStartsNewSession,
@@ -16,7 +17,7 @@ import {
   titleOf,
   type SessionFacts,
 } from '../rules/session-facts.js';
-import { readTime } from '../rules/time.js';
+import { timeOf } from '../rules/time.js';
 import type { Emit, Stage } from '../stage.js';
 import { headerState } from '../state-schemas.js';
 
@@ -29,18 +30,18 @@ export interface HeaderOptions {
 export const extractHeader: StageFactory<HeaderOptions> = defineStage<SessionFacts, HeaderOptions>({
   name: 'extractHeader',
   stateSchema: headerState,
-  create: (emit, state, options) => onCopies(createHeaderStage(emit, options, state)),
+  create: (emit, state, options) => onCopies(createHeaderStage(emit as Emit<LazyEvent>, options, state)),
 });
 
 /** Mutates the events that it is given. */
 export function createHeaderStage(
-  emit: Emit<TranscriptEvent>,
+  emit: Emit<LazyEvent>,
   options: HeaderOptions,
   state?: SessionFacts,
-): Stage<TranscriptEvent, SessionFacts> {
+): Stage<LazyEvent, SessionFacts> {
   let facts: SessionFacts = state ? { ...state } : { id: options.sessionId };
 
-  function write(event: TranscriptEvent): void {
+  function write(event: LazyEvent): void {
     if (event.type === 'session' && headerStartsNewSession(facts)) facts = {};
     const title = titleOf(facts);
     learnFrom(facts, event);
@@ -58,28 +59,29 @@ export function createHeaderStage(
 const SUMMARIES = new Set<unknown>(['compaction', 'branch_summary']);
 
 /** Updates the facts, and gives a message its `origin` or its model. The index learns from events the same way. */
-export function learnFrom(facts: SessionFacts, event: TranscriptEvent): void {
+export function learnFrom(facts: SessionFacts, event: LazyEvent): void {
   if (event.parentToolUseId !== undefined) {
     // A sub-agent's task and model say nothing about the session.
     if (event.type === 'message' && event.role === 'user') event.origin = 'subagent';
   } else if (event.type === 'message') {
     learnFromMessage(facts, event);
   } else if (event.type === 'session') {
-    noteHeader(facts, { ...event, id: event.sessionId ?? event.id }, readTime(event.timestamp));
+    noteHeader(facts, { ...event, id: event.sessionId ?? stringOf(event.id) }, timeOf(event.timestamp));
     facts.version = event.version;
   } else if (event.type === 'model_change') {
     noteModel(facts, event);
   } else if (event.type === 'custom') {
-    noteModel(facts, readSnapshot(event.customType, event.data) ?? {});
+    const snapshot = readSnapshot(event.customType, event.data);
+    if (snapshot) noteModel(facts, snapshot);
   } else if (event.type === 'session_info') {
     noteName(facts, event.name);
   } else if (event.type === 'usage' && event.model === undefined && SUMMARIES.has(event.kind)) {
     Object.assign(event, defined({ provider: facts.provider, model: facts.model }));
   }
-  if (event.copiedFrom !== undefined && isEntry(event)) noteCopy(facts, event.copiedFrom, readTime(event.timestamp));
+  if (event.copiedFrom !== undefined && isEntry(event)) noteCopy(facts, event.copiedFrom, timeOf(event.timestamp));
 }
 
-function learnFromMessage(facts: SessionFacts, message: MessageEvent): void {
+function learnFromMessage(facts: SessionFacts, message: LazyMessage): void {
   if (message.role === 'assistant') {
     const { provider, model } = noteReply(facts, message);
     if (provider !== undefined) message.provider = provider;
@@ -88,7 +90,7 @@ function learnFromMessage(facts: SessionFacts, message: MessageEvent): void {
     const prompt = readPrompt(contentText(message.blocks), message.provenance);
     // A format may know better than the text can tell.
     prompt.origin = message.origin ?? prompt.origin;
-    notePrompt(facts, prompt, readTime(message.timestamp));
+    notePrompt(facts, prompt, timeOf(message.timestamp));
     message.origin = prompt.origin;
   }
 }

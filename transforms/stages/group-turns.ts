@@ -1,7 +1,7 @@
 import { defineStage, type StageFactory } from '../define-stage.js';
 import type { TranscriptEvent } from '../events.js';
 import { perSession, type SessionStates } from '../per-session.js';
-import { TurnTracker, type TurnsState } from '../rules/turns.js';
+import { TurnTracker, type TurnsState } from '../rules/turn-tracker.js';
 import type { Emit, Stage } from '../stage.js';
 import { groupTurnsState } from '../turn-state.js';
 

@@ -1,47 +1,68 @@
 import { defineStage, onCopies, type StageFactory } from '../define-stage.js';
-import type { MessageEvent, ToolResultEvent, ToolUseBlock, TranscriptEvent } from '../events.js';
+import { retain, type Text } from '../fields/span.js';
 import { readNestedCall, unwrapCall, unwrapResult, WRAPPER_NAME } from '../formats/openclaw/wrapped-tool.js';
-import { readTime } from '../rules/time.js';
+import type { LazyBlock, LazyEvent, LazyMessage, LazyResult, LazyToolUse } from '../lazy-events.js';
+import { timeOf, type Time } from '../rules/time.js';
 import { ToolPairing } from '../rules/tool-pairing.js';
 import type { Emit, Stage } from '../stage.js';
 import { linkerState, type LinkerState } from '../state-schemas.js';
 
-type OpenCall = LinkerState['open'][number];
+export interface OpenCall {
+  id: Text;
+  name: string;
+  messageId?: Text | undefined;
+  timestamp?: Time | undefined;
+  isWrapped?: boolean | undefined;
+  hasFailed?: boolean | undefined;
+}
 
 /** Pairs each tool result with its call, and shows wrapped calls under their real names. */
 export const linkTools: StageFactory = defineStage<LinkerState>({
   name: 'linkTools',
   stateSchema: linkerState,
-  create: (emit, state) => onCopies(createLinker(emit, state)),
+  create: (emit, state) => onCopies(createLinker(emit as Emit<LazyEvent>, state)),
 });
 
-/** Mutates the results that it is given. */
-export function createLinker(emit: Emit<TranscriptEvent>, state?: LinkerState): Stage<TranscriptEvent, LinkerState> {
+/** Mutates the events that it is given. */
+export function createLinker(
+  emit: Emit<LazyEvent>,
+  state?: LinkerState,
+): Stage<LazyEvent, LinkerState> & { retain(): void } {
   const pairing = new ToolPairing<OpenCall>();
   for (const call of state?.open ?? []) pairing.open(call.id, { ...call });
 
-  function write(stored: TranscriptEvent): void {
-    if (stored.type === 'tool_result') return emit(link(stored, pairing.close(stored.toolUseId)));
-    const event = stored.type === 'message' ? unwrapCalls(stored) : stored;
-    pairing.follow(event, openCallOf);
+  function write(event: LazyEvent): void {
+    if (event.type === 'tool_result') {
+      link(event, pairing.close(event.toolUseId));
+    } else {
+      if (event.type === 'message') unwrapCalls(event, pairing);
+      pairing.follow(event, openCallOf);
+    }
     emit(event);
   }
 
-  function unwrapCalls(message: MessageEvent): MessageEvent {
-    const nested = readNestedCall(message);
-    const parent = nested?.hasFailed ? pairing.peek(nested.parentId) : undefined;
-    if (parent?.isWrapped) parent.hasFailed = true;
-    if (!message.blocks.some((block) => block.type === 'tool_use' && block.name === WRAPPER_NAME)) return message;
-    return {
-      ...message,
-      blocks: message.blocks.map((block) => (block.type === 'tool_use' ? unwrapCall(block) : block)),
-    };
-  }
-
-  return { write, finish() {}, state: () => ({ open: structuredClone(pairing.waiting()) }) };
+  return {
+    write,
+    retain: () => retain(pairing.waiting()),
+    finish() {},
+    state: () => JSON.parse(JSON.stringify({ open: pairing.waiting() })) as LinkerState,
+  };
 }
 
-function openCallOf({ id, name, wrapper }: ToolUseBlock, message: MessageEvent): OpenCall {
+/** Gives the message its real calls, or notes that the record of an inner call shows a failure. */
+export function unwrapCalls(message: LazyMessage, pairing: Pick<ToolPairing<OpenCall>, 'peek'>): void {
+  const nested = readNestedCall(message);
+  const parent = nested?.hasFailed ? pairing.peek(nested.parentId) : undefined;
+  if (parent?.isWrapped) parent.hasFailed = true;
+  if (!message.blocks.some(isWrapper)) return;
+  message.blocks = message.blocks.map((block) => (block.type === 'tool_use' ? unwrapCall(block) : block));
+}
+
+function isWrapper(block: LazyBlock): boolean {
+  return block.type === 'tool_use' && block.name === WRAPPER_NAME;
+}
+
+function openCallOf({ id, name, wrapper }: LazyToolUse, message: LazyMessage): OpenCall {
   return {
     id,
     name,
@@ -51,15 +72,15 @@ function openCallOf({ id, name, wrapper }: ToolUseBlock, message: MessageEvent):
   };
 }
 
-function link(stored: ToolResultEvent, call: OpenCall | undefined): ToolResultEvent {
-  const result = call?.isWrapped ? unwrapResult(stored) : stored;
+/** Gives a result what its call knows. */
+export function link(result: LazyResult, call: OpenCall | undefined): void {
   result.linked = call !== undefined;
-  if (!call) return result;
+  if (!call) return;
+  if (call.isWrapped) unwrapResult(result);
   result.toolUseId = call.id;
   if (call.name !== '') result.toolName = call.name;
   if (call.hasFailed) result.isError = true;
   if (call.messageId !== undefined) result.callMessageId = call.messageId;
-  const durationMs = (readTime(result.timestamp) ?? Number.NaN) - (readTime(call.timestamp) ?? Number.NaN);
+  const durationMs = (timeOf(result.timestamp) ?? Number.NaN) - (timeOf(call.timestamp) ?? Number.NaN);
   if (durationMs >= 0) result.durationMs = durationMs;
-  return result;
 }

@@ -1,7 +1,7 @@
 // The sessions of an adapter that a user registered, through the public interface alone.
 import type { ToolResultEvent, TranscriptEvent } from '../../../transforms/events.js';
 import type { Adapter } from '../../adapter/adapter.js';
-import type { Turn } from '../../reports/turns/session-turns.js';
+import type { Turn } from '../../reports/turns/turn-details.js';
 import type { SearchHit } from '../../search/options.js';
 import { sessionFilter, type Filters } from '../../store/filters.js';
 import type { ConversationMessage } from '../../store/sessions/read-session.js';
@@ -61,7 +61,7 @@ export class AdapterCollection implements Collection {
   }
 
   async turns(id: string): Promise<Turn[]> {
-    const { TurnTracker } = await import('../../../transforms/rules/turns.js');
+    const { TurnTracker } = await import('../../../transforms/rules/turn-tracker.js');
     const turns: Turn[] = [];
     const tracker = new TurnTracker((turn) => turns.push({ ...turn, sessionId: id, conversation: 1 }));
     for await (const events of this.readWhole(id)) for (const event of events) tracker.write(event);

@@ -2,7 +2,7 @@ import type { TranscriptEvent } from '../../../transforms/events.js';
 import type { Adapter } from '../../adapter/adapter.js';
 import type { Alert } from '../../reports/alerts/alerts.js';
 import type { Explanation } from '../../reports/explain/explain.js';
-import type { Turn } from '../../reports/turns/session-turns.js';
+import type { Turn } from '../../reports/turns/turn-details.js';
 import type { Estimator } from '../../reports/usage/prices.js';
 import type { UsageFigures } from '../../reports/usage/usage.js';
 import type { SearchHit } from '../../search/options.js';

@@ -10,9 +10,9 @@ const LONG_BYTES = 16 * MIB;
 const END_BYTES = MIB;
 
 /** The last messages of a long plain file, to show while it is read. None for any other source. */
-export function readEnd({ copies: [{ transcript, digest, isEncoded }] }: StoredSession): TranscriptEvent[] {
+export function readEnd({ copies: [{ transcript, digest }] }: StoredSession): TranscriptEvent[] {
   const { source, size } = transcript;
-  if (source.kind !== 'file' || size < LONG_BYTES || isEncoded || digest.sessions.length > 1) return [];
+  if (source.kind !== 'file' || size < LONG_BYTES || digest.head.isEncoded || digest.sessions.length > 1) return [];
   const events: TranscriptEvent[] = [];
   const reader = createReader((event) => events.push(event));
   const file = new OpenFile(source.path);

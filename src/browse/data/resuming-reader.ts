@@ -3,7 +3,7 @@ import type { TranscriptEvent } from '../../../transforms/events.js';
 import { createReader, type Reader } from '../../../transforms/reader.js';
 import type { ReaderState } from '../../../transforms/state-schemas.js';
 import { sessionFinder } from '../../read/session-ref.js';
-import { PIECE_BYTES } from '../../sources/file/open-file.js';
+import { PIECE_BYTES } from '../../../transforms/limits.js';
 import { readSource } from '../../sources/read-source.js';
 import { sourceName, type Cursor, type Step } from '../../sources/source.js';
 import { DatabasePool } from '../../sources/sqlite/database-pool.js';

@@ -7,14 +7,13 @@ import { SessionWatcher } from '../../live/watch/session-watcher.js';
 import type { Alert } from '../../reports/alerts/alerts.js';
 import type { Explanation } from '../../reports/explain/explain.js';
 import type { Query } from '../../reports/query.js';
-import type { Turn } from '../../reports/turns/session-turns.js';
+import type { Turn } from '../../reports/turns/turn-details.js';
 import { estimatorFor, figuresOfRuns, type EstimateOptions } from '../../reports/usage/call-figures.js';
 import type { Estimator } from '../../reports/usage/prices.js';
 import type { UsageFigures } from '../../reports/usage/usage.js';
 import type { SearchHit } from '../../search/options.js';
 import { cannotRead, type Problem } from '../../sources/problems.js';
 import { sessionFilter } from '../../store/filters.js';
-import { refresh, type CachedTranscript } from '../../store/refresh.js';
 import { resolveToSessions } from '../../store/select.js';
 import { conversationsOf, countConversations, titledAsItStands } from '../../store/sessions/conversations.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
@@ -38,10 +37,6 @@ class ObservedStore extends Store {
   }
 }
 
-/** The store would hold back its next snapshot meanwhile, and write its index after every message. */
-const extractAside: Snapshot['runExtract'] = (transcripts, name) =>
-  refresh(transcripts as CachedTranscript[], name, undefined);
-
 export class StoreCollection implements Collection {
   readonly name = 'the store';
   readonly #query: BrowseQuery;
@@ -59,7 +54,7 @@ export class StoreCollection implements Collection {
   async follow(onListing: (listing: Listing) => void, signal: AbortSignal): Promise<void> {
     const marking = new Refresher();
     this.#store.onSnapshot = (snapshot) => {
-      this.#snapshot = { ...snapshot, runExtract: extractAside };
+      this.#snapshot = snapshot;
       onListing(this.#listing());
       marking.request(async () => {
         await this.#estimateAndAlert().catch((error: unknown) => (this.#alertProblems = [cannotRead('alerts', error)]));
@@ -86,10 +81,9 @@ export class StoreCollection implements Collection {
   }
 
   async turns(id: string): Promise<Turn[]> {
-    const { readTurns } = await import('../../reports/turns/session-turns.js');
-    const sessions = [this.#find(id)];
-    const { turns } = await readTurns(this.#snapshot, sessions, await estimatorFor(sessions, this.#query));
-    return Array.from(turns, ({ turn }) => turn);
+    const { reportTurns } = await import('../../reports/turns/turns.js');
+    const { estimate, prices } = this.#query;
+    return (await reportTurns({ ...this.#snapshot, sessions: [this.#find(id)] }, { estimate, prices })).turns.reverse();
   }
 
   async explain(id: string, conversation: number | undefined): Promise<Explanation> {

@@ -5,7 +5,7 @@ import { turnColumns } from '../../render/reports/turns.js';
 import type { Canvas } from '../../render/text/styled-text.js';
 import { renderTable } from '../../render/text/table.js';
 import type { Explanation } from '../../reports/explain/explain.js';
-import type { Turn } from '../../reports/turns/session-turns.js';
+import type { Turn } from '../../reports/turns/turn-details.js';
 import { shortenId } from '../../store/sessions/short-id.js';
 import type { Cursor } from '../state/state.js';
 import { selectable } from './line.js';

@@ -1,7 +1,7 @@
 // What the view shows, and everything that can change it. States are never mutated.
 import type { Explanation } from '../../reports/explain/explain.js';
 import type { SessionOrder } from '../../reports/sessions.js';
-import type { Turn } from '../../reports/turns/session-turns.js';
+import type { Turn } from '../../reports/turns/turn-details.js';
 import type { SearchHit } from '../../search/options.js';
 import type { Conversation, Listed, Listing } from '../data/collection.js';
 import type { Item, Transcript } from '../data/transcript.js';

@@ -42,7 +42,7 @@ export const command = defineCommand({
 });
 
 async function checkAll(query: Query): Promise<CheckReport> {
-  const snapshot = await readQuietly(query, 'faults');
+  const snapshot = await readQuietly(query);
   const isMissing = snapshot.problems.every(({ source }) => snapshot.searched.includes(source) || !existsSync(source));
   if (snapshot.transcripts.length === 0 && isMissing) throw nothingFound(snapshot.searched);
   checkKinds(snapshot.sessions, query);

@@ -1,5 +1,7 @@
 import packageVersion from '#generated/version';
 import { EVENT_TYPES, type EventType, type TranscriptEvent } from '../../../transforms/events.js';
+import { retain } from '../../../transforms/fields/span.js';
+import type { Scanning } from '../../../transforms/formats/decoder.js';
 import { causeOf, errorCode } from '../../disk/errors.js';
 import { readBatches } from '../../read/read-events.js';
 import { chooseMany, defineCommand, EXIT, helpRows, type Command } from '../command.js';
@@ -39,7 +41,7 @@ export const command: Command = defineCommand({
       return EXIT.done;
     }
     const only = chooseMany('only', [...(values.only ?? []), ...(values.summary ? ['summary'] : [])], EVENT_TYPES);
-    const output = await openEventOutput(values, streamFormat(), { mayStash: !only.some(isDerived) });
+    const output = await openEventOutput(values, streamFormat());
     const damage = new DamageCount();
     const outcomes: Outcome[] = [];
     for (const file of files.length > 0 ? files : ['-']) outcomes.push(await parseFile(file, only, output, damage));
@@ -56,7 +58,7 @@ async function parseFile(file: string, only: EventType[], output: EventOutput, d
   const name = file === '-' ? 'stdin' : file;
   const options = { imageData: output.imageData, stages: await stagesFor(only) };
   const batches = holdUntilTranscript(
-    readBatches(file === '-' ? process.stdin : file, options, { shortCut: output.shortCut }),
+    readBatches(file === '-' ? process.stdin : file, options, { scanning: scanningFor(only, output) }),
   );
   for (;;) {
     let next: IteratorResult<TranscriptEvent[]>;
@@ -80,6 +82,12 @@ async function parseFile(file: string, only: EventType[], output: EventOutput, d
   }
 }
 
+/** The stages that derive events read their text. */
+function scanningFor(only: EventType[], { takesSpans }: EventOutput): Scanning | undefined {
+  if (only.length > 0 && only.every((type) => type === 'summary' || type === 'diagnostic')) return 'counts';
+  return takesSpans && !only.some(isDerived) ? 'spans' : undefined;
+}
+
 async function* holdUntilTranscript(batches: AsyncIterable<TranscriptEvent[]>): AsyncGenerator<TranscriptEvent[]> {
   let held: TranscriptEvent[] | undefined = [];
   let heldBatches = 0;
@@ -90,7 +98,10 @@ async function* holdUntilTranscript(batches: AsyncIterable<TranscriptEvent[]>): 
     }
     held = held.concat(batch);
     const isLong = ++heldBatches > MAX_HELD.batches || held.length > MAX_HELD.events;
-    if (!isLong && batch.every(({ type }) => type === 'unknown' || type === 'diagnostic')) continue;
+    if (!isLong && batch.every(({ type }) => type === 'unknown' || type === 'diagnostic')) {
+      retain(batch);
+      continue;
+    }
     yield held;
     held = undefined;
   }

@@ -25,7 +25,7 @@ export const command = defineCommand({
     if (values.limit !== undefined && !errors)
       throw new CliError('--limit shortens the list of failures. Add --errors.');
     const limit = wholeNumber('limit', values.limit);
-    const { snapshot, query } = await openStore(values, undefined, 'tool-calls');
+    const { snapshot, query } = await openStore(values);
     const options = { ...query, errors, tool, limit };
     const redaction = await openRedaction(values);
     const report = redaction.mask(await reportTools(snapshot, options, redaction.mask));

@@ -38,7 +38,6 @@ export const command = defineCommand({
     const { snapshot, query } = await openStore(
       { ...values, session: [...ids, ...(values.session ?? [])] },
       resolveNames,
-      'turns',
     );
     const redaction = await openRedaction(values);
     const report = redaction.mask(await reportTurns(snapshot, { ...query, ...own }));

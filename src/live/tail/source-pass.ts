@@ -1,12 +1,13 @@
 import type { TranscriptEvent } from '../../../transforms/events.js';
 import type { DecoderInput } from '../../../transforms/formats/decoder.js';
 import type { Damage } from '../../../transforms/input/to-utf8.js';
-import { asText } from '../../../transforms/json-fields.js';
+import { stringOf, valueOf } from '../../../transforms/fields/span.js';
+import { asText, type JsonObject } from '../../../transforms/json-fields.js';
 import { createReader, type Reader, type ReaderHooks } from '../../../transforms/reader.js';
 import { readTime } from '../../../transforms/rules/time.js';
 import type { Transcript } from '../../apps/catalog.js';
 import { refOf, type SessionIdentity } from '../../read/session-ref.js';
-import { takingIds } from '../../scan/entry-ids.js';
+
 import { sourceName, type Cursor } from '../../sources/source.js';
 import type { Feed } from './feed.js';
 import type { Feeds } from './feeds.js';
@@ -24,12 +25,12 @@ export interface Delivery {
   feed: Feed;
 }
 
-/** An event, or only the id of a skimmed entry, that is yet to be noted. */
+/** An entry that is yet to be noted. */
 interface Found {
   /** The same whenever and wherever it is read again. */
   identity: string;
   /** The entry's event, and any `usage` event that is part of it. */
-  events?: TranscriptEvent[];
+  events: TranscriptEvent[];
 }
 
 const HEADER = '\nheader';
@@ -55,7 +56,7 @@ export class SourcePass {
     this.#firstSession = from.session && from.firstSession;
     const hooks: ReaderHooks = {
       decodeOnly: true,
-      shortCut: mode === 'skim' ? takingIds((identity) => this.#found.push({ identity })) : undefined,
+      scanning: mode === 'skim' ? 'spans' : undefined,
       onInput: (input) => this.#begin(input),
     };
     this.#reader = createReader(
@@ -109,13 +110,13 @@ export class SourcePass {
 
   #find(event: TranscriptEvent): void {
     const isPart = event.type === 'usage' && event.id === undefined && event.side && this.#repeats.size > 0;
-    if (!isPart || !this.#found.at(-1)?.events?.push(event))
+    if (!isPart || !this.#found.at(-1)?.events.push(event))
       this.#found.push({ identity: this.#identify(event), events: [event] });
   }
 
   #identify(event: TranscriptEvent): string {
     if (event.type === 'session' && event.id !== undefined) return HEADER;
-    const identity = asText(event.id) ?? identityOf(this.#input);
+    const identity = asText(stringOf(event.id)) ?? identityOf(this.#input);
     const repeats = this.#repeats.get(identity) ?? 0;
     this.#repeats.set(identity, repeats + 1);
     return repeats === 0 ? identity : `${identity}\n${repeats}`;
@@ -124,10 +125,10 @@ export class SourcePass {
   *#note(): Generator<Delivery> {
     let feed: Feed | undefined;
     for (const { identity, events: stored } of this.#found.splice(0)) {
-      if (stored && identity === HEADER) feed = this.#enter(stored[0]!);
+      if (identity === HEADER) feed = this.#enter(stored[0]!);
       feed ??= this.#feeds.open(this.#session);
       this.#firstSession ??= feed.session;
-      if (!stored || this.#mode === 'skim') {
+      if (this.#mode === 'skim') {
         feed.skim(identity);
         continue;
       }
@@ -150,5 +151,6 @@ export class SourcePass {
 /** A record is stringified afresh, since a rewrite or a migration can change its spacing. */
 function identityOf(input: DecoderInput | undefined): string {
   if (!input || 'damaged' in input) return `\n${input?.damaged}`;
-  return asText(input.record.id) ?? JSON.stringify(input.record);
+  const record = valueOf(input.record) as JsonObject;
+  return asText(record.id) ?? JSON.stringify(record);
 }

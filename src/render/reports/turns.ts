@@ -1,5 +1,5 @@
 import { clip } from '../../../transforms/rules/clip.js';
-import type { Turn } from '../../reports/turns/session-turns.js';
+import type { Turn } from '../../reports/turns/turn-details.js';
 import type { TurnsReport } from '../../reports/turns/turns.js';
 import { appColumns } from '../app-column.js';
 import { formatCompact, formatCount, formatDuration, plural } from '../figures.js';

@@ -12,14 +12,15 @@ import {
 import { isoTime } from '../../../transforms/rules/time.js';
 import type { AlertCode } from '../../../transforms/rules/turn-codes.js';
 import { anyOf, sessionFilter, type Filters } from '../../store/filters.js';
+import { oldestFirst } from '../../store/ownership/order.js';
 import { conversationId, conversationTitle } from '../../store/sessions/conversations.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 import type { Snapshot } from '../../store/store.js';
 import { commandsFor, turnFlag, type CommandFor, type CommandLocation } from '../commands.js';
 import { lastDayUnlessGiven } from '../last-day.js';
 import { coverageOfSome, type Coverage } from '../query.js';
-import { readTurns, type PlacedTurn } from '../turns/session-turns.js';
-import { turnFilter } from '../turns/turns.js';
+import { detailsOf, type PlacedTurn } from '../turns/turn-details.js';
+import { turnFilter, turnsOf, withTexts } from '../turns/turns.js';
 import { estimatorFor, sumFigures, type EstimateOptions } from '../usage/call-figures.js';
 import type { UsageFigures } from '../usage/usage.js';
 import { budgetAlert, type Budget } from './budget.js';
@@ -61,14 +62,16 @@ export async function reportAlerts(snapshot: Snapshot, given: AlertsOptions): Pr
   const inScope = new Set(snapshot.sessions.filter(({ session }) => passes(session)));
   const needsTurns = options.only?.every((code) => code === 'budget') !== true || options.only.length === 0;
   const sessions = needsTurns ? withPredecessors(inScope, snapshot.sessions) : [];
-  const { turns: read, problems } = await readTurns(snapshot, sessions, await estimatorFor(sessions, options));
-  const turns = [...read];
+  const estimator = await estimatorFor(sessions, options);
+  const turns = oldestFirst(sessions).flatMap((stored) => turnsOf(stored, estimator).map(detailsOf));
 
   const isInWindow = turnFilter(options);
-  const isAsked = (placed: PlacedTurn): boolean => inScope.has(placed.stored) && isInWindow(placed);
+  const isAsked = (placed: PlacedTurn): boolean => inScope.has(placed.stored) && isInWindow(placed.row);
+  const symptomatic = turns.filter((placed) => isAsked(placed) && symptomsOf(placed.turn).length > 0);
+  const problems = await withTexts(symptomatic.filter(({ repeatedCall }) => repeatedCall));
   const before = turns.filter(({ time = 0 }) => !options.until || time < options.until.getTime());
   const findings = [
-    ...turns.filter(isAsked).flatMap((placed) => symptomsOf(placed.turn).map((one) => ({ ...one, turns: [placed] }))),
+    ...symptomatic.flatMap((placed) => symptomsOf(placed.turn).map((one) => ({ ...one, turns: [placed] }))),
     ...groups(before, ({ stored }) => threadOf(stored)).flatMap(failingIn),
     ...groups(before, conversationOf).flatMap((own) => missingIn(own, isAsked)),
   ].filter(({ code, turns: shown }) => isWanted(code) && isAsked(shown.at(-1)!));

@@ -1,12 +1,13 @@
 import { DIAGNOSTIC_CODES, isDamage } from '../../../transforms/diagnostics.js';
 import { toUtf8 } from '../../../transforms/input/to-utf8.js';
-import type { Fault } from '../../scan/extracts/faults.js';
+
 import { cannotRead, type Problem } from '../../sources/problems.js';
 import { readWhole } from '../../sources/read-source.js';
 import { sourceName, type Source } from '../../sources/source.js';
-import { extractAll } from '../../store/extract.js';
+
 import { sessionsPassing, type Filters } from '../../store/filters.js';
-import { textCopiesOf } from '../../store/sessions/copies.js';
+import { oldestFirst } from '../../store/ownership/order.js';
+import { placeOf, textCopiesOf } from '../../store/sessions/copies.js';
 import type { Snapshot } from '../../store/store.js';
 import { coverageOf, type Coverage } from '../query.js';
 import { finding, type Finding } from './findings.js';
@@ -30,26 +31,22 @@ export async function reportCheck(
   standalone: StandaloneInput[] = [],
 ): Promise<CheckReport> {
   const sessions = sessionsPassing(snapshot.sessions, filters);
-  const extracted = await extractAll<Fault[]>(snapshot, sessions, { name: 'faults' }, textCopiesOf);
-  const problems = [
-    ...snapshot.problems.filter(({ code }) => code === 'unreadable' || code === 'bad-index'),
-    ...extracted.problems,
-  ];
+  const problems = snapshot.problems.filter(({ code }) => code === 'unreadable' || code === 'bad-index');
 
   const bySource = new Map<Source, Finding[]>();
-  for (const { stored, values } of extracted.sessions) {
-    for (const { part, value } of values) {
+  for (const stored of oldestFirst(sessions)) {
+    for (const part of textCopiesOf(stored.copies)) {
       const { source } = part.ref;
-      const own = value.map(([code, line, message]) => ({
-        ...finding(code, { file: sourceName(source), line }, message),
-        sessionId: stored.session.id,
-      }));
+      const place = placeOf(part);
+      const own = part.digest.notes.faults
+        .filter(([session]) => session === place)
+        .map(([, [code, line, message]]) => ({
+          ...finding(code, { file: sourceName(source), line }, message),
+          sessionId: stored.session.id,
+        }));
       bySource.set(
         source,
-        bySource
-          .get(source)
-          ?.concat(own)
-          .sort((a, b) => a.line! - b.line!) ?? own,
+        [...(bySource.get(source) ?? []), ...own].sort((a, b) => a.line! - b.line!),
       );
     }
   }

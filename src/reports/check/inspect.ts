@@ -1,26 +1,22 @@
+import { describeForeign, FOREIGN_SAMPLE_BYTES } from '../../../transforms/formats/foreign.js';
 import type { Damage } from '../../../transforms/input/to-utf8.js';
-import { parseWhole } from '../../read/read-events.js';
-import { faultsExtract, type Fault } from '../../scan/extracts/faults.js';
-import { LineRuler } from '../../scan/extracts/line-ruler.js';
+import { unpackDigest } from '../../scan/digest.js';
+import type { Fault } from '../../scan/faults.js';
+import { Indexer } from '../../scan/indexer.js';
 
-/** The faults of input that the store knows no session in. */
+/** The faults of input that the store knows no session in, in order of line. */
 export async function inspect(input: AsyncIterable<Buffer | Damage>): Promise<Fault[]> {
-  const reducer = faultsExtract.create();
-  const ruler = new LineRuler((line, bytes) => reducer.longLine?.(line, bytes));
-  let firstByte: number | undefined;
-  async function* measured(): AsyncGenerator<Buffer | Damage> {
-    for await (const chunk of input) {
-      if (Buffer.isBuffer(chunk)) firstByte ??= chunk[0];
-      ruler.write(chunk);
-      yield chunk;
-    }
-    ruler.finish();
+  const indexer = new Indexer();
+  let sample = Buffer.alloc(0);
+  for await (const chunk of input) {
+    const room = FOREIGN_SAMPLE_BYTES - sample.length;
+    if (room > 0 && Buffer.isBuffer(chunk)) sample = Buffer.concat([sample, chunk.subarray(0, room)]);
+    indexer.write(chunk);
   }
-
-  for await (const batch of parseWhole(measured(), { lineNumbers: true }))
-    for (const event of batch) reducer.write(event);
-  const faults = reducer.finish();
+  indexer.end();
+  const { sessions, notes } = unpackDigest(indexer.pack());
   // Every line of some other kind of file would be called damaged, which says less than naming the kind.
-  const foreign = firstByte === 0x7b ? undefined : faults.find(([code]) => code === 'no-transcript');
-  return foreign ? [foreign] : faults;
+  const faults = sessions.length > 0 || sample[0] === 0x7b ? notes.faults.map(([, fault]) => fault) : [];
+  if (sessions.length === 0) faults.push(['no-transcript', 1, describeForeign(sample)]);
+  return faults.sort((a, b) => a[1] - b[1]);
 }

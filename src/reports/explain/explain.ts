@@ -2,7 +2,7 @@
 import { defined } from '../../../transforms/json-fields.js';
 import { isoTime } from '../../../transforms/rules/time.js';
 import { roundDollars } from '../../../transforms/rules/usage.js';
-import { turnsExtract } from '../../scan/extracts/turns.js';
+
 import { conversationsOf } from '../../store/sessions/conversations.js';
 import type { Selected } from '../../store/sessions/lookup.js';
 import { readSession } from '../../store/sessions/read-session.js';
@@ -11,8 +11,8 @@ import type { Snapshot } from '../../store/store.js';
 import { commandsFor, type CommandLocation } from '../commands.js';
 import { coverageOfSome, type Coverage } from '../query.js';
 import { TurnRanking } from '../turns/ranking.js';
-import { turnsOf, type Turn } from '../turns/session-turns.js';
-import { describeTurn } from '../turns/turns.js';
+import type { Turn } from '../turns/turn-details.js';
+import { describeTurns, turnsOf } from '../turns/turns.js';
 import { figuresOfRuns, type EstimateOptions } from '../usage/call-figures.js';
 import { spendOf, type UsageFigures } from '../usage/usage.js';
 import { cacheMisses, costlyOutputs, type CacheMiss, type CostlyOutput } from './causes.js';
@@ -66,13 +66,8 @@ export async function reportExplain(
   options: ExplainOptions = {},
 ): Promise<Explanation> {
   const { limit = DEFAULT_LIMIT, estimate = true, prices } = options;
-  const [trace, extract] = [new Trace(), turnsExtract.create()];
-  for await (const batch of readSession(stored, 'all')) {
-    for (const event of batch) {
-      trace.write(event);
-      extract.write(event);
-    }
-  }
+  const trace = new Trace();
+  for await (const batch of readSession(stored, 'all')) for (const event of batch) trace.write(event);
   const isAsked = (number: number): boolean => conversation === undefined || number === conversation;
   const runs = stored.usage.runs().filter((run) => isAsked(run.conversation + 1));
   const needsPrices = stored.session.usage.unpricedCalls > 0 || trace.calls.some(({ usage }) => !usage.costs);
@@ -83,10 +78,10 @@ export async function reportExplain(
   const split = splitCosts(runs, trace.calls, estimator);
   const dollarsOf = new Map(split.map(({ traced, dollars }) => [traced, dollars]));
   const calls = trace.calls.flatMap((call) => (dollarsOf.has(call) ? { ...call, dollars: dollarsOf.get(call)! } : []));
-  const turns = turnsOf(stored, extract.finish(), [], estimator).filter(({ turn }) => isAsked(turn.conversation));
+  const turns = turnsOf(stored, estimator).filter((row) => isAsked(row.conversation));
   const costliest = new TurnRanking('cost', limit);
-  for (const placed of turns) costliest.add(placed);
-  const commandFor = commandsFor(snapshot, options);
+  for (const row of turns) costliest.add(row);
+  const described = await describeTurns(costliest.best(), commandsFor(snapshot, options));
   return {
     session: conversation === undefined ? stored.session : conversationsOf(stored)[conversation - 1]!,
     usage,
@@ -100,11 +95,13 @@ export async function reportExplain(
         after: after === 'thinking' ? undefined : after,
       }),
     ),
-    turns: costliest.best().map((placed) => describeTurn(placed, commandFor)),
+    turns: described.turns,
     turnCount: turns.length,
     outputs: costlyOutputs(calls).slice(0, limit),
     cacheMisses: cacheMisses(calls),
-    ...coverageOfSome(snapshot, [[stored, usage.unmeteredCalls]]),
+    ...coverageOfSome({ ...snapshot, problems: [...snapshot.problems, ...described.problems] }, [
+      [stored, usage.unmeteredCalls],
+    ]),
   };
 }
 

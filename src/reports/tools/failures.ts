@@ -4,12 +4,11 @@ import { describeInput } from '../../../transforms/formats/tool-actions.js';
 import { asObject, asText, defined } from '../../../transforms/json-fields.js';
 import { contentText } from '../../../transforms/rules/content.js';
 import { isoTime } from '../../../transforms/rules/time.js';
-import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
-import { readBatches } from '../../read/read-events.js';
-import { cannotRead, type Problem } from '../../sources/problems.js';
+import { TOOL_COLUMNS } from '../../scan/columns.js';
+import type { Problem } from '../../sources/problems.js';
 import { sourceName, type Source } from '../../sources/source.js';
-import { DatabasePool } from '../../sources/sqlite/database-pool.js';
-import { StoredSession } from '../../store/sessions/stored-session.js';
+import type { ToolRow } from '../../store/ownership/tool-calls.js';
+import { replay, wantCall } from '../../store/replay.js';
 
 export interface ToolFailure {
   tool: string;
@@ -25,15 +24,6 @@ export interface ToolFailure {
   line: number;
 }
 
-/** Where a failed call's result is. */
-export interface FailedCall {
-  tool: string;
-  time: number | undefined;
-  stored: StoredSession;
-  source: Source;
-  line: number;
-}
-
 /** Applied to a failure's text before that is shortened, since a piece of a secret may not look like one. */
 export type Mask = <Value>(value: Value) => Value;
 
@@ -42,34 +32,19 @@ type Failure = Pick<ToolFailure, 'input' | 'message' | 'exitCode' | 'file' | 'li
 const EXCERPT_LENGTH = 400;
 
 /** In the order given. A source that cannot be read is added to the problems. */
-export async function readFailures(calls: FailedCall[], mask: Mask, problems: Problem[]): Promise<ToolFailure[]> {
-  const bySource = new Map<Source, Map<number, FailedCall[]>>();
-  for (const call of calls) {
-    const byLine = bySource.get(call.source) ?? bySource.set(call.source, new Map()).get(call.source)!;
-    byLine.set(call.line, [...(byLine.get(call.line) ?? []), call]);
-  }
-  const described = new Map<FailedCall, Failure>();
-  const pool = new DatabasePool();
-  for (const [source, byLine] of bySource) {
-    const pairing = new ToolPairing<ToolUseBlock>();
-    try {
-      for await (const batch of readBatches(source, { lineNumbers: true }, {}, pool)) {
-        for (const event of batch) {
-          const block = pairing.follow(event, (call) => call);
-          if (!block || event.type !== 'tool_result' || !event.isError) continue;
-          const call = byLine.get(event.line!)?.find((one) => one.tool === block.name && !described.has(one));
-          if (call) described.set(call, describeFailure(block, event, source, mask));
-        }
-      }
-    } catch (error) {
-      problems.push(cannotRead(sourceName(source), error));
-    }
-  }
-  pool.close();
-  return calls.flatMap((call) => {
-    const [failure, { id: sessionId, title }] = [described.get(call), call.stored.session];
-    return failure ? defined({ tool: call.tool, sessionId, title, timestamp: isoTime(call.time), ...failure }) : [];
+export async function readFailures(calls: ToolRow[], mask: Mask, problems: Problem[]): Promise<ToolFailure[]> {
+  const failures: (ToolFailure | undefined)[] = calls.map(() => undefined);
+  const wanted = calls.map((row, index) => {
+    const one = wantCall(row, true, (call, result) => {
+      const { id: sessionId, title } = row.tools.stored.session;
+      const timestamp = isoTime(row.tools.numbers[row.at + TOOL_COLUMNS.time] || undefined);
+      const failure = describeFailure(call, result!, one.part.ref.source, mask);
+      failures[index] = defined({ tool: call.name, sessionId, title, timestamp, ...failure });
+    });
+    return one;
   });
+  problems.push(...(await replay(wanted)));
+  return failures.filter((failure) => failure !== undefined);
 }
 
 function describeFailure(call: ToolUseBlock, result: ToolResultEvent, source: Source, mask: Mask): Failure {

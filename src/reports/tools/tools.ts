@@ -1,10 +1,11 @@
 import type { OneOrMany } from '../../apps/roots.js';
-import { OUTCOMES, TOOL_COLUMNS, TOOL_WIDTH } from '../../scan/extracts/tool-call-rows.js';
+import { TOOL_COLUMNS, TOOL_OUTCOMES, TOOL_WIDTH } from '../../scan/columns.js';
+import type { Problem } from '../../sources/problems.js';
 import { hasScope, scopeFilter, sessionsPassing, timeFilter, toolFilter, type Filters } from '../../store/filters.js';
+import { creditTools, REPEAT, type PartTools, type ToolRow as CallRow } from '../../store/ownership/tool-calls.js';
 import type { Snapshot } from '../../store/store.js';
 import { coverageOf, type Coverage } from '../query.js';
-import type { FailedCall, Mask, ToolFailure } from './failures.js';
-import { readToolCalls, REPEAT, type PartCalls } from './tool-calls.js';
+import type { Mask, ToolFailure } from './failures.js';
 
 export interface ToolOptions extends Filters {
   /** Only these tools. */
@@ -57,15 +58,16 @@ export async function reportTools(
 ): Promise<ToolReport> {
   const { since, until, errors, limit } = options;
   // Copies are merged before the other filters apply, as they are for model calls.
-  const { parts, problems } = await readToolCalls(snapshot, sessionsPassing(snapshot.sessions, { since, until }));
+  const parts = creditTools(sessionsPassing(snapshot.sessions, { since, until }));
+  const problems: Problem[] = [];
   const [isScoped, isInScope, isTool] = [hasScope(options), scopeFilter(options), toolFilter(options.tool)];
   const isInTime = since || until ? timeFilter(options) : undefined;
   const tallies = new Map<string, Tally>();
-  const failed: FailedCall[] = [];
+  const failed: CallRow[] = [];
 
   for (const part of parts) {
     if (isScoped && !isInScope(part.stored.session)) continue;
-    const own = part.tools.map((tool) => {
+    const own = part.part.digest.head.names.map((tool) => {
       if (isTool(tool) && !tallies.has(tool)) tallies.set(tool, { calls: 0, failed: 0, durations: [], sizes: [] });
       return tallies.get(tool);
     });
@@ -73,7 +75,8 @@ export async function reportTools(
   }
 
   const used = [...tallies].filter(([, { calls }]) => calls > 0);
-  const newestFirst = errors ? failed.sort((a, b) => (b.time ?? 0) - (a.time ?? 0)).slice(0, limit) : undefined;
+  const timeOf = ({ tools, at }: CallRow): number => tools.numbers[at + TOOL_COLUMNS.time]!;
+  const newestFirst = errors ? failed.sort((a, b) => timeOf(b) - timeOf(a)).slice(0, limit) : undefined;
   const failures = newestFirst && (await (await import('./failures.js')).readFailures(newestFirst, mask, problems));
   return {
     tools: used
@@ -85,33 +88,26 @@ export async function reportTools(
   };
 }
 
-/** `tallies` has one for each of the part's tools that is wanted. */
+/** `tallies` has one for each of the part's names that is a wanted tool. */
 function addCalls(
-  { numbers, tools, stored, sourceOf }: PartCalls,
+  tools: PartTools,
   tallies: (Tally | undefined)[],
   isInTime: ((time: number | undefined) => boolean) | undefined,
-  failed: FailedCall[],
+  failed: CallRow[],
 ): void {
-  const {
-    time: TIME,
-    tool: TOOL,
-    outcome: OUTCOME,
-    durationMs: DURATION,
-    outputBytes: BYTES,
-    line: LINE,
-  } = TOOL_COLUMNS;
+  const { time: TIME, tool: TOOL, outcome: OUTCOME, durationMs: DURATION, outputBytes: BYTES } = TOOL_COLUMNS;
+  const { numbers } = tools;
   for (let at = 0; at < numbers.length; at += TOOL_WIDTH) {
     const outcome = numbers[at + OUTCOME]!;
     const tally = tallies[numbers[at + TOOL]!];
     if (!tally || outcome === REPEAT || (isInTime && !isInTime(numbers[at + TIME] || undefined))) continue;
     tally.calls++;
-    if (outcome === OUTCOMES.unanswered) continue;
+    if (outcome === TOOL_OUTCOMES.unanswered) continue;
     tally.sizes.push(numbers[at + BYTES]!);
     if (numbers[at + DURATION]! >= 0) tally.durations.push(numbers[at + DURATION]!);
-    if (outcome !== OUTCOMES.failed) continue;
+    if (outcome !== TOOL_OUTCOMES.failed) continue;
     tally.failed++;
-    const [tool, time] = [tools[numbers[at + TOOL]!]!, numbers[at + TIME] || undefined];
-    failed.push({ tool, time, stored, source: sourceOf(at / TOOL_WIDTH), line: numbers[at + LINE]! });
+    failed.push({ tools, at });
   }
 }
 

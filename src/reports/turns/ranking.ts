@@ -1,15 +1,16 @@
+import type { TurnRow } from '../../store/ownership/turns.js';
 import { spendOf } from '../usage/usage.js';
-import type { PlacedTurn } from './session-turns.js';
+import { detailsOf } from './turn-details.js';
 
 const SORT_KEYS = {
   time: ({ time }) => time ?? 0,
-  cost: ({ turn }) => spendOf(turn.usage),
-  tokens: ({ turn }) => turn.usage.totalTokens,
-  duration: ({ turn }) => turn.durationMs,
-  calls: ({ turn }) => turn.usage.calls,
-  tools: ({ turn }) => turn.toolCalls,
-  context: ({ turn }) => turn.contextPeak ?? 0,
-} satisfies Record<string, (placed: PlacedTurn) => number>;
+  cost: ({ usage }) => spendOf(usage),
+  tokens: ({ usage }) => usage.totalTokens,
+  duration: ({ durationMs }) => durationMs,
+  calls: ({ usage }) => usage.calls,
+  tools: (row) => detailsOf(row).turn.toolCalls,
+  context: (row) => detailsOf(row).turn.contextPeak ?? 0,
+} satisfies Record<string, (row: TurnRow) => number>;
 
 export type TurnOrder = keyof typeof SORT_KEYS;
 
@@ -20,11 +21,11 @@ const SPARE_TURNS = 256;
 
 /** Keeps the greatest turns. Those that cost the same, as unpriced ones do, go by their tokens. */
 export class TurnRanking {
-  readonly #key: (placed: PlacedTurn) => number;
-  readonly #tie: (placed: PlacedTurn) => number;
+  readonly #key: (row: TurnRow) => number;
+  readonly #tie: (row: TurnRow) => number;
   readonly #limit: number;
   /** Of two equal turns, the later stands later. */
-  #kept: PlacedTurn[] = [];
+  #kept: TurnRow[] = [];
   #least = -Infinity;
 
   constructor(order: TurnOrder, limit = Infinity) {
@@ -35,14 +36,14 @@ export class TurnRanking {
     this.#limit = limit;
   }
 
-  add(placed: PlacedTurn): void {
-    if (this.#key(placed) < this.#least || this.#kept.push(placed) < this.#limit * 2 + SPARE_TURNS) return;
+  add(row: TurnRow): void {
+    if (this.#key(row) < this.#least || this.#kept.push(row) < this.#limit * 2 + SPARE_TURNS) return;
     this.#kept = this.best().reverse();
     this.#least = this.#kept[0] ? this.#key(this.#kept[0]) : Infinity;
   }
 
   /** Greatest first. */
-  best(): PlacedTurn[] {
+  best(): TurnRow[] {
     const [key, tie] = [this.#key, this.#tie];
     return this.#kept
       .toReversed()

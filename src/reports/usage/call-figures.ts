@@ -1,8 +1,8 @@
 // Adds up calls one by one, for the reports whose rows are smaller than a run of calls.
 import { addCall, addSpend, addTotals, emptyTotals, roundDollars } from '../../../transforms/rules/usage.js';
-import { KINDS, type Call } from '../../scan/call-rows.js';
+import { Call, KINDS } from '../../scan/call-rows.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
-import { callsOf, type Run } from '../../store/usage/session-usage.js';
+import { type CallRange, type Run } from '../../store/usage/session-usage.js';
 import type { Estimator } from './prices.js';
 import type { UsageFigures, UsageOptions } from './usage.js';
 
@@ -17,18 +17,31 @@ export async function estimatorFor(
   return isNeeded ? (await import('./prices.js')).createEstimator(prices) : undefined;
 }
 
-export function addRow(figures: UsageFigures, call: Call, { model }: Run, estimator: Estimator | undefined): void {
-  (call.isCall ? addCall : addSpend)(figures, call);
-  if (call.kind === KINDS.unmetered) figures.unmeteredCalls++;
-  const estimate = call.isCall && call.cost === undefined ? estimator?.(call, model, call.callTime) : undefined;
-  if (estimate !== undefined) addEstimate(figures, { estimatedCost: estimate, estimatedCalls: 1 });
+const call = new Call();
+
+export function addRows(
+  figures: UsageFigures,
+  range: CallRange,
+  from: number,
+  end: number,
+  estimator: Estimator | undefined,
+): void {
+  const { rows, models } = range;
+  for (let row = from; row < end; row++) {
+    if (call.read(rows, row).isCall) addCall(figures, call);
+    else addSpend(figures, call);
+    if (call.kind === KINDS.unmetered) figures.unmeteredCalls++;
+    const estimate =
+      call.isCall && call.cost === undefined ? estimator?.(call, models[call.model]!, call.callTime) : undefined;
+    if (estimate !== undefined) addEstimate(figures, { estimatedCost: estimate, estimatedCalls: 1 });
+  }
 }
 
 export function figuresOfRuns(runs: Run[], estimator: Estimator | undefined): UsageFigures {
   const figures: UsageFigures = emptyTotals();
   for (const run of runs) {
     if (run.totals.unpricedCalls === 0) addTotals(figures, run.totals);
-    else for (const call of callsOf(run)) addRow(figures, call, run, estimator);
+    else addRows(figures, run.range, run.from, run.end, estimator);
   }
   return roundFigures(figures);
 }

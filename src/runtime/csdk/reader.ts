@@ -1,8 +1,9 @@
 // Reads one query's messages into the turn, in the order that Pi would have given them.
+import type { MessageEvent } from '../../../transforms/events.js';
 import { spendEntry } from '../../../transforms/formats/claude-sdk/pi-entries.js';
 import type { SdkEntry } from '../../../transforms/formats/claude-sdk/state.js';
 import { SdkTranslator, type SdkOutput } from '../../../transforms/formats/claude-sdk/translator.js';
-import { readReply } from '../../../transforms/formats/openclaw/entry-fields.js';
+import { decodeRecord } from '../../../transforms/formats/openclaw/decode.js';
 import { asObject, asText, defined, type JsonObject } from '../../../transforms/json-fields.js';
 import { isCall } from '../../../transforms/rules/usage.js';
 import type { Turn } from '../driver.js';
@@ -84,7 +85,7 @@ export class StreamReader {
   }
 
   async #readReply(entry: JsonObject, reply: AssistantMessage, parentToolUseId: string | undefined): Promise<void> {
-    const { provider, model, usage } = readReply(entry, reply);
+    const { provider, model, usage } = decodeRecord(entry) as MessageEvent;
     if (parentToolUseId !== undefined) {
       // Of a sub-agent, the transcript keeps only what it spent.
       if (isCall(usage)) this.#turn.store(spendEntry({}, { provider, model, usage, pricedCalls: 0 }));

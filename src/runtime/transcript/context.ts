@@ -1,6 +1,8 @@
 // What a model is shown of a transcript. Both runtimes start from this, so either can follow the other.
+import type { MessageEvent } from '../../../transforms/events.js';
 import { decodeBlocks } from '../../../transforms/formats/openclaw/blocks.js';
-import { entryTime, readReply } from '../../../transforms/formats/openclaw/entry-fields.js';
+import { decodeRecord } from '../../../transforms/formats/openclaw/decode.js';
+import { entryTime, readEntry } from '../../../transforms/formats/openclaw/entry-fields.js';
 import { asObject, asText, type JsonObject } from '../../../transforms/json-fields.js';
 import { contentText } from '../../../transforms/rules/content.js';
 import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
@@ -43,7 +45,7 @@ function pairCalls(branch: JsonObject[]): { items: ContextItem[]; open: ToolCall
       const call = pairing.close(message.toolCallId);
       if (!call) continue;
       message.toolCallId = call.id;
-    } else if (pairing.size > 0 && readReply(entry, asObject(entry.message) ?? {}).synthetic) {
+    } else if (pairing.size > 0 && (decodeRecord(entry) as MessageEvent).synthetic) {
       // OpenClaw mirrors a message that a tool sends before that tool has returned.
       continue;
     } else {
@@ -71,7 +73,7 @@ function sinceLastCut(branch: JsonObject[]): JsonObject[] {
 
 function messageOf(entry: JsonObject): AgentMessage | undefined {
   const stored = asObject(entry.message);
-  const timestamp = typeof stored?.timestamp === 'number' ? stored.timestamp : (entryTime(entry) ?? 0);
+  const timestamp = typeof stored?.timestamp === 'number' ? stored.timestamp : (entryTime(readEntry(entry)) ?? 0);
   if (stored?.role === 'assistant') {
     const content = contentOf(stored.content);
     if (isUnfinished(stored) || content.length === 0) return undefined;

@@ -107,7 +107,7 @@ export class TranscriptFile {
 /** Damaged lines are passed over, as Pi passes over them. */
 async function readEntries(path: string): Promise<{ entries: JsonObject[]; lastByte: number | undefined }> {
   const entries: JsonObject[] = [];
-  const onInput: ReaderHooks['onInput'] = (input) => 'record' in input && entries.push(input.record);
+  const onInput: ReaderHooks['onInput'] = (input) => 'record' in input && entries.push(input.record as JsonObject);
   const reader = createReader(() => {}, { imageData: true }, { onInput, decodeOnly: true });
   let lastByte: number | undefined;
   for await (const chunk of existsSync(path) ? (createReadStream(path) as AsyncIterable<Buffer>) : []) {

@@ -1,5 +1,5 @@
-import { decodePlace } from '../../../transforms/formats/openclaw/decode.js';
-import { kindOf } from '../../../transforms/formats/openclaw/entry-fields.js';
+import { decodeUnknown } from '../../../transforms/formats/openclaw/decode.js';
+import { kindOf, readEntry } from '../../../transforms/formats/openclaw/entry-fields.js';
 import { asText, type JsonObject } from '../../../transforms/json-fields.js';
 import { Tree } from '../../../transforms/rules/tree.js';
 
@@ -21,9 +21,12 @@ export class EntryTree {
   }
 
   add(entry: JsonObject): void {
+    const { id, parentId, side } = decodeUnknown(entry);
     this.#tree.add({
-      ...decodePlace(entry),
-      type: kindOf(entry),
+      id,
+      parentId,
+      side,
+      type: kindOf(readEntry(entry)),
       targetId: entry.targetId,
       appendParentId: entry.appendParentId,
     });

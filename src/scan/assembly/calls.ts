@@ -1,13 +1,20 @@
 // Arithmetic over rows of model calls, laid out as ../call-rows.ts says. ../call-math.ts is the other side of this file.
-import { GOLDEN_RATIO } from './words';
 
-const ROW_BYTES: usize = 96;
+export const FREE_MEMORY = __heap_base;
+
+// oxlint-disable-next-line no-loss-of-precision -- a u64
+const GOLDEN_RATIO: u64 = 0x9e3779b97f4a7c15;
+
+const ROW_BYTES: usize = 104;
 const COST: usize = 40;
 const TAG: usize = 48;
 const KIND: usize = 56;
 const CALL_TIME: usize = 64;
 
+const RESPONSE: usize = 72;
+
 const CALL: f64 = -1;
+const SIDE_CALL: f64 = -4;
 const UNMETERED: f64 = -3;
 
 /** Calls, the four counts, cost, unpriced calls and unmetered ones. */
@@ -40,13 +47,15 @@ function addToSum(sum: usize, amount: f64): void {
   store<f64>(SUMS + sum * 8, load<f64>(SUMS + sum * 8) + amount);
 }
 
-/** Writes a hash of each call's time and counts, and 0 for any other kind of row. */
-export function hashCalls(start: usize, end: usize, hashes: usize): void {
-  for (let row = start; row < end; row += ROW_BYTES, hashes += 4) {
+/** Writes a hash of each call's time and counts, and 0 for any other kind of row; and one of its response's id. */
+export function hashCalls(start: usize, end: usize, hashes: usize, responses: usize): void {
+  for (let row = start; row < end; row += ROW_BYTES, hashes += 4, responses += 4) {
     let hash = <u64>(<i64>load<f64>(row, CALL_TIME)) * GOLDEN_RATIO;
     for (let at: usize = 8; at < COST; at += 8)
       hash = (rotl<u64>(hash, 29) ^ <u64>(<i64>load<f64>(row + at))) * GOLDEN_RATIO;
-    store<u32>(hashes, load<f64>(row, KIND) === CALL ? max<u32>(1, <u32>(hash >> 32)) : 0);
+    const kind = load<f64>(row, KIND);
+    store<u32>(hashes, kind === CALL || kind === SIDE_CALL ? max<u32>(1, <u32>(hash >> 32)) : 0);
+    store<u32>(responses, <u32>(<i64>load<f64>(row, RESPONSE)));
   }
 }
 

@@ -1,7 +1,7 @@
 // Makes a file's cursors, and checks that the file still holds what they were made from.
 import { crc32 } from 'node:zlib';
 import { defined } from '../../../transforms/json-fields.js';
-import type { Hash, Hasher } from '../../disk/hasher.js';
+
 import type { FileCursor } from '../source.js';
 import { OpenFile } from './open-file.js';
 
@@ -11,24 +11,21 @@ export class FileTracker {
   cursor: FileCursor | undefined;
   readonly #file: OpenFile;
   readonly #inode: number;
-  readonly #hasher: Hasher | undefined;
-  #hash: Hash | undefined;
+  readonly #keepsChecksum: boolean;
 
-  /** With a hasher, all that was read is checked, and not only its ends. */
-  constructor(file: OpenFile, from: FileCursor | undefined, hasher: Hasher | undefined, buffer: Buffer | undefined) {
+  /** With `checksAll`, all that was read is checked, and not only its ends. */
+  constructor(file: OpenFile, from: FileCursor | undefined, checksAll: boolean, buffer: Buffer | undefined) {
     this.#file = file;
     this.#inode = file.stat().ino;
-    this.#hasher = hasher;
-    this.reset();
+    this.#keepsChecksum = checksAll || from?.checksum !== undefined;
     if (from?.inode !== this.#inode) return;
-    if (this.#hash) for (const piece of file.pieces(0, from.offset, buffer)) this.#hash.update(piece);
-    if (!this.#hash || this.#hash.digest() === from.hash) this.cursor = from;
-    else this.reset();
+    let checksum = 0;
+    if (checksAll) for (const piece of file.pieces(0, from.offset, buffer)) checksum = crc32(piece, checksum);
+    if (!checksAll || checksum === from.checksum) this.cursor = from;
   }
 
   reset(): void {
     this.cursor = undefined;
-    this.#hash = this.#hasher?.create();
   }
 
   /** `mark` is the bytes before the cursor, read with those after it so that no rewrite can slip in between. */
@@ -44,8 +41,8 @@ export class FileTracker {
   advance(bytes: Buffer, length: number): FileCursor {
     const offset = (this.cursor?.offset ?? 0) + length;
     const head = bytes.length === offset ? crc32(bytes.subarray(0, MARK_BYTES)) : this.cursor!.head;
-    this.#hash?.update(bytes.subarray(-length));
+    const checksum = this.#keepsChecksum ? crc32(bytes.subarray(-length), this.cursor?.checksum ?? 0) : undefined;
     const tail = crc32(bytes.subarray(-MARK_BYTES));
-    return (this.cursor = defined({ inode: this.#inode, offset, head, tail, hash: this.#hash?.digest() }));
+    return (this.cursor = defined({ inode: this.#inode, offset, head, tail, checksum }));
   }
 }

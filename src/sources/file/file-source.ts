@@ -2,11 +2,11 @@
 import { createReadStream, statSync } from 'node:fs';
 import { NEWLINE } from '../../../transforms/input/line-cutter.js';
 import { encodingOf, findJoinedFile, SQLITE, toUtf8 } from '../../../transforms/input/to-utf8.js';
-import { loadHasher } from '../../disk/hasher.js';
+import { PIECE_BYTES } from '../../../transforms/limits.js';
 import { wholeSteps, type SourceOf, type SourceOptions, type Step } from '../source.js';
 import { isDatabase, mayBeDatabase } from '../sqlite/database-file.js';
 import { FileTracker, MARK_BYTES } from './file-cursor.js';
-import { OpenFile, PIECE_BYTES } from './open-file.js';
+import { OpenFile } from './open-file.js';
 
 const NOTHING = Buffer.alloc(0);
 
@@ -18,10 +18,10 @@ export async function* readFile({ path }: SourceOf<'file'>, options: SourceOptio
   }
   if (mayBeDatabase(path, stats.size) && (await isDatabase(path))) return yield { input: SQLITE, isFromStart: true };
 
-  const hasher = options.cursors === 'all' ? await loadHasher() : undefined;
   const file = new OpenFile(path);
   try {
-    const tracker = options.cursors && new FileTracker(file, options.from?.file, hasher, options.buffer);
+    const tracker =
+      options.cursors && new FileTracker(file, options.from?.file, options.cursors === 'all', options.buffer);
     const rest = yield* readLines(file, stats.size, tracker, options);
     if (!rest) return;
     const { offset, end, isAtLineStart } = rest;
@@ -36,10 +36,10 @@ function* readLines(
   file: OpenFile,
   size: number,
   tracker: FileTracker | undefined,
-  { from, limit = Infinity, holdsLastLine, buffer }: SourceOptions,
+  { from, start = 0, limit = Infinity, holdsLastLine, buffer }: SourceOptions,
 ): Generator<Step, { offset: number; end: number; isAtLineStart: boolean } | undefined> {
   let end = Math.min(size, limit);
-  let offset = tracker?.cursor?.offset ?? 0;
+  let offset = tracker?.cursor?.offset ?? start;
   let isAtLineStart = true;
   let mustSayRewritten = from !== undefined;
   for (;;) {
@@ -65,9 +65,15 @@ function* readLines(
     // Reading an unfinished line again costs less than keeping it.
     const length = wholeLines || fresh.length;
     const cursor = tracker?.advance(bytes.subarray(0, mark + length), length);
+    const lineStart = isAtLineStart ? offset : undefined;
     isAtLineStart = wholeLines > 0;
     const input = length === fresh.length ? fresh : fresh.subarray(0, length);
-    yield { input, cursor: cursor && isAtLineStart ? { file: cursor } : undefined, isFromStart: offset === 0 };
+    yield {
+      input,
+      cursor: cursor && isAtLineStart ? { file: cursor } : undefined,
+      offset: lineStart,
+      isFromStart: offset === 0,
+    };
     offset += length;
     if (offset >= end) return undefined;
   }

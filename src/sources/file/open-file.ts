@@ -1,7 +1,5 @@
 import { closeSync, constants, fstatSync, openSync, readSync, type Stats } from 'node:fs';
-
-/** Small enough to stay in the processor's cache between the read and the scan. */
-export const PIECE_BYTES = 256 * 1024;
+import { PIECE_BYTES } from '../../../transforms/limits.js';
 
 export class OpenFile {
   readonly #descriptor: number;

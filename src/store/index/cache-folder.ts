@@ -1,12 +1,14 @@
 // The cache folder holds one index for each folder that was read, and a note of which folder that is.
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, isAbsolute, join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import { hashText } from '../../../transforms/rules/hash.js';
 import { writeAtomically } from '../../disk/atomic-write.js';
 
 const OWN_FILE = /^index-[0-9a-f]+\.(?:(root)|(?:bin|recent|root|[\w-]+\.extract)\..*\.tmp)$/;
 
+/** Earlier releases kept one of these for each report. */
+const OUTDATED_FILE = /^index-[0-9a-f]+\.[\w-]+\.extract$/;
 /** No write takes this long, so a draft this old was left by a killed process. */
 const STALE_DRAFT_MS = 10 * 60_000;
 
@@ -26,25 +28,15 @@ export function indexPaths(cacheFolder: string, root: string): { main: string; r
   return { main: `${stem}.bin`, recent: `${stem}.recent`, note: `${stem}.root` };
 }
 
-export function extractPath(cacheFolder: string, root: string, extract: string): string {
-  return indexPaths(cacheFolder, root).main.replace(/bin$/, `${extract}.extract`);
-}
-
-/** The names of the extracts that are stored for this root. */
-export function storedExtracts(cacheFolder: string, root: string): string[] {
-  const stem = basename(indexPaths(cacheFolder, root).main, 'bin');
-  const names = existsSync(cacheFolder) ? readdirSync(cacheFolder) : [];
-  return names.filter((name) => name.startsWith(stem) && name.endsWith('.extract')).map((name) => name.split('.')[1]!);
-}
-
 /** Notes which folder an index is of, and removes the indexes of folders that are gone. */
 export function tidyCacheFolder(cacheFolder: string, root: string): void {
   const { note } = indexPaths(cacheFolder, root);
   if (!existsSync(note)) writeAtomically(note, [root], { durable: false });
   for (const name of readdirSync(cacheFolder)) {
     const [isOwn, isNote] = OWN_FILE.exec(name) ?? [];
-    if (!isOwn) continue;
     const path = join(cacheFolder, name);
+    if (OUTDATED_FILE.test(name)) rmSync(path, { force: true });
+    if (!isOwn) continue;
     if (isNote) removeIfGone(cacheFolder, readFileSync(path, 'utf8'));
     else if (Date.now() - statSync(path).mtimeMs > STALE_DRAFT_MS) rmSync(path, { force: true });
   }
@@ -52,6 +44,5 @@ export function tidyCacheFolder(cacheFolder: string, root: string): void {
 
 function removeIfGone(cacheFolder: string, root: string): void {
   if (existsSync(root)) return;
-  const extracts = storedExtracts(cacheFolder, root).map((extract) => extractPath(cacheFolder, root, extract));
-  for (const path of [...extracts, ...Object.values(indexPaths(cacheFolder, root))]) rmSync(path, { force: true });
+  for (const path of Object.values(indexPaths(cacheFolder, root))) rmSync(path, { force: true });
 }

@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import type { Memoize } from '../../apps/catalog.js';
-import type { Scan } from '../../scan/scan-source.js';
-import { extractPath, indexPaths, storedExtracts, tidyCacheFolder } from './cache-folder.js';
-import { readExtracts, writeExtracts, type ExtractResults } from './extract-index.js';
+import type { Digest } from '../../scan/digest.js';
+import { indexPaths, tidyCacheFolder } from './cache-folder.js';
+
 import { readScans, writeScans, type IndexContent, type Stamped } from './scan-index.js';
 
 /** Once recent changes are more than this share of the index, they are merged into its main file. */
@@ -18,8 +18,7 @@ export class Cache {
   readonly #folder: string | undefined;
   readonly #all: IndexContent;
   readonly #recent: IndexContent;
-  readonly #extracts = new Map<string, ExtractResults>();
-  readonly #changedExtracts = new Set<string>();
+
   #hasChanged = false;
   #hasForgotten = false;
 
@@ -34,31 +33,15 @@ export class Cache {
   }
 
   /** The last scan of a source, which may be out of date. */
-  scan(name: string): Stamped<Scan> | undefined {
+  scan(name: string): Stamped<Digest> | undefined {
     return this.#all.scans.get(name);
   }
 
-  setScan(name: string, stamp: string | undefined, value: Scan): void {
+  setScan(name: string, stamp: string | undefined, value: Digest): void {
     const scan = { stamp, value };
     this.#all.scans.set(name, scan);
     this.#recent.scans.set(name, scan);
     this.#hasChanged = true;
-  }
-
-  /** The last results of an extract, which may be out of date. */
-  extracts(extract: string): ExtractResults {
-    let results = this.#extracts.get(extract);
-    if (!results) {
-      const stored =
-        this.#folder === undefined ? undefined : readExtracts(extractPath(this.#folder, this.#root, extract));
-      this.#extracts.set(extract, (results = stored ?? new Map()));
-    }
-    return results;
-  }
-
-  setExtract(extract: string, name: string, stamp: string | undefined, value: unknown[]): void {
-    this.extracts(extract).set(name, { stamp, value });
-    this.#changedExtracts.add(extract);
   }
 
   readonly memoize: Memoize = async <Value>(
@@ -83,11 +66,10 @@ export class Cache {
   }
 
   save(): void {
-    if ((!this.#hasChanged && this.#changedExtracts.size === 0) || this.#folder === undefined) return;
+    if (!this.#hasChanged || this.#folder === undefined) return;
     this.#hasChanged = false;
     const paths = indexPaths(this.#folder, this.#root);
     try {
-      this.#saveExtracts(this.#folder);
       if (this.#hasForgotten || this.#recent.scans.size >= this.#all.scans.size * MAX_RECENT_SHARE) {
         writeScans(paths.main, this.#all);
         rmSync(paths.recent, { force: true });
@@ -101,18 +83,6 @@ export class Cache {
     } catch {
       // A full or read-only cache costs time on the next run, and nothing else.
     }
-  }
-
-  /** A source that is gone leaves every extract, also those that this run did not ask for. */
-  #saveExtracts(folder: string): void {
-    if (this.#hasForgotten)
-      for (const extract of storedExtracts(folder, this.#root)) this.#changedExtracts.add(extract);
-    for (const extract of this.#changedExtracts) {
-      const results = this.extracts(extract);
-      for (const name of results.keys()) if (!this.#all.scans.has(name)) results.delete(name);
-      writeExtracts(extractPath(folder, this.#root, extract), results);
-    }
-    this.#changedExtracts.clear();
   }
 }
 

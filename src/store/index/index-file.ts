@@ -13,8 +13,8 @@ import { hashText } from '../../../transforms/rules/hash.js';
 import { writeAtomically } from '../../disk/atomic-write.js';
 import { OpenFile } from '../../sources/file/open-file.js';
 
-/** Raise it whenever a digest or an extract of the same bytes could come out differently. */
-const INDEX_VERSION = 4;
+/** Raise it whenever a digest of the same bytes could come out differently. */
+const INDEX_VERSION = 5;
 
 const FIRST_LINE_BYTES = 128;
 
@@ -57,34 +57,21 @@ export function readIndexFile<Content>(path: string, read: (file: IndexFile) => 
   }
 }
 
-export function writeIndexFile(
-  path: string,
-  items: [unknown, ...unknown[]],
-  block: ArrayBufferView[],
-  later: ArrayBufferView[] = [],
-): void {
+/** Each of the items is JSON, and there is at least one. */
+export function writeIndexFile(path: string, items: string[], block: Uint8Array[], later: Uint8Array[]): void {
   // An item at a time, since escaping the whole text takes many times its size in memory.
-  const json = items.map((item, at) => Buffer.from((at > 0 ? ',' : '[') + asciiJson(item), 'latin1'));
+  const json = items.map((item, at) => Buffer.from((at > 0 ? ',' : '[') + inAscii(item), 'latin1'));
   const length = json.reduce((sum, part) => sum + part.length, 0);
   const jsonBytes = Math.ceil((length + 1) / 8) * 8;
-  const body = [...json, Buffer.from(']'.padEnd(jsonBytes - length)), ...bytesOf(block)];
+  const body = [...json, Buffer.from(']'.padEnd(jsonBytes - length)), ...block.filter(({ length }) => length > 0)];
   // The file is dated a little back, to a time that any file system can store, so that a later write shows.
   const time = Math.floor(Date.now() / 2000) * 2 - 2;
-  writeAtomically(path, [firstLineOf(time, jsonBytes, body), ...body, ...bytesOf(later)], { durable: false });
+  writeAtomically(path, [firstLineOf(time, jsonBytes, body), ...body, ...later], { durable: false });
   utimesSync(path, time, time);
 }
 
-function asciiJson(value: unknown): string {
-  return JSON.stringify(value).replace(
-    BEYOND_ASCII,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-}
-
-function bytesOf(views: ArrayBufferView[]): Uint8Array[] {
-  return views
-    .filter(({ byteLength }) => byteLength > 0)
-    .map((view) => new Uint8Array(view.buffer, view.byteOffset, view.byteLength));
+function inAscii(json: string): string {
+  return json.replace(BEYOND_ASCII, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 function firstLineOf(time: number, jsonBytes: number, body: Uint8Array[]): string {

@@ -1,9 +1,7 @@
-// Scans in an index file. The calls' hashes are its block, and the calls themselves its later block.
+// Digests in an index file. Their heads are its JSON, their hashes its block, and their bodies its later block.
 import { rmSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
-import { CALL_WIDTH } from '../../scan/call-rows.js';
-import type { Digest } from '../../scan/digest.js';
-import type { Scan } from '../../scan/scan-source.js';
+import { Digest, type ReadBody, type StoredHead } from '../../scan/digest.js';
 import { readIndexFile, writeIndexFile } from './index-file.js';
 
 export interface Stamped<Value> {
@@ -13,99 +11,56 @@ export interface Stamped<Value> {
 
 export interface IndexContent {
   /** By source name. */
-  scans: Map<string, Stamped<Scan>>;
+  scans: Map<string, Stamped<Digest>>;
   /** Anything else worth keeping: each transcript's cwd, and the apps' own lists. Plain JSON. */
   notes: Map<string, Stamped<unknown>>;
 }
 
-interface StoredScan extends Omit<Scan, 'digest'>, Pick<Digest, 'sessions' | 'models' | 'damage'> {
-  name: string;
-  stamp: string | undefined;
-  /** How many calls it has, and their CRC-32. */
-  count: number;
-  checksum: number;
-}
+type StoredIndex = [notes: [string, Stamped<unknown>][], ...scans: [name: string, stamp: string | null, StoredHead][]];
 
-type StoredIndex = [scans: StoredScan[], notes: [string, Stamped<unknown>][]];
-
-const ROW_BYTES = CALL_WIDTH * 8;
-
-/** With `isLazy`, calls are read only when asked for, and the file stays open for as long as the process runs. */
+/** With `isLazy`, tables are read only when asked for, and the file stays open for as long as the process runs. */
 export function readScans(path: string, isLazy: boolean): IndexContent | undefined {
   return readIndexFile(path, ({ items, block, isUntouched, readLater, close }) => {
-    function loadCalls({ count, checksum }: StoredScan, first: number): Float64Array {
-      const bytes = readLater(first * ROW_BYTES, count * ROW_BYTES);
-      if (bytes.length === count * ROW_BYTES && (count === 0 || crc32(bytes) === checksum)) {
-        return new Float64Array(bytes.buffer, bytes.byteOffset, count * CALL_WIDTH);
-      }
+    function checked(bytes: Uint8Array, length: number, checksum: number | undefined): Uint8Array {
+      if (bytes.length === length && (length === 0 || checksum === undefined || crc32(bytes) === checksum))
+        return bytes;
       rmSync(path, { force: true });
       throw new Error(`The disk has damaged the index ${path}, so it was removed. Try again.`);
     }
 
-    const [stored, notes] = items as StoredIndex;
+    function loaded(offset: number, { ends, checksums }: StoredHead): ReadBody {
+      const body = readLater(offset, ends.at(-1)!);
+      ends.forEach((end, at) => checked(body.subarray(ends[at - 1], end), end - (ends[at - 1] ?? 0), checksums[at]));
+      return (start, end) => body.subarray(start, end);
+    }
+
+    const isLoaded = !isLazy || !isUntouched;
     const scans: IndexContent['scans'] = new Map();
-    let first = 0;
-    for (const scan of stored) {
-      const hashes = new Uint32Array(block.buffer, block.byteOffset + first * 4, scan.count);
-      const digest = new StoredDigest(scan, hashes, first, loadCalls);
-      const { name, stamp, foreign, isEncoded, resume } = scan;
-      scans.set(name, { stamp, value: { digest, foreign, isEncoded, resume } });
-      first += scan.count;
+    let [hashes, bodies] = [0, 0];
+    for (let at = 1; at < items.length; at++) {
+      const scan = items[at] as StoredIndex[1];
+      const head = scan[2];
+      const offset = bodies;
+      const read: ReadBody = isLoaded
+        ? loaded(offset, head)
+        : (start, end, checksum) => checked(readLater(offset + start, end - start), end - start, checksum);
+      scans.set(scan[0], { stamp: scan[1] ?? undefined, value: new Digest(head, block.subarray(hashes), read) });
+      hashes += head.ends[0]!;
+      bodies += head.ends.at(-1)!;
     }
-    if (!isLazy || !isUntouched) {
-      for (const { value } of scans.values()) (value.digest as StoredDigest).load();
-      close();
-    }
-    return { scans, notes: new Map(notes) };
+    if (isLoaded) close();
+    return { scans, notes: new Map(items[0] as StoredIndex[0]) };
   });
 }
 
 export function writeScans(path: string, { scans, notes }: IndexContent): void {
-  const stored = [...scans].map(([name, { stamp, value }]): StoredScan => {
-    const { sessions, models, damage, calls, hashes } = value.digest;
-    const { foreign, isEncoded, resume } = value;
-    const checksum = calls.length > 0 ? crc32(calls) : 0;
-    return { name, stamp, count: hashes.length, checksum, sessions, models, damage, foreign, isEncoded, resume };
-  });
-  const digests = [...scans.values()].map(({ value }) => value.digest);
-  writeIndexFile(
-    path,
-    [stored, [...notes]] satisfies StoredIndex,
-    digests.map(({ hashes }) => hashes),
-    digests.map(({ calls }) => calls),
-  );
-}
-
-class StoredDigest implements Digest {
-  readonly sessions: Digest['sessions'];
-  readonly models: Digest['models'];
-  readonly damage: Digest['damage'];
-  readonly hashes: Uint32Array;
-  readonly #stored: StoredScan;
-  readonly #first: number;
-  readonly #loadCalls: (stored: StoredScan, first: number) => Float64Array;
-  #calls: Float64Array | undefined;
-
-  constructor(
-    stored: StoredScan,
-    hashes: Uint32Array,
-    first: number,
-    loadCalls: (stored: StoredScan, first: number) => Float64Array,
-  ) {
-    this.sessions = stored.sessions;
-    this.models = stored.models;
-    this.damage = stored.damage;
-    this.hashes = hashes;
-    this.#stored = stored;
-    this.#first = first;
-    this.#loadCalls = loadCalls;
+  const items = [JSON.stringify([...notes])];
+  const [hashes, bodies]: Uint8Array[][] = [[], []];
+  for (const [name, { stamp, value }] of scans) {
+    const { head, body } = value.pack();
+    items.push(`[${JSON.stringify(name)},${JSON.stringify(stamp ?? null)},${head}]`);
+    hashes!.push(body.subarray(0, value.head.ends[0]));
+    bodies!.push(body);
   }
-
-  get calls(): Float64Array {
-    return this.#calls ?? this.load();
-  }
-
-  load(): Float64Array {
-    return (this.#calls = this.#loadCalls(this.#stored, this.#first));
-  }
+  writeIndexFile(path, items, hashes!, bodies!);
 }

@@ -1,5 +1,6 @@
 // Claude Code copies replies into forks and side agents, and a copy can have the final output count where the first has
 // a placeholder. The store merges only calls whose counts agree, so these are merged here, by their response ids.
+import { callMath } from '../../scan/call-math.js';
 import { CALL_WIDTH, COLUMNS } from '../../scan/call-rows.js';
 import type { Part } from '../sessions/copies.js';
 import { startOf } from '../sessions/session.js';
@@ -18,9 +19,15 @@ export function mergeCopiedReplies(logs: NativeLog[]): void {
   const oldestFirst = logs
     .map((log) => ({ log, start: startOf(log.copies) ?? 0 }))
     .sort((a, b) => Number(a.log.isSubagent) - Number(b.log.isSubagent) || a.start - b.start);
-  for (const part of oldestFirst.flatMap(({ log }) => log.copies)) {
-    const { calls } = part.digest;
-    for (let row = part.session.firstCall; row < part.endCall; row++) {
+  const parts = oldestFirst.flatMap(({ log }) => log.copies);
+  const suspects = callMath().findSuspects(
+    parts.map(({ digest, session, endCall }) => digest.responses.subarray(session.firstCall, endCall)),
+  );
+
+  for (const [index, part] of parts.entries()) {
+    for (const place of suspects[index]!) {
+      const { calls } = part.digest;
+      const row = part.session.firstCall + place;
       const at = row * CALL_WIDTH;
       const response = calls[at + COLUMNS.response]!;
       const first = firstSeen.get(response);

@@ -41,8 +41,7 @@ export function clearRow(calls: Float64Array, row: number): void {
 
 /** The part with these rows in place of its digest's, and all that is worked out from them. */
 export function withCalls(part: Part, calls: Float64Array): Part {
-  const { sessions, models, damage } = part.digest;
   const sums = sumCalls({ rows: calls, from: part.session.firstCall, end: part.endCall });
-  const digest = { sessions, models, damage, calls, hashes: callMath().hashRows(calls) };
+  const digest = part.digest.withCalls(calls, callMath().hashRows(calls).subarray(0, part.digest.hashes.length));
   return { ...part, session: { ...part.session, sums }, digest };
 }

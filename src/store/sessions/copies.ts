@@ -3,12 +3,13 @@ import type { SessionInfo } from '../../apps/app.js';
 import type { Transcript } from '../../apps/catalog.js';
 import { stemOfFile } from '../../disk/paths.js';
 import { isSameSession, refOf, type SessionRef } from '../../read/session-ref.js';
-import type { SessionDigest } from '../../scan/digest.js';
-import type { Scan } from '../../scan/scan-source.js';
+import type { Digest, SessionDigest } from '../../scan/digest.js';
+
 import { preferenceOf, storedIdOf } from '../../sources/source.js';
 
-export interface Scanned extends Pick<Scan, 'digest' | 'isEncoded'> {
+export interface Scanned {
   transcript: Transcript;
+  digest: Digest;
 }
 
 /** One session of one source. */
@@ -45,13 +46,23 @@ export function groupCopies(scanned: Scanned[]): Copies[] {
   return groups;
 }
 
-function partsOf({ transcript, digest, isEncoded }: Scanned): Part[] {
+function partsOf({ transcript, digest }: Scanned): Part[] {
   return digest.sessions.map((session, at) => {
     const ref = refOf(transcript, session.facts, at === 0);
     const endCall = digest.sessions[at + 1]?.firstCall ?? digest.hashes.length;
     const id = (ref.isFirst ? storedIdOf(transcript.source) : undefined) ?? ref.id;
-    return { transcript, digest, isEncoded, ref, session, endCall, id };
+    return { transcript, digest, ref, session, endCall, id };
   });
+}
+
+/** The one after it in its source, where its rows end. */
+export function nextSessionOf({ digest, session }: Part): SessionDigest | undefined {
+  return digest.sessions[placeOf({ digest, session }) + 1];
+}
+
+/** Among the sessions of its source. */
+export function placeOf({ digest, session }: Pick<Part, 'digest' | 'session'>): number {
+  return digest.sessions.findIndex(({ facts }) => facts === session.facts);
 }
 
 function rank({ transcript: { source, role, continues } }: Part): number {

@@ -21,7 +21,7 @@ export class CutSummarizer {
   #title: string | undefined;
   #counted: SummaryEvent | undefined;
   readonly #counter = createAccumulator((event) => {
-    if (event.type === 'summary') this.#counted = event;
+    if (event.type === 'summary') this.#counted = event as SummaryEvent;
   });
 
   constructor(stored: StoredSession, { conversation, ...rest }: Cut) {

@@ -30,15 +30,16 @@ export interface Run {
 
 /** The calls credited to one session. */
 export class SessionUsage {
-  readonly #ranges: CallRange[];
+  /** One for each of its copies. */
+  readonly ranges: CallRange[];
 
   constructor(ranges: CallRange[]) {
-    this.#ranges = ranges;
+    this.ranges = ranges;
   }
 
   runs(periodOf: PeriodOf = () => ALL_TIME): Run[] {
     const runs: Run[] = [];
-    for (const range of this.#ranges) {
+    for (const range of this.ranges) {
       if (!range.sums) addRuns(runs, range, range.from, range.end, periodOf);
       for (const packed of range.sums ?? []) {
         const { from, end, tag, first, last, totals } = unpackSum(packed);

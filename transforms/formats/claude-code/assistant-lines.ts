@@ -1,84 +1,68 @@
 // The model calls in a log: replies, the advice that a reply asked another model for, and a session's own requests.
-import type { Block, MessageEvent, UsageEvent } from '../../events.js';
-import { asObject, asText, isObject, type JsonObject } from '../../json-fields.js';
+import type { Usage } from '../../events.js';
+import { stringOf, type Text } from '../../fields/span.js';
+import { newMessage, newNotice, type LazyMessage, type LazyUsage } from '../../lazy-events.js';
 import { contentText } from '../../rules/content.js';
 import { isCall } from '../../rules/usage.js';
 import { storedStopReason } from '../claude-sdk/content.js';
-import { decodeBlocks } from '../openclaw/blocks.js';
-import { readUsage } from '../stored-usage.js';
-import { LINES } from './schemas.js';
+import { blocksOf } from '../openclaw/blocks.js';
+import { readUsage, usageOf } from '../stored-usage.js';
+import type { Line, Message } from './fields.js';
 
 const PROVIDER = 'anthropic';
 const NO_MODEL = '<synthetic>';
-
 /** OpenClaw lends Claude Code its own tools under this prefix. */
 const OPENCLAW_TOOL = 'mcp__openclaw__';
 
 /** One line's part of a reply. It has no id or time yet. */
-export function decodeReply(record: JsonObject, keepsImages: boolean): MessageEvent {
-  const { message, isApiErrorMessage, isAbortedMidStream } = LINES.assistant.parse(record);
-  const blocks = decodeBlocks(message.content, keepsImages).map(unwrapOpenClawTool);
-  if (isApiErrorMessage) return noticeOf('error', contentText(blocks));
-  if (message.model === NO_MODEL)
-    return { type: 'message', role: 'assistant', blocks, stopReason: 'stop', synthetic: true };
-  return {
-    type: 'message',
-    role: 'assistant',
-    blocks,
-    provider: PROVIDER,
-    model: message.model,
-    responseId: message.id,
-    stopReason: isAbortedMidStream
-      ? 'aborted'
-      : message.stop_reason
-        ? storedStopReason(message.stop_reason)
-        : undefined,
-    usage: readUsage(message.usage),
-  };
-}
+export function decodeReply(line: Line, message: Message, keepsImages: boolean): LazyMessage {
+  const blocks = blocksOf(message.content, keepsImages);
+  if (line.isApiErrorMessage) return newNotice('error', contentText(blocks));
+  for (const block of blocks) {
+    if (block.type !== 'tool_use' || !block.name.startsWith(OPENCLAW_TOOL)) continue;
+    block.wrapper = block.name;
+    block.name = block.name.slice(OPENCLAW_TOOL.length);
+  }
 
-/** How a turn ended that has no reply to say so. */
-export function noticeOf(stopReason: 'error' | 'aborted', errorMessage: string): MessageEvent {
-  return { type: 'message', role: 'assistant', blocks: [], stopReason, errorMessage, synthetic: true };
+  const reply = newMessage('assistant', blocks);
+  if (message.model === NO_MODEL) return Object.assign(reply, { stopReason: 'stop', synthetic: true });
+  reply.provider = PROVIDER;
+  reply.model = message.model || undefined;
+  reply.responseId = message.id;
+  if (line.isAbortedMidStream) reply.stopReason = 'aborted';
+  else if (message.stop_reason) reply.stopReason = storedStopReason(message.stop_reason);
+  reply.usage = usageOf(message.usage);
+  return reply;
 }
 
 /** A request that was paid for, and whose answer is no part of the conversation. */
 export function sideCall(
   kind: string | undefined,
   model: string | undefined,
-  responseId: string | undefined,
-  stored: unknown,
-): UsageEvent[] {
-  const usage = readUsage(stored);
-  return isCall(usage)
-    ? [
-        {
-          type: 'usage',
-          provider: PROVIDER,
-          model,
-          usage,
-          pricedCalls: 0,
-          call: true,
-          kind: kind ?? 'request',
-          responseId,
-        },
-      ]
-    : [];
+  responseId: Text | undefined,
+  usage: Usage | undefined,
+): LazyUsage | undefined {
+  if (!isCall(usage)) return undefined;
+  return {
+    type: 'usage',
+    provider: PROVIDER,
+    model,
+    usage,
+    pricedCalls: 0,
+    call: true,
+    kind: kind ?? 'request',
+    responseId,
+  };
 }
 
 /** An advisor's tokens are outside the reply's own counts. */
-export function adviceOf(record: JsonObject): UsageEvent[] {
-  const message = record.message as JsonObject;
-  const iterations = asObject(message.usage)?.iterations;
-  if (!Array.isArray(iterations)) return [];
-  return iterations
-    .filter((iteration) => isObject(iteration) && iteration.type === 'advisor_message')
-    .flatMap((advice: JsonObject, at) =>
-      sideCall('advisor', asText(advice.model), `${asText(message.id)}:advisor-${at + 1}`, advice),
+export function adviceOf({ id, usage }: Message): LazyUsage[] | undefined {
+  const isAdvice = ({ type }: { type: string | undefined }): boolean => type === 'advisor_message';
+  if (!usage?.iterations?.some(isAdvice)) return undefined;
+  return usage.iterations
+    .filter(isAdvice)
+    .flatMap(
+      ({ model, self }, at) =>
+        sideCall('advisor', model || undefined, `${stringOf(id)}:advisor-${at + 1}`, readUsage(self)) ?? [],
     );
-}
-
-function unwrapOpenClawTool(block: Block): Block {
-  if (block.type !== 'tool_use' || !block.name.startsWith(OPENCLAW_TOOL)) return block;
-  return { ...block, name: block.name.slice(OPENCLAW_TOOL.length), wrapper: block.name };
 }

@@ -1,58 +1,63 @@
 // From the lines of a log to events. A log has no header, so this also tells where each session begins.
-import type { MessageEvent, TranscriptEvent } from '../../events.js';
-import { asObject, asText, defined, isObject, type JsonObject } from '../../json-fields.js';
+import { build, project } from '../../fields/project.js';
+import { isJsonObject, isSameText, isText, stringOf, timeIn, valueOf } from '../../fields/span.js';
+import { asObject, defined, type JsonObject } from '../../json-fields.js';
+import { newNotice, type LazyEvent, type LazyMessage } from '../../lazy-events.js';
 import { contentText } from '../../rules/content.js';
 import { RUNNING_TOTAL } from '../../rules/session-facts.js';
 import { isoTime, readTime } from '../../rules/time.js';
 import type { Emit } from '../../stage.js';
-import type { FormatContext, FormatCore } from '../format.js';
-import { decodeBlocks } from '../openclaw/blocks.js';
+import { stamp, type FormatContext, type FormatCore } from '../format.js';
+import { blocksOf } from '../openclaw/blocks.js';
 import { HOST, hostOf } from '../openclaw/native-runs.js';
-import { adviceOf, decodeReply, noticeOf, sideCall } from './assistant-lines.js';
-import { Replies } from './replies.js';
+import { usageOf } from '../stored-usage.js';
+import { adviceOf, decodeReply, sideCall } from './assistant-lines.js';
 import {
   ATTACHMENTS,
   BOOKKEEPING,
-  CONVERSATION,
-  costState,
-  lineFields,
-  LINES,
+  COST_STATE,
+  isConversation,
   MODEL_CALLS,
+  MODEL_USAGE,
+  SYSTEM_LINES,
   type Line,
-} from './schemas.js';
+  type Message,
+} from './fields.js';
+import { Replies } from './replies.js';
 import { sessionBegunBy } from './sessions.js';
 import type { ClaudeCodeState } from './state.js';
 import { disownEarlyTitle, keepEarlyTitle, noteTitle, noTitles, takeTitle } from './titles.js';
-import { decodeUserContent, decodeWords, INTERRUPTED } from './user-lines.js';
+import { decodeUserContent, decodeWords, INTERRUPTED, markedText } from './user-lines.js';
 
-export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState> {
-  readonly #emit: Emit<TranscriptEvent>;
+export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState, Line> {
+  readonly #emit: Emit<LazyEvent>;
   readonly #context: FormatContext;
   readonly #state: ClaudeCodeState;
   readonly #replies: Replies;
 
-  constructor(emit: Emit<TranscriptEvent>, state: ClaudeCodeState | undefined, context: FormatContext) {
-    this.#emit = (event) => emit(defined(event));
+  constructor(emit: Emit<LazyEvent>, state: ClaudeCodeState | undefined, context: FormatContext) {
+    this.#emit = emit;
     this.#context = context;
-    this.#state = state ?? { titles: noTitles(), replies: { unanswered: 0, held: [], closed: [] } };
-    this.#replies = new Replies(this.#emit, this.#state.replies);
+    this.#state = state ?? emptyState();
+    this.#replies = new Replies(emit, this.#state.replies);
   }
 
-  write(record: JsonObject): void {
-    if (BOOKKEEPING.has(record.type)) return this.#noteBookkeeping(record);
-    const line = lineFields.parse(record);
-    if (!CONVERSATION.has(record.type)) {
-      return this.#put({ type: 'unknown', kind: asText(record.type), entry: record }, line);
+  write(line: Line): void {
+    const { type, message } = line;
+    if (!isConversation(type)) {
+      if (BOOKKEEPING.has(type)) return this.#noteBookkeeping(line);
+      return this.#put({ type: 'unknown', kind: type || undefined, entry: line.self as JsonObject }, line);
     }
-    if ((record.type === 'user' || record.type === 'assistant') && !isObject(record.message)) {
+    if ((type === 'user' || type === 'assistant') && !message) {
       return this.#context.report('invalid-entry', 'The entry has no message, and was skipped.');
     }
-    this.#enter(line, record.type === 'user');
-    if (!record.isCompactSummary) this.#giveCompaction();
-    if (record.type === 'assistant') this.#addReply(record, line);
-    else if (record.type === 'user') this.#addUserLine(record, line);
-    else if (record.type === 'system') this.#addSystemLine(record, line);
-    else this.#addAttachment(asObject(record.attachment) ?? {}, line);
+
+    this.#enter(line);
+    if (!line.isCompactSummary) this.#giveCompaction();
+    if (type === 'assistant') this.#addReply(line, message!);
+    else if (type === 'user') this.#addUserLine(line, message!);
+    else if (type === 'system') this.#addSystemLine(line);
+    else this.#addAttachment(line);
     this.#state.lastUuid = line.uuid;
   }
 
@@ -70,43 +75,45 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState> {
     return this.#state;
   }
 
-  #enter(line: Line, isUserLine: boolean): void {
+  #enter(line: Line): void {
     const state = this.#state;
-    const session = sessionBegunBy(line, isUserLine, state);
+    const session = sessionBegunBy(line, state);
     state.queued = undefined;
     if (!session) return;
+
     this.finish();
     state.session = session;
     state.lastUuid = state.lastTotal = state.host = state.wasAborted = undefined;
     state.replies.closed = [];
     if (state.titles.sessionId !== session.id) state.titles = noTitles(session.id);
     const { id: sessionId, started, parentId: parentSession } = session;
-    this.#emit({ type: 'session', sessionId, timestamp: isoTime(started), cwd: line.cwd, parentSession });
+    this.#emit({ type: 'session', sessionId, timestamp: isoTime(started), cwd: stringOf(line.cwd), parentSession });
   }
 
-  #noteBookkeeping(record: JsonObject): void {
+  #noteBookkeeping(line: Line): void {
     const state = this.#state;
-    if (record.type === 'api-request') {
+    const { type, sessionId } = line;
+    if (type === 'api-request') {
       this.#replies.noteRequest();
-    } else if (record.type === 'queue-operation') {
-      const [sessionId, time] = [asText(record.sessionId), readTime(record.timestamp)];
+    } else if (type === 'queue-operation') {
+      const time = timeIn(line.timestamp);
       if (sessionId && time && state.queued?.sessionId !== sessionId) state.queued = { sessionId, time };
-    } else if (record.type === 'custom-title' || record.type === 'ai-title') {
-      const { sessionId, ...names } = LINES.title.parse(record);
+    } else if (type === 'custom-title' || type === 'ai-title') {
       const hasBegun = state.session !== undefined && sessionId === state.session.id;
       if (state.titles.sessionId !== sessionId) state.titles = noTitles(sessionId);
-      noteTitle(state.titles, names, hasBegun);
+      noteTitle(state.titles, line, hasBegun);
       if (hasBegun) this.#giveTitle();
-    } else if (record.type === 'cost-state') {
-      this.#addRunningTotal(record);
+    } else if (type === 'cost-state' && sessionId === state.session?.id) {
+      this.#addRunningTotal(line);
     }
   }
 
-  #addRunningTotal(record: JsonObject): void {
-    const { sessionId, startTime, totalCostUSD: cost, modelUsage } = costState.parse(record);
-    if (sessionId === undefined || sessionId !== this.#state.session?.id) return;
-    const counts = Object.values(modelUsage).flatMap((usage) => Object.values(defined(usage)));
-    const totalTokens = counts.reduce((sum: number, count) => sum + count!, 0);
+  #addRunningTotal(line: Line): void {
+    const { startTime, totalCostUSD: cost, modelUsage } = build(COST_STATE, line.self);
+    const counts = Object.values(asObject(modelUsage) ?? {}).flatMap((usage) =>
+      Object.values(build(MODEL_USAGE, usage)),
+    );
+    const totalTokens = counts.reduce((sum: number, count = 0) => sum + count, 0);
     this.finish();
     const data = defined({ totalTokens, cost, since: isoTime(readTime(startTime)) });
     // The same sum is stored again each time that the session is left.
@@ -115,8 +122,8 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState> {
     this.#state.lastTotal = id;
   }
 
-  #addReply(record: JsonObject, line: Line): void {
-    const reply = this.#place(decodeReply(record, this.#context.imageData), line);
+  #addReply(line: Line, message: Message): void {
+    const reply = this.#place(decodeReply(line, message, this.#context.imageData), line);
     reply.messageTimestamp = reply.timestamp;
     if (reply.copiedFrom === undefined && !reply.synthetic) {
       keepEarlyTitle(this.#state.titles);
@@ -124,90 +131,93 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState> {
     }
     this.#state.wasAborted = reply.stopReason === 'aborted';
     this.#replies.add(reply);
-    for (const advice of adviceOf(record))
-      this.#replies.addSideCall({ ...this.#place(advice, line), id: advice.responseId });
+    adviceOf(message)?.forEach((advice) =>
+      this.#replies.addSideCall({ ...this.#place(advice, line), id: advice.responseId }),
+    );
   }
 
-  #addUserLine(record: JsonObject, line: Line): void {
-    const state = this.#state;
-    const marks = LINES.user.parse(record);
-    const { message, isCompactSummary } = marks;
-    if (isCompactSummary) {
-      const { compaction: boundary } = state;
-      state.compaction = undefined;
-      const compaction = { ...boundary, type: 'compaction', summary: contentText(message.content) } as TranscriptEvent;
-      return this.#put(compaction, line);
+  #addUserLine(line: Line, { content = [] }: Message): void {
+    if (line.isCompactSummary) {
+      const { compaction: boundary } = this.#state;
+      this.#state.compaction = undefined;
+      const summary = contentText(blocksOf(content, false));
+      this.#put({ ...boundary, type: 'compaction', summary } as LazyEvent, line);
+    } else if (line.agentId !== MODEL_CALLS) {
+      this.#putAll(decodeUserContent(content, line, this.#context), line);
     }
-    if (line.agentId !== MODEL_CALLS)
-      this.#putAll(decodeUserContent(message.content, marks, this.#context.imageData), line);
   }
 
-  #addSystemLine(record: JsonObject, line: Line): void {
-    const { subtype, content, fallbackModel, compactMetadata } = LINES.system.parse(record);
+  #addSystemLine(line: Line): void {
+    const { subtype, self } = line;
     if (subtype === 'compact_boundary') {
       this.#replies.close();
-      const { trigger, preTokens: tokensBefore, postTokens: tokensAfter } = compactMetadata ?? {};
+      const { trigger, preTokens, postTokens } = build(SYSTEM_LINES[subtype], self).compactMetadata ?? {};
       const details = trigger === undefined ? undefined : { trigger };
-      this.#state.compaction = this.#place({ type: 'compaction', tokensBefore, tokensAfter, details }, line);
-    } else if (subtype === 'model_fallback' && fallbackModel !== undefined) {
-      this.#put({ type: 'model_change', provider: 'anthropic', model: fallbackModel }, line);
-    } else if (subtype === 'local_command' && content !== undefined) {
-      this.#putAll([decodeWords([{ type: 'text', text: content }])], line);
-    } else {
-      if (subtype === 'turn_duration') this.#replies.close();
-      this.#put({ type: 'custom', customType: subtype ?? 'system', data: record }, line);
-    }
-  }
-
-  #addAttachment(attachment: JsonObject, line: Line): void {
-    if (attachment.type === 'model_call') {
-      const { source, sent, came } = ATTACHMENTS.model_call.parse(attachment);
-      this.#state.sentModel = sent?.model ?? this.#state.sentModel;
-      const calls = sideCall(
-        source === 'compact' ? 'compaction' : source,
-        this.#state.sentModel,
-        came?.requestId,
-        came?.usage,
+      this.#state.compaction = this.#place(
+        { type: 'compaction', tokensBefore: preTokens, tokensAfter: postTokens, details },
+        line,
       );
-      for (const call of calls) this.#replies.addSideCall(this.#place(call, line));
       return;
     }
-    if (attachment.type === 'prompt_snapshot') this.#noteHost(attachment, line);
-    const queued = attachment.type === 'queued_command' ? ATTACHMENTS.queued_command.parse(attachment) : undefined;
-    if (queued?.commandMode === 'prompt')
-      this.#put(decodeWords(decodeBlocks(queued.prompt, this.#context.imageData)), line);
-    else this.#put({ type: 'custom', customType: asText(attachment.type) ?? 'attachment', data: attachment }, line);
+    const model = subtype === 'model_fallback' ? build(SYSTEM_LINES[subtype], self).fallbackModel : undefined;
+    if (model) return this.#put({ type: 'model_change', provider: 'anthropic', model }, line);
+    const text = subtype === 'local_command' ? build(SYSTEM_LINES[subtype], self).content : undefined;
+    if (text !== undefined) return this.#putAll([decodeWords([{ type: 'text', text }])], line);
+    if (subtype === 'turn_duration') this.#replies.close();
+    this.#putCustom(subtype ?? 'system', self, line);
   }
 
-  #noteHost(snapshot: JsonObject, line: Line): void {
-    const host = hostOf(ATTACHMENTS.prompt_snapshot.parse(snapshot).systemPrompt?.join('\n') ?? '');
+  #addAttachment(line: Line): void {
+    const { type, self } = line.attachment ?? {};
+    if (type === 'model_call') {
+      const { source, sent, came } = project(ATTACHMENTS[type], self);
+      const model = (this.#state.sentModel = sent?.model || this.#state.sentModel);
+      const call = sideCall(source === 'compact' ? 'compaction' : source, model, came?.requestId, usageOf(came?.usage));
+      if (call) this.#replies.addSideCall(this.#place(call, line));
+      return;
+    }
+    if (type === 'prompt_snapshot') this.#noteHost(valueOf(project(ATTACHMENTS[type], self).systemPrompt), line);
+    const queued = type === 'queued_command' ? project(ATTACHMENTS[type], self) : undefined;
+    if (queued?.commandMode === 'prompt')
+      this.#put(decodeWords(blocksOf(queued.prompt, this.#context.imageData)), line);
+    else this.#putCustom(type || 'attachment', isJsonObject(self) ? self : {}, line);
+  }
+
+  #noteHost(systemPrompt: unknown, line: Line): void {
+    const host = hostOf(contentText(systemPrompt));
     if (!host || this.#state.host === (host.sessionId ?? '')) return;
     this.#state.host = host.sessionId ?? '';
-    this.#put({ type: 'custom', customType: HOST, data: defined(host) }, { ...line, uuid: `${line.uuid}:host` });
+    this.#putCustom(HOST, defined(host), { ...line, uuid: `${stringOf(line.uuid)}:host` });
   }
 
   /** The last event has the line's own id. */
-  #putAll(events: TranscriptEvent[], line: Line): void {
-    // Going back to an earlier prompt starts a branch. Other lines branch too, but only because tools ran at once.
-    const { lastUuid } = this.#state;
-    const isBranch = lastUuid !== undefined && line.parentUuid !== lastUuid && events[0]?.type !== 'tool_result';
-    for (const [at, stored] of events.entries()) {
+  #putAll(events: LazyEvent[], line: Line): void {
+    for (let at = 0; at < events.length; at++) {
+      const stored = events[at]!;
       const event = this.#place(stored.type === 'message' ? this.#readPrompt(stored, line) : stored, line);
-      if (event.id !== undefined && at < events.length - 1) event.id += `:${at + 1}`;
-      if (at === 0 && isBranch && !event.side && events.at(-1)!.type === 'message') event.parentId = line.parentUuid;
+      if (event.id !== undefined && at < events.length - 1) event.id = `${stringOf(event.id)}:${at + 1}`;
+      // Going back to an earlier prompt starts a branch. Other lines branch too, but only because tools ran at once.
+      const mayBranch = at === 0 && stored.type !== 'tool_result' && !event.side && events.at(-1)!.type === 'message';
+      if (mayBranch) event.parentId = this.#branchedFrom(line);
       this.#replies.put(event);
     }
   }
 
+  #branchedFrom({ parentUuid }: Line): LazyEvent['parentId'] {
+    const { lastUuid } = this.#state;
+    if (lastUuid === undefined || (parentUuid !== null && !isText(parentUuid))) return undefined;
+    return isSameText(parentUuid, lastUuid) ? undefined : parentUuid;
+  }
+
   /** A prompt ends the reply before it. */
-  #readPrompt(prompt: MessageEvent, { isSidechain }: Line): TranscriptEvent {
+  #readPrompt(prompt: LazyMessage, { isSidechain }: Line): LazyEvent {
     const { blocks } = prompt;
-    const text = blocks[0]?.type === 'text' ? blocks[0].text : '';
+    const text = markedText(blocks[0], '[/');
     this.#replies.close();
     if (text.startsWith(INTERRUPTED)) {
       return this.#state.wasAborted
         ? { type: 'custom_message', customType: 'context', blocks, display: false }
-        : noticeOf('aborted', text);
+        : newNotice('aborted', text);
     }
     this.#state.wasAborted = false;
     if (text === '/clear' && prompt.origin === 'command') disownEarlyTitle(this.#state.titles);
@@ -215,14 +225,18 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState> {
     return prompt;
   }
 
-  #put(event: TranscriptEvent, line: Line): void {
+  #putCustom(customType: string, data: unknown, line: Line): void {
+    this.#put({ type: 'custom', customType, data, id: undefined, timestamp: undefined }, line);
+  }
+
+  #put(event: LazyEvent, line: Line): void {
     this.#replies.put(this.#place(event, line));
   }
 
-  #place<Event extends TranscriptEvent>(event: Event, line: Line): Event {
+  #place<Event extends LazyEvent>(event: Event, line: Line): Event {
     const { session } = this.#state;
     event.id = line.uuid;
-    event.timestamp = isoTime(readTime(line.timestamp));
+    event.timestamp = stamp(timeIn(line.timestamp), this.#context);
     if (!session || session.agentId !== undefined || line.agentId === MODEL_CALLS) return event;
     // Before sub-agents had files of their own, their lines lay among the session's.
     if (line.isSidechain) event.side = true;
@@ -244,4 +258,14 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState> {
     const event = takeTitle(this.#state.titles);
     if (event) this.#replies.put(event);
   }
+}
+
+/** With every field that most lines set, so that its layout never changes. */
+function emptyState(): ClaudeCodeState {
+  // oxfmt-ignore
+  return {
+    titles: noTitles(), replies: { unanswered: 0, held: [], closed: [], open: undefined }, queued: undefined,
+    compaction: undefined, session: undefined, wasAborted: undefined, host: undefined, lastTotal: undefined,
+    lastUuid: undefined,
+  };
 }

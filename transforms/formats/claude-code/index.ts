@@ -1,25 +1,24 @@
 // Claude Code's session logs, in `~/.claude/projects`.
-import { isObject, type JsonObject } from '../../json-fields.js';
-import type { Format } from '../format.js';
+import type { LazyFormat } from '../format.js';
 import { ClaudeCodeDecoder } from './decoder.js';
-import { BOOKKEEPING, CONVERSATION } from './schemas.js';
-import { claudeCodeSketch } from './sketch.js';
+import { BOOKKEEPING, isConversation, LINE, type Line } from './fields.js';
 import { claudeCodeState, type ClaudeCodeState } from './state.js';
 
-export const claudeCodeFormat: Format<ClaudeCodeState> = {
+export const claudeCodeFormat: LazyFormat<ClaudeCodeState, typeof LINE> = {
   name: 'claude-code',
+  fields: LINE,
+  isLazy: true,
   recognizes,
   stateSchema: claudeCodeState,
   storesPlainText: true,
   hasBookkeeping: true,
-  sketch: claudeCodeSketch,
   create: (emit, state, context) => new ClaudeCodeDecoder(emit, state, context),
 };
 
-function recognizes(record: JsonObject, isCurrent: boolean): boolean {
-  const { type, sessionId } = record;
-  if (type === 'summary') return typeof record.leafUuid === 'string';
-  if (type === 'file-history-snapshot') return isObject(record.snapshot);
-  if (typeof sessionId !== 'string') return false;
-  return CONVERSATION.has(type) || BOOKKEEPING.has(type) || (isCurrent && typeof record.uuid === 'string');
+function recognizes(line: Line, isCurrent: boolean): boolean {
+  const { type } = line;
+  if (type === 'summary') return line.leafUuid !== undefined;
+  if (type === 'file-history-snapshot') return line.snapshot !== undefined;
+  if (line.sessionId === undefined) return false;
+  return isConversation(type) || BOOKKEEPING.has(type) || (isCurrent && line.uuid !== undefined);
 }

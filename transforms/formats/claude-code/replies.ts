@@ -1,6 +1,8 @@
 // A reply is stored one block a line, and its tools' results can lie between those lines. This joins the blocks, and
 // holds back what follows from a reply until the reply is whole.
-import type { MessageEvent, TranscriptEvent, Usage, UsageEvent } from '../../events.js';
+import type { Usage } from '../../events.js';
+import { isSameText, stringOf } from '../../fields/span.js';
+import type { LazyEvent, LazyMessage, LazyUsage } from '../../lazy-events.js';
 import type { Emit } from '../../stage.js';
 import { hasToolCall, MAX_HELD_EVENTS } from '../held-events.js';
 import type { RepliesState } from './state.js';
@@ -9,11 +11,11 @@ import type { RepliesState } from './state.js';
 const MAX_CLOSED = 16;
 
 export class Replies {
-  readonly #emit: Emit<TranscriptEvent>;
+  readonly #emit: Emit<LazyEvent>;
   readonly #state: RepliesState;
 
   /** Works on `state` in place. */
-  constructor(emit: Emit<TranscriptEvent>, state: RepliesState) {
+  constructor(emit: Emit<LazyEvent>, state: RepliesState) {
     this.#emit = emit;
     this.#state = state;
   }
@@ -26,10 +28,10 @@ export class Replies {
   }
 
   /** Takes the message of one line. */
-  add(part: MessageEvent): void {
+  add(part: LazyMessage): void {
     const state = this.#state;
     const { open } = state;
-    if (open && part.responseId !== undefined && open.responseId === part.responseId) {
+    if (open && part.responseId !== undefined && isSameText(open.responseId, part.responseId)) {
       merge(open, part);
     } else {
       this.close();
@@ -39,7 +41,7 @@ export class Replies {
   }
 
   /** Gives an event as soon as the reply before it is whole. */
-  put(event: TranscriptEvent): void {
+  put(event: LazyEvent): void {
     const state = this.#state;
     if (this.looksWhole || state.held.length >= MAX_HELD_EVENTS) this.close();
     if (!state.open) return this.#emit(event);
@@ -48,7 +50,7 @@ export class Replies {
   }
 
   /** Takes a call whose answer is not shown. Each line of a reply repeats those that the reply made. */
-  addSideCall(call: UsageEvent): void {
+  addSideCall(call: LazyUsage): void {
     const { open, held } = this.#state;
     if (this.#earlierCall(call)) return;
     if (open) held.push(call);
@@ -75,28 +77,28 @@ export class Replies {
   }
 
   /** The call with this one's id, if it was counted. If not, this one is noted. */
-  #earlierCall({ responseId, usage }: MessageEvent | UsageEvent): RepliesState['closed'][number] | undefined {
+  #earlierCall({ responseId, usage }: LazyMessage | LazyUsage): RepliesState['closed'][number] | undefined {
     const { closed } = this.#state;
     if (responseId === undefined || usage === undefined) return undefined;
-    const earlier = closed.find((call) => call.responseId === responseId);
+    const earlier = closed.find((call) => isSameText(call.responseId, responseId));
     if (!earlier && closed.push({ responseId, output: usage.output }) > MAX_CLOSED) closed.shift();
     return earlier;
   }
 
   /** Takes the usage off a late block, and returns whatever it adds to its call's. */
-  #countOnce(reply: MessageEvent): UsageEvent | undefined {
+  #countOnce(reply: LazyMessage): LazyUsage | undefined {
     const { id, timestamp, provider, model, usage } = reply;
     const earlier = this.#earlierCall(reply);
     if (!earlier || !usage) return undefined;
     reply.continues = true;
-    delete reply.usage;
+    reply.usage = undefined;
     const output = usage.output - earlier.output;
     if (output <= 0) return undefined;
     earlier.output = usage.output;
     const added: Usage = { input: 0, output, cacheRead: 0, cacheWrite: 0, totalTokens: output };
     return {
       type: 'usage',
-      id: id && `${id}:usage`,
+      id: id && `${stringOf(id)}:usage`,
       timestamp,
       provider,
       model,
@@ -108,7 +110,7 @@ export class Replies {
 }
 
 /** The message takes its last line's id, which is the one that the next entry names as its parent. */
-function merge(reply: MessageEvent, part: MessageEvent): void {
+function merge(reply: LazyMessage, part: LazyMessage): void {
   reply.id = part.id ?? reply.id;
   reply.timestamp = part.timestamp ?? reply.timestamp;
   reply.stopReason = part.stopReason ?? reply.stopReason;

@@ -1,6 +1,6 @@
 // The decoder's state, as checkpoints store it.
 import * as z from 'zod/mini';
-import { heldEvent, heldMessage } from '../held-events.js';
+import { heldEvent, heldMessage, heldText } from '../held-events.js';
 
 const text = z.optional(z.string());
 const number = z.optional(z.number());
@@ -13,7 +13,7 @@ const repliesState = z.object({
   /** What came after the open reply's first line. */
   held: z.array(heldEvent),
   /** The last few that were given, with the output that was counted for each. */
-  closed: z.array(z.object({ responseId: z.string(), output: z.number() })),
+  closed: z.array(z.object({ responseId: heldText, output: z.number() })),
 });
 
 const titlesState = z.object({
@@ -31,7 +31,7 @@ export const claudeCodeState = z.object({
   session: z.optional(z.object({ id: text, agentId: text, started: number, parentId: text })),
   /** The prompt that was queued since the last line of the conversation. */
   queued: z.optional(z.object({ sessionId: z.string(), time: z.number() })),
-  lastUuid: text,
+  lastUuid: z.optional(heldText),
   lastTotal: text,
   /** The OpenClaw session that the system prompt last named. */
   host: text,

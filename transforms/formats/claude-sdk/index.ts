@@ -3,8 +3,8 @@ import type { TranscriptEvent } from '../../events.js';
 import { asText, type JsonObject } from '../../json-fields.js';
 import type { Emit, Stage } from '../../stage.js';
 import type { Format } from '../format.js';
-import { decodeEntry } from '../openclaw/decode.js';
-import { kindOf } from '../openclaw/entry-fields.js';
+import { decodeRecord } from '../openclaw/decode.js';
+import { kindOf, readEntry } from '../openclaw/entry-fields.js';
 import { sdkState, type SdkState } from './state.js';
 import { SdkTranslator, type SdkOutput } from './translator.js';
 
@@ -12,7 +12,9 @@ export const claudeSdkFormat: Format<SdkState> = {
   name: 'claude-sdk',
   // Claude Code's own logs have the same kinds of line, but spell it `sessionId`.
   recognizes: (record) =>
-    asText(record.session_id) !== undefined && record.sessionId === undefined && kindOf(record) === 'unknown',
+    asText(record.session_id) !== undefined &&
+    record.sessionId === undefined &&
+    kindOf(readEntry(record)) === 'unknown',
   stateSchema: sdkState,
   storesPlainText: true,
   create: (emit, state, { imageData }) => createSdkDecoder(emit, imageData, state),
@@ -26,17 +28,12 @@ export function createSdkDecoder(
   const translator = new SdkTranslator(deliver, { state });
 
   function deliver(output: SdkOutput): void {
-    const event = output.type === 'entry' ? decode(output.entry) : output;
+    const event = output.type === 'entry' ? decodeRecord(output.entry, imageData) : output;
     if (output.parentToolUseId !== undefined) {
       event.parentToolUseId = output.parentToolUseId;
       event.side = true;
     }
     emit(event);
-  }
-
-  function decode(entry: JsonObject): TranscriptEvent {
-    const kind = kindOf(entry);
-    return decodeEntry(entry, kind === 'trajectory' || kind === 'invalid' ? 'unknown' : kind, imageData);
   }
 
   return {

@@ -1,27 +1,26 @@
 // Which lines are model calls. Running totals are never summed or subtracted: forks inherit them, and they leave out
 // the compactions that a server did.
 import type { Usage } from '../../events.js';
-import { asObject, isObject, type JsonObject } from '../../json-fields.js';
-import { readUsage } from '../stored-usage.js';
-import { tokenUsage } from './schemas.js';
+import { asCount } from '../stored-usage.js';
+import type { Payload, Tokens } from './fields.js';
 import type { CountingState } from './state.js';
 
 /** Codex counts the cache's reads and writes inside the input. Undefined where there are no tokens. */
-export function readTokens(stored: unknown): Usage | undefined {
-  if (!isObject(stored)) return undefined;
-  const counts = tokenUsage.parse(stored);
-  const { input_tokens: prompt = 0, output_tokens: output } = counts;
-  const { cached_input_tokens: cacheRead = 0, cache_write_input_tokens: cacheWrite = 0 } = counts;
-  const usage = readUsage({ input: Math.max(0, prompt - cacheRead - cacheWrite), output, cacheRead, cacheWrite });
-  return usage?.totalTokens ? usage : undefined;
+export function readTokens(stored: Tokens | undefined): Usage | undefined {
+  if (!stored) return undefined;
+  const cacheRead = asCount(stored.cached_input_tokens) ?? 0;
+  const cacheWrite = asCount(stored.cache_write_input_tokens) ?? 0;
+  const input = asCount((stored.input_tokens ?? 0) - cacheRead - cacheWrite) ?? 0;
+  const output = asCount(stored.output_tokens) ?? 0;
+  const totalTokens = input + output + cacheRead + cacheWrite;
+  return totalTokens > 0 ? { input, output, cacheRead, cacheWrite, totalTokens } : undefined;
 }
 
 /** The call that a `token_count` tells of, unless a record or an earlier count already has. */
-export function countedCall(state: CountingState, event: JsonObject): Usage | undefined {
-  const info = asObject(event.info);
+export function countedCall(state: CountingState, { info }: Payload): Usage | undefined {
   if (!info) return undefined;
   const { total: before, hasRecord, mayRepeatBase } = state;
-  const sum = asObject(info.total_token_usage);
+  const sum = info.total_token_usage;
   state.total = sum && JSON.stringify([sum.input_tokens, sum.cached_input_tokens, sum.output_tokens, sum.total_tokens]);
   state.hasRecord = state.mayRepeatBase = false;
   const isRepeat = hasRecord || mayRepeatBase || (before !== undefined && before === state.total);

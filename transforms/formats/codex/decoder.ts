@@ -1,45 +1,48 @@
 // From the lines of a rollout to events. Most things are stored twice, as an item and as an event, and are given once.
-import type { Block, MessageEvent, TranscriptEvent, Usage } from '../../events.js';
-import { asObject, asText, defined, isObject, tryParse, type JsonObject } from '../../json-fields.js';
+import type { Usage } from '../../events.js';
+import { project } from '../../fields/project.js';
+import { isJsonObject, isSameText, startsWith, stringOf, timeIn, type Text } from '../../fields/span.js';
+import { asObject, asText, tryParse, type JsonObject } from '../../json-fields.js';
+import { newMessage, newNotice, type LazyBlock, type LazyEvent, type LazyMessage } from '../../lazy-events.js';
 import { isoTime, readTime } from '../../rules/time.js';
 import type { Emit } from '../../stage.js';
-import type { FormatContext, FormatCore } from '../format.js';
+import { stamp, type FormatContext, type FormatCore, type Reading } from '../format.js';
 import { HOST, ORIGINATOR } from '../openclaw/native-runs.js';
-import { decodeContent, modelBlocks, splitPrompt, taskOf } from './content.js';
+import { decodeContent, modelBlocks, splitPrompt, taskOf, textBlocks } from './content.js';
 import { countedCall, readTokens } from './counting.js';
+import { LINE_TYPES, PAYLOAD, RUN, SESSION_META, SILENT_EVENTS, type Line, type Payload, type Run } from './fields.js';
 import { endsCopy } from './fork-copy.js';
 import { Replies } from './replies.js';
-import { itemFields, LINE_TYPES, sessionMeta, SILENT_EVENTS, subagentSource, toolRun, usageRecord } from './schemas.js';
 import type { CodexState } from './state.js';
 import { decodeOutput, decodeScriptCall, diffOf, refusedPatchIn, SCRIPT_CALL } from './tools.js';
 
 /** More patches than one reply makes. */
 const MAX_DIFFS = 64;
 
-export class CodexDecoder implements FormatCore<CodexState> {
-  readonly #emit: Emit<TranscriptEvent>;
-  readonly #keepsImages: boolean;
+export class CodexDecoder implements FormatCore<CodexState, Line> {
+  readonly #emit: Emit<LazyEvent>;
+  readonly #reading: Reading;
   #state: CodexState;
   #replies: Replies;
-  /** The line that is being decoded. */
-  #record: JsonObject = {};
+  /** The one that is being decoded. */
+  #line!: Line;
 
-  constructor(emit: Emit<TranscriptEvent>, state: CodexState | undefined, { imageData }: FormatContext) {
-    this.#emit = (event) => emit(defined(event));
-    this.#keepsImages = imageData;
+  constructor(emit: Emit<LazyEvent>, state: CodexState | undefined, context: FormatContext) {
+    this.#emit = emit;
+    this.#reading = context;
     this.#state = state ?? emptyState();
-    this.#replies = new Replies(this.#emit, this.#state.replies);
+    this.#replies = new Replies(emit, this.#state.replies);
   }
 
-  write(record: JsonObject): void {
-    this.#record = record;
-    const { type, payload } = record;
+  write(line: Line): void {
+    this.#line = line;
+    const { type, payload } = line;
     const state = this.#state;
     state.lines++;
-    if (!isObject(payload)) return this.#addBare(record);
-    if (type === 'session_meta') return this.#addHeader(payload);
-    if (state.copy && endsCopy(state.copy, state.id ?? '', payload, readTime(record.timestamp))) state.copy = undefined;
-    if (type === 'turn_context') state.model = asText(payload.model) ?? state.model;
+    if (!payload || !isJsonObject(payload.self)) return this.#addBare(line);
+    if (type === 'session_meta') return this.#addHeader(payload.self);
+    if (state.copy && endsCopy(state.copy, state.id ?? '', payload, this.#time)) state.copy = undefined;
+    if (type === 'turn_context') state.model = payload.model || state.model;
     // The thread's first own count can repeat the copy's last.
     if (state.copy && payload.type === 'token_count') countedCall(state.counting, payload);
     if (state.copy) return;
@@ -47,8 +50,8 @@ export class CodexDecoder implements FormatCore<CodexState> {
     if (type === 'response_item') this.#addItem(payload);
     else if (type === 'event_msg') this.#addEvent(payload);
     else if (type === 'token_usage_record') this.#addUsageRecord(payload);
-    else if (type === 'compacted') this.#endReplyWith({ type: 'compaction', summary: asText(payload.message) });
-    else if (!LINE_TYPES.has(type)) this.#passOn(asText(type));
+    else if (type === 'compacted') this.#endReplyWith({ type: 'compaction', summary: payload.message || undefined });
+    else if (!LINE_TYPES.has(type)) this.#passOn(type);
   }
 
   release(isAbandoned: boolean): void {
@@ -66,55 +69,58 @@ export class CodexDecoder implements FormatCore<CodexState> {
     return this.#state;
   }
 
-  #addBare(record: JsonObject): void {
-    if (record.type !== undefined) return this.#addItem(record);
-    if (record.record_type !== undefined) return;
-    this.#addHeader(record);
+  get #time(): number | undefined {
+    return timeIn(this.#line.timestamp);
+  }
+
+  #addBare(line: Line): void {
+    if (line.type !== undefined) return this.#addItem(project(PAYLOAD, line.self));
+    if (line.record_type !== undefined) return;
+    this.#addHeader(line.self);
     this.#state.isBare = true;
   }
 
-  #addHeader(payload: JsonObject): void {
-    const {
-      id,
-      cwd,
-      model_provider: provider = 'openai',
-      forked_from_id: forkedFrom,
-      ...meta
-    } = sessionMeta.parse(payload);
-    const started = readTime(meta.timestamp) ?? readTime(this.#record.timestamp);
+  #addHeader(stored: unknown): void {
+    const meta = project(SESSION_META, stored);
+    const { id, forked_from_id: forkedFrom } = meta;
+    const started = timeIn(meta.timestamp) ?? this.#time;
     const before = this.#state;
     if (before.copy && id !== undefined && id === before.copy.ancestor) return void (before.copy.ancestor = forkedFrom);
     if (id !== undefined && id === before.id && started === before.started) return;
 
     this.finish();
     const subagent = meta.source?.subagent;
-    const spawnedBy = meta.parent_thread_id ?? subagentSource.parse(subagent).thread_spawn?.parent_thread_id;
-    const state = (this.#state = { ...emptyState(), id, started, provider });
+    const spawnedBy = meta.parent_thread_id ?? subagent?.thread_spawn?.parent_thread_id;
+    const state = (this.#state = Object.assign(emptyState(), {
+      id,
+      started,
+      provider: meta.model_provider || 'openai',
+    }));
     state.idPrefix = (started ?? 0).toString(36);
     state.isSubagent = subagent !== undefined || spawnedBy !== undefined;
     state.counting.mayRepeatBase = meta.history_base !== undefined;
     if (forkedFrom !== undefined && !meta.history_base) state.copy = { ancestor: forkedFrom };
     this.#replies = new Replies(this.#emit, state.replies);
+
     const parentSession = spawnedBy ?? forkedFrom;
-    this.#emit({ type: 'session', sessionId: id, timestamp: isoTime(started), cwd, parentSession });
+    this.#emit({ type: 'session', sessionId: id, timestamp: isoTime(started), cwd: stringOf(meta.cwd), parentSession });
     if (meta.originator === ORIGINATOR) this.#put({ type: 'custom', customType: HOST, data: {} });
   }
 
-  #addItem(payload: JsonObject): void {
+  #addItem(item: Payload): void {
     const state = this.#state;
-    const item = itemFields.parse(payload);
     const blocks = modelBlocks(item);
     if (blocks) {
       state.unpairedPrompt = state.counting.mayRepeatBase = undefined;
       this.#replies.add(this.#replyOf(blocks));
     } else if (item.type === 'message') {
-      const content = decodeContent(item.content, this.#keepsImages);
+      const content = decodeContent(item.content, this.#reading.imageData);
       if (item.role === 'user') this.#addPrompt(content, 'item');
       else this.#addContext(content);
     } else if (item.type?.endsWith('_call_output')) {
-      const at = state.diffs.findIndex(({ callId }) => callId === item.call_id);
+      const at = state.diffs.findIndex(({ callId }) => isSameText(callId, item.call_id));
       const diff = at < 0 ? undefined : state.diffs.splice(at, 1)[0]!.diff;
-      const result = decodeOutput(item, diff, this.#keepsImages);
+      const result = decodeOutput(item, diff, this.#reading.imageData);
       const refused = refusedPatchIn(result);
       if (refused) this.#addToolRun(refused);
       this.#replies.putOutput(this.#place(result));
@@ -128,59 +134,57 @@ export class CodexDecoder implements FormatCore<CodexState> {
     }
   }
 
-  #addEvent(event: JsonObject): void {
+  #addEvent(event: Payload): void {
     switch (event.type) {
       case 'token_count':
         return this.#addUsage(countedCall(this.#state.counting, event));
       case 'item_completed':
-        return this.#addCompletedItem(asObject(event.item) ?? {});
+        return this.#addCompletedItem(event.item);
       case 'patch_apply_end':
-        return this.#addToolRun({ ...event, type: 'FileChange', id: event.call_id });
+        return this.#addToolRun({ ...project(RUN, event.self), type: 'FileChange', id: event.call_id });
       case 'user_message':
-        return this.#addPrompt(decodeContent(event.message), 'event');
+        return this.#addPrompt(textBlocks(event.message), 'event');
       case 'task_started':
         this.#state.unpairedPrompt = undefined;
         return this.#replies.end();
       case 'task_complete':
-        return isObject(event.error) ? this.#endTurn('error', describeError(event.error)) : this.#replies.end();
+        return event.error ? this.#endTurn('error', describeError(event.error.message)) : this.#replies.end();
       case 'error':
-        return this.#endTurn('error', describeError(event));
+        return this.#endTurn('error', describeError(event.message));
       case 'turn_aborted':
-        return this.#endTurn('aborted', asText(event.reason));
+        return this.#endTurn('aborted', asText(stringOf(event.reason)));
       case 'thread_name_updated':
-        return this.#put({ type: 'session_info', name: asText(event.thread_name) });
+        return this.#put({ type: 'session_info', name: asText(stringOf(event.thread_name)) });
       case 'thread_rolled_back':
-        return this.#endReplyWith({ type: 'custom', customType: event.type, data: event });
+        return this.#endReplyWith({ type: 'custom', customType: event.type, data: event.self });
       default:
-        if (!SILENT_EVENTS.has(event.type)) this.#passOn(asText(event.type));
+        if (!SILENT_EVENTS.has(event.type)) this.#passOn(event.type);
     }
   }
 
-  #addCompletedItem(item: JsonObject): void {
-    if (item.type === 'UserMessage') this.#addPrompt(decodeContent(item.content, this.#keepsImages), 'event');
-    else if (item.type === 'FileChange' || asText(item.id)?.startsWith(SCRIPT_CALL)) this.#addToolRun(item);
+  #addCompletedItem(item: Run | undefined): void {
+    if (item?.type === 'UserMessage') this.#addPrompt(decodeContent(item.content, this.#reading.imageData), 'event');
+    else if (item && (item.type === 'FileChange' || startsWith(item.id ?? '', SCRIPT_CALL))) this.#addToolRun(item);
   }
 
-  #addToolRun(stored: JsonObject): void {
-    const run = toolRun.parse(stored);
-    const { id: callId = '', duration } = run;
-    if (!callId.startsWith(SCRIPT_CALL)) {
+  #addToolRun(run: Run): void {
+    const { id = '', duration } = run;
+    if (!startsWith(id, SCRIPT_CALL)) {
       const { diffs } = this.#state;
-      const diff = diffOf(run);
-      if (diff !== undefined && diffs.push({ callId, diff }) > MAX_DIFFS) diffs.shift();
+      const diff = diffOf(run, this.#reading);
+      if (diff !== undefined && diffs.push({ callId: stringOf(id), diff }) > MAX_DIFFS) diffs.shift();
       return;
     }
-    const events = decodeScriptCall(run, this.#keepsImages);
+    const events = decodeScriptCall(run, this.#reading);
     if (!events) return this.#passOn(run.type);
-    const [call, result] = events.map((event) => this.#place(event));
+    this.#place(events[1]);
     // Only its end has a line.
-    const began =
-      (readTime(result!.timestamp) ?? 0) - Math.round(duration ? duration.secs * 1e3 + duration.nanos / 1e6 : 0);
-    call!.timestamp = isoTime(began > 0 ? readTime(began) : undefined);
+    const began = (this.#time ?? 0) - Math.round((duration?.secs ?? 0) * 1e3 + (duration?.nanos ?? 0) / 1e6);
+    events[0].timestamp = stamp(began > 0 ? readTime(began) : undefined, this.#reading);
     this.#replies.putScripted(events);
   }
 
-  #addPrompt(blocks: Block[], storedAs: 'item' | 'event'): void {
+  #addPrompt(blocks: LazyBlock[], storedAs: 'item' | 'event'): void {
     const state = this.#state;
     const { context, words } = splitPrompt(blocks, storedAs === 'event');
     const isRepeat = words.length > 0 && state.unpairedPrompt !== undefined && state.unpairedPrompt !== storedAs;
@@ -191,7 +195,7 @@ export class CodexDecoder implements FormatCore<CodexState> {
     this.#endReplyWith(this.#promptOf(words));
   }
 
-  #addContext(blocks: Block[]): void {
+  #addContext(blocks: LazyBlock[]): void {
     this.#put({
       type: 'custom_message',
       id: `${this.#lineId()}:context`,
@@ -201,18 +205,17 @@ export class CodexDecoder implements FormatCore<CodexState> {
     });
   }
 
-  #addUsageRecord(payload: JsonObject): void {
-    const { usage, response_id: responseId, model } = usageRecord.parse(payload);
+  #addUsageRecord({ usage, response_id: responseId, model }: Payload): void {
     this.#state.counting.hasRecord = true;
     this.#addUsage(readTokens(usage), responseId, model);
     // A record never comes before its reply.
     this.#replies.close();
   }
 
-  #addUsage(usage: Usage | undefined, responseId?: string, model = this.#state.model): void {
+  #addUsage(usage: Usage | undefined, responseId?: Text, model?: string): void {
     if (!usage) return;
     const call = this.#replyOf([]);
-    call.model = model;
+    call.model = model || this.#state.model;
     call.responseId = responseId;
     call.usage = usage;
     this.#replies.addUsage(call);
@@ -221,48 +224,42 @@ export class CodexDecoder implements FormatCore<CodexState> {
   /** A reply that was cut short says so itself. */
   #endTurn(stopReason: 'error' | 'aborted', errorMessage: string | undefined): void {
     const { open } = this.#replies;
-    if (open && !open.usage && !this.#state.replies.isAnswered) {
-      open.errorMessage = errorMessage;
-      return this.#replies.end(stopReason);
-    }
-    this.#endReplyWith({ type: 'message', role: 'assistant', blocks: [], stopReason, errorMessage, synthetic: true });
+    if (!open || open.usage || this.#state.replies.isAnswered)
+      return this.#endReplyWith(newNotice(stopReason, errorMessage));
+    open.errorMessage = errorMessage;
+    this.#replies.end(stopReason);
   }
 
-  #replyOf(blocks: Block[]): MessageEvent {
-    const { provider, model } = this.#state;
-    const timestamp = isoTime(readTime(this.#record.timestamp));
-    return {
-      type: 'message',
-      id: this.#lineId(),
-      timestamp,
-      messageTimestamp: timestamp,
-      role: 'assistant',
-      blocks,
-      provider,
-      model,
-    };
+  #replyOf(blocks: LazyBlock[]): LazyMessage {
+    const reply = this.#place(newMessage('assistant', blocks));
+    reply.messageTimestamp = reply.timestamp;
+    reply.provider = this.#state.provider;
+    reply.model = this.#state.model;
+    return reply;
   }
 
-  #promptOf(blocks: Block[]): MessageEvent {
-    return { type: 'message', role: 'user', blocks, origin: this.#state.isSubagent ? 'subagent' : undefined };
+  #promptOf(blocks: LazyBlock[]): LazyMessage {
+    const prompt = newMessage('user', blocks);
+    if (this.#state.isSubagent) prompt.origin = 'subagent';
+    return prompt;
   }
 
   #passOn(kind: string | undefined): void {
-    this.#put({ type: 'unknown', kind, entry: this.#record });
+    this.#put({ type: 'unknown', kind: kind || undefined, entry: this.#line.self as JsonObject });
   }
 
-  #endReplyWith(event: TranscriptEvent): void {
+  #endReplyWith(event: LazyEvent): void {
     this.#replies.end();
     this.#put(event);
   }
 
-  #put(event: TranscriptEvent): void {
+  #put(event: LazyEvent): void {
     this.#replies.put(this.#place(event));
   }
 
-  #place<Event extends TranscriptEvent>(event: Event): Event {
+  #place<Event extends LazyEvent>(event: Event): Event {
     event.id ??= this.#lineId();
-    event.timestamp = isoTime(readTime(this.#record.timestamp));
+    event.timestamp = stamp(this.#time, this.#reading);
     return event;
   }
 
@@ -272,12 +269,18 @@ export class CodexDecoder implements FormatCore<CodexState> {
   }
 }
 
+/** With every field that most lines set, so that its layout never changes. */
 function emptyState(): CodexState {
-  return { idPrefix: '0', lines: 0, diffs: [], counting: {}, replies: { held: [], scripted: [] } };
+  // oxfmt-ignore
+  return {
+    idPrefix: '0', lines: 0, diffs: [], counting: { mayRepeatBase: undefined, total: undefined, hasRecord: undefined },
+    replies: { held: [], scripted: [], open: undefined, isAnswered: undefined }, id: undefined, started: undefined,
+    provider: undefined, model: undefined, isSubagent: undefined, copy: undefined, unpairedPrompt: undefined,
+  };
 }
 
 /** The message can be the server's whole answer, as JSON. */
-function describeError({ message }: JsonObject): string | undefined {
-  const text = asText(message);
+function describeError(message: Text | undefined): string | undefined {
+  const text = asText(stringOf(message));
   return asText(asObject(asObject(text && tryParse(text))?.error)?.message) ?? text;
 }

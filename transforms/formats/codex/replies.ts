@@ -1,26 +1,26 @@
 // A reply is stored one item a line, and its usage on another: before the items, after them, or after the outputs of
 // its tools, by release. This joins them, and holds back what follows from a reply until the reply is whole.
-import type { MessageEvent, TranscriptEvent } from '../../events.js';
+import type { LazyEvent, LazyMessage } from '../../lazy-events.js';
 import type { Emit } from '../../stage.js';
 import { hasToolCall, MAX_HELD_EVENTS } from '../held-events.js';
 import type { RepliesState } from './state.js';
 
 export class Replies {
-  readonly #emit: Emit<TranscriptEvent>;
+  readonly #emit: Emit<LazyEvent>;
   readonly #state: RepliesState;
 
   /** Works on `state` in place. */
-  constructor(emit: Emit<TranscriptEvent>, state: RepliesState) {
+  constructor(emit: Emit<LazyEvent>, state: RepliesState) {
     this.#emit = emit;
     this.#state = state;
   }
 
-  get open(): MessageEvent | undefined {
+  get open(): LazyMessage | undefined {
     return this.#state.open;
   }
 
   /** Takes the message of one item. */
-  add(part: MessageEvent): void {
+  add(part: LazyMessage): void {
     if (this.#state.isAnswered || !this.#state.open) this.end();
     const { open } = this.#state;
     if (!open) return void (this.#state.open = part);
@@ -29,7 +29,7 @@ export class Replies {
   }
 
   /** Takes a message that has only usage. It is the open reply's, or else that of one to come. */
-  addUsage(call: MessageEvent): void {
+  addUsage(call: LazyMessage): void {
     const { open } = this.#state;
     if (open && !open.usage) {
       open.usage = call.usage;
@@ -42,7 +42,7 @@ export class Replies {
   }
 
   /** Gives an event as soon as the reply before it is whole. */
-  put(event: TranscriptEvent): void {
+  put(event: LazyEvent): void {
     const state = this.#state;
     if (state.open?.usage || state.held.length >= MAX_HELD_EVENTS) this.close();
     if (state.open) state.held.push(event);
@@ -50,13 +50,13 @@ export class Replies {
   }
 
   /** A tool's output is stored only once the whole reply has come. */
-  putOutput(event: TranscriptEvent): void {
+  putOutput(event: LazyEvent): void {
     for (const output of [event, ...this.#state.scripted.splice(0)]) this.put(output);
     this.#state.isAnswered = this.#state.open !== undefined;
   }
 
   /** A script's calls are given after its own output, so that each call is followed by its result. */
-  putScripted(events: TranscriptEvent[]): void {
+  putScripted(events: LazyEvent[]): void {
     if (this.#state.scripted.push(...events) >= MAX_HELD_EVENTS) this.end();
   }
 

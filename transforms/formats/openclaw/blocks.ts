@@ -1,81 +1,109 @@
+// The blocks of a message's content, in Pi's spellings and in those of the Messages API.
 import type { Block } from '../../events.js';
-import { isTooDeep } from '../../input/parse-line.js';
+import { build, project } from '../../fields/project.js';
+import { shown, type LazyFields } from '../../fields/shape.js';
+import { embedded, isText } from '../../fields/span.js';
 import { base64Digits, decodedSize, IMAGE_SIZE_KEY } from '../../input/record-builder.js';
-import { asObject, asText, defined, isObject, tryParse, type JsonObject } from '../../json-fields.js';
-import { blockText, contentBlocks } from '../../rules/content.js';
+import { defined } from '../../json-fields.js';
+import type { LazyBlock } from '../../lazy-events.js';
 import { asAmount } from '../../rules/usage.js';
-import { BLOCKS, mediaFields, TOOL_CALL_TYPES } from './schemas.js';
 
+export const BLOCK = {
+  self: 'self',
+  type: 'word',
+  text: 'text',
+  id: 'text',
+  name: 'word',
+  arguments: 'json',
+  input: 'json',
+  partialJson: 'json',
+  ...shown({ thinking: 'text', thinkingSignature: 'text', signature: 'text', redacted: 'flag' }),
+} as const;
+
+export type StoredBlock = LazyFields<typeof BLOCK>;
+
+const CONTENT = { content: [BLOCK] } as const;
+const PICTURE = { data: 'text', media_type: 'text', url: 'text', path: 'text', [IMAGE_SIZE_KEY]: 'number' } as const;
+/** The Messages API keeps the picture in a `source`. */
+const IMAGE = { ...PICTURE, mimeType: 'text', source: PICTURE } as const;
+const MEDIA = {
+  media: [{ kind: 'text', contentType: 'text', sizeBytes: 'number', url: 'text', path: 'text' }],
+} as const;
+
+/** Of content that is parsed: a list of blocks, or one on its own. */
 export function decodeBlocks(content: unknown, keepsImages = false): Block[] {
-  const blocks: Block[] = [];
-  for (const block of contentBlocks(content)) {
-    if (!isObject(block) || block.type !== 'toolResult') blocks.push(decodeBlock(block, keepsImages));
-    else for (const inner of outputIn(block)) blocks.push(decodeBlock(inner, keepsImages));
-  }
-  return blocks;
+  return blocksOf(project(CONTENT, { content }).content, keepsImages) as Block[];
+}
+
+export function blocksOf(content: StoredBlock[] | undefined, keepsImages: boolean): LazyBlock[] {
+  if (content === undefined) return [];
+  const blocks = content.some(isWrappedOutput) ? content.flatMap(outputIn) : content;
+  return blocks.map((block) => blockOf(block, keepsImages));
 }
 
 /** The Codex harness wraps a tool's output in a block of its own. */
-function outputIn(block: JsonObject): unknown[] {
-  const { text, content } = BLOCKS.toolResult.parse(block);
-  return contentBlocks(Array.isArray(content) && content.length > 0 ? content : text || content);
+function isWrappedOutput(block: StoredBlock): boolean {
+  return block.type === 'toolResult';
 }
 
-/** Recent releases keep a user's images outside the transcript, and list them in `__openclaw`. */
-export function decodeMedia(extras: unknown): Block[] {
-  if (asObject(extras)?.media === undefined) return [];
-  return (mediaFields.safeParse(extras).data?.media ?? [])
+function outputIn(block: StoredBlock): StoredBlock[] {
+  if (!isWrappedOutput(block)) return [block];
+  const { content, text } = build({ content: 'json', text: 'text' }, block.self);
+  return (
+    project(CONTENT, { content: Array.isArray(content) && content.length > 0 ? content : text || content }).content ??
+    []
+  );
+}
+
+/** Recent releases keep a user's images outside the transcript, and list them beside the message. */
+export function decodeMedia(media: unknown): Block[] {
+  return (build(MEDIA, { media }).media ?? [])
     .filter(({ kind, contentType }) => kind === 'image' || contentType?.startsWith('image/'))
     .map(({ contentType, sizeBytes, path, url }) =>
       defined({ type: 'image', mimeType: contentType, size: sizeBytes, path: path ?? url }),
     );
 }
 
-function decodeBlock(block: unknown, keepsImages: boolean): Block {
-  const text = blockText(block);
-  if (text !== undefined) return { type: 'text', text };
-  if (!isObject(block)) return { type: 'unknown', block };
-  if (TOOL_CALL_TYPES.has(block.type)) {
-    const { id = '', name = '', ...call } = BLOCKS.toolCall.parse(block);
-    return { type: 'tool_use', id, name, input: readInput(call.arguments ?? call.input ?? call.partialJson ?? {}) };
-  }
+export function blockOf(block: StoredBlock, keepsImages: boolean): LazyBlock {
   switch (block.type) {
+    case 'text':
+      if (block.text !== undefined) return { type: 'text', text: block.text };
+      break;
+    case 'toolCall':
+    case 'tool_use':
+    case 'toolUse':
+    case 'functionCall':
+      return toolUseOf(block.id, block.name, block.arguments ?? block.input ?? block.partialJson);
     case 'thinking': {
-      const stored = BLOCKS.thinking.parse(block);
-      return defined({
-        type: 'thinking',
-        thinking: stored.thinking || stored.text || '',
-        signature: stored.thinkingSignature || stored.signature || undefined,
-        redacted: stored.redacted || undefined,
-      });
+      const thinking: LazyBlock = { type: 'thinking', thinking: block.thinking || block.text || '' };
+      const signature = block.thinkingSignature || block.signature;
+      if (signature) thinking.signature = signature;
+      if (block.redacted) thinking.redacted = true;
+      return thinking;
     }
     case 'redacted_thinking': {
-      const signature = BLOCKS.redacted_thinking.parse(block).data || undefined;
+      const signature = build(PICTURE, block.self).data || undefined;
       return defined({ type: 'thinking', thinking: '', signature, redacted: true });
     }
     case 'image':
-      return decodeImage(block, keepsImages);
-    default:
-      return { type: 'unknown', block };
+      return decodeImage(block.self, keepsImages);
   }
+  return isText(block.self) ? { type: 'text', text: block.self } : { type: 'unknown', block: block.self };
 }
 
 /** An aborted call may have only `partialJson`, and some providers store the arguments as JSON text. */
-function readInput(input: unknown): unknown {
-  if (typeof input !== 'string') return input;
-  const parsed = tryParse(input);
-  return isObject(parsed) && !isTooDeep(parsed) ? parsed : input;
+export function toolUseOf(id: StoredBlock['id'], name: string | undefined, input: unknown): LazyBlock {
+  return { type: 'tool_use', id: id ?? '', name: name ?? '', input: isText(input) ? embedded(input) : (input ?? {}) };
 }
 
-function decodeImage(block: JsonObject, keepsImages: boolean): Block {
-  const source = asObject(block.source) ?? block;
-  const stored = BLOCKS.image.parse(source);
-  const data = asText(stored.data);
+function decodeImage(block: unknown, keepsImages: boolean): Block {
+  const image = build(IMAGE, block);
+  const { data, media_type: mediaType, url, path, [IMAGE_SIZE_KEY]: size } = image.source ?? image;
   return defined({
     type: 'image',
-    mimeType: asText(block.mimeType) ?? asText(stored.media_type),
-    size: data === undefined ? asAmount(source[IMAGE_SIZE_KEY]) : decodedSize(base64Digits(data)),
-    path: asText(stored.url) ?? asText(stored.path),
-    data: keepsImages ? data : undefined,
+    mimeType: image.mimeType || mediaType || undefined,
+    size: data ? decodedSize(base64Digits(data)) : asAmount(size),
+    path: url || path || undefined,
+    data: (keepsImages && data) || undefined,
   });
 }

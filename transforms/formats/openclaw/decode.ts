@@ -1,128 +1,183 @@
 // From one stored entry to its event.
-import type { MessageEvent, ToolResultEvent, TranscriptEvent, Usage, UsageEvent } from '../../events.js';
-import { asText, defined, isObject, type JsonObject } from '../../json-fields.js';
-import { isoTime } from '../../rules/time.js';
+import type { TranscriptEvent, Usage, UsageEvent } from '../../events.js';
+import { build } from '../../fields/project.js';
+import { isText, stringOf, timeIn, valueOf } from '../../fields/span.js';
+import { defined, type JsonObject } from '../../json-fields.js';
+import { newMessage, newResult, type LazyEvent, type LazyMessage, type LazyUsage } from '../../lazy-events.js';
+import type { ModelName } from '../../rules/session-facts.js';
 import { isCall, TOOL_SPEND } from '../../rules/usage.js';
-import { readUsage } from '../stored-usage.js';
-import { decodeBlocks, decodeMedia } from './blocks.js';
+import { stamp, type Reading } from '../format.js';
+import { usageOf } from '../stored-usage.js';
+import { blocksOf, decodeMedia } from './blocks.js';
 import {
   entryTime,
-  messageContent,
+  isSynthetic,
+  kindOf,
   messageTime,
-  readHeader,
-  readModelName,
-  readProvenance,
-  readReply,
+  modelNameOf,
+  readEntry,
   readSpend,
+  replyUsage,
 } from './entry-fields.js';
-import { ENTRIES, keyFields, ROLES, treeFields, type EntryType } from './schemas.js';
-import { readSender } from './sender.js';
-import { hasToolFailed } from './tool-failure.js';
+import { ENTRIES, type Entry, type EntryType, type Message } from './fields.js';
+import { senderOf } from './sender.js';
+import { showsFailure } from './tool-failure.js';
 
-type Place = Pick<TranscriptEvent, 'id' | 'parentId' | 'timestamp' | 'side'>;
-
-/** `kind` is what `kindOf` said of the entry. */
-export function decodeEntry(entry: JsonObject, kind: EntryType | 'unknown', keepsImages = false): TranscriptEvent {
-  return defined(decodeFields(entry, kind, decodePlace(entry), keepsImages));
-}
-
-/** What an entry other than a reply spent: a tool that ran a model, or the call that wrote a summary. */
-export function decodeSpend(entry: JsonObject, event: TranscriptEvent): UsageEvent | undefined {
-  const isMessage = event.type === 'tool_result' || (event.type === 'message' && event.role !== 'assistant');
-  if (!isMessage && event.type !== 'compaction' && event.type !== 'branch_summary') return undefined;
-  const holder = isMessage && isObject((entry.message as JsonObject).usage) ? (entry.message as JsonObject) : entry;
-  const usage = readUsage(holder.usage);
-  if (!usage || (usage.totalTokens === 0 && !usage.cost)) return undefined;
-  const spend = spendOf(holder, usage, event.type === 'tool_result' ? TOOL_SPEND : event.type);
-  const messageTimestamp = isoTime(messageTime(entry));
-  // It is beside the entry in the tree, so that the entry stays the tip.
-  return defined({
-    type: 'usage',
-    parentId: event.id,
-    timestamp: event.timestamp,
-    side: true,
-    messageTimestamp,
-    ...spend,
-  });
-}
-
-function spendOf(holder: JsonObject, usage: Usage, kind: string): Omit<UsageEvent, 'type'> {
-  return { ...readModelName(holder), usage, pricedCalls: 0, call: isCall(usage) || undefined, kind };
+/** The public event of an entry that is parsed. */
+export function decodeRecord(record: JsonObject, imageData = false): TranscriptEvent {
+  const entry = readEntry(record);
+  const kind = kindOf(entry);
+  const known = kind === 'trajectory' || kind === 'invalid' ? 'unknown' : kind;
+  return defined(decodeEntry(entry, known, { imageData })) as TranscriptEvent;
 }
 
 /** A record of no known format. It keeps its place in the tree, if it has OpenClaw's fields for one. */
 export function decodeUnknown(record: JsonObject): TranscriptEvent {
-  return decodeEntry(record, 'unknown');
+  return defined(decodeEntry(readEntry(record), 'unknown', { imageData: false })) as TranscriptEvent;
 }
 
-export function decodePlace(entry: JsonObject): Place {
-  const { id, parentId, appendMode } = treeFields.parse(entry);
-  return { id, parentId, timestamp: isoTime(entryTime(entry)), side: appendMode === 'side' || undefined };
+/** `kind` is what `kindOf` said of the entry. */
+export function decodeEntry(entry: Entry, kind: EntryType | 'unknown', reading: Reading): LazyEvent {
+  const { id } = entry;
+  const timestamp = stamp(entryTime(entry), reading);
+  if (kind === 'session') return decodeHeader(entry, timestamp);
+  const parentId = referenceOf(entry.parentId);
+  const side = entry.appendMode === 'side' || undefined;
+  if (kind !== 'message') return decodeOther(entry, kind, { id, parentId, timestamp, side }, reading);
+
+  const event = decodeMessage(entry, entry.message!, reading);
+  event.id = id;
+  event.parentId = parentId;
+  event.timestamp = timestamp;
+  event.side = side;
+  return event;
 }
 
-function decodeFields(
-  entry: JsonObject,
-  type: EntryType | 'unknown',
-  place: Place,
-  keepsImages: boolean,
-): TranscriptEvent {
+/** What an entry other than a reply spent: a tool that ran a model, or the call that wrote a summary. */
+export function decodeSpend(entry: Entry, event: LazyEvent, reading: Reading): LazyUsage | undefined {
+  const { message } = entry;
+  if (message?.role === 'assistant' || !(message?.usage ?? entry.usage)) return undefined;
+  const isMessage = event.type === 'tool_result' || event.type === 'message';
+  if (!isMessage && event.type !== 'compaction' && event.type !== 'branch_summary') return undefined;
+  const holder = isMessage && message?.usage ? message : entry;
+  const usage = usageOf(holder.usage);
+  if (!usage || (usage.totalTokens === 0 && !usage.cost)) return undefined;
+
+  const spend = spendOf(modelNameOf(holder), usage, event.type === 'tool_result' ? TOOL_SPEND : event.type);
+  const messageTimestamp = stamp(messageTime(entry), reading);
+  // It is beside the entry in the tree, so that the entry stays the tip.
+  return { type: 'usage', parentId: event.id, timestamp: event.timestamp, side: true, messageTimestamp, ...spend };
+}
+
+function spendOf(name: ModelName, usage: Usage, kind: string): Omit<UsageEvent, 'type'> {
+  return { ...name, usage, pricedCalls: 0, call: isCall(usage) || undefined, kind };
+}
+
+/** Null names the place before the root. */
+function referenceOf<Value>(value: Value): (Value & LazyEvent['parentId']) | undefined {
+  return value === null || isText(value) ? (value as Value & LazyEvent['parentId']) : undefined;
+}
+
+function decodeHeader(entry: Entry, timestamp: LazyEvent['timestamp']): LazyEvent {
+  const { version = 1, thinkingLevel, cwd, parentSession, branchedFrom } = build(ENTRIES.session, entry.self);
+  const id = stringOf(entry.id) || undefined;
+  const header = { cwd: cwd || undefined, parentSession: parentSession || branchedFrom || undefined };
+  return { type: 'session', sessionId: id, timestamp, version, id, ...header, ...modelNameOf(entry), thinkingLevel };
+}
+
+function decodeOther(
+  entry: Entry,
+  type: Exclude<EntryType, 'session' | 'message'> | 'unknown',
+  place: Pick<LazyEvent, 'id' | 'parentId' | 'timestamp' | 'side'>,
+  reading: Reading,
+): LazyEvent {
+  const { id, parentId, timestamp, side } = place;
+  const { customType, display, details } = entry;
   switch (type) {
-    case 'message':
-      return decodeMessage(entry, entry.message as JsonObject, place, keepsImages);
-    case 'session': {
-      const header = readHeader(entry);
-      const { version = 1, thinkingLevel } = ENTRIES.session.parse(entry);
-      return { type, sessionId: header.id, timestamp: place.timestamp, version, ...header, thinkingLevel };
-    }
-    case 'model_change':
-      return { type, ...place, ...readModelName(entry) };
     case 'custom': {
-      const spend = readSpend(entry.customType, entry.data);
-      return spend ? { type: 'usage', ...place, ...spend } : { type, ...place, ...ENTRIES.custom.parse(entry) };
+      const spend = readSpend(entry);
+      return spend
+        ? { type: 'usage', ...place, ...spend }
+        : { type, id, parentId, timestamp, side, customType, data: entry.data };
     }
-    case 'usage':
-      return { type, ...place, ...spendOf(entry, readUsage(entry.usage)!, ENTRIES.usage.parse(entry).kind || 'other') };
     case 'custom_message':
-      return { type, ...place, ...ENTRIES[type].parse(entry), blocks: decodeBlocks(entry.content, keepsImages) };
+      return {
+        type,
+        id,
+        parentId,
+        timestamp,
+        side,
+        customType,
+        display,
+        details,
+        blocks: blocksOf(entry.content, reading.imageData),
+      };
+    case 'model_change':
+      return { type, ...place, ...modelNameOf(entry) };
+    case 'usage': {
+      const kind = build(ENTRIES.usage, entry.self).kind || 'other';
+      return { type, ...place, ...spendOf(modelNameOf(entry), usageOf(entry.usage)!, kind) };
+    }
+    case 'leaf': {
+      const { targetId, appendParentId } = build(ENTRIES.leaf, entry.self);
+      return {
+        type,
+        ...place,
+        targetId: referenceOf(targetId),
+        appendParentId: referenceOf(appendParentId),
+      } as LazyEvent;
+    }
     case 'unknown':
-      return { type, ...place, kind: asText(entry.type), entry };
+      return { type, ...place, kind: entry.type || undefined, entry: valueOf(entry.self) as JsonObject };
     default:
       // The compiler cannot see that each type goes with its own fields.
-      return { type, ...place, ...ENTRIES[type].parse(entry) } as TranscriptEvent;
+      return { type, ...place, ...build(ENTRIES[type], entry.self) } as LazyEvent;
   }
 }
 
-function decodeMessage(
-  entry: JsonObject,
-  message: JsonObject,
-  { id, parentId, timestamp, side }: Place,
-  keepsImages: boolean,
-): MessageEvent | ToolResultEvent {
-  const role = message.role as string;
-  const blocks = decodeBlocks(messageContent(message), keepsImages);
+function decodeMessage(entry: Entry, message: Message, reading: Reading): LazyEvent {
+  const { role, details } = message;
+  // The roles of a shell command and of summaries have their text in a field of their own.
+  const blocks = blocksOf(message.content ?? message.output ?? message.summary, reading.imageData);
   if (role === 'toolResult') {
-    const { toolCallId, toolUseId = toolCallId, toolName, details } = ROLES.toolResult.parse(message);
-    const isError = hasToolFailed(message.isError, details);
-    return { type: 'tool_result', id, parentId, timestamp, side, toolUseId, toolName, isError, blocks, details };
+    const isError = message.isError === true || showsFailure(details);
+    const result = newResult(message.toolUseId ?? message.toolCallId, isError, blocks, details?.self);
+    result.toolName = message.toolName;
+    return result;
   }
 
-  const messageTimestamp = isoTime(messageTime(entry));
-  const { idempotencyKey, __openclaw: { mirrorIdentity } = {} } = keyFields.parse(message);
-  if (role === 'assistant') {
-    const { provider, model, usage, synthetic } = readReply(entry, message);
-    const { api, responseId, responseModel, stopReason, errorMessage } = ROLES.assistant.parse(message);
-    // oxfmt-ignore
-    return {
-      type: 'message', id, parentId, timestamp, side, messageTimestamp, role, blocks,
-      provider, model, api, responseId, responseModel, stopReason, errorMessage, usage, synthetic: synthetic || undefined,
-      idempotencyKey, mirrorIdentity,
-    };
+  const event = newMessage(role === 'hookMessage' ? 'custom' : role!, blocks);
+  event.messageTimestamp = stamp(timeIn(message.timestamp), reading);
+  if (role === 'assistant' || role === 'user') {
+    event.idempotencyKey = message.idempotencyKey;
+    event.mirrorIdentity = message.__openclaw?.mirrorIdentity;
+    if (role === 'assistant') fillReply(event, entry, message);
+    else fillPrompt(event, message, reading);
+    return event;
   }
-  const event = { type: 'message', id, parentId, timestamp, side, messageTimestamp, role, blocks } as const;
-  if (role === 'user') {
-    const [provenance, sender] = [readProvenance(message), readSender(message)];
-    const withMedia = blocks.concat(decodeMedia(message.__openclaw));
-    return { ...event, blocks: withMedia, provenance, sender, idempotencyKey, mirrorIdentity };
-  }
-  return { ...event, role: role === 'hookMessage' ? 'custom' : role, ...ROLES.other.parse(message) };
+  event.customType = message.customType;
+  event.display = message.display;
+  event.details = details?.self;
+  event.command = stringOf(message.command);
+  event.exitCode = message.exitCode;
+  event.cancelled = message.cancelled;
+  return event;
+}
+
+function fillReply(reply: LazyMessage, entry: Entry, message: Message): void {
+  reply.provider = message.provider || entry.provider || undefined;
+  reply.model = message.model || entry.model || undefined;
+  reply.api = message.api;
+  reply.responseId = message.responseId;
+  reply.responseModel = message.responseModel;
+  reply.stopReason = message.stopReason;
+  reply.errorMessage = stringOf(message.errorMessage);
+  reply.usage = replyUsage(entry, message);
+  reply.synthetic = isSynthetic(reply, message) || undefined;
+}
+
+function fillPrompt(prompt: LazyMessage, { provenance, __openclaw: extras }: Message, reading: Reading): void {
+  prompt.provenance = provenance?.kind || undefined;
+  prompt.sender = senderOf(extras, reading.isCounting ? [] : prompt.blocks);
+  if (extras?.media) prompt.blocks = prompt.blocks.concat(decodeMedia(valueOf(extras.media)));
 }

@@ -1,26 +1,27 @@
 // OpenClaw's transcripts, and Pi's, on which they are built: one entry a line, each giving one event.
 import * as z from 'zod/mini';
-import type { JsonObject } from '../../json-fields.js';
-import type { Format } from '../format.js';
+import { build } from '../../fields/project.js';
+import type { LazyFormat } from '../format.js';
 import { decodeEntry, decodeSpend } from './decode.js';
 import { kindOf } from './entry-fields.js';
-import { openClawOutline } from './outline.js';
-import { titleLine, type EntryType } from './schemas.js';
+import { ENTRY, TITLE_LINE, type Entry, type EntryType } from './fields.js';
 
 const INVALID_ENTRY = 'The entry has no message with a role, and was skipped.';
 
-export const openClawFormat: Format<{ isInTrajectory: boolean; title?: string | undefined }> = {
+export const openClawFormat: LazyFormat<{ isInTrajectory: boolean; title?: string | undefined }, typeof ENTRY> = {
   name: 'openclaw',
-  recognizes: (record) => kindOf(record) !== 'unknown' || titleIn(record) !== undefined,
+  fields: ENTRY,
+  isLazy: true,
+  hasLoneLines: true,
+  recognizes: (entry) => kindOf(entry) !== 'unknown' || titleIn(entry) !== undefined,
   stateSchema: z.object({ isInTrajectory: z.boolean(), title: z.optional(z.string()) }),
   storesPlainText: true,
-  outline: openClawOutline,
-  create(emit, state, { imageData, report }) {
+  create(emit, state, context) {
     let { isInTrajectory = false, title } = state ?? {};
 
-    function decode(entry: JsonObject, kind: EntryType): void {
-      const event = decodeEntry(entry, kind, imageData);
-      const spend = decodeSpend(entry, event);
+    function decode(entry: Entry, kind: EntryType): void {
+      const event = decodeEntry(entry, kind, context);
+      const spend = decodeSpend(entry, event, context);
       emit(event);
       if (spend) emit(spend);
       if (kind !== 'session' || title === undefined) return;
@@ -29,12 +30,13 @@ export const openClawFormat: Format<{ isInTrajectory: boolean; title?: string | 
     }
 
     return {
-      write(record) {
-        const kind = kindOf(record);
-        if (kind === 'invalid') report('invalid-entry', INVALID_ENTRY);
-        else if (kind === 'unknown') title = titleIn(record);
-        else if (kind !== 'trajectory') decode(record, kind);
-        else if (!isInTrajectory) report('trajectory-skipped', 'Skipped the lines of a trajectory (debug trace).');
+      write(entry) {
+        const kind = kindOf(entry);
+        if (kind === 'invalid') context.report('invalid-entry', INVALID_ENTRY);
+        else if (kind === 'unknown') title = titleIn(entry);
+        else if (kind !== 'trajectory') decode(entry, kind);
+        else if (!isInTrajectory)
+          context.report('trajectory-skipped', 'Skipped the lines of a trajectory (debug trace).');
         isInTrajectory = kind === 'trajectory';
       },
       state: () => ({ isInTrajectory, title }),
@@ -42,6 +44,7 @@ export const openClawFormat: Format<{ isInTrajectory: boolean; title?: string | 
   },
 };
 
-function titleIn(record: JsonObject): string | undefined {
-  return record.type === 'title' ? titleLine.safeParse(record).data?.title : undefined;
+function titleIn({ type, self }: Entry): string | undefined {
+  const line = type === 'title' ? build(TITLE_LINE, self) : undefined;
+  return line?.v === undefined ? undefined : line.title;
 }

@@ -1,4 +1,5 @@
 // OpenClaw can run a turn through Claude Code or Codex. These are the signs of it, in its transcript and in their logs.
+import { startsWith, stringOf, type Text } from '../../fields/span.js';
 import { asObject, asText, type JsonObject } from '../../json-fields.js';
 import type { ModelName } from '../../rules/session-facts.js';
 
@@ -17,8 +18,8 @@ const THREAD_KEY = /^codex-app-server:([^:]+):/;
 const RUNTIME_LINE = /^Runtime: (?:name=[^|\n]*\| )?agent=.*$/gm;
 
 /** The Codex thread that a message was mirrored from. */
-export function threadOf(idempotencyKey: string): string | undefined {
-  return THREAD_KEY.exec(idempotencyKey)?.[1];
+export function threadOf(idempotencyKey: Text): string | undefined {
+  return startsWith(idempotencyKey, 'codex-app-server:') ? THREAD_KEY.exec(stringOf(idempotencyKey))?.[1] : undefined;
 }
 
 /** The session that OpenClaw names at the end of a system prompt. A cron run's may have no id. */

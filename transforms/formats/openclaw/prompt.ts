@@ -1,10 +1,14 @@
 // OpenClaw wraps what people type in envelopes, and writes user messages of its own. This tells them apart.
+import { needleOf } from '../../fields/scanner.js';
+import { mayHold } from '../../fields/span.js';
+import type { LazyBlock } from '../../lazy-events.js';
 import type { Prompt } from '../../rules/prompt.js';
 import { readEnvelopeSender } from './envelope-sender.js';
 import { CHANNEL_ENVELOPE, unwrap } from './envelopes.js';
 
 /** Every heartbeat prompt holds this, in some case, so other messages can be passed over without being read. */
-export const HEARTBEAT_HINT = 'heartbeat';
+const HEARTBEAT_HINT = 'heartbeat';
+const HEARTBEAT_NEEDLE = needleOf(HEARTBEAT_HINT);
 
 const HEARTBEAT =
   /^(?:\[OpenClaw heartbeat poll\]|Read HEARTBEAT\.md(?: if it exists(?:[.\n]| \(|$)|\.?$|[^]*(?:HEARTBEAT_OK|Follow it strictly)))/;
@@ -30,6 +34,10 @@ const SYSTEM = new RegExp(
     String.raw`\[(?:Inter-session|Internal task|Bootstrap pending|System Message|Startup context)`,
   ].join('|')})`,
 );
+
+export function mayBeHeartbeat(blocks: LazyBlock[]): boolean {
+  return blocks.some((block) => block.type === 'text' && mayHold(block.text, HEARTBEAT_NEEDLE));
+}
 
 export function readPrompt(text: string, provenance?: string): Prompt {
   const unwrapped = unwrap(text);

@@ -1,6 +1,6 @@
 // How OpenClaw records the start of a turn, and a turn that failed without a reply.
-import type { MessageEvent, TranscriptEvent } from '../../events.js';
-import { asObject, asText } from '../../json-fields.js';
+import { build } from '../../fields/project.js';
+import type { LazyEvent, LazyMessage } from '../../lazy-events.js';
 import { contentText } from '../../rules/content.js';
 import { readPrompt } from './prompt.js';
 
@@ -8,8 +8,10 @@ const CRON_TAG = /^\[cron:(?:[^[\]\n]|\[[^[\]\n]*\]){0,300}\]\s*/;
 /** The scheduler adds the time to a job's own words, and standing instructions after that. */
 const CRON_BOILERPLATE = '\nCurrent time: ';
 
+const FAILURE = { error: 'text' } as const;
+
 /** What was asked, without envelopes or a scheduler's boilerplate. */
-export function promptWords({ blocks, provenance }: MessageEvent): string {
+export function promptWords({ blocks, provenance }: LazyMessage): string {
   const { words, cronName } = readPrompt(contentText(blocks), provenance);
   if (cronName === undefined) return words;
   const job = splitCronPrompt(words)[0].replace(CRON_TAG, '');
@@ -22,11 +24,11 @@ export function splitCronPrompt(text: string): [job: string, boilerplate: string
 }
 
 /** Why the turn failed, if this entry says that it did. */
-export function turnFailureIn(event: TranscriptEvent): string | undefined {
+export function turnFailureIn(event: LazyEvent): string | undefined {
   if (event.type === 'custom') {
-    return event.customType === 'openclaw:prompt-error' ? (asText(asObject(event.data)?.error) ?? '') : undefined;
+    return event.customType === 'openclaw:prompt-error' ? (build(FAILURE, event.data).error ?? '') : undefined;
   }
   if (event.type !== 'custom_message' && event.type !== 'message') return undefined;
   if (event.customType !== 'run-failed-before-reply') return undefined;
-  return asText(asObject(event.details)?.error) ?? contentText(event.blocks);
+  return build(FAILURE, event.details).error || contentText(event.blocks);
 }

@@ -1,36 +1,38 @@
 // OpenClaw 2026.9 calls most tools through one named `tool_call`. This gives back the real call and its result.
-import type { MessageEvent, ToolResultEvent, ToolUseBlock } from '../../events.js';
-import { asObject, asText, defined } from '../../json-fields.js';
-import { decodeBlocks } from './blocks.js';
-import { hasToolFailed } from './tool-failure.js';
+import { project } from '../../fields/project.js';
+import type { Text } from '../../fields/span.js';
+import type { LazyMessage, LazyResult, LazyToolUse } from '../../lazy-events.js';
+import { BLOCK, blocksOf } from './blocks.js';
+import { DETAILS, showsFailure } from './tool-failure.js';
 
 export const WRAPPER_NAME = 'tool_call';
+const NESTED_CALL = 'openclaw.nested-tool.v1';
 
-export const NESTED_CALL = 'openclaw.nested-tool.v1';
+const WRAPPED_CALL = { id: 'word', args: 'json' } as const;
+const WRAPPED_RESULT = { result: { content: [BLOCK], isError: 'flag', details: DETAILS } } as const;
+const NESTED_RECORD = { parentToolCallId: 'text', isError: 'flag', result: { details: DETAILS } } as const;
 
-export function unwrapCall(call: ToolUseBlock): ToolUseBlock {
+export function unwrapCall(call: LazyToolUse): LazyToolUse {
   if (call.name !== WRAPPER_NAME) return call;
-  const { id, args = {} } = asObject(call.input) ?? {};
+  const { id, args = {} } = project(WRAPPED_CALL, call.input);
   // A catalogue id such as `openclaw:core:message` ends in the name.
-  const name = asText(asText(id)?.split(':').at(-1));
-  return name === undefined ? call : { ...call, name, input: args, wrapper: WRAPPER_NAME };
+  const name = id?.slice(id.lastIndexOf(':') + 1);
+  return name ? { type: 'tool_use', id: call.id, name, input: args, wrapper: WRAPPER_NAME } : call;
 }
 
-export function unwrapResult(result: ToolResultEvent): ToolResultEvent {
-  const wrapper = asObject(result.details);
-  const inner = asObject(wrapper?.result);
-  if (inner?.content === undefined) return result;
-  return defined({
-    ...result,
-    isError: result.isError || hasToolFailed(inner.isError, inner.details),
-    blocks: decodeBlocks(inner.content),
-    details: inner.details,
-  });
+/** Mutates it. */
+export function unwrapResult(result: LazyResult): void {
+  const inner = project(WRAPPED_RESULT, result.details).result;
+  if (inner?.content === undefined) return;
+  result.isError ||= inner.isError === true || showsFailure(inner.details);
+  result.blocks = blocksOf(inner.content, false);
+  if (inner.details) result.details = inner.details.self;
+  else delete result.details;
 }
 
 /** The record of the inner call, which stands between a wrapped call and its result and repeats both. */
-export function readNestedCall(message: MessageEvent): { parentId: string; hasFailed: boolean } | undefined {
+export function readNestedCall(message: LazyMessage): { parentId: Text; hasFailed: boolean } | undefined {
   if (message.customType !== NESTED_CALL) return undefined;
-  const { parentToolCallId, isError, result } = asObject(message.details) ?? {};
-  return { parentId: asText(parentToolCallId) ?? '', hasFailed: hasToolFailed(isError, asObject(result)?.details) };
+  const { parentToolCallId = '', isError, result } = project(NESTED_RECORD, message.details);
+  return { parentId: parentToolCallId, hasFailed: isError === true || showsFailure(result?.details) };
 }

@@ -1,0 +1,94 @@
+import type { Scanning } from '../../transforms/formats/decoder.js';
+import { NEWLINE } from '../../transforms/input/line-cutter.js';
+import type { Damage } from '../../transforms/input/to-utf8.js';
+import { MIB } from '../../transforms/limits.js';
+import { createReader, type Reader } from '../../transforms/reader.js';
+import type { ReaderState } from '../../transforms/state-schemas.js';
+import type { Cursor } from '../sources/source.js';
+import type { Digest, PackedDigest } from './digest.js';
+import { Reducer, type ReducerState } from './reducer.js';
+
+/** A digest's `resume`. */
+export interface Resume {
+  cursor: Cursor;
+  reader: ReaderState;
+  reducer: ReducerState;
+}
+
+/** Real lines stay well below this, and other readers have failed not far above it. */
+const OVERSIZED_BYTES = 4 * MIB;
+
+/** The reader, with the reducer behind it: a source's bytes in, its digest out. */
+export class Indexer {
+  readonly reducer: Reducer;
+  readonly #reader: Reader;
+  /** The line that is not finished yet, and its length so far. */
+  #line: number;
+  #length = 0;
+  #resume: string | undefined;
+
+  /** `resume` is that of the earlier digest. With a `scanning` of null every line is parsed, which must give the same. */
+  constructor(earlier?: Digest, resume?: Resume, scanning: Scanning | null = 'counts') {
+    const reducer = (this.reducer = new Reducer(earlier, resume?.reducer));
+    const hooks = { scanning: scanning ?? undefined, decodeOnly: true };
+    const reader: Reader = createReader((event) => reducer.add(event, reader.decoder.line), {}, hooks, resume?.reader);
+    this.#reader = reader;
+    this.#line = reader.line + 1;
+  }
+
+  /** Whether it is no session, and yet no other kind of file. */
+  get isBookkeeping(): boolean {
+    return [...this.#reader.decoder.seen].some(({ hasBookkeeping }) => hasBookkeeping);
+  }
+
+  /** `offset` is where the input begins in a plain file, if it begins a line. */
+  write(input: Buffer | Damage, offset?: number): void {
+    const { marks } = this.reducer.notes;
+    if (offset && offset > (marks.at(-1)?.[1] ?? 0) && this.#reader.isBetweenRecords) marks.push([this.#line, offset]);
+    if (!Buffer.isBuffer(input)) {
+      this.#endLine(0);
+      this.#reader.write(input);
+      this.#line = this.#reader.line + 1;
+    } else if (input.length <= MIB) {
+      this.#writePiece(input);
+    } else {
+      for (let at = 0; at < input.length; at += MIB) this.#writePiece(input.subarray(at, at + MIB));
+    }
+  }
+
+  /** Lets a later scan carry on from here, whatever is written after this. */
+  keepState(cursor: Cursor): void {
+    if (!this.#reader.isBetweenRecords) return;
+    const resume: Resume = { cursor, reader: this.#reader.state(), reducer: this.reducer.state() };
+    this.#resume = JSON.stringify(resume);
+  }
+
+  /** Flushes the reader. The head can still be added to. */
+  end(): void {
+    this.#endLine(0);
+    this.#reader.finish();
+    if ([...this.#reader.decoder.seen].some(({ storesPlainText }) => !storesPlainText))
+      this.reducer.head.isEncoded = true;
+  }
+
+  pack(): PackedDigest {
+    return this.reducer.finish(this.#resume);
+  }
+
+  #writePiece(piece: Buffer): void {
+    const end = piece.indexOf(NEWLINE);
+    if (end >= 0) this.#endLine(end);
+    this.#reader.write(piece);
+    this.reducer.retain();
+    this.#length += piece.length - piece.lastIndexOf(NEWLINE) - 1;
+    if (end >= 0) this.#line = this.#reader.line + 1;
+  }
+
+  /** No piece is large enough to hold an oversized line whole, so only a piece's first line can be one. */
+  #endLine(lastBytes: number): void {
+    const bytes = this.#length + lastBytes;
+    this.#length = 0;
+    if (bytes < OVERSIZED_BYTES) return;
+    this.reducer.noteFault('oversized-line', this.#line, `The line is ${(bytes / MIB).toFixed(1)} MiB long.`);
+  }
+}

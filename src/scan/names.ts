@@ -1,0 +1,19 @@
+import { hashText } from '../../transforms/rules/hash.js';
+
+/** The names that rows refer to by number. */
+export class Names {
+  readonly #names: string[];
+  readonly #entries = new Map<string, { index: number; hash: number }>();
+
+  /** Adds to the list in place. */
+  constructor(names: string[]) {
+    this.#names = names;
+    for (const name of names.splice(0)) this.entryOf(name);
+  }
+
+  entryOf(name: string): { index: number; hash: number } {
+    let entry = this.#entries.get(name);
+    if (!entry) this.#entries.set(name, (entry = { index: this.#names.push(name) - 1, hash: hashText(name) }));
+    return entry;
+  }
+}

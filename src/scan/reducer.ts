@@ -1,0 +1,260 @@
+// From the decoder's events to a digest. It applies the rules of `extractHeader`, `linkTools`, `accumulateUsage` and
+// `groupTurns`, and writes rows where those stages write events.
+import { isDamage } from '../../transforms/diagnostics.js';
+import type { DiagnosticEvent } from '../../transforms/events.js';
+import { hashOfText } from '../../transforms/fields/measure.js';
+import { mayBeHeartbeat, readPrompt } from '../../transforms/formats/openclaw/prompt.js';
+import type { LazyEvent, LazyMessage, LazyResult, LazyUsage } from '../../transforms/lazy-events.js';
+import { contentText } from '../../transforms/rules/content.js';
+import { hashText, mixHashes } from '../../transforms/rules/hash.js';
+import { Repeats, type RepeatsState } from '../../transforms/rules/repeats.js';
+import { headerStartsNewSession, isEntry, titleOf, titleOfPrompt } from '../../transforms/rules/session-facts.js';
+import { timeOf } from '../../transforms/rules/time.js';
+import { learnFrom } from '../../transforms/stages/extract-header.js';
+import { callMath } from './call-math.js';
+import { sumCalls } from './call-sums.js';
+import { CallTable, type CallsState } from './call-table.js';
+import {
+  packDigest,
+  type ConversationDigest,
+  type Digest,
+  type Head,
+  type Notes,
+  type PackedDigest,
+  type SessionDigest,
+} from './digest.js';
+import { Structure, type NoteFault, type StructureState } from './faults.js';
+import { Names } from './names.js';
+import { noteLinks } from './native-links.js';
+import { ToolTable, type Position, type ToolsState } from './tool-table.js';
+import { TurnTable, type TurnsState } from './turn-table.js';
+
+/** Where it stands, before the end of its input has flushed anything. Plain JSON. */
+export interface ReducerState {
+  head: Head;
+  faults: number;
+  position: Position;
+  repeats: RepeatsState;
+  calls: CallsState;
+  tools: ToolsState;
+  turns: TurnsState;
+  structure: StructureState;
+}
+
+export class Reducer {
+  readonly head: Head;
+  readonly notes: Notes;
+  readonly #position: Position;
+  readonly #calls: CallTable;
+  readonly #tools: ToolTable;
+  readonly #turns: TurnTable;
+  readonly #structure: Structure;
+  #repeats: Repeats;
+  #session: SessionDigest | undefined;
+
+  /** Carries on from a state, with the rows of the digest that it was stored in. */
+  constructor(earlier?: Digest, state?: ReducerState) {
+    this.head = state?.head ?? { sessions: [], models: [], names: [] };
+    this.notes = earlier?.notes ?? { promptIds: [], errors: [], faults: [], marks: [] };
+    this.notes.faults.length = state?.faults ?? 0;
+    this.#position = state?.position ?? { line: 1, from: 1 };
+    this.#session = this.head.sessions.at(-1);
+    this.#repeats = new Repeats(state?.repeats, hashOfWords);
+    const names = new Names(this.head.names);
+    this.#calls = new CallTable(this.head.models, earlier?.calls, state?.calls);
+    this.#tools = new ToolTable(names, this.#position, this.noteFault, earlier?.tools, state?.tools);
+    this.#turns = new TurnTable(names, this.notes, earlier?.turns, state?.turns);
+    this.#structure = new Structure(this.noteFault, earlier?.ids, state?.structure);
+  }
+
+  readonly noteFault: NoteFault = (...fault) => {
+    this.notes.faults.push([Math.max(0, this.head.sessions.length - 1), fault]);
+  };
+
+  /** `line` is the one that the decoder has come to. */
+  add(event: LazyEvent, line: number): void {
+    if (event.type === 'diagnostic') return this.#addDiagnostic(event as DiagnosticEvent);
+    const position = this.#position;
+    if (line !== position.line) {
+      position.from = position.line;
+      position.line = line;
+    }
+    if (event.type === 'message') this.#addMessage(event, this.#session ?? this.#openSession());
+    else if (event.type === 'tool_result') this.#addResult(event, this.#session ?? this.#openSession());
+    else if (isEntry(event)) this.#addOther(event);
+    else this.#structure.add(event.id, event.parentId, line);
+  }
+
+  /** Builds the spans that it holds, before the scanner's memory is used again. */
+  retain(): void {
+    this.#tools.retain();
+  }
+
+  /** It shares parts with the reducer, so store it at once. */
+  state(): ReducerState {
+    return {
+      head: this.head,
+      faults: this.notes.faults.length,
+      position: this.#position,
+      repeats: this.#repeats.state(),
+      calls: this.#calls.state(),
+      tools: this.#tools.state(),
+      turns: this.#turns.state(),
+      structure: this.#structure.state(),
+    };
+  }
+
+  /** `resume` is what a later scan needs to carry on, if it can. */
+  finish(resume = ''): PackedDigest {
+    if (this.#session) this.#endSession();
+    const tables = [this.#calls.rows, this.#tools.rows, this.#turns.rows, this.#structure.ids];
+    const [calls, tools, turns, ids] = tables.map(({ filled }) => filled) as Float64Array[];
+    const { sessions } = this.head;
+    for (const [at, session] of sessions.entries()) {
+      session.sums = sumCalls({
+        rows: calls!,
+        from: session.firstCall,
+        end: sessions[at + 1]?.firstCall ?? tables[0]!.count,
+      });
+    }
+    const hashes = callMath().hashRows(calls!);
+    const notes = JSON.stringify(this.notes);
+    const packed = packDigest(this.head, {
+      hashes,
+      calls: calls!,
+      tools: tools!,
+      turns: turns!,
+      ids: resume && ids!,
+      notes,
+      resume,
+    });
+    for (const table of tables) table.release();
+    return packed;
+  }
+
+  #addDiagnostic({ code, line, message }: DiagnosticEvent): void {
+    if (isDamage(code)) (this.head.damage ??= { count: 0, line, message }).count++;
+    this.noteFault(code, line, message);
+  }
+
+  #addMessage(message: LazyMessage, session: SessionDigest): void {
+    const { role, origin } = message;
+    const { facts } = session;
+    // Once a session has its title, most prompts have nothing more to tell, and their text is never built.
+    const isUnread = role === 'user' && facts.opening !== undefined && message.copiedFrom === undefined;
+    if (!isUnread || mayBeHeartbeat(message.blocks)) learnFrom(facts, message);
+    noteLinks(session, message);
+    this.#structure.add(message.id, message.parentId, this.#position.line);
+    this.#tools.unwrap(message);
+
+    const isSpoken = role === 'assistant' || role === 'user';
+    const isNew = !isSpoken || this.#repeats.add(message);
+    extend(session, timeOf(message.timestamp), Number(isSpoken && isNew));
+    if (!isNew) {
+      if (role === 'assistant') this.#calls.noteCopy(message, session.firstCall);
+    } else if (role === 'user') {
+      this.#addPrompt(message, session, message.origin === 'heartbeat' ? message.origin : origin);
+    } else {
+      this.#turns.add(message, this.#position.line, conversationsIn(session));
+      if (role === 'assistant') this.#addCall(message, session);
+    }
+    this.#tools.addCalls(message, this.#turns.current, isNew);
+  }
+
+  #addPrompt(prompt: LazyMessage, session: SessionDigest, origin: LazyMessage['origin']): void {
+    this.#calls.beginTurn(origin === 'heartbeat' && prompt.parentToolUseId === undefined);
+    this.#turns.add(prompt, this.#position.line, conversationsIn(session), origin);
+    const conversation = session.conversations?.at(-1);
+    if (conversation && prompt.parentToolUseId === undefined) {
+      conversation.title ??= titleOfPrompt(readPrompt(contentText(prompt.blocks), prompt.provenance));
+    }
+  }
+
+  #addCall(event: LazyMessage | LazyUsage, session: SessionDigest): void {
+    if (event.type === 'message' && !event.synthetic) session.lastModel = event.model ?? session.lastModel;
+    if (this.#calls.add(event, conversationsIn(session) - 1, this.#turns.current)) this.#turns.open!.calls++;
+  }
+
+  #addResult(result: LazyResult, session: SessionDigest): void {
+    const turns = this.#turns;
+    if (result.copiedFrom !== undefined) learnFrom(session.facts, result);
+    this.#structure.add(result.id, result.parentId, this.#position.line);
+    extend(session, timeOf(result.timestamp), 0);
+    if (!this.#tools.addResult(result, turns.current) || !turns.open) return;
+    turns.add(result, this.#position.line, 0);
+    if (result.isError) turns.open.toolErrors++;
+  }
+
+  #addOther(event: LazyEvent): void {
+    const { line } = this.#position;
+    let session = this.#session;
+    if (!session || (event.type === 'session' && headerStartsNewSession(session.facts))) session = this.#openSession();
+    learnFrom(session.facts, event);
+    noteLinks(session, event);
+    this.#structure.add(event.id, event.parentId, line);
+
+    if (event.type === 'session') {
+      this.#structure.noteHeader(line);
+      this.#tools.giveUp();
+    } else if (event.type === 'reset') {
+      const { first, last, messages } = session;
+      session.conversations ??= [{ title: titleOf({ ...session.facts, name: undefined }), first, last, messages }];
+      session.conversations.push({ title: undefined, first: undefined, last: undefined, messages: 0 });
+      this.#turns.close();
+    } else if (event.type !== 'usage' || this.#repeats.add(event)) {
+      this.#turns.add(event, line, conversationsIn(session));
+      if (event.type === 'usage') this.#addCall(event, session);
+    }
+    extend(session, timeOf(event.timestamp), 0);
+  }
+
+  #openSession(): SessionDigest {
+    if (this.#session) {
+      this.#endSession();
+      this.#repeats = new Repeats(undefined, hashOfWords);
+      this.#calls.beginTurn(false);
+    }
+    const session = (this.#session = {
+      facts: {},
+      first: undefined,
+      last: undefined,
+      messages: 0,
+      conversations: undefined,
+      lastModel: undefined,
+      firstCall: this.#calls.rows.count,
+      firstTool: this.#tools.rows.count,
+      firstTurn: this.#turns.rows.count,
+      sums: [],
+    });
+    this.head.sessions.push(session);
+    return session;
+  }
+
+  #endSession(): void {
+    this.#turns.close();
+    this.#structure.endSession();
+    this.#tools.giveUp();
+  }
+}
+
+function conversationsIn({ conversations }: SessionDigest): number {
+  return conversations?.length ?? 1;
+}
+
+function extend(
+  span: Omit<ConversationDigest, 'title'> & Pick<SessionDigest, 'conversations'>,
+  time: number | undefined,
+  messages: number,
+): void {
+  span.messages += messages;
+  if (time !== undefined && (span.first === undefined || time < span.first)) span.first = time;
+  if (time !== undefined && (span.last === undefined || time > span.last)) span.last = time;
+  if (span.conversations) extend(span.conversations.at(-1)!, time, messages);
+}
+
+/** As the stages tell prompts apart, but without building their text. */
+function hashOfWords({ parentToolUseId = '', sender, blocks }: LazyMessage): number {
+  let hash = hashText(parentToolUseId + (sender?.id ?? '')) + blocks.length;
+  for (const block of blocks) if (block.type === 'text') hash = mixHashes(hash, hashOfText(block.text));
+  return hash;
+}

@@ -1,0 +1,13 @@
+import type { Copies } from '../sessions/copies.js';
+
+/** The one order of ownership: what several sessions hold counts for the first of them. */
+export function oldestFirst<Dated extends { copies: Copies; created: number | undefined }>(sessions: Dated[]): Dated[] {
+  return sessions.toSorted(
+    (a, b) =>
+      (a.created ?? Number.MAX_VALUE) - (b.created ?? Number.MAX_VALUE) || compare(a.copies[0].id, b.copies[0].id),
+  );
+}
+
+function compare(a: string, b: string): number {
+  return a < b ? -1 : Number(a > b);
+}

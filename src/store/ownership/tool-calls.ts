@@ -1,0 +1,66 @@
+// Credits each tool call to one session: the oldest that holds it.
+import { callMath } from '../../scan/call-math.js';
+import { TOOL_COLUMNS, TOOL_OUTCOMES, TOOL_WIDTH } from '../../scan/columns.js';
+import { nextSessionOf, textCopiesOf, type Part } from '../sessions/copies.js';
+import type { StoredSession } from '../sessions/stored-session.js';
+import { oldestFirst } from './order.js';
+
+/** The tool calls of one part of a session. Those that count elsewhere have the outcome `REPEAT`. */
+export interface PartTools {
+  stored: StoredSession;
+  part: Part;
+  numbers: Float64Array;
+  /** By where their rows begin, the calls whose result only a later copy holds. */
+  answeredIn?: Map<number, ToolRow>;
+}
+
+/** One row, by where it begins. */
+export interface ToolRow {
+  tools: PartTools;
+  at: number;
+}
+
+export const REPEAT = -1;
+
+/** All the rows that the part has, whichever session they count for. */
+export function toolRowsOf(part: Part): Float64Array {
+  const { digest, session } = part;
+  const next = nextSessionOf(part);
+  return digest.tools.subarray(session.firstTool * TOOL_WIDTH, next && next.firstTool * TOOL_WIDTH);
+}
+
+export function creditTools(sessions: StoredSession[]): PartTools[] {
+  const parts = oldestFirst(sessions).flatMap((stored) =>
+    textCopiesOf(stored.copies).map((part): PartTools => ({ stored, part, numbers: toolRowsOf(part) })),
+  );
+  const suspects = callMath().findSuspects(parts.map(({ numbers }) => identitiesOf(numbers)));
+  const originals = new Map<number, ToolRow>();
+
+  parts.forEach((tools, index) => {
+    if (suspects[index]!.length === 0) return;
+    // A copy, since the index may keep the digest's own.
+    const numbers = (tools.numbers = tools.numbers.slice());
+    for (const row of suspects[index]!) {
+      const at = row * TOOL_WIDTH;
+      const identity = numbers[at + TOOL_COLUMNS.identity]!;
+      const original = originals.get(identity);
+      if (!original) {
+        if (identity > 0) originals.set(identity, { tools, at });
+        continue;
+      }
+      const outcome = original.at + TOOL_COLUMNS.outcome;
+      if (original.tools.numbers[outcome] === TOOL_OUTCOMES.unanswered) {
+        original.tools.numbers.set(numbers.subarray(at + TOOL_COLUMNS.outcome, at + TOOL_WIDTH), outcome);
+        (original.tools.answeredIn ??= new Map()).set(original.at, { tools, at });
+      }
+      numbers[at + TOOL_COLUMNS.outcome] = REPEAT;
+    }
+  });
+  return parts;
+}
+
+function identitiesOf(numbers: Float64Array): Uint32Array {
+  const hashes = new Uint32Array(numbers.length / TOOL_WIDTH);
+  for (let row = 0; row < hashes.length; row++) hashes[row] = numbers[row * TOOL_WIDTH + TOOL_COLUMNS.identity]!;
+  return hashes;
+}

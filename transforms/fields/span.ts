@@ -1,0 +1,161 @@
+// A value that is still only bytes in the scanner's memory. The functions here take either a span or the value itself,
+// and give the same answer for both, so no decoder or rule has to know which it holds.
+import { isObject } from '../json-fields.js';
+import { parseEmbedded } from '../input/parse-embedded.js';
+import { hashText } from '../rules/hash.js';
+import { readTime } from '../rules/time.js';
+import { scanner, type Needle } from './scanner.js';
+
+/** A span is never empty, so `a || b` means what it does for strings. */
+export type Text = string | Span;
+
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+const OPEN_BRACE = 0x7b;
+const LONGEST_ESCAPE = 6;
+
+/** Of a string, an array or an object. It lasts until a reader next takes input, unless it is retained. */
+export class Span {
+  readonly start: number;
+  readonly end: number;
+  /** Its bytes are in the scanner, and are what `JSON.stringify` would write. */
+  isRaw: boolean;
+  /** It is a string that may hold the JSON of an object, and then stands for that object. */
+  isEmbedded = false;
+  /** What `hashId` gave. */
+  key: number | undefined = undefined;
+  /** Once it is built. */
+  built: unknown = undefined;
+  readonly generation: number;
+
+  constructor(start: number, end: number, isRaw: boolean, generation: number) {
+    this.start = start;
+    this.end = end;
+    this.isRaw = isRaw;
+    this.generation = generation;
+  }
+
+  /** The scanner's memory. */
+  get bytes(): Buffer {
+    const { bytes, generation } = scanner();
+    if (generation !== this.generation) throw new Error('A span outlived its bytes. Whatever held it must retain it.');
+    return bytes;
+  }
+
+  toJSON(): unknown {
+    if (this.built !== undefined) return this.built;
+    const value: unknown = JSON.parse(this.bytes.toString('utf8', this.start, this.end));
+    return (this.built = this.isEmbedded ? parseEmbedded(value as string) : value);
+  }
+}
+
+export function valueOf(value: unknown): unknown {
+  return value instanceof Span ? value.toJSON() : value;
+}
+
+export function stringOf(text: Text): string;
+export function stringOf(text: Text | undefined): string | undefined;
+export function stringOf(text: Text | undefined): string | undefined {
+  return typeof text === 'object' ? (text.toJSON() as string) : text;
+}
+
+export function isText(value: unknown): value is Text {
+  if (!(value instanceof Span)) return typeof value === 'string';
+  return value.built !== undefined || value.isEmbedded
+    ? typeof value.toJSON() === 'string'
+    : value.bytes[value.start] === QUOTE;
+}
+
+export function isJsonObject(value: unknown): boolean {
+  if (!(value instanceof Span)) return isObject(value);
+  return value.built !== undefined || value.isEmbedded
+    ? isObject(value.toJSON())
+    : value.bytes[value.start] === OPEN_BRACE;
+}
+
+/** A text that may hold the JSON of an object, as that object. */
+export function embedded(text: Text): unknown {
+  if (typeof text === 'string' || text.built !== undefined) return parseEmbedded(stringOf(text));
+  text.isEmbedded = true;
+  return text;
+}
+
+/** What `hashText` gives. */
+export function keyOf(text: Text): number {
+  return (typeof text === 'object' && plainKeyOf(text)) || hashText(stringOf(text));
+}
+
+/** The same, for an id of plain ASCII with no bar in it. Otherwise NaN. */
+export function plainKeyOf(span: Span): number {
+  if (span.key !== undefined) return span.key;
+  const isAtHand = span.isRaw && span.generation === scanner().generation;
+  return (span.key = isAtHand ? scanner().wasm.hashId(span.start + 1, span.end - 1) : Number.NaN);
+}
+
+export function isSameText(a: Text | null | undefined, b: Text | null | undefined): boolean {
+  return a === b || (!!a && !!b && (typeof a === 'object' || typeof b === 'object') && keyOf(a) === keyOf(b));
+}
+
+let last: { text: Text; length: number; start: string } | undefined;
+
+/** Its first characters. A decoder and then a rule may ask for the same. */
+export function startOf(text: Text, length: number): string {
+  if (last?.text !== text || last.length !== length) last = { text, length, start: buildStart(text, length) };
+  return last.start;
+}
+
+function buildStart(text: Text, length: number): string {
+  if (typeof text === 'string' || !text.isRaw || text.built !== undefined) return stringOf(text).slice(0, length);
+  const { bytes, start, end } = text;
+  // Enough for most text, and then for any.
+  for (let taken = length + (length >> 1) + LONGEST_ESCAPE; ; taken *= 4) {
+    let cut = start + 1 + taken;
+    while (cut < end && !isBetweenCharacters(bytes, cut)) cut++;
+    if (cut >= end - 1) return stringOf(text).slice(0, length);
+    const part = JSON.parse(`${bytes.toString('utf8', start, cut)}"`) as string;
+    if (part.length >= length) return part.slice(0, length);
+  }
+}
+
+function isBetweenCharacters(bytes: Buffer, at: number): boolean {
+  for (let back = 1; back < LONGEST_ESCAPE; back++) if (bytes[at - back] === BACKSLASH) return false;
+  return (bytes[at]! & 0xc0) !== 0x80;
+}
+
+/** The text, at least where it begins with white space or one of the marks. It may otherwise be left unbuilt, as ''. */
+export function ifMarked(text: Text, marks: string): string {
+  if (typeof text === 'string' || !text.isRaw) return stringOf(text);
+  const first = text.bytes[text.start + 1]!;
+  const isPlain = first > 0x20 && first < 0x80 && first !== BACKSLASH && !marks.includes(String.fromCharCode(first));
+  return isPlain ? '' : stringOf(text);
+}
+
+/** For a prefix of plain ASCII. */
+export function startsWith(text: Text, prefix: string): boolean {
+  if (typeof text === 'string' || !text.isRaw) return stringOf(text).startsWith(prefix);
+  const { bytes, start } = text;
+  for (let at = 0; at < prefix.length; at++) if (bytes[start + 1 + at] !== prefix.charCodeAt(at)) return false;
+  return true;
+}
+
+/** False only where the value cannot hold the needle's text. It is a cheap test before the value is built. */
+export function mayHold(value: unknown, needle: Needle): boolean {
+  return !(value instanceof Span && value.isRaw) || scanner().find(needle, value.start, value.end) !== 0;
+}
+
+/** What `readTime` gives. */
+export function timeIn(value: unknown): number | undefined {
+  if (!(value instanceof Span)) return readTime(value);
+  const time = value.isRaw ? scanner().wasm.toTime(value.start + 1, value.end - value.start - 2) : 0;
+  return time || readTime(value.toJSON());
+}
+
+/** Builds every span in a value that is kept, so that it outlasts the input. */
+export function retain(kept: unknown): void {
+  if (kept instanceof Span) {
+    kept.toJSON();
+    kept.isRaw = false;
+  } else if (typeof kept === 'object' && kept !== null) {
+    for (const inner of Array.isArray(kept) ? kept : Object.values(kept)) retain(inner);
+  }
+}
