@@ -7,7 +7,8 @@ import { pipeline } from 'node:stream/promises';
 import { parseArgs } from 'node:util';
 import { Bench } from 'tinybench';
 import { Call, CALL_WIDTH } from '../dist/src/scan/call-rows.js';
-import { Scanner } from '../dist/src/scan/scanner.js';
+import { unpackDigest } from '../dist/src/scan/digest.js';
+import { Indexer } from '../dist/src/scan/indexer.js';
 import * as transforms from '../dist/transforms/index.js';
 import { SessionWriter } from './generate.js';
 import { inputOf, printMachine, printTable, transcriptsIn } from './support.js';
@@ -52,9 +53,10 @@ const readers = {
   'all six stages in a row': () => inputThrough(STAGES),
   createPipeline: () => inputThrough(['createPipeline']),
   scanner() {
-    const scanner = new Scanner();
-    for (const chunk of chunks) scanner.write(chunk);
-    const [{ calls }, call] = [scanner.finish(), new Call()];
+    const indexer = new Indexer();
+    for (const chunk of chunks) indexer.write(chunk);
+    indexer.end();
+    const [{ calls }, call] = [unpackDigest(indexer.pack()), new Call()];
     let input = 0;
     for (let row = 0; row < calls.length / CALL_WIDTH; row++) input += call.read(calls, row).input;
     return input;

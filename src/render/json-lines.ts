@@ -1,3 +1,4 @@
+import { scanner } from '../../transforms/fields/scanner.js';
 import { Span } from '../../transforms/fields/span.js';
 import { MIB } from '../../transforms/limits.js';
 
@@ -73,7 +74,8 @@ export class JsonLines {
     this.#length = end;
   }
 
-  #span({ bytes: source, start, end }: Span): void {
+  #span({ start, end }: Span): void {
+    const source = scanner().bytes;
     const bytes = this.#reserve(end - start);
     if (end - start > SHORT_BYTES) source.copy(bytes, this.#length, start, end);
     else for (let from = start, to = this.#length; from < end;) bytes[to++] = source[from++]!;

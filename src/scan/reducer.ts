@@ -85,7 +85,7 @@ export class Reducer {
     else this.#structure.add(event.id, event.parentId, line);
   }
 
-  /** Builds the spans that it holds, before the scanner's memory is used again. */
+  /** Retains the spans that it holds, before the scanner's memory is used again. */
   retain(): void {
     this.#tools.retain();
   }

@@ -2,7 +2,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { scanner } from '../../transforms/fields/scanner.js';
 import { describeForeign, FOREIGN_SAMPLE_BYTES } from '../../transforms/formats/foreign.js';
-import { MIB } from '../../transforms/limits.js';
+
 import { readSource, readWhole } from '../sources/read-source.js';
 import { storedIdOf, type Source, type SourceOptions } from '../sources/source.js';
 import type { DatabasePool } from '../sources/sqlite/database-pool.js';
@@ -19,8 +19,6 @@ export interface ScanJob {
   earlier?: PackedDigest | undefined;
 }
 
-/** A smaller source is scanned again for less than it costs to keep and check its cursor. */
-const RESUMABLE_BYTES = MIB;
 /** A long source must not keep keys, signals and timers waiting. */
 const PAUSE_EVERY_MS = 15;
 
@@ -38,8 +36,7 @@ export async function scanSource(job: ScanJob, databases: DatabasePool): Promise
 }
 
 async function scan(job: ScanJob, databases: DatabasePool, buffer: Buffer | undefined): Promise<PackedDigest> {
-  const { source, size } = job;
-  const cursors = size >= RESUMABLE_BYTES ? job.cursors : undefined;
+  const { source, size, cursors } = job;
   const earlier = cursors && job.earlier && unpackDigest(job.earlier);
   const resume = earlier?.resume as Resume | undefined;
   let indexer: Indexer | undefined;

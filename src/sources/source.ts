@@ -24,7 +24,7 @@ export interface FileCursor {
   /** CRC-32 of the first and of the last 4 KiB before the offset. */
   head: number;
   tail: number;
-  /** CRC-32 of everything before the offset. */
+  /** Of every whole block of 4 KiB before the offset. */
   checksum?: number | undefined;
 }
 

@@ -1,4 +1,5 @@
 // Brings the caches up to date with the transcripts, scanning only those that have changed.
+import { MIB } from '../../transforms/limits.js';
 import type { Transcript } from '../apps/catalog.js';
 import type { Digest } from '../scan/digest.js';
 import type { Failure } from '../scan/jobs.js';
@@ -9,6 +10,9 @@ import { isCurrent, type Cache } from './index/cache.js';
 
 export type CachedTranscript = Transcript & { cache: Cache };
 export type Outcome = Digest | Failure;
+
+/** A smaller source is scanned again for less than it costs to keep and check its cursor. */
+const RESUMABLE_BYTES = MIB;
 
 /** The outcome for each transcript. `cursors` says how much of a file that has grown is checked for a rewrite. */
 export async function refresh(
@@ -23,7 +27,7 @@ export async function refresh(
     if (known && isCurrent(known, stamp)) return known.value;
     stale.push(at);
     const earlier = known?.value.canResume ? known.value.pack() : undefined;
-    jobs.push({ source, size, cursors: role === 'live' ? cursors : undefined, earlier });
+    jobs.push({ source, size, cursors: role === 'live' && size >= RESUMABLE_BYTES ? cursors : undefined, earlier });
     return undefined;
   });
 

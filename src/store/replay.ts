@@ -96,13 +96,12 @@ class Player {
   line = 1;
   /** The last to begin comes first. */
   readonly #waiting: Wanted[];
-  readonly #maySkip: boolean;
-  #active: Wanted[] = [];
+  #active: Wanted[];
   #reader: Reader | undefined;
 
   constructor(wanted: Wanted[], maySkip: boolean) {
-    this.#waiting = wanted.toReversed();
-    this.#maySkip = maySkip;
+    this.#waiting = maySkip ? wanted.toReversed() : [];
+ this.#active = maySkip ? [] : wanted;
   }
 
   /** The next that has to be decoded. */
@@ -116,7 +115,7 @@ class Player {
     for (let start = 0; start < input.length && this.nextLine < Infinity;) {
       while ((this.#waiting.at(-1)?.from ?? Infinity) <= this.line) this.#active.push(this.#waiting.pop()!);
       const end = input.indexOf(NEWLINE, start) + 1;
-      if (this.#active.length === 0 && this.#maySkip) this.#reader = undefined;
+      if (this.#active.length === 0) this.#reader = undefined;
       else (this.#reader ??= this.#open()).write(input.subarray(start, end || undefined));
       if (end === 0) return;
       this.line++;
@@ -130,7 +129,7 @@ class Player {
   }
 
   #open(): Reader {
-    const give = (event: TranscriptEvent): void => void (this.#active = this.#active.filter((one) => !one.take(event)));
+    const give = (event: TranscriptEvent): void => void (this.#active = this.#active.filter((one) => event.line! < one.from || !one.take(event)));
     return createReader(
       give,
       { lineNumbers: true },

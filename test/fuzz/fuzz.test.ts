@@ -4,7 +4,7 @@ import { tempFolder } from '../support/files.js';
 import { TARGETS } from './targets.js';
 
 const USUAL_CASES = 300;
-const CASES = { salvage: 500, scanner: 600, stash: 600, checkpoint: 200, index: 60, cold: 60 };
+const CASES = { salvage: 500, scanner: 600, resume: 150, checkpoint: 200, index: 60, cold: 60 };
 
 test.each(Object.keys(TARGETS))('a seeded slice of the %s fuzzer finds nothing', async (name) => {
   const folder = tempFolder();

@@ -2,12 +2,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { Extraction } from '../../dist/src/scan/extracts/extraction.js';
-import { EXTRACTS } from '../../dist/src/scan/extracts/registry.js';
+import { JsonLines } from '../../dist/src/render/json-lines.js';
+import { unpackDigest } from '../../dist/src/scan/digest.js';
+import { Indexer } from '../../dist/src/scan/indexer.js';
 import { scanSource } from '../../dist/src/scan/scan-source.js';
-import { Scanner } from '../../dist/src/scan/scanner.js';
-import { StringStash } from '../../dist/src/scan/string-stash.js';
-import { OpenClawAdapter, eventSchema, tailEvents } from '../../dist/src/index.js';
+import { OpenClawAdapter, eventSchema, groupTurns, listTurns, tailEvents } from '../../dist/src/index.js';
 import { readColdRecords } from '../../dist/src/sources/sqlite/cold-records.js';
 import { DatabasePool } from '../../dist/src/sources/sqlite/database-pool.js';
 import { groupCopies } from '../../dist/src/store/sessions/copies.js';
@@ -30,8 +29,6 @@ async function collect(iterable) {
 }
 
 const eventsOf = async (chunks, parser = createParser()) => (await collect(parser.parse(toUtf8(chunks)))).flat();
-
-const stash = new StringStash();
 
 const isCompressed = (events) => events.some(({ code }) => code === 'bad-compression');
 
@@ -78,17 +75,75 @@ function listFromDigest(digest) {
         heartbeatCalls,
       ];
     });
-  return { sessions, damaged: digest.damage?.count ?? 0, firstDamaged: digest.damage?.line };
+  return { sessions, damaged: digest.head.damage?.count ?? 0, firstDamaged: digest.head.damage?.line };
 }
 
-export async function assertScannerEqualsPipeline(bytes, folder) {
-  const file = path.join(folder, 'scanned.jsonl');
-  fs.writeFileSync(file, bytes);
-  const { digest } = await scanSource(
-    { source: { kind: 'file', path: file }, size: bytes.length, canGrow: true },
-    new DatabasePool(),
+/** All that a digest says, without where reading it could begin. */
+function contentOf(packed) {
+  const { head, hashes, calls, tools, turns, notes } = unpackDigest(packed);
+  return { ...head, ends: [], checksums: [], hashes, calls, tools, turns, ...notes, marks: [] };
+}
+
+function indexOf(pieces, scanning) {
+  const indexer = new Indexer(undefined, undefined, scanning);
+  for (const piece of pieces) indexer.write(piece);
+  indexer.end();
+  return indexer.pack();
+}
+
+/** The turns that a store gives for a file of one session are those of `groupTurns`. */
+async function assertTurnsEqualStage(bytes, file) {
+  const events = await eventsOf([bytes], createParser({ stages: [groupTurns] }));
+  const [, ...others] = events.filter(({ type }) => type === 'summary');
+  // The stage begins anew at a header that comes late.
+ if (events[0]?.type !== 'session' || others.length > 0 || events.some((event) => event.copiedFrom ?? event.parentSession)) return;
+  const { turns } = await listTurns({ dirs: [path.dirname(file)], cacheDir: false });
+  const fields = [
+    'number',
+    'timestamp',
+    'promptId',
+    'prompt',
+    'origin',
+    'sender',
+    'outcome',
+    'error',
+    'durationMs',
+    'model',
+  ];
+  fields.push(
+    'tools',
+    'toolErrors',
+    'repeated',
+    'contextStart',
+    'contextPeak',
+    'compactions',
+    'cacheMisses',
+    'missedTokens',
   );
-  assert.deepEqual(listFromDigest(digest), listFromEvents(await eventsOf([bytes])));
+  const describe = (turn) => Object.fromEntries(fields.map((field) => [field, turn[field]]));
+  const staged = events.filter(({ type }) => type === 'turn');
+  assert.deepEqual(turns.sort((a, b) => a.number - b.number).map(describe), staged.map(describe));
+}
+
+/** Scanned lines give the tables that parsed ones do, and those the figures of the stages. */
+export async function assertScannerEqualsPipeline(bytes, folder) {
+  const file = path.join(folder, 'scanned', 'session.jsonl');
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, bytes);
+  const packed = await scanSource({ source: { kind: 'file', path: file }, size: bytes.length }, new DatabasePool());
+  assert.deepEqual(listFromDigest(unpackDigest(packed)), listFromEvents(await eventsOf([bytes])));
+  const parsed = indexOf(await collect(toUtf8([bytes])), null);
+  assert.deepEqual({ ...contentOf(packed), foreign: undefined }, { ...contentOf(parsed), foreign: undefined });
+  await assertTurnsEqualStage(bytes, file);
+}
+
+function randomLog(random) {
+  if (random.below(2) === 0) return randomBytes(random);
+  return Buffer.from(
+    randomOddLines(random)
+      .map((line) => `${JSON.stringify(line)}\n`)
+      .join(''),
+  );
 }
 
 export const TARGETS = {
@@ -125,11 +180,7 @@ export const TARGETS = {
     const bytes = randomBytes(random);
     await assertScannerEqualsPipeline(bytes, folder);
     const pieces = await collect(toUtf8(randomChunks(random, bytes)));
-    const scanner = new Scanner();
-    for (const piece of pieces) scanner.write(piece);
-    const digest = scanner.finish();
-    if (scanner.isInDoubt) return;
-    assert.deepEqual(listFromDigest(digest), listFromEvents((await collect(createParser().parse(pieces))).flat()));
+    assert.deepEqual(contentOf(indexOf(pieces)), contentOf(indexOf(pieces, null)));
   },
 
   /** Claude Code's and Codex's logs, with odd values, fit the schema, scan as they read, and resume at any line. */
@@ -148,32 +199,35 @@ export const TARGETS = {
     assert.deepEqual(resumed, events);
   },
 
-  /** The pipe writes the same bytes with the stash as without. */
-  async stash(random) {
-    const pieces = await collect(toUtf8(randomChunks(random, randomBytes(random))));
-    const batches = await collect(createParser({ lineNumbers: true }).parse(pieces));
-    for await (const batch of createParser({ lineNumbers: true }, { shortCut: stash.shortCut }).parse(pieces)) {
-      assert.deepEqual(stash.bytesOfJson(JSON.stringify(batch)), Buffer.from(JSON.stringify(batches.shift())));
-      stash.clear();
+  /** The pipe gives the same events from scanned lines as from parsed ones, in any chunks. */
+  async pipe(random) {
+    const pieces = await collect(toUtf8(randomChunks(random, randomLog(random))));
+    const [lines, written] = [new JsonLines(), []];
+    for await (const batch of createParser({ lineNumbers: true }, { scanning: 'spans' }).parse(pieces)) {
+      for (const event of batch) lines.add(event);
+      written.push(...String(lines.take()).split('\n').slice(0, -1));
     }
-    assert.deepEqual(batches, []);
+    const events = (await collect(createParser({ lineNumbers: true }).parse(pieces))).flat();
+    assert.deepEqual(
+      written.map((line) => JSON.parse(line)),
+      JSON.parse(JSON.stringify(events)),
+    );
   },
 
-  /** An extract gives the same values with the stash as without. */
-  async extracts(random) {
-    const pieces = await collect(toUtf8(randomChunks(random, randomBytes(random))));
-    function run(extract) {
-      const extraction = new Extraction(extract);
-      const scanner = new Scanner({ extraction });
-      for (const piece of pieces) {
-        extraction.measure(piece);
-        scanner.write(piece);
-      }
-      return [scanner.finish(), extraction.finish()];
-    }
-    for (const load of Object.values(EXTRACTS)) {
-      const extract = await load();
-      assert.deepEqual(run(extract), run({ ...extract, takesTickets: undefined }));
+  /** A digest that is carried on equals a fresh one, after any append, cut or rewrite. */
+  async resume(random, folder) {
+    const source = { kind: 'file', path: path.join(folder, 'resumed.jsonl') };
+    const whole = Buffer.concat([randomLog(random), randomLog(random)]);
+    let [earlier, length] = [undefined, 0];
+    for (let change = 0; change < 6; change++) {
+      length = random.below(5) === 0 ? random.below(length + 1) : length + random.below(whole.length / 2);
+      if (random.below(2) === 0) length = whole.lastIndexOf('\n', length) + 1;
+      if (random.below(8) === 0) whole[random.below(whole.length)] = 0x31;
+      fs.writeFileSync(source.path, whole.subarray(0, length));
+      const job = { source, size: fs.statSync(source.path).size };
+      const resumed = await scanSource({ ...job, cursors: 'all', earlier }, new DatabasePool());
+      assert.deepEqual(contentOf(resumed), contentOf(await scanSource(job, new DatabasePool())));
+      earlier = unpackDigest(resumed).canResume ? resumed : undefined;
     }
   },
 

@@ -1,27 +1,38 @@
 import { expect, test } from 'vitest';
 import { createRandom } from '../../bench/random.js';
-import { Engine } from '../../src/scan/engine.js';
-import { outlineReader } from '../../src/scan/outline.js';
-import { openClawOutline } from '../../transforms/formats/openclaw/outline.js';
+import { hashOfText, hashOfValue, sizeOf } from '../../transforms/fields/measure.js';
+import { parsedProjector } from '../../transforms/fields/parsed.js';
+import { scannedShape } from '../../transforms/fields/scanned.js';
+import { scanner } from '../../transforms/fields/scanner.js';
+import { embedded, keyOf, retain, Span, startOf, timeIn } from '../../transforms/fields/span.js';
+import { createReader } from '../../transforms/reader.js';
 import { SMALL_LINE_BYTES } from '../../transforms/limits.js';
 import { assertScannerEqualsPipeline } from '../fuzz/targets.js';
 import { FORMS, mutate } from '../fuzz/transcripts.js';
 import { conversation, jsonl, reply, user } from '../support/entries.js';
 import { tempFolder } from '../support/files.js';
 
-const engine = new Engine();
-engine.watchKey(undefined, 'v', 'TAKE', 0);
-engine.watchKey(undefined, 't', 'TAKE_TIME', 1);
+const SHAPE = {
+  number: 'number',
+  word: 'word',
+  text: 'text',
+  json: 'json',
+  flag: 'flag',
+  list: [{ self: 'self', word: 'word' }],
+  inner: { text: 'text' },
+};
 
-function scan(line, scanner = engine) {
+/** Undefined for a line that it leaves to JSON.parse. */
+function fieldsOf(line, mode = 'spans') {
   const bytes = Buffer.concat([Buffer.from(line), Buffer.from('\n')]);
-  const start = scanner.place(bytes);
-  scanner.scanLines(start, start + bytes.length);
-  return scanner.isValidJson(scanner.firstRow);
+  const { id, project } = scannedShape(SHAPE, mode);
+  scanner().clear();
+  const start = scanner().place(bytes);
+  return scanner().wasm.scan(start, id) === start + bytes.length - 1 ? project(0) : undefined;
 }
 
-const valueOf = (json, key = 'v') =>
-  scan(`{"${key}":${json}}`) ? engine.value(engine.firstRow, Number(key === 't')) : 'declined';
+const scan = (line) => fieldsOf(line) !== undefined;
+const valueOf = (json, key) => fieldsOf(`{"${key}":${json}}`)[key];
 
 function isJson(text) {
   try {
@@ -61,24 +72,90 @@ test('numbers, words and times equal what JavaScript reads', () => {
   const random = createRandom(4);
   for (let round = 0; round < 5000; round++) {
     const number = `${(random.next() * 10 ** (random.below(30) - 12)).toFixed(random.below(20))}`;
-    expect(valueOf(number)).toBe(JSON.parse(number));
+    expect(valueOf(number, 'number')).toBe(JSON.parse(number));
     const time = Date.UTC(2000, 0) + random.below(3.1e12);
-    expect(new Date(valueOf(JSON.stringify(new Date(time)), 't')).getTime()).toBe(time);
+    expect(timeIn(valueOf(JSON.stringify(new Date(time)), 'json'))).toBe(time);
     // More words than the dictionary holds.
     const word = `é${random.hex(random.below(20))}`;
-    expect(valueOf(`"${word}"`)).toBe(word);
+    expect(valueOf(`"${word}"`, 'word')).toBe(word);
   }
-  expect(valueOf('"2026-02-30T00:00:00.000Z"', 't')).toBe('2026-02-30T00:00:00.000Z');
+  expect(timeIn(valueOf('"2026-13-01T00:00:00.000Z"', 'json'))).toBeUndefined();
 });
 
-test('ordinary lines take the fast path, whatever their key order and spacing', () => {
+test('any value in any field reads the same scanned as parsed', () => {
+  const values = [
+    'null',
+    'true',
+    '0',
+    '-1.5e3',
+    '"12"',
+    '""',
+    '"a\\u00e9\\n"',
+    '[]',
+    '{}',
+    '["x",{"word":"y"},null,3]',
+    '{"text":"t","word":4}',
+  ];
+  for (const key of Object.keys(SHAPE)) {
+    for (const value of values) {
+      const line = `{"${key}":"first", "${key}" : ${value}}`;
+      expect([line, fieldsOf(line, 'values')]).toEqual([line, parsedProjector(SHAPE)(JSON.parse(line))]);
+    }
+  }
+});
+
+test('a span measures as its value does, also once it has been retained', () => {
+  const random = createRandom(5);
+  const measure = (text, json, stored) => [
+    sizeOf(text),
+    hashOfText(text),
+    keyOf(text),
+    startOf(text, 9),
+    hashOfValue(json),
+    hashOfValue(embedded(stored)),
+  ];
+  for (let round = 0; round < 3000; round++) {
+    const text = Array.from({ length: 1 + random.below(40) }, () => random.pick([...'abu|\\"\n\u001b\u0001é😀/'])).join(
+      '',
+    );
+    const json = { b: text, a: [random.below(9), 0.5 * random.below(2)] };
+    const reordered = { a: json.a, b: text };
+    const line = JSON.stringify({ text, json, inner: { text: JSON.stringify(json, null, random.below(2)) } });
+    const fields = fieldsOf(random.below(4) === 0 ? line.replaceAll('é', '\\u00e9') : line);
+    if (random.below(2) === 0) {
+      retain(fields);
+      fieldsOf(`{"text":"${'x'.repeat(500)}"}`);
+    }
+    expect(measure(fields.text, fields.json, fields.inner.text)).toEqual(
+      measure(text, reordered, JSON.stringify(reordered)),
+    );
+  }
+});
+
+test('a span that was not retained refuses to be read later', () => {
+  const { text } = fieldsOf('{"text":"gone"}');
+  scanner().clear();
+  expect(() => text.toJSON()).toThrow('outlived');
+});
+
+test('ordinary lines are not parsed, whatever their key order and spacing', () => {
   const reversed = (_, value) =>
     value?.constructor === Object ? Object.fromEntries(Object.entries(value).toReversed()) : value;
-  const reader = outlineReader(openClawOutline);
-  for (const entry of conversation().slice(1)) {
-    expect(scan(`${JSON.stringify(entry, reversed, 1).replaceAll('\n', ' ')}\r`, reader.engine)).toBe(true);
-    expect(reader.meaningOf(reader.engine.firstRow)).not.toBeNull();
-  }
+  const scanned = [];
+  const reader = createReader(
+    () => {},
+    {},
+    { scanning: 'counts', onInput: ({ record }) => scanned.push(record instanceof Span) },
+  );
+  reader.write(
+    Buffer.from(
+      conversation()
+        .map((entry) => `${JSON.stringify(entry, reversed, 1).replaceAll('\n', ' ')}\r\n`)
+        .join(''),
+    ),
+  );
+  // The first line tells the format.
+  expect(scanned).toEqual(conversation().map((_, at) => at > 0));
 });
 
 test.each([
@@ -91,7 +168,7 @@ test.each([
   ],
   ['a line across several reads', jsonl([reply(1, 'é\\'.repeat(300_000)), reply(2, 'x')])],
   ['an oversized line', jsonl([reply(1, 'x'.repeat(SMALL_LINE_BYTES)), reply(2, 'x')])],
-  ['more lines than rows', jsonl(Array.from({ length: 2000 }, (_, n) => reply(n + 1, 'x')))],
+  ['many lines', jsonl(Array.from({ length: 2000 }, (_, n) => reply(n + 1, 'x')))],
 ])('it equals the pipeline on %s', async (_, input) => {
   await expect(assertScannerEqualsPipeline(Buffer.from(input), tempFolder())).resolves.toBeUndefined();
 });

@@ -1,6 +1,7 @@
 // Hashes and sizes of long values, without building them. They are taken from a value's JSON, so a span and the value
 // itself give the same. The index stores them, and no checkpoint does.
 import { isObject } from '../json-fields.js';
+import { mixHashes } from '../rules/hash.js';
 import { scanner, SCRATCH_BYTES } from './scanner.js';
 import { Span, stringOf, valueOf, type Text } from './span.js';
 
@@ -39,6 +40,17 @@ export function hashOfValue(stored: unknown): number {
   for (const key of Object.keys(value))
     sum = (sum + hashOfJson(`${JSON.stringify(key)}:${JSON.stringify(value[key])}`)) % HASH_RANGE;
   return sum;
+}
+
+/** Goes on from an earlier hash, over the whole blocks in no more than a piece of bytes. */
+export function hashOfBlocks(hash: number, input: Buffer, blockBytes: number): number {
+  const { wasm, bytes, scratch } = scanner();
+  const start = input.buffer === bytes.buffer ? input.byteOffset : scratch;
+  if (start === scratch) bytes.set(input, scratch);
+  for (let at = start; at + blockBytes <= start + input.length; at += blockBytes) {
+    hash = mixHashes(hash, wasm.hashBytes(at, blockBytes, blockBytes));
+  }
+  return hash;
 }
 
 function hashOfJson(json: string): number {

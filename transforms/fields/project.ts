@@ -6,7 +6,7 @@ import { Span, valueOf } from './span.js';
 
 /** The declared fields of a value, whether it is parsed or a span. All are absent where it is no object. */
 export function project<const Declared extends Shape>(shape: Declared, value: unknown): LazyFields<Declared> {
-  if (value instanceof Span && value.built === undefined && !value.isEmbedded && value.bytes) {
+  if (value instanceof Span && !value.isEmbedded && value.isAtHand) {
     const { id, project: fromRow } = scannedShape(shape, 'spans');
     if (scanner().wasm.scan(value.start, id) !== 0) return fromRow(0) as LazyFields<Declared>;
   }

@@ -54,10 +54,16 @@ export class Scanner {
   /** Where the input is in this memory, copying it there if need be. 0 if there is no room. */
   place(input: Buffer): number {
     if (input.buffer === this.bytes.buffer) return input.byteOffset;
+    const start = this.reserve(input.length);
+    if (start !== 0) this.bytes.set(input, start);
+    return start;
+  }
+
+  /** Room for so many bytes, until the next `clear`. 0 if there is none. */
+  reserve(length: number): number {
     const start = this.#copiesEnd;
-    if (start + input.length > this.#copies + COPIES_BYTES) return 0;
-    this.bytes.set(input, start);
-    this.#copiesEnd += input.length;
+    if (start + length > this.#copies + COPIES_BYTES) return 0;
+    this.#copiesEnd += length;
     return start;
   }
 

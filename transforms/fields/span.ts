@@ -16,36 +16,61 @@ const LONGEST_ESCAPE = 6;
 
 /** Of a string, an array or an object. It lasts until a reader next takes input, unless it is retained. */
 export class Span {
-  readonly start: number;
-  readonly end: number;
-  /** Its bytes are in the scanner, and are what `JSON.stringify` would write. */
-  isRaw: boolean;
+  start: number;
+  end: number;
   /** It is a string that may hold the JSON of an object, and then stands for that object. */
   isEmbedded = false;
   /** What `hashId` gave. */
   key: number | undefined = undefined;
   /** Once it is built. */
   built: unknown = undefined;
-  readonly generation: number;
+  /** Its bytes are what `JSON.stringify` would write. */
+  readonly #isUsual: boolean;
+  #generation: number;
+  /** Once it is retained: its bytes, one to a character. */
+  #kept: string | undefined = undefined;
 
-  constructor(start: number, end: number, isRaw: boolean, generation: number) {
+  constructor(start: number, end: number, isUsual: boolean, generation: number) {
     this.start = start;
     this.end = end;
-    this.isRaw = isRaw;
-    this.generation = generation;
+    this.#isUsual = isUsual;
+    this.#generation = generation;
   }
 
-  /** The scanner's memory. */
-  get bytes(): Buffer {
-    const { bytes, generation } = scanner();
-    if (generation !== this.generation) throw new Error('A span outlived its bytes. Whatever held it must retain it.');
-    return bytes;
+  /** Whether `start` and `end` can be used, as they can even after it was retained, if there is room to put it back. */
+  get isAtHand(): boolean {
+    return this.#generation === scanner().generation || this.#putBack();
+  }
+
+  /** The same, and its bytes are what `JSON.stringify` would write. */
+  get isRaw(): boolean {
+    return this.#isUsual && this.isAtHand;
   }
 
   toJSON(): unknown {
     if (this.built !== undefined) return this.built;
-    const value: unknown = JSON.parse(this.bytes.toString('utf8', this.start, this.end));
+    const json = this.isAtHand
+      ? scanner().bytes.toString('utf8', this.start, this.end)
+      : Buffer.from(this.#kept!, 'latin1').toString();
+    const value: unknown = JSON.parse(json);
     return (this.built = this.isEmbedded ? parseEmbedded(value as string) : value);
+  }
+
+  retain(): void {
+    if (this.#kept !== undefined || !this.isAtHand) return;
+ this.#kept = scanner().bytes.toString('latin1', this.start, this.end);
+ // The next piece may be read over its bytes before any reader is told.
+ this.#generation = -1;
+  }
+
+  #putBack(): boolean {
+    if (this.#kept === undefined) throw new Error('A span outlived its bytes. Whatever held it must retain it.');
+    const start = scanner().reserve(this.#kept.length);
+    if (start === 0) return false;
+    this.start = start;
+    this.end = start + scanner().bytes.write(this.#kept, start, 'latin1');
+    this.#generation = scanner().generation;
+    return true;
   }
 }
 
@@ -61,16 +86,14 @@ export function stringOf(text: Text | undefined): string | undefined {
 
 export function isText(value: unknown): value is Text {
   if (!(value instanceof Span)) return typeof value === 'string';
-  return value.built !== undefined || value.isEmbedded
+  return value.isEmbedded || !value.isAtHand
     ? typeof value.toJSON() === 'string'
-    : value.bytes[value.start] === QUOTE;
+    : scanner().bytes[value.start] === QUOTE;
 }
 
 export function isJsonObject(value: unknown): boolean {
   if (!(value instanceof Span)) return isObject(value);
-  return value.built !== undefined || value.isEmbedded
-    ? isObject(value.toJSON())
-    : value.bytes[value.start] === OPEN_BRACE;
+  return value.isEmbedded || !value.isAtHand ? isObject(value.toJSON()) : scanner().bytes[value.start] === OPEN_BRACE;
 }
 
 /** A text that may hold the JSON of an object, as that object. */
@@ -88,8 +111,7 @@ export function keyOf(text: Text): number {
 /** The same, for an id of plain ASCII with no bar in it. Otherwise NaN. */
 export function plainKeyOf(span: Span): number {
   if (span.key !== undefined) return span.key;
-  const isAtHand = span.isRaw && span.generation === scanner().generation;
-  return (span.key = isAtHand ? scanner().wasm.hashId(span.start + 1, span.end - 1) : Number.NaN);
+  return (span.key = span.isRaw ? scanner().wasm.hashId(span.start + 1, span.end - 1) : Number.NaN);
 }
 
 export function isSameText(a: Text | null | undefined, b: Text | null | undefined): boolean {
@@ -106,7 +128,8 @@ export function startOf(text: Text, length: number): string {
 
 function buildStart(text: Text, length: number): string {
   if (typeof text === 'string' || !text.isRaw || text.built !== undefined) return stringOf(text).slice(0, length);
-  const { bytes, start, end } = text;
+  const { bytes } = scanner();
+  const { start, end } = text;
   // Enough for most text, and then for any.
   for (let taken = length + (length >> 1) + LONGEST_ESCAPE; ; taken *= 4) {
     let cut = start + 1 + taken;
@@ -125,7 +148,7 @@ function isBetweenCharacters(bytes: Buffer, at: number): boolean {
 /** The text, at least where it begins with white space or one of the marks. It may otherwise be left unbuilt, as ''. */
 export function ifMarked(text: Text, marks: string): string {
   if (typeof text === 'string' || !text.isRaw) return stringOf(text);
-  const first = text.bytes[text.start + 1]!;
+  const first = scanner().bytes[text.start + 1]!;
   const isPlain = first > 0x20 && first < 0x80 && first !== BACKSLASH && !marks.includes(String.fromCharCode(first));
   return isPlain ? '' : stringOf(text);
 }
@@ -133,7 +156,8 @@ export function ifMarked(text: Text, marks: string): string {
 /** For a prefix of plain ASCII. */
 export function startsWith(text: Text, prefix: string): boolean {
   if (typeof text === 'string' || !text.isRaw) return stringOf(text).startsWith(prefix);
-  const { bytes, start } = text;
+  const { bytes } = scanner();
+  const { start } = text;
   for (let at = 0; at < prefix.length; at++) if (bytes[start + 1 + at] !== prefix.charCodeAt(at)) return false;
   return true;
 }
@@ -150,12 +174,11 @@ export function timeIn(value: unknown): number | undefined {
   return time || readTime(value.toJSON());
 }
 
-/** Builds every span in a value that is kept, so that it outlasts the input. */
+/** Copies the bytes of every span in a value that is kept, so that it outlasts the input. */
 export function retain(kept: unknown): void {
   if (kept instanceof Span) {
-    kept.toJSON();
-    kept.isRaw = false;
+    kept.retain();
   } else if (typeof kept === 'object' && kept !== null) {
-    for (const inner of Array.isArray(kept) ? kept : Object.values(kept)) retain(inner);
+    for (const inner of Array.isArray(kept) ? kept : Object.values(kept)) if (typeof inner === 'object') retain(inner);
   }
 }

@@ -95,7 +95,7 @@ export class Decoder implements RecordSink, FramerSink {
     (this.#open.get(format) ?? this.#start(format)).write(fields);
   }
 
-  /** Builds what the formats hold back, before the scanner's memory is used again. */
+  /** Retains what the formats hold back, before the scanner's memory is used again. */
   retain(): void {
     for (const [format, core] of this.#open) if (format.isLazy) retain(core.state?.());
   }

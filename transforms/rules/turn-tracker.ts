@@ -75,8 +75,8 @@ export class TurnTracker {
     if (isOnContext(event)) noteContext(turn, this.#context, event.usage);
     noteCourse(turn, readTime(turn.timestamp), event);
 
-    if (event.type === 'message' && event.role === 'assistant') {
-      for (const block of event.blocks) if (block.type === 'tool_use') countTool(turn, block.name);
+    if (event.type === 'message') for (const block of event.blocks) if (block.type === 'tool_use') countTool(turn, block.name);
+ if (event.type === 'message' && event.role === 'assistant') {
       if (isUnmetered(event) && !this.#isCovered) turn.usage.unmeteredCalls++;
       this.#addSpend(turn, event, isCall(event.usage));
     } else if (event.type === 'tool_result' && event.isError) {

@@ -86,7 +86,7 @@ class SessionDetails {
       prompt: undefined,
       origin: part && PROMPT_ORIGINS[column('origin')],
       sender: undefined,
-      outcome: TURN_OUTCOMES[column('outcome')]!,
+      outcome: part ? TURN_OUTCOMES[column('outcome')]! : number > 0 ? 'unfinished' : 'done',
       error: notes?.errors[row.row] ?? undefined,
       durationMs,
       model: part?.digest.head.names[column('model')],

@@ -1,5 +1,6 @@
 // Makes a file's cursors, and checks that the file still holds what they were made from.
 import { crc32 } from 'node:zlib';
+import { hashOfBlocks } from '../../../transforms/fields/measure.js';
 import { defined } from '../../../transforms/json-fields.js';
 
 import type { FileCursor } from '../source.js';
@@ -20,7 +21,8 @@ export class FileTracker {
     this.#keepsChecksum = checksAll || from?.checksum !== undefined;
     if (from?.inode !== this.#inode) return;
     let checksum = 0;
-    if (checksAll) for (const piece of file.pieces(0, from.offset, buffer)) checksum = crc32(piece, checksum);
+    if (checksAll)
+      for (const piece of file.pieces(0, from.offset, buffer)) checksum = hashOfBlocks(checksum, piece, MARK_BYTES);
     if (!checksAll || checksum === from.checksum) this.cursor = from;
   }
 
@@ -41,7 +43,9 @@ export class FileTracker {
   advance(bytes: Buffer, length: number): FileCursor {
     const offset = (this.cursor?.offset ?? 0) + length;
     const head = bytes.length === offset ? crc32(bytes.subarray(0, MARK_BYTES)) : this.cursor!.head;
-    const checksum = this.#keepsChecksum ? crc32(bytes.subarray(-length), this.cursor?.checksum ?? 0) : undefined;
+    // The mark has the start of the block that the cursor was in.
+    const blocks = bytes.subarray(bytes.length - length - ((offset - length) % MARK_BYTES));
+    const checksum = this.#keepsChecksum ? hashOfBlocks(this.cursor?.checksum ?? 0, blocks, MARK_BYTES) : undefined;
     const tail = crc32(bytes.subarray(-MARK_BYTES));
     return (this.cursor = defined({ inode: this.#inode, offset, head, tail, checksum }));
   }

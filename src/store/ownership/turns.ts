@@ -1,11 +1,12 @@
 // The turns that count for a session. Each of its calls goes to exactly one, so they add up to the session, whatever
 // forks, copies and native logs there are.
+import type { UsageTotals } from '../../../transforms/events.js';
 import { PROMPT_ORIGINS } from '../../../transforms/rules/prompt.js';
 import { emptyTotals, hasFigures } from '../../../transforms/rules/usage.js';
-import type { UsageTotals } from '../../../transforms/events.js';
 import { CALL_WIDTH, COLUMNS } from '../../scan/call-rows.js';
+import { unpackSum } from '../../scan/call-sums.js';
 import { OPENINGS, TURN_COLUMNS, TURN_WIDTH } from '../../scan/columns.js';
-import { continuationsOf, nextSessionOf, type Part } from '../sessions/copies.js';
+import { continuationsOf, nextSessionOf, type Copies, type Part } from '../sessions/copies.js';
 import type { StoredSession } from '../sessions/stored-session.js';
 import type { CallRange } from '../usage/session-usage.js';
 
@@ -14,7 +15,7 @@ const HEARTBEAT = PROMPT_ORIGINS.indexOf('heartbeat');
 /** What is known of every turn without a look at its tool calls or its text. */
 export interface TurnRow {
   readonly turns: SessionTurns;
-  /** The part whose table has it, and its row there. Absent for the calls that are in no turn. */
+  /** The part whose table has it, and its row there. Absent for calls that no part's turns hold. */
   readonly part: Part | undefined;
   readonly row: number;
   /** Counts from 1. 0 for a turn that only a copy holds. */
@@ -43,6 +44,7 @@ export class SessionTurns {
   constructor(stored: StoredSession) {
     this.stored = stored;
     const { copies } = stored;
+    if (beginsInNativeLog(copies)) this.listed.push(this.#turn(undefined, 0, 1));
     for (const part of copies.length === 1 ? copies : [copies[0], ...continuationsOf(copies)]) this.#list(part);
     this.#trimmed = copies.length === 1 ? [] : this.#findTrimmed();
   }
@@ -54,6 +56,8 @@ export class SessionTurns {
 
   /** The turn of a row of a part's calls or tool calls, given that row's `turn` and `time`. */
   turnOf(part: Part, row: number, time: number): TurnRow | undefined {
+    // As in `show`, what a native log has at the very time of a prompt comes before it.
+    if (part.ref.isNative) return this.#turnAt(time - 1) ?? this.listed[0];
     return this.#byRow.get(part)?.[row - part.session.firstTurn] ?? this.#turnAt(time);
   }
 
@@ -74,14 +78,14 @@ export class SessionTurns {
         const time = rows[from * CALL_WIDTH + COLUMNS.time]!;
         for (next++; isListed && row >= 0 && next < end && rows[next * CALL_WIDTH + COLUMNS.turn] === row;) next++;
         const turn = this.turnOf(part, row, time) ?? (unplaced ??= this.#turn(undefined, 0, 0));
-        if (turn === unplaced) turn.time ??= time || undefined;
+        if (!turn.part) turn.time ??= time || undefined;
         add(turn.usage, range, from, next);
       }
     });
 
     const others = [...(unplaced ? [unplaced] : []), ...this.#trimmed].filter(({ usage }) => hasFigures(usage));
     let lacksCalls: boolean | undefined;
-    const storedCalls = (turn: TurnRow): number => this.column(turn, TURN_COLUMNS.calls)!;
+    const storedCalls = (turn: TurnRow): number => this.column(turn, TURN_COLUMNS.calls) ?? 0;
     // A fork begins with its parent's turns, whose calls are credited to the parent.
     const isOwn = (turn: TurnRow): boolean => {
       if (hasFigures(turn.usage)) return true;
@@ -132,7 +136,7 @@ export class SessionTurns {
       part,
       row,
       number,
-      conversation: number > 0 ? table![at + TURN_COLUMNS.conversation]! : 1,
+      conversation: (number > 0 && table?.[at + TURN_COLUMNS.conversation]) || 1,
       isHeartbeat: table?.[at + TURN_COLUMNS.origin] === HEARTBEAT,
       time: table?.[at + TURN_COLUMNS.time] || undefined,
       durationMs: table?.[at + TURN_COLUMNS.durationMs] ?? 0,
@@ -153,4 +157,12 @@ export class SessionTurns {
     }
     return dated[low - 1];
   }
+}
+
+/** Its calls from before the session's first turn are then a turn with no prompt. */
+function beginsInNativeLog(copies: Copies): boolean {
+  if (!copies.some(({ ref }) => ref.isNative)) return false;
+  const [own] = copies;
+  const start = own.digest.turns[own.session.firstTurn * TURN_WIDTH + TURN_COLUMNS.time] ?? Infinity;
+  return copies.some(({ ref, session }) => ref.isNative && session.sums.some((sum) => unpackSum(sum).first <= start));
 }
