@@ -255,6 +255,6 @@ function extend(
 /** As the stages tell prompts apart, but without building their text. */
 function hashOfWords({ parentToolUseId = '', sender, blocks }: LazyMessage): number {
   let hash = hashText(parentToolUseId + (sender?.id ?? '')) + blocks.length;
-  for (const block of blocks) if (block.type === 'text') hash = mixHashes(hash, hashOfText(block.text));
+  for (const block of blocks) if (block.type === 'text' && block.text) hash = mixHashes(hash, hashOfText(block.text));
   return hash;
 }
