@@ -1,76 +1,97 @@
 // Puts what the native logs add into an OpenClaw session's own events, each where its time belongs.
-import type { MessageEvent, TranscriptEvent, UsageEvent } from '../../../transforms/events.js';
-import { defined } from '../../../transforms/json-fields.js';
+import type { TranscriptEvent, UsageEvent } from '../../../transforms/events.js';
+import { hashText } from '../../../transforms/rules/hash.js';
 import { isEntry } from '../../../transforms/rules/session-facts.js';
-import { readTime } from '../../../transforms/rules/time.js';
-import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
-import { isCall } from '../../../transforms/rules/usage.js';
-import { keepToolUse } from '../../read/session-ref.js';
-import type { Part } from '../sessions/copies.js';
-
-/** What a native event adds: a tool call or result that OpenClaw lacks, or else only the model call. */
-export function addedBy(event: TranscriptEvent, { transcript, session, id }: Part): TranscriptEvent | undefined {
-  if ('duplicate' in event && event.duplicate) return undefined;
-  const isKept = event.type === 'usage' || (transcript.role === 'live' && keepToolUse(event));
-  const added = isKept ? event : event.type === 'message' ? callOf(event) : undefined;
-  if (!added) return undefined;
-  delete added.parentId;
-  delete added.title;
-  if (session.facts.openedBy === 'subagent') added.parentToolUseId = id;
-  return added;
-}
-
-function callOf({ id, timestamp, provider, model, responseId, usage }: MessageEvent): UsageEvent | undefined {
-  if (!isCall(usage)) return undefined;
-  return defined({ type: 'usage', id, timestamp, provider, model, usage, pricedCalls: 0, call: true, responseId });
-}
+import { continuationsOf, type Copies } from '../sessions/copies.js';
+import { LogMerge, timeOf, type PartReader } from './log-merge.js';
 
 export class Weave {
-  /** Latest first, so that the next is taken off the end. */
-  readonly #waiting: TranscriptEvent[];
-  readonly #replaced: Set<number> | undefined;
-  #lastOwnId: string | undefined;
+  /** Of the native events given so far. */
+  readonly counts = { toolCalls: 0, toolResults: 0, toolErrors: 0 };
+  /** A log that was forked from another repeats it. */
+  readonly #seen = new Set<number>();
+  readonly #ready: TranscriptEvent[] = [];
+  /** The last native event, if it is a call that the next mirrored reply may stand for. */
+  #call: UsageEvent | undefined;
+  /** The last of the session's own entries, and whether native events have come since. */
+  #last: { id?: string | undefined; isFollowed?: true } = {};
 
-  /** `replaced` has the times of the mirrored replies whose usage the native events stand in for. */
-  constructor(native: TranscriptEvent[], replaced: Set<number> | undefined) {
-    // A reply has the time of its last block, by which the result of its first call can have come.
-    const pairing = new ToolPairing<number>();
-    this.#waiting = native
-      .map((event) => ({ event, time: Math.max(timeOf(event), pairing.follow(event, () => timeOf(event)) ?? 0) }))
-      .sort((a, b) => a.time - b.time)
-      .map(({ event }) => event)
-      .reverse();
-    this.#replaced = replaced;
+  /** The events that `read` gives of the parts, but for their summaries. It can be called again for later events. */
+  async *join(copies: Copies, read: PartReader): AsyncGenerator<TranscriptEvent[]> {
+    const logs = new LogMerge(
+      copies.filter(({ ref }) => ref.isNative),
+      read,
+    );
+    try {
+      for (const part of [copies[0], ...continuationsOf(copies)]) {
+        for await (const batch of read(part)) {
+          for (const own of batch) {
+            if (own.type !== 'session' && isEntry(own)) {
+              const time = timeOf(own);
+              if (logs.isBehind(time)) yield* this.#readUpTo(time, logs);
+              this.#addNative(logs.take(time));
+              this.#addOwn(own, copies[0].replaced?.has(time) === true);
+            } else if (own.type === 'session' ? part === copies[0] : own.type !== 'summary') this.#ready.push(own);
+          }
+          yield this.#ready.splice(0);
+        }
+      }
+      // Those of a turn that was stopped, or is still running.
+      yield* this.#readUpTo(Infinity, logs);
+    } finally {
+      await logs.close();
+    }
   }
 
-  /** One of the session's own events, after the native ones that came before it. */
-  add(own: TranscriptEvent): TranscriptEvent[] {
-    if (own.type === 'session' || !isEntry(own)) return [own];
-    const time = timeOf(own);
-    const before: TranscriptEvent[] = [];
-    while (this.#waiting.length > 0 && timeOf(this.#waiting.at(-1)!) <= time) before.push(this.#waiting.pop()!);
-    if (own.type === 'message' && own.role === 'assistant' && this.#replaced?.has(time)) takeUsage(own, before);
-    // Otherwise they would be a branch of their own.
-    if (before.length > 0 && own.parentId === this.#lastOwnId) delete own.parentId;
-    this.#lastOwnId = own.id;
-    return [...before, own];
-  }
-
-  /** Those of a turn that was stopped, or is still running. */
+  /** What was held back for a reply that has not come. */
   finish(): TranscriptEvent[] {
-    return this.#waiting.splice(0).reverse();
+    return this.#call ? [this.#call] : [];
   }
-}
 
-/** The mirrored reply is given the usage of the call that wrote it. */
-function takeUsage(reply: MessageEvent, before: TranscriptEvent[]): void {
-  const last = before.at(-1);
-  const isItsCall = last?.type === 'usage' && last.kind === undefined && last.parentToolUseId === undefined;
-  delete reply.usage;
-  if (isItsCall) reply.usage = (before.pop() as UsageEvent).usage;
-  else reply.continues = true;
-}
+  async *#readUpTo(time: number, logs: LogMerge): AsyncGenerator<TranscriptEvent[]> {
+    for (;;) {
+      this.#addNative(logs.take(time));
+      if (this.#ready.length > 0) yield this.#ready.splice(0);
+      if (!logs.isBehind(time)) return;
+      await logs.read();
+    }
+  }
 
-function timeOf({ timestamp }: TranscriptEvent): number {
-  return readTime(timestamp) ?? 0;
+  #addNative(events: TranscriptEvent[]): void {
+    for (const event of events) {
+      if (this.#seen.size === this.#seen.add(hashText(`${event.id} ${event.timestamp}`)).size) continue;
+      this.#releaseCall();
+      if (event.type === 'usage' && event.kind === undefined && event.parentToolUseId === undefined) this.#call = event;
+      else this.#give(event);
+    }
+  }
+
+  /** A mirrored reply whose turn is in a log is given the usage of the call that wrote it. */
+  #addOwn(own: TranscriptEvent, isReplaced: boolean): void {
+    if (isReplaced && own.type === 'message' && own.role === 'assistant') {
+      delete own.usage;
+      if (this.#call) own.usage = this.#call.usage;
+      else own.continues = true;
+      this.#call = undefined;
+    }
+    this.#releaseCall();
+    // Otherwise the native events would be a branch of their own.
+    if (this.#last.isFollowed && own.parentId === this.#last.id) delete own.parentId;
+    this.#last = { id: own.id };
+    this.#ready.push(own);
+  }
+
+  #releaseCall(): void {
+    if (this.#call) this.#give(this.#call);
+    this.#call = undefined;
+  }
+
+  #give(event: TranscriptEvent): void {
+    const { counts } = this;
+    if (event.type === 'message') counts.toolCalls += event.blocks.filter(({ type }) => type === 'tool_use').length;
+    if (event.type === 'tool_result') counts.toolResults++;
+    if (event.type === 'tool_result' && event.isError) counts.toolErrors++;
+    this.#last.isFollowed = true;
+    this.#ready.push(event);
+  }
 }

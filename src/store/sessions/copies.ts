@@ -1,8 +1,9 @@
 // One session can be stored several times: as rows and a restored file, with a trim copy, or under two roots.
+import type { TranscriptEvent } from '../../../transforms/events.js';
 import type { SessionInfo } from '../../apps/app.js';
 import type { Transcript } from '../../apps/catalog.js';
 import { stemOfFile } from '../../disk/paths.js';
-import { isSameSession, refOf, type SessionRef } from '../../read/session-ref.js';
+import { isSameSession, refOf, sessionFinder, type SessionRef } from '../../read/session-ref.js';
 import type { SessionDigest } from '../../scan/digest.js';
 import type { Scan } from '../../scan/scan-source.js';
 import { preferenceOf, storedIdOf } from '../../sources/source.js';
@@ -45,7 +46,7 @@ export function groupCopies(scanned: Scanned[]): Copies[] {
   return groups;
 }
 
-function partsOf({ transcript, digest, isEncoded }: Scanned): Part[] {
+export function partsOf({ transcript, digest, isEncoded }: Scanned): Part[] {
   return digest.sessions.map((session, at) => {
     const ref = refOf(transcript, session.facts, at === 0);
     const endCall = digest.sessions[at + 1]?.firstCall ?? digest.hashes.length;
@@ -91,8 +92,19 @@ export function continuationsOf(copies: Copies): Part[] {
     .filter((part) => part !== copies[0]);
 }
 
+/** The parts that the session's events come from. */
+export function joinedPartsOf(copies: Copies): Part[] {
+  return [copies[0], ...continuationsOf(copies), ...copies.filter(({ ref }) => ref.isNative)];
+}
+
 export function hasSeveralParts(copies: Copies): boolean {
-  return continuationsOf(copies).length > 0 || copies.some(({ ref }) => ref.isNative);
+  return joinedPartsOf(copies).length > 1;
+}
+
+/** Follows the events of a part's source, which can hold several sessions, and tells which are the part's. */
+export function partFinder({ ref }: Part): (event: TranscriptEvent) => boolean {
+  const find = sessionFinder([{ ref: { ...ref, isNative: false } }]);
+  return (event) => find(event) !== undefined;
 }
 
 /** The time of its latest entry. */
