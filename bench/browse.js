@@ -1,6 +1,7 @@
 // npm run bench:browse -- [--dir STATE] [--entries N] [--idle SECONDS]
 // `clawparse browse` in tmux, on Linux. Times include asking tmux for its screen, which takes a few milliseconds.
 import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
@@ -23,6 +24,8 @@ const TICKS_A_SECOND = 100;
 
 const scratch = scratchFolder();
 const env = { PATH: process.env.PATH, HOME: scratch, CLAWPARSE_CACHE_DIR: path.join(scratch, 'cache') };
+/** In a folder of its own, so that a store given with --dir is only read. */
+const BUSY = path.join(scratch, 'busy', 'busy.jsonl');
 const rows = [];
 
 async function timed(work) {
@@ -37,12 +40,14 @@ function report(name, times) {
 }
 
 /** Runs `work` once the sessions are listed, and resolves to how long that took. */
-async function browsing(state, work) {
+async function browsing(dirs, work) {
   const terminal = new Tmux({ columns: 160, rows: 50, cwd: scratch, env });
   try {
     await terminal.first('$');
     const took = await timed(() => {
-      terminal.enter(`exec ${[process.execPath, CLI, 'browse', '--dir', state].map(quote).join(' ')}`);
+      terminal.enter(
+        `exec ${[process.execPath, CLI, 'browse', ...dirs.flatMap((dir) => ['--dir', dir])].map(quote).join(' ')}`,
+      );
       return terminal.first(LISTED);
     });
     await work?.(terminal, `/proc/${terminal.ask('#{pane_pid}')}`);
@@ -71,20 +76,36 @@ function cpuSeconds(proc) {
   return (Number(user) + Number(system)) / TICKS_A_SECOND;
 }
 
+async function cpuShare(proc, eachSecond) {
+  const before = cpuSeconds(proc);
+  for (let second = 0; second < values.idle; second++) {
+    eachSecond?.();
+    await setTimeout(1000);
+  }
+  return `${(((cpuSeconds(proc) - before) / values.idle) * 100).toFixed(2)}%`;
+}
+
+function appendReply() {
+  const usage = { input: 10, output: 5, cost: { total: 0.01 } };
+  const message = { role: 'assistant', content: [{ type: 'text', text: 'Noted.' }], usage, timestamp: Date.now() };
+  fs.appendFileSync(BUSY, `${JSON.stringify({ type: 'message', id: randomUUID(), timestamp: new Date(), message })}\n`);
+}
+
 function peakMemory(proc) {
   return `${Math.round((/VmHWM:\s*(\d+)/.exec(fs.readFileSync(`${proc}/status`, 'utf8'))[1] * 1024) / 1e6)} MB`;
 }
 
 async function measureStore(state) {
+  const dirs = [state, path.dirname(BUSY)];
+  writeLongSession(BUSY, 100);
   execFileSync(process.execPath, [CLI, 'sessions', '--dir', state, '--limit', '1'], { env });
   const starts = [];
-  while (starts.length < STARTS) starts.push(await browsing(state));
+  while (starts.length < STARTS) starts.push(await browsing(dirs));
   report('First screen', starts);
-  await browsing(state, async (terminal, proc) => {
+  await browsing(dirs, async (terminal, proc) => {
     await setTimeout(5000);
-    const before = cpuSeconds(proc);
-    await setTimeout(values.idle * 1000);
-    rows.push(['CPU when idle', `${(((cpuSeconds(proc) - before) / values.idle) * 100).toFixed(2)}%`]);
+    rows.push(['CPU when idle', await cpuShare(proc)]);
+    rows.push(['CPU with a line appended each second', await cpuShare(proc, appendReply)]);
     report('A key in the list', await timeKey(terminal, 'j', 40, (screen) => screen.split('▌')[0].split('\n').length));
     terminal.type(`/${RARE_WORD}`);
     report('A search of all content', [await timed(() => terminal.first(/\d hits?/))]);
@@ -107,7 +128,7 @@ async function measureLongSession() {
   const state = path.join(scratch, 'long');
   const file = path.join(sessionsIn(state), 'long.jsonl');
   writeLongSession(file, Number(values.entries));
-  await browsing(state, async (terminal, proc) => {
+  await browsing([state], async (terminal, proc) => {
     await terminal.press('Enter');
     const size = `${values.entries} entries, ${Math.round(fs.statSync(file).size / 1e6)} MB`;
     report(`The end of a session of ${size}`, [await timed(() => terminal.first('● assistant'))]);

@@ -1,8 +1,9 @@
 import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { watch, type FSWatcher } from 'chokidar';
 import type { App } from '../apps/app.js';
-import type { WatchedFolder } from '../apps/catalog.js';
+import type { Transcript, WatchedFolder } from '../apps/catalog.js';
 
 /** What may have changed. */
 export interface Change {
@@ -46,10 +47,10 @@ export class Changes {
       .on('error', () => {});
   }
 
-  /** Call after each listing, with its folders, the files that it found, and how long it took. */
-  listed(folders: WatchedFolder[], files: string[], tookMs: number): void {
+  /** Call after each listing, with how long it took. */
+  listed({ folders, transcripts }: { folders: WatchedFolder[]; transcripts: Transcript[] }, tookMs: number): void {
     if (this.#isClosed) return;
-    this.#named = new Set(files);
+    this.#named = new Set(transcripts.map(({ source }) => source.path));
     this.#apps = new Map(folders.map(({ path, app }) => [path, app]));
     let hasNewFolder = false;
     for (const folder of new Set([...this.#folders.keys(), ...this.#apps.keys()])) {
@@ -66,11 +67,12 @@ export class Changes {
     this.#poll = setTimeout(() => this.#add(), hasNewFolder ? 100 : Math.max(this.#pollMs, tookMs / POLL_SHARE));
   }
 
-  /** All that has changed since the last call, waiting until something has. Undefined once closed. */
-  async next(): Promise<Change | undefined> {
+  /** All that has changed since the last call, waiting until something has and `gatherMs` more. Undefined once closed. */
+  async next(gatherMs = 0): Promise<Change | undefined> {
     while (!this.#isClosed && !this.#pending.needsListing && this.#pending.paths.size === 0) {
       await new Promise<void>((wake) => (this.#wake = wake));
     }
+    if (gatherMs > 0 && !this.#isClosed) await sleep(gatherMs);
     const change = this.#pending;
     this.#pending = { paths: new Set(), needsListing: false };
     return this.#isClosed ? undefined : change;

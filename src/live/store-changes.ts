@@ -1,23 +1,40 @@
-import { sourceName } from '../sources/source.js';
+import { setTimeout } from 'node:timers/promises';
 import type { Snapshot, Store } from '../store/store.js';
-import { Changes } from './changes.js';
+import type { Change } from './changes.js';
 
-/** The store as it stands, and again whenever a transcript has changed, until the signal aborts. */
-export async function* storeChanges(store: Store, signal: AbortSignal): AsyncGenerator<Snapshot> {
-  const changes = new Changes();
+/** Changes gather for this long from the first of them. The wait is never extended, so a busy session cannot starve. */
+const GATHER_MS = 25;
+/** It rests this many times as long as the last change took, so that a busy store does not keep it busy too. */
+const REST_FACTOR = 4;
+const MAX_REST_MS = 10_000;
+
+/**
+ * The store as it stands, and again whenever a transcript has changed, until the signal aborts. `onWatching` is called
+ * once every later change will be seen.
+ */
+export async function* storeChanges(
+  store: Store,
+  signal: AbortSignal,
+  onWatching?: () => void,
+): AsyncGenerator<Snapshot> {
+  let snapshot = await store.update();
+  yield snapshot;
+  // Only now, so that the first snapshot comes sooner.
+  const changes = new (await import('./changes.js')).Changes();
   const stop = (): void => void changes.close();
   signal.addEventListener('abort', stop);
   try {
-    for (let known: string | undefined; !signal.aborted; await changes.next()) {
+    let change: Change | undefined = { paths: new Set(), needsListing: true };
+    for (; change && !signal.aborted; change = await changes.next(GATHER_MS)) {
       const began = performance.now();
-      const { folders, transcripts } = await store.list();
-      const paths = transcripts.map(({ source }) => source.path);
-      changes.listed(folders, paths, performance.now() - began);
-      const stamps = transcripts.map(({ source, stamp }) => stamp && `${sourceName(source)} ${JSON.stringify(stamp)}`);
-      // A file that has only just been written has no stamp yet.
-      const state = stamps.includes(undefined) ? undefined : stamps.join('\n');
-      if (state === undefined || state !== known) yield await store.read({ save: known === undefined });
-      known = state ?? '?';
+      const listing = change.needsListing ? await store.list() : undefined;
+      if (listing) changes.listed(listing, performance.now() - began);
+      onWatching?.();
+      const next = await store.update(listing ?? change.paths);
+      if (next === snapshot || signal.aborted) continue;
+      yield (snapshot = next);
+      const restMs = Math.min(MAX_REST_MS, (performance.now() - began) * REST_FACTOR);
+      await setTimeout(restMs, undefined, { signal }).catch(() => {});
     }
   } finally {
     signal.removeEventListener('abort', stop);

@@ -9,11 +9,13 @@ import { cannotRead, type Gap, type Problem } from '../sources/problems.js';
 import { sourceName } from '../sources/source.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import { defaultCacheFolder } from './index/cache-folder.js';
+import type { LiveSnapshot } from './live-snapshot.js';
 import { Cache, isCurrent } from './index/cache.js';
 import { tieNativeLogs } from './native/native-runs.js';
 import { refresh, type CachedTranscript } from './refresh.js';
 import { groupCopies } from './sessions/copies.js';
 import { sessionsOf, type Scanned, type StoredSession } from './sessions/stored-session.js';
+import type { Inputs } from './sessions/updater.js';
 
 export interface StoreOptions extends Location {
   /** Where the index is kept; `false` for none. By default `CLAWPARSE_CACHE_DIR`, else the platform's cache folder. */
@@ -45,6 +47,13 @@ export interface StoreListing {
   hasMoved: boolean;
 }
 
+/** A snapshot, and what it was made from. */
+export interface FullRead extends Inputs {
+  snapshot: Snapshot;
+  /** As the apps gave it. */
+  listing: StoreListing;
+}
+
 /** A reset renames a file, which can happen between listing and reading it. */
 const RELISTINGS = 2;
 
@@ -53,6 +62,7 @@ export class Store {
   readonly #options: StoreOptions;
   readonly #only: App | undefined;
   readonly #caches = new Map<string, Cache>();
+  #live: LiveSnapshot | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
   /** With `only`, the folders of other apps are left out. */
@@ -63,19 +73,24 @@ export class Store {
 
   /** `extract` is one that will be asked for of every session, so that a new transcript is read only once. */
   read({ save = true, extract }: { save?: boolean; extract?: string | undefined } = {}): Promise<Snapshot> {
+    return this.#inTurn(async () => (await this.#read(await this.#list(), save, extract)).snapshot);
+  }
+
+  /**
+   * The store after a change at these paths, or by this listing, since the last update. It is the same snapshot if
+   * nothing has changed, and shares the unaffected sessions after an append. Anything else takes a full read.
+   */
+  update(change?: ReadonlySet<string> | StoreListing): Promise<Snapshot> {
     return this.#inTurn(async () => {
-      for (let round = 0; ; round++) {
-        const listing = await this.#list();
-        const { scanned, hasMoved } = await this.#scan(listing, extract);
-        if (hasMoved && round < RELISTINGS) continue;
-        const tied = await tieNativeLogs(groupCopies(scanned), listing, this.#options, {
-          list: (roots) => this.#listOnce(roots, []),
-          scan: (part) => this.#scan(part),
-        });
-        if (save) this.#save();
-        const sessions = sessionsOf(tied);
-        return { ...listing, sessions, problems: withoutSpareCopies(listing, sessions), runExtract: this.#runExtract };
-      }
+      const live = this.#live;
+      // One that fails halfway must not be used again.
+      this.#live = undefined;
+      if (live && change && (await live.update(change))) return (this.#live = live).snapshot;
+      const { LiveSnapshot } = await import('./live-snapshot.js');
+      // Writing the index for every change would cost more than it saves.
+      const read = await this.#read(change && 'transcripts' in change ? change : await this.#list(), !live);
+      this.#live = new LiveSnapshot(read, (transcripts) => this.#scan({ transcripts, problems: [] }), live);
+      return read.snapshot;
     });
   }
 
@@ -104,6 +119,26 @@ export class Store {
     this.#inTurn(() =>
       refresh(transcripts as CachedTranscript[], extract, this.#options.onProgress).finally(() => this.#save()),
     );
+
+  async #read(listed: StoreListing, save: boolean, extract?: string, round = 0): Promise<FullRead> {
+    const listing = { ...listed, problems: [...listed.problems], gaps: [...listed.gaps], folders: [...listed.folders] };
+    const { scanned, hasMoved } = await this.#scan(listing, extract);
+    if (hasMoved && round < RELISTINGS) return this.#read(await this.#list(), save, extract, round + 1);
+    let unlisted: Scanned[] = [];
+    const { tied, hosts } = await tieNativeLogs(groupCopies(scanned), listing, this.#options, {
+      list: (roots) => this.#listOnce(roots, []),
+      scan: async (part) => {
+        const found = await this.#scan(part);
+        unlisted = unlisted.concat(found.scanned);
+        return found;
+      },
+    });
+    if (save) this.#save();
+    const sessions = sessionsOf(tied);
+    const problems = withoutSpareCopies(listing, sessions);
+    const snapshot = { ...listing, sessions, problems, runExtract: this.#runExtract };
+    return { snapshot, listing: listed, scanned, unlisted, hosts };
+  }
 
   /** Reads share the caches, so they take turns. */
   #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {

@@ -1,4 +1,3 @@
-import { setTimeout } from 'node:timers/promises';
 import { messageOf } from '../../../transforms/json-fields.js';
 import { ALERT_CODES } from '../../../transforms/rules/turn-codes.js';
 import { alertsSheet, renderAlert, renderAlerts } from '../../render/reports/alerts.js';
@@ -6,7 +5,7 @@ import { reportAlerts, type AlertsOptions } from '../../reports/alerts/alerts.js
 import { parseBudget } from '../../reports/alerts/budget.js';
 import type { ReportedAlerts } from '../../reports/alerts/reported.js';
 import { resolveNames } from '../../store/select.js';
-import { Store } from '../../store/store.js';
+import { Store, type Snapshot } from '../../store/store.js';
 import { AlertCommand } from '../alert-command.js';
 import { chooseMany, CliError, defineCommand, EXIT, wholeNumber, type Flags, type Values } from '../command.js';
 import { estimateOptionsOf, priceFlags } from '../estimate-flags.js';
@@ -34,9 +33,6 @@ const EXEC_TIMEOUT_S = 30;
 const MAX_EXEC_TIMEOUT_S = 86_400;
 /** How long a watch that is told to stop still waits for its commands. */
 const EXEC_GRACE_MS = 2000;
-/** A watch rests this many times as long as its last look took, so that a busy store does not keep it busy too. */
-const REST_FACTOR = 4;
-const MAX_REST_MS = 10_000;
 
 interface Run {
   values: Values<typeof flags>;
@@ -104,30 +100,30 @@ async function follow({ values, options, exec, state }: Run): Promise<number> {
   const [reported, redaction, screen] = [await reportedIn(state), await openRedaction(values), screenOf(values)];
   const store = new Store(queryOf(values));
   const warned = new Set<string>();
-  const signal = stopSignal();
-  const { sessions, searched } = await store.read();
-  if (sessions.length === 0) warn(['No sessions yet. Looking in:', ...searched].join('\n'));
-  else checkKinds(sessions, queryOf(values));
-  // `latest` stays the session that it is now.
-  const { session } = resolveNames(sessions, queryOf(values));
+  let named: Pick<AlertsOptions, 'session'> | undefined;
 
   const { storeChanges } = await import('../../live/store-changes.js');
-  for await (const snapshot of storeChanges(store, signal)) {
-    const began = performance.now();
+  for await (const snapshot of storeChanges(store, stopSignal())) {
+    const { session } = (named ??= namedAtStart(snapshot, values));
     const { alerts, problems } = await reportAlerts(snapshot, { ...queryOf(values), session, ...options });
     warnOfProblems(
       problems.filter(({ source }) => warned.size < warned.add(source).size),
       false,
     );
-    const restMs = Math.min(MAX_REST_MS, (performance.now() - began) * REST_FACTOR);
     for (const alert of redaction.mask(reported.add(alerts))) {
       await print(isText ? renderAlert(screen, alert, shortIdsOf(snapshot)) : `${JSON.stringify(alert)}\n`);
       exec?.run(alert);
     }
     state?.save(() => reported.checkpoint());
-    await setTimeout(restMs, undefined, { signal }).catch(() => {});
   }
   return EXIT.done;
+}
+
+/** `latest` stays the session that it is when a watch begins. */
+function namedAtStart({ sessions, searched }: Snapshot, values: Run['values']): Pick<AlertsOptions, 'session'> {
+  if (sessions.length === 0) warn(['No sessions yet. Looking in:', ...searched].join('\n'));
+  else checkKinds(sessions, queryOf(values));
+  return resolveNames(sessions, queryOf(values));
 }
 
 async function reportedIn(state: StateFile | undefined): Promise<ReportedAlerts> {

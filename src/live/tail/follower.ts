@@ -17,7 +17,7 @@ export class Follower {
   readonly #sources: Map<string, SourceState>;
   readonly #imageData: boolean | undefined;
 
-  constructor(state: TailState | undefined, imageData: boolean | undefined) {
+  constructor(state?: TailState, imageData?: boolean) {
     this.feeds = new Feeds(state?.sessions);
     this.#sources = new Map(state?.sources);
     this.#imageData = imageData;
@@ -48,7 +48,7 @@ export class Follower {
     const read = (from?: Cursor) =>
       readSource(source, { databases, from, cursors: 'ends', holdsLastLine: canGrow, limit });
     let state = this.#sources.get(name) ?? {};
-    if (state.isSkimmed && (await hasSteps(read(state.cursor)))) state = { firstSession: state.firstSession };
+    if (state.isSkimmed && (await firstOf(read(state.cursor)))) state = { firstSession: state.firstSession };
 
     let pass: SourcePass | undefined;
     let end: Cursor | undefined;
@@ -73,6 +73,27 @@ export class Follower {
     this.#sources.set(name, { ...state, stamp });
   }
 
+  /** Whether what was read of the source still stands, so that a read would only add to it. */
+  async canResume(transcript: Transcript, databases: DatabasePool): Promise<boolean> {
+    if (this.isUpToDate(transcript)) return true;
+    const from = this.#sources.get(sourceName(transcript.source))?.cursor;
+    if (!from || transcript.role !== 'live') return false;
+    return !(await firstOf(readSource(transcript.source, { databases, from, cursors: 'ends' })))?.isFromStart;
+  }
+
+  /** What the last read held back, such as a reply that is still being written. A later read gives it again. */
+  async peek(transcript: Transcript, databases: DatabasePool): Promise<Delivery[]> {
+    const state = this.#sources.get(sourceName(transcript.source));
+    if (!state?.cursor || transcript.role !== 'live') return [];
+    const pass = new SourcePass(transcript, new Feeds(), 'deliver', state, this.#imageData);
+    const held: Delivery[] = [];
+    for await (const step of readSource(transcript.source, { databases, from: state.cursor, cursors: 'ends' })) {
+      if (step.isFromStart) return [];
+      held.push(...pass.read(step.input));
+    }
+    return [...held, ...pass.finish()];
+  }
+
   /** Drops the cursors of sources that are gone. Their sessions are kept longer, so nothing repeats if they return. */
   keepOnly(transcripts: Transcript[]): void {
     const names = new Set(transcripts.map(({ source }) => sourceName(source)));
@@ -86,8 +107,7 @@ export class Follower {
   }
 }
 
-async function hasSteps(steps: AsyncGenerator<Step>): Promise<boolean> {
-  const { done } = await steps.next();
-  await steps.return(undefined);
-  return !done;
+async function firstOf(steps: AsyncGenerator<Step>): Promise<Step | undefined> {
+  for await (const step of steps) return step;
+  return undefined;
 }

@@ -6,10 +6,9 @@ import type { Stage } from '../../../transforms/stage.js';
 import type { Transcript } from '../../apps/catalog.js';
 import { isGone } from '../../disk/errors.js';
 import { cannotRead, type Problem } from '../../sources/problems.js';
-import { sourceName } from '../../sources/source.js';
-import { Appends } from '../../sources/sqlite/appends.js';
-import { hasDatabaseName } from '../../sources/sqlite/database-file.js';
+import { sourceName, type Source } from '../../sources/source.js';
 import { DatabasePool } from '../../sources/sqlite/database-pool.js';
+import { ChangedSources } from '../../store/changed-sources.js';
 import type { Change, Changes } from '../changes.js';
 import { checkpointOf, stateIn } from './checkpoint.js';
 import { Follower } from './follower.js';
@@ -49,9 +48,9 @@ export class TailRun {
   /** What the stages gave for the last entry, and is yet to be taken. */
   readonly #pending: TranscriptEvent[];
   readonly #reported = new Set<string>();
-  /** Each listed source's name, with its transcript if it is followed. */
-  #byName = new Map<string, Transcript | undefined>();
-  readonly #appends = new Appends();
+  /** The sources that are followed, among all that were listed. */
+  #followed = new Set<Source>();
+  readonly #sources = new ChangedSources<Transcript>();
   #hasStarted: boolean;
 
   constructor(target: Target, options: TailOptions) {
@@ -67,7 +66,7 @@ export class TailRun {
 
   /** Whether any transcript was found to follow. */
   get isFollowingAny(): boolean {
-    return [...this.#byName.values()].some(Boolean);
+    return this.#followed.size > 0;
   }
 
   checkpoint(): Checkpoint {
@@ -95,8 +94,8 @@ export class TailRun {
     try {
       let change: Change | undefined = { paths: new Set(), needsListing: true };
       while (change && !signal?.aborted) {
-        const due =
-          (change.needsListing ? undefined : await this.#changed(change.paths)) ?? (await this.#list(changes));
+        const changed = change.needsListing ? undefined : await this.#sources.at(change.paths);
+        const due = changed?.filter(({ source }) => this.#followed.has(source)) ?? (await this.#list(changes));
         const hasMoved = yield* this.#read(due, 'deliver', signal);
         if (hasMoved) yield* this.#read(await this.#list(changes), 'deliver', signal);
         change = await changes?.next();
@@ -133,36 +132,10 @@ export class TailRun {
       .filter((transcript) => this.#target.selects(transcript) || this.#follower.knows(transcript))
       .sort((a, b) => a.time - b.time || Number(a.role === 'live') - Number(b.role === 'live'));
     this.#follower.keepOnly(transcripts);
-    this.#byName = new Map(listing.transcripts.map(({ source }) => [sourceName(source), undefined]));
-    for (const transcript of transcripts) this.#byName.set(sourceName(transcript.source), transcript);
-    changes?.listed(
-      listing.folders,
-      listing.transcripts.map(({ source }) => source.path),
-      performance.now() - began,
-    );
+    this.#followed = new Set(transcripts.map(({ source }) => source));
+    this.#sources.reset(listing.transcripts);
+    changes?.listed(listing, performance.now() - began);
     return transcripts;
-  }
-
-  /**
-   * The transcripts that have changed at these paths, without listing the rest. Undefined where only a listing can
-   * tell. In a database it sees only new rows, and leaves any other change to the next poll.
-   */
-  async #changed(paths: Set<string>): Promise<Transcript[] | undefined> {
-    const databases = new DatabasePool();
-    let names: string[] = [];
-    try {
-      for (const path of paths) {
-        const sessionIds = hasDatabaseName(path) ? await this.#appends.sessionsOf(path, databases) : null;
-        if (sessionIds === undefined) return undefined;
-        names = names.concat(sessionIds?.map((sessionId) => sourceName({ kind: 'rows', path, sessionId })) ?? path);
-      }
-    } finally {
-      databases.close();
-    }
-    if (!names.every((name) => this.#byName.has(name))) return undefined;
-    return names
-      .flatMap((name) => this.#byName.get(name) ?? [])
-      .map((transcript) => ({ ...transcript, stamp: undefined }));
   }
 
   /** Returns whether a source was gone, and so may have been renamed. */

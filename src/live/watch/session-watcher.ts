@@ -1,14 +1,8 @@
-import { setTimeout } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import type { Transcript } from '../../apps/catalog.js';
-import { sourceName } from '../../sources/source.js';
 import type { Session } from '../../store/sessions/session.js';
 import type { Store } from '../../store/store.js';
-import type { Changes } from '../changes.js';
+import { storeChanges } from '../store-changes.js';
 import { Subscription, type Watch, type WatchEvent } from './subscription.js';
-
-/** Changes gather for this long from the first of them. The wait is never extended, so a busy session cannot starve. */
-const GATHER_MS = 25;
 
 /** Tells any number of subscribers how the sessions of a store change, with one watcher among them. */
 export class SessionWatcher {
@@ -53,28 +47,11 @@ export class SessionWatcher {
   }
 
   async #watch(signal: AbortSignal, onReady: () => void): Promise<void> {
-    let before = sessionsById(await this.#store.read());
-    const changes: Changes = new (await import('../changes.js')).Changes();
-    signal.addEventListener('abort', () => void changes.close());
-    try {
-      let listed: string | undefined;
-      while (!signal.aborted) {
-        const began = performance.now();
-        const { folders, transcripts } = await this.#store.list();
-        const paths = transcripts.map(({ source }) => source.path);
-        changes.listed(folders, paths, performance.now() - began);
-        onReady();
-        const state = stateOf(transcripts);
-        if (state === undefined || state !== listed) {
-          // Writing the index for every message would cost more than it saves.
-          const now = sessionsById(await this.#store.read({ save: false }));
-          if (!signal.aborted) this.#publish(before, now);
-          [before, listed] = [now, state];
-        }
-        if (await changes.next()) await setTimeout(GATHER_MS);
-      }
-    } finally {
-      await changes.close();
+    let before: Map<string, Session> | undefined;
+    for await (const { sessions } of storeChanges(this.#store, signal, onReady)) {
+      const now = new Map(sessions.map(({ session }) => [session.id, session]));
+      if (before) this.#publish(before, now);
+      before = now;
     }
   }
 
@@ -94,14 +71,4 @@ function changeOf(old: Session | undefined, now: Session | undefined): WatchEven
   if (!old) return 'session_created';
   if (now && now.messages > old.messages) return 'message_added';
   return isDeepStrictEqual(old, now) ? undefined : 'session_updated';
-}
-
-function sessionsById({ sessions }: { sessions: { session: Session }[] }): Map<string, Session> {
-  return new Map(sessions.map(({ session }) => [session.id, session]));
-}
-
-/** Equal for two listings only if their sessions are; undefined where that cannot be told. */
-function stateOf(transcripts: Transcript[]): string | undefined {
-  if (transcripts.some(({ stamp }) => stamp === undefined)) return undefined;
-  return JSON.stringify(transcripts.map(({ source, stamp, info }) => [sourceName(source), stamp, info]));
 }

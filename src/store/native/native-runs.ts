@@ -1,5 +1,6 @@
 // Where OpenClaw ran a turn through Claude Code or Codex, that program's log is the truth for the turn. The log becomes
 // a part of the OpenClaw session, replaces the mirrored usage, and is not also a session of the other app.
+import type { App } from '../../apps/app.js';
 import { claudeCodeApp } from '../../apps/claude-code/index.js';
 import { codexApp } from '../../apps/codex/index.js';
 import { openClawApp } from '../../apps/openclaw/index.js';
@@ -14,19 +15,25 @@ import { nativeLogOf, type NativeLog } from './logs.js';
 import { mirrorsOf, withoutMirrors } from './mirrors.js';
 import { runningTotalGaps } from './running-totals.js';
 import { LogSearch, type StoreAccess } from './search.js';
-import type { Host } from './ties.js';
+import { findTies, type Host } from './ties.js';
 
 const NATIVE_APPS = [claudeCodeApp, codexApp];
 
-/** The sessions, with the native logs in their places. Adds to the listing's problems, gaps and folders. */
+export function isNativeApp(app: App): boolean {
+  return NATIVE_APPS.includes(app);
+}
+
+/**
+ * The sessions, with the native logs in their places, and the hosts that have mirrored replies. Adds to the listing's
+ * problems, gaps and folders.
+ */
 export async function tieNativeLogs(
   sessions: Copies[],
   listing: StoreListing,
   location: Location,
   store: StoreAccess,
-): Promise<Copies[]> {
-  const isOpenClaws = ([{ ref }]: Copies): boolean => ref.app === openClawApp.id;
-  const asked = sessions.filter(([{ transcript }]) => NATIVE_APPS.includes(transcript.app)).map(nativeLogOf);
+): Promise<{ tied: Copies[]; hosts: Host[] }> {
+  const asked = logsAmong(sessions);
   const folders = listing.folders.filter(({ app }) => app === openClawApp).map(({ path }) => path);
   const readsOpenClaw = folders.length > 0;
   const hosts = (readsOpenClaw ? sessions.filter(isOpenClaws) : await unlistedHosts(asked, location, store)).map(
@@ -40,7 +47,8 @@ export async function tieNativeLogs(
   const { owners, replaced } = search.ties;
   const found = new Set(search.logs.map(({ id }) => id));
   if (readsOpenClaw) listing.gaps.push(...hosts.flatMap((host) => keptElsewhere(host, replaced, found)));
-  if (search.logs.length === 0) return sessions;
+  const mirroring = hosts.filter(({ mirrors }) => mirrors.length > 0);
+  if (search.logs.length === 0) return { tied: sessions, hosts: mirroring };
 
   const agentsOwn = search.logs.filter((log) => search.isAgentsOwn(log) && !owners.has(log));
   const listed = new Set([...asked, ...agentsOwn]);
@@ -52,8 +60,7 @@ export async function tieNativeLogs(
       : listed.has(log)
         ? log.id
         : undefined;
-  mergeCopiedReplies(search.logs.filter(({ copies }) => copies[0].transcript.app === claudeCodeApp));
-  listing.gaps.push(...runningTotalGaps(search.logs, sessionIdOf));
+  listing.gaps.push(...settle(search.logs, sessionIdOf));
   listing.folders.push(...search.folders);
   // Trouble with a person's own log is none of OpenClaw's.
   const own = search.logs.filter((log) => sessionIdOf(log) === undefined);
@@ -67,13 +74,40 @@ export async function tieNativeLogs(
     const parts = log.copies.map(asNativePart);
     if (added.get(copies)?.push(...parts) === undefined) added.set(copies, parts);
   }
-  const tied = new Set([...owners.keys()].map(({ copies }) => copies));
+  const owned = new Set([...owners.keys()].map(({ copies }) => copies));
   const withLogs = (copies: Copies): Copies =>
     [...copies.map((part) => withoutMirrors(part, replaced)), ...(added.get(copies) ?? [])] as Copies;
-  return sessions
-    .filter((copies) => !tied.has(copies))
+  const tied = sessions
+    .filter((copies) => !owned.has(copies))
     .map((copies) => (isOpenClaws(copies) ? withLogs(copies) : copies))
     .concat(agentsOwn.map(({ copies }) => copies));
+  return { tied, hosts: mirroring };
+}
+
+/** The same for a family of sessions that needs no ties. Gives its gaps, or undefined if it may need any. */
+export function settleUntied(sessions: Copies[], hosts: Host[]): Gap[] | undefined {
+  const isHost = (copies: Copies): boolean =>
+    mirrorsOf(copies).length > 0 ||
+    copies.some(({ session, transcript }) => session.threads ?? transcript.info?.claudeSessionId) ||
+    hosts.some((host) => host.copies[0].ref.source === copies[0].ref.source);
+  if (sessions.filter(isOpenClaws).some(isHost)) return undefined;
+  const logs = logsAmong(sessions);
+  if (logs.length > 0 && findTies(hosts, logs, () => false).owners.size > 0) return undefined;
+  return settle(logs, ({ id }) => id);
+}
+
+/** Merges the replies that the logs copy from one another, and gives what their running totals show to be missing. */
+function settle(logs: NativeLog[], sessionIdOf: (log: NativeLog) => string | undefined): Gap[] {
+  mergeCopiedReplies(logs.filter(({ copies }) => copies[0].transcript.app === claudeCodeApp));
+  return runningTotalGaps(logs, sessionIdOf);
+}
+
+function isOpenClaws([{ ref }]: Copies): boolean {
+  return ref.app === openClawApp.id;
+}
+
+function logsAmong(sessions: Copies[]): NativeLog[] {
+  return sessions.filter(([{ transcript }]) => isNativeApp(transcript.app)).map(nativeLogOf);
 }
 
 /** Where only the other app is asked for, OpenClaw's sessions are read just to tell which logs are theirs. */

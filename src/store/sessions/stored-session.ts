@@ -1,5 +1,6 @@
 // From scanned transcripts to the sessions of a store.
 import type { UsageTotals } from '../../../transforms/events.js';
+import { defined } from '../../../transforms/json-fields.js';
 import { hashText } from '../../../transforms/rules/hash.js';
 import { sumTotals } from '../../../transforms/rules/usage.js';
 import { creditCalls } from '../usage/credit-calls.js';
@@ -27,10 +28,18 @@ export class StoredSession {
   /** Epoch milliseconds. */
   readonly created: number | undefined;
   readonly updated: number | undefined;
+  /** Its place among the store's sessions, from the oldest. */
+  readonly rank: number;
   readonly #describe: (stored: StoredSession) => Session;
 
-  constructor({ copies, created }: Dated, usage: SessionUsage, describe: (stored: StoredSession) => Session) {
+  constructor(
+    { copies, created }: Dated,
+    rank: number,
+    usage: SessionUsage,
+    describe: (stored: StoredSession) => Session,
+  ) {
     this.copies = copies;
+    this.rank = rank;
     this.usage = usage;
     this.created = created;
     this.updated = endOf(copies);
@@ -40,6 +49,19 @@ export class StoredSession {
   /** Those of a snapshot are worked out when the first is asked for, since plain totals need none. */
   get session(): Session {
     return this.#describe(this);
+  }
+
+  /**
+   * This session with the parts and calls of a later read of it, and what it had from other sessions as it was.
+   * Undefined if its title or its number of parts has changed, since those concern other sessions.
+   */
+  revise(later: StoredSession): StoredSession | undefined {
+    const { id, parentId, title } = this.session;
+    const describe = ({ copies, created, usage }: StoredSession): Session =>
+      describeSession(copies, id, created, usage);
+    const own = describe(later);
+    if (own.title !== describe(this).title || later.copies.length !== this.copies.length) return undefined;
+    return new StoredSession(later, this.rank, later.usage, always(defined({ ...own, parentId, title })));
   }
 
   /** In order. There is one more than the session has resets, so one may be empty. */
@@ -58,6 +80,15 @@ export class StoredSession {
   }
 }
 
+/** A closure made in `revise` would keep every earlier revision alive. */
+function always(session: Session): () => Session {
+  return () => session;
+}
+
+export function newestFirst(a: StoredSession, b: StoredSession): number {
+  return (b.updated ?? 0) - (a.updated ?? 0) || b.rank - a.rank;
+}
+
 interface Dated {
   copies: Copies;
   created: number | undefined;
@@ -73,14 +104,14 @@ export function sessionsOf(sessions: Copies[]): StoredSession[] {
     );
   const usages = creditCalls(dated.map(({ copies }) => copies));
   const described = new Map<StoredSession, Session>();
-  const oldestFirst = dated.map((session, at) => new StoredSession(session, usages[at]!, describe));
+  const oldestFirst = dated.map((session, at) => new StoredSession(session, at, usages[at]!, describe));
 
   function describe(stored: StoredSession): Session {
     if (described.size === 0) describeAll(oldestFirst, described);
     return described.get(stored)!;
   }
 
-  return oldestFirst.toReversed().sort((a, b) => (b.updated ?? 0) - (a.updated ?? 0));
+  return oldestFirst.toSorted(newestFirst);
 }
 
 /** Together, because a session's id, parent and title can depend on those before it. */

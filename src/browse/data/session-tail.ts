@@ -1,0 +1,79 @@
+// Reads an open session through the tail's follower, so that a new message does not cost a read of the whole session.
+import type { TranscriptEvent } from '../../../transforms/events.js';
+import type { Transcript } from '../../apps/catalog.js';
+import { Follower } from '../../live/tail/follower.js';
+import type { Delivery } from '../../live/tail/source-pass.js';
+import { DatabasePool } from '../../sources/sqlite/database-pool.js';
+import { Weave } from '../../store/native/weave.js';
+import { joinedPartsOf, partFinder, type Copies, type Part } from '../../store/sessions/copies.js';
+import type { Batch } from './collection.js';
+
+interface Followed {
+  follower: Follower;
+  isInPart: (event: TranscriptEvent) => boolean;
+}
+
+export class SessionTail {
+  #parts = new Map<string, Followed>();
+  #weave = new Weave();
+  #count = 0;
+
+  /** What is new in the session as it now stands, or all of it if what was read no longer stands. */
+  async *read(copies: Copies): AsyncGenerator<Batch> {
+    const parts = joinedPartsOf(copies);
+    const databases = new DatabasePool();
+    try {
+      if (!(await this.#canResume(parts, databases))) this.#restart(parts);
+      for await (const events of this.#weave.join(copies, (part) => this.#readPart(part, databases))) {
+        yield { from: this.#count, events };
+        this.#count += events.length;
+      }
+      // A tail holds back what is unfinished. It is shown all the same, and replaced by the next read.
+      const held: TranscriptEvent[] = [];
+      for (const part of parts.some(({ ref }) => ref.isNative) ? [] : parts) {
+        const { follower, isInPart } = this.#parts.get(keyOf(part))!;
+        const events = eventsOf(await follower.peek(part.transcript, databases));
+        if (events.some(({ type }) => type === 'session')) continue;
+        // A last line that is cut short may only be unfinished.
+        held.push(...events.filter((event) => event.type !== 'diagnostic' && isInPart(event)));
+      }
+      yield { from: this.#count, events: held };
+    } finally {
+      databases.close();
+    }
+  }
+
+  async #canResume(parts: Part[], databases: DatabasePool): Promise<boolean> {
+    for (const part of parts) {
+      if (!(await this.#parts.get(keyOf(part))?.follower.canResume(transcriptOf(part), databases))) return false;
+    }
+    return parts.length === this.#parts.size;
+  }
+
+  #restart(parts: Part[]): void {
+    const follow = (part: Part): Followed => ({ follower: new Follower(), isInPart: partFinder(part) });
+    this.#parts = new Map(parts.map((part) => [keyOf(part), follow(part)]));
+    this.#weave = new Weave();
+    this.#count = 0;
+  }
+
+  async *#readPart(part: Part, databases: DatabasePool): AsyncGenerator<TranscriptEvent[]> {
+    const { follower, isInPart } = this.#parts.get(keyOf(part))!;
+    const transcript = transcriptOf(part);
+    if (follower.isUpToDate(transcript)) return;
+    for await (const batch of follower.read(transcript, 'deliver', databases)) yield eventsOf(batch).filter(isInPart);
+  }
+}
+
+/** A native log can grow, whatever its role in the session. */
+function transcriptOf({ ref, transcript }: Part): Transcript {
+  return ref.isNative ? { ...transcript, role: 'live' } : transcript;
+}
+
+function keyOf({ ref }: Part): string {
+  return JSON.stringify(ref);
+}
+
+function eventsOf(deliveries: Iterable<Delivery>): TranscriptEvent[] {
+  return Array.from(deliveries).flatMap(({ events }) => events);
+}

@@ -1,0 +1,79 @@
+// Tells which transcripts have changed, from the paths that a watcher names or from a new listing.
+import { isDeepStrictEqual } from 'node:util';
+import { regularFile, type Transcript } from '../apps/catalog.js';
+import { sourceName } from '../sources/source.js';
+import { Appends } from '../sources/sqlite/appends.js';
+import { hasDatabaseName } from '../sources/sqlite/database-file.js';
+import { DatabasePool } from '../sources/sqlite/database-pool.js';
+import { stampOf } from '../sources/stamp.js';
+
+export class ChangedSources<Listed extends Transcript> {
+  readonly #appends = new Appends();
+  #byName = new Map<string, Listed>();
+
+  /** Call with the transcripts that later changes are relative to. */
+  reset(transcripts: Listed[]): void {
+    this.#byName = new Map(transcripts.map((transcript) => [sourceName(transcript.source), transcript]));
+  }
+
+  /**
+   * Those at these paths, without listing the rest. Undefined where only a listing can tell. In a database it sees only
+   * new rows, and leaves any other change to the next listing.
+   */
+  async at(paths: Iterable<string>): Promise<Listed[] | undefined> {
+    const databases = new DatabasePool();
+    const changed: Listed[] = [];
+    try {
+      for (const path of paths) {
+        const sessionIds = hasDatabaseName(path) ? await this.#appends.sessionsOf(path, databases) : null;
+        if (sessionIds === undefined) return undefined;
+        for (const name of sessionIds?.map((sessionId) => sourceName({ kind: 'rows', path, sessionId })) ?? [path]) {
+          const known = this.#byName.get(name);
+          const state = known && (sessionIds ? { ...known, stamp: undefined } : stateOf(path));
+          if (!state) return undefined;
+          changed.push(...this.#note(known, state));
+        }
+      }
+    } finally {
+      databases.close();
+    }
+    return changed;
+  }
+
+  /** Undefined unless the listing has the same transcripts, and its app says the same of each. */
+  among(transcripts: Listed[]): Listed[] | undefined {
+    if (transcripts.length !== this.#byName.size) return undefined;
+    const changed: Listed[] = [];
+    for (const listed of transcripts) {
+      const known = this.#byName.get(sourceName(listed.source));
+      if (!known || !isListedAlike(known, listed)) return undefined;
+      changed.push(...this.#note(known, listed));
+    }
+    return changed;
+  }
+
+  /** The transcript as it now stands, if it may have changed. Its `source` stays the same object. */
+  #note(known: Listed, { stamp, size, time }: FileState): Listed[] {
+    if (stamp !== undefined && stamp === known.stamp) return [];
+    const now = { ...known, stamp, size, time };
+    this.#byName.set(sourceName(now.source), now);
+    return [now];
+  }
+}
+
+type FileState = Pick<Transcript, 'stamp' | 'size' | 'time'>;
+
+function stateOf(path: string): FileState | undefined {
+  try {
+    const stats = regularFile(path);
+    return { stamp: stampOf(stats), size: stats.size, time: stats.mtimeMs };
+  } catch {
+    // The listing names what is wrong with it.
+    return undefined;
+  }
+}
+
+function isListedAlike(a: Transcript, b: Transcript): boolean {
+  const fields = ['app', 'id', 'role', 'agent', 'continues'] as const;
+  return fields.every((field) => a[field] === b[field]) && isDeepStrictEqual(a.info, b.info);
+}

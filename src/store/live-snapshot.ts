@@ -1,0 +1,47 @@
+// A snapshot that is kept up to date for as long as each change can be confined to a few sessions.
+import { isDeepStrictEqual } from 'node:util';
+import { ChangedSources } from './changed-sources.js';
+import type { CachedTranscript } from './refresh.js';
+import type { Scanned } from './sessions/copies.js';
+import { SessionUpdater } from './sessions/updater.js';
+import type { FullRead, Snapshot, StoreListing } from './store.js';
+
+type Scan = (transcripts: CachedTranscript[]) => Promise<{ scanned: Scanned[] }>;
+
+export class LiveSnapshot {
+  snapshot: Snapshot;
+  readonly #read: FullRead;
+  readonly #scan: Scan;
+  readonly #sources: ChangedSources<CachedTranscript>;
+  /** Made at the first change, since it visits every call. */
+  #updater: SessionUpdater | undefined;
+
+  /** The one before knows how far each database has been looked at. */
+  constructor(read: FullRead, scan: Scan, before: LiveSnapshot | undefined) {
+    this.snapshot = read.snapshot;
+    this.#read = read;
+    this.#scan = scan;
+    this.#sources = before ? before.#sources : new ChangedSources();
+    this.#sources.reset(read.listing.transcripts);
+  }
+
+  /** Returns false if only a full read will do. It cannot be updated again after that. */
+  async update(change: ReadonlySet<string> | StoreListing): Promise<boolean> {
+    const changed = 'transcripts' in change ? this.#changedIn(change) : await this.#sources.at(change);
+    if (!changed?.length) return changed !== undefined;
+    this.#updater ??= new SessionUpdater(this.#read, this.snapshot.sessions);
+    const { scanned } = await this.#scan(changed);
+    const updated = scanned.length === changed.length && this.#updater.update(this.snapshot, scanned);
+    if (!updated) return false;
+    const bySource = new Map(changed.map((transcript) => [transcript.source, transcript]));
+    const transcripts = this.snapshot.transcripts.map((old) => bySource.get(old.source) ?? old);
+    this.snapshot = { ...this.snapshot, ...updated, transcripts };
+    return true;
+  }
+
+  #changedIn(listing: StoreListing): CachedTranscript[] | undefined {
+    const fields = ['problems', 'gaps', 'searched'] as const;
+    const isAlike = fields.every((field) => isDeepStrictEqual(listing[field], this.#read.listing[field]));
+    return isAlike ? this.#sources.among(listing.transcripts) : undefined;
+  }
+}

@@ -1,0 +1,131 @@
+// A store that is updated after each change, against one that is read afresh.
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { ClaudeLog, text } from '../../bench/native-logs.js';
+import { createRandom } from '../../bench/random.js';
+import { Store } from '../../src/store/store.js';
+import { TestDatabase } from '../support/database.js';
+import { at, header, jsonl, reply, result, START, user } from '../support/entries.js';
+import { tempFolder, writeFile } from '../support/files.js';
+import { RESET, stateFolder } from '../support/store.js';
+
+const SESSIONS = '.openclaw/agents/main/sessions';
+const PROJECT = '.claude/projects/-home-ada-garden';
+
+const storeOf = (home) => new Store({ dirs: [home], cacheDir: false });
+const figuresOf = ({ sessions, problems, gaps, transcripts }) => ({
+  sessions: sessions.map(({ session, conversations, copies }) => [
+    session,
+    conversations,
+    copies.map(({ ref }) => ref),
+  ]),
+  problems,
+  gaps: gaps.map((gap) => JSON.stringify(gap)).toSorted(),
+  sizes: transcripts.map(({ source, size }) => [source.path, size]),
+});
+
+/** Changes the files of a home folder at random. Counts come from a few values, so that sessions meet by chance. */
+function changer(home, random) {
+  const files = new Map<string, { lines: object[]; log?: ClaudeLog }>();
+  let clock = 0;
+  const counts = () => ({ input: random.pick([10, 20]), output: 5, cacheRead: 0, cacheWrite: 0 });
+  const write = (name, file) => (files.set(name, file), [writeFile(path.join(home, name), jsonl(file.lines))]);
+  const addLog = (name, log) => write(`${PROJECT}/${name}.jsonl`, { lines: log.lines, log });
+  const addSession = (id, fields, lines) =>
+    write(`${SESSIONS}/${id}.jsonl`, { lines: [header(id, { timestamp: at(clock), ...fields }), ...lines] });
+
+  function append(name, { lines, log }) {
+    // A line of another file of the same app, as a fork or a late copy has.
+    const others = [...files.values()].filter((other) => !other.log === !log);
+    const copied = random.pick(others).lines.at(-1);
+    if (random.chance(0.25) && copied && copied.type !== 'session') {
+      lines.push(log ? { ...copied, sessionId: log.id } : copied);
+    } else if (log) {
+      log.time = START + clock * 1000;
+      const id = random.chance(0.3) ? `m${random.pick([1, 2])}` : `m${clock}`;
+      if (random.chance(0.2)) log.note('cost-state', { modelUsage: { m: { inputTokens: 500 + clock } } });
+      else log.reply(id, [text('Done.')], [counts().input, random.pick([1, 5, 9])]);
+    } else if (random.chance(0.05)) {
+      lines.push(result(clock, 'c', 'ok', { usage: counts() }));
+    } else if (random.chance(0.06)) {
+      lines.push(reply(clock + 3, 'Ran.', { api: 'cli', provider: 'claude-cli', usage: counts() }));
+    } else {
+      lines.push(random.chance(0.2) ? user(clock, `Ask ${clock}`) : reply(clock, 'Done.', { usage: counts() }));
+    }
+    return write(name, { lines, log });
+  }
+
+  function create() {
+    const id = `s${clock}`;
+    if (random.chance(0.4)) return addLog(id, new ClaudeLog(id, { time: START + clock * 1000 }).prompt(`Ask ${id}`));
+    const paths = addSession(id, {}, random.chance(0.7) ? [user(clock, `Ask ${id}`)] : []);
+    if (random.chance(0.7)) return paths;
+    const index = { [`agent:main:subagent:${id}`]: { sessionId: id, spawnedBy: 'agent:main:main' } };
+    return [...paths, writeFile(path.join(home, SESSIONS, 'sessions.json'), JSON.stringify(index))];
+  }
+
+  function fork(name, { lines, log }) {
+    const id = `f${clock}`;
+    if (!log) return addSession(id, { parentSession: name }, lines.slice(1, random.pick([1, Infinity, Infinity])));
+    if (random.chance(0.5)) return addLog(id, log.fork(id));
+    const agent = new ClaudeLog(log.id, { agentId: id, time: START + clock * 1000 }).prompt('Count');
+    return addLog(`${log.id}/subagents/agent-${id}`, agent);
+  }
+
+  function rename(name, file) {
+    const to = file.log ? name.replace('garden', 'shed') : name.replace(/\.jsonl$/, `.jsonl${RESET}`);
+    fs.rmSync(path.join(home, name));
+    files.delete(name);
+    return [path.join(home, name), ...write(to, file)];
+  }
+
+  const cut = (name, file) => (file.lines.splice(-random.pick([1, 1, 2])), write(name, file));
+  const rewrite = (name, file) => (file.lines.splice(random.pick([0, 1, 2, 3]), 1), write(name, file));
+  const damage = (name) => (fs.appendFileSync(path.join(home, name), '{"cut\n'), [path.join(home, name)]);
+  const changes = [...Array(16).fill(append), create, create, fork, fork, rename, cut, cut, rewrite, damage];
+  return () => (++clock <= 3 ? create() : random.pick(changes)(...random.pick([...files])));
+}
+
+test('an updated snapshot equals a fresh one after appends, forks, new files, renames, cuts and rewrites', async () => {
+  let confined = 0;
+  for (let seed = 1; seed <= 30; seed++) {
+    const home = tempFolder({ [`${SESSIONS}/notes.txt`]: '', [`${PROJECT}/notes.txt`]: '' });
+    const random = createRandom(seed);
+    const [store, change] = [storeOf(home), changer(home, random)];
+    let before = await store.update();
+    for (let step = 0; step < 50; step++) {
+      const paths = new Set([...change(), ...(random.chance(0.2) ? change() : [])]);
+      const updated = await store.update(random.chance(0.8) ? paths : await store.list());
+      expect(figuresOf(updated), `seed ${seed}, step ${step}`).toEqual(figuresOf(await storeOf(home).read()));
+      if (updated.sessions.some((stored) => before.sessions.includes(stored))) confined++;
+      before = updated;
+    }
+  }
+  // Otherwise this would only compare full reads.
+  expect(confined).toBeGreaterThan(200);
+});
+
+test.each(['file', 'database'])('an append to a fork in a %s leaves the other sessions as they were', async (kind) => {
+  const state = stateFolder({ 'other.jsonl': [header('other'), user(8, 'Sow'), reply(9, 'Sown.')] });
+  const database = kind === 'database' ? new TestDatabase(state) : undefined;
+  const fileOf = (id) => path.join(state, `agents/main/sessions/${id}.jsonl`);
+  const add = (id, entries) => database?.add(id, entries) ?? writeFile(fileOf(id), entries);
+  const shared = [user(1, 'Water'), reply(2, 'Watered.')];
+  add('first', [header('first'), ...shared]);
+  add('fork', [header('fork', { timestamp: at(3) }), ...shared]);
+  const [store, paths] = [storeOf(state), new Set([database?.path ?? fileOf('fork')])];
+  await store.update();
+  const before = await store.update(paths);
+
+  if (database) database.append('fork', [reply(10, 'Again.')]);
+  else fs.appendFileSync(fileOf('fork'), jsonl([reply(10, 'Again.')]));
+  const { sessions } = await store.update(paths);
+  expect(sessions.map(({ session }) => `${session.id} ${session.usage.calls}`)).toEqual([
+    'fork 1',
+    'other 1',
+    'first 1',
+  ]);
+  expect(sessions[1]).toBe(before.sessions[0]);
+  database?.close();
+});
