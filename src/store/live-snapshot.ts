@@ -15,6 +15,7 @@ export class LiveSnapshot {
   readonly #sources: ChangedSources<CachedTranscript>;
   /** Made at the first change, since it visits every call. */
   #updater: SessionUpdater | undefined;
+  #places: Map<unknown, number> | undefined;
 
   /** The one before knows how far each database has been looked at. */
   constructor(read: FullRead, scan: Scan, before: LiveSnapshot | undefined) {
@@ -33,8 +34,9 @@ export class LiveSnapshot {
     const { scanned } = await this.#scan(changed);
     const updated = scanned.length === changed.length && this.#updater.update(this.snapshot, scanned);
     if (!updated) return false;
-    const bySource = new Map(changed.map((transcript) => [transcript.source, transcript]));
-    const transcripts = this.snapshot.transcripts.map((old) => bySource.get(old.source) ?? old);
+    const transcripts = [...this.snapshot.transcripts];
+    this.#places ??= new Map(transcripts.map(({ source }, at) => [source, at]));
+    for (const transcript of changed) transcripts[this.#places.get(transcript.source)!] = transcript;
     this.snapshot = { ...this.snapshot, ...updated, transcripts };
     return true;
   }

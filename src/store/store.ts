@@ -34,6 +34,8 @@ export interface Snapshot {
   gaps: Gap[];
   /** The folders that were looked in. */
   searched: string[];
+  /** From `update`, where only these sessions differ from its last snapshot. They keep their ids, titles and parents. */
+  revised?: StoredSession[] | undefined;
   /** For `extractAll`. */
   runExtract?: (transcripts: Transcript[], extract: string) => Promise<Outcome[]>;
 }

@@ -9,11 +9,13 @@ import { collectionsOf } from '../../src/browse/data/collections.js';
 import { OpenSession } from '../../src/browse/data/open-session.js';
 import { View } from '../../src/browse/draw/view.js';
 import { KEYS } from '../../src/browse/state/keys.js';
+import { rowsOf } from '../../src/browse/state/rows.js';
 import { initialState } from '../../src/browse/state/state.js';
 import { update } from '../../src/browse/state/update.js';
 import { proseLines } from '../../src/render/text/prose.js';
 import { widthOf } from '../../src/render/text/terminal-text.js';
 import { Calendar } from '../../src/reports/calendar.js';
+import { Store } from '../../src/store/store.js';
 import { at, call, entry, header, jsonl, reply, result, START, user } from '../support/entries.js';
 import { tempFolder } from '../support/files.js';
 import { eventually } from '../support/live.js';
@@ -23,6 +25,10 @@ const calendar = new Calendar('UTC');
 
 /** The view of a folder, once it is listed. `read` stands in for what the program does by itself. */
 async function viewOf(folder, { columns = 80, rows = 24, hasColour = false, project = '/' } = {}) {
+  // A file that was only just written has no stamp, and its session's version would change once it had.
+  await eventually(async () =>
+    (await new Store({ dirs: [folder], cacheDir: false }).list()).transcripts.every(({ stamp }) => stamp),
+  );
   const [collection] = collectionsOf({ dirs: [folder], cacheDir: false, estimate: true });
   const view = new View({ width: columns, hasColour, calendar });
   await view.loadReader();
@@ -103,6 +109,42 @@ test('filters, sorts, and opens a session into its sub-agents', async () => {
   expect(after('ESCAPE', 's', 's')).toEqual(['Plan', 'Back up']);
 });
 
+test('an appended session moves to its place with the rows under it, and gets its alert', async () => {
+  const session = (id, n, ...more) => [header(id, { timestamp: at(n) }), user(n, id), reply(n + 1, 'Done.'), ...more];
+  const spawned = (sessionId) => ({ sessionId, spawnedBy: 'agent:main:main' });
+  const index = {
+    'agent:main:main': { sessionId: 'a' },
+    'agent:main:subagent:1': spawned('b'),
+    'agent:main:subagent:2': spawned('c'),
+  };
+  const folder = stateFolder({
+    'sessions.json': JSON.stringify(index),
+    'a.jsonl': session('a', 10, entry(12, 'reset'), user(40, 'a2')),
+    'b.jsonl': session('b', 20),
+    'c.jsonl': session('c', 30),
+    'd.jsonl': session('d', 50),
+  });
+  const browser = await viewOf(folder);
+  browser.press('j', 'RIGHT');
+  expect(titlesOf(browser)).toEqual(['d', 'a2', 'a2', 'a', 'c', 'b']);
+  const listedOf = (id) => browser.state.rows.find(({ listed }) => listed.session.id === id).listed;
+  const append = (id, entries) => fs.appendFileSync(fileIn(folder).replace('s1.jsonl', `${id}.jsonl`), jsonl(entries));
+  for (const [id, n, titles] of [
+    ['b', 60, ['d', 'a2', 'a2', 'a', 'b', 'c']],
+    ['a', 70, ['a2', 'a2', 'a', 'b', 'c', 'd']],
+  ]) {
+    append(id, [reply(n, 'More.')]);
+    await eventually(() => listedOf(id).session.updatedAt === at(n));
+    expect(titlesOf(browser)).toEqual(titles);
+    expect(browser.state.rows).toEqual(rowsOf(browser.state));
+  }
+
+  const now = Math.floor((Date.now() - START) / 1000) - 60;
+  const failed = (n) => [user(n, 'Again'), reply(n + 1, [], { stopReason: 'error', errorMessage: 'Down' })];
+  append('d', [now, now + 2, now + 4].flatMap(failed));
+  await eventually(() => listedOf('d').alerts.length > 0);
+});
+
 test('conversations have their own rows, messages and exports, also where a reset begins a new root', async () => {
   const reset = entry(3, 'reset', { parentId: null });
   const entries = [header(), user(1, 'My diary'), reply(2, 'Noted.'), reset, user(4, 'The harvest'), reply(5, 'Good.')];
@@ -164,6 +206,25 @@ test('a turn that Claude Code ran has its calls, also one answered before the re
   expect(titlesOf(browser)).toEqual(['Water']);
   browser.press('ENTER');
   expect(await browser.read()).toMatch(/▸ Read ls +✓ ok.*\n.*▸ Bash ls +✓ ok[^]*Watered/);
+});
+
+test('a session of several logs is not read again when one grows', async () => {
+  const systemPrompt = ['Runtime: agent=main | session=agent:main:main | sessionId=s1 | os=Linux'];
+  const log = new ClaudeLog('c1', { time: START + 1000 }).prompt('Water').attach('prompt_snapshot', { systemPrompt });
+  const name = '.claude/projects/-home-ada-garden/c1.jsonl';
+  const written = String(log.reply('m1', [toolUse('a', 'Read')], [10, 1]).result('a', 'dry'));
+  const folder = tempFolder({
+    '.openclaw/agents/main/sessions/s1.jsonl': [header(), user(1, 'Water')],
+    [name]: written,
+  });
+  const browser = await viewOf(folder);
+  browser.press('ENTER');
+  await browser.read();
+  const { transcript } = browser.state.reader;
+  const added = String(log.reply('m2', [toolUse('b', 'Bash')], [20, 1]).result('b', 'wet')).slice(written.length);
+  const screen = await browser.change(() => fs.appendFileSync(path.join(folder, name), added));
+  expect(screen.match(/▸ \w+|✓ ok/g)).toEqual(['▸ Read', '✓ ok', '▸ Bash', '✓ ok']);
+  expect(browser.state.reader.transcript).toBe(transcript);
 });
 
 test('a line that is finished later, a late result and a rewrite each show once', async () => {

@@ -98,7 +98,7 @@ test('an updated snapshot equals a fresh one after appends, forks, new files, re
       const paths = new Set([...change(), ...(random.chance(0.2) ? change() : [])]);
       const updated = await store.update(random.chance(0.8) ? paths : await store.list());
       expect(figuresOf(updated), `seed ${seed}, step ${step}`).toEqual(figuresOf(await storeOf(home).read()));
-      if (updated.sessions.some((stored) => before.sessions.includes(stored))) confined++;
+      if (updated !== before && updated.revised) confined++;
       before = updated;
     }
   }

@@ -37,6 +37,8 @@ export interface Conversation extends Session {
 
 export interface Listing {
   sessions: Listed[];
+  /** Where only these differ from the collection's last listing. Each keeps its key, its parent and what filters go by. */
+  revised?: Listed[] | undefined;
   problems: Problem[];
   /** The folders that were looked in. */
   searched: string[];

@@ -5,7 +5,6 @@ import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { TranscriptEvent } from '../../../transforms/events.js';
 import { storeChanges } from '../../live/store-changes.js';
-import type { Alert } from '../../reports/alerts/alerts.js';
 import type { Explanation } from '../../reports/explain/explain.js';
 import type { Query } from '../../reports/query.js';
 import type { Turn } from '../../reports/turns/session-turns.js';
@@ -15,19 +14,16 @@ import type { UsageFigures } from '../../reports/usage/usage.js';
 import type { SearchHit } from '../../search/options.js';
 import { cannotRead, type Problem } from '../../sources/problems.js';
 import { sessionFilter } from '../../store/filters.js';
-import { groupBy } from '../../store/native/ties.js';
 import { refresh, type CachedTranscript } from '../../store/refresh.js';
 import { resolveToSessions } from '../../store/select.js';
 import { conversationsOf, countConversations, titledAsItStands } from '../../store/sessions/conversations.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 import { Store, type Snapshot } from '../../store/store.js';
+import { AlertMarks } from './alert-marks.js';
 import { keyOf, parentKeyOf, type Collection, type Listed, type Listing, type SessionReader } from './collection.js';
 import { Refresher } from './refresher.js';
 
 export type BrowseQuery = Query & EstimateOptions;
-
-/** Alerts read a whole session again after each change, and hold all its turns. */
-const MAX_ALERTED_MESSAGES = 25_000;
 
 /** The store would hold back its next snapshot meanwhile, and write its index after every message. */
 const extractAside: Snapshot['runExtract'] = (transcripts, name) =>
@@ -38,12 +34,13 @@ export class StoreCollection implements Collection {
   readonly #query: BrowseQuery;
   #snapshot!: Snapshot;
   #snapshots = 0;
+  /** A session that needs the prices. */
+  #unpriced: StoredSession | undefined;
   #estimator: Estimator | undefined;
-  /** By session id. */
-  readonly #alerts = new Map<string, Alert[] | undefined>();
-  /** An update keeps the sessions that it leaves alone, so what was worked out for them still holds. */
-  #listed = new WeakMap<StoredSession, Listed>();
-  readonly #alerted = new WeakSet<StoredSession>();
+  readonly #alerts = new AlertMarks();
+  #byId = new Map<string, StoredSession>();
+  /** The last listing, the filters that it was made with, and each session's place in it. */
+  #last: { sessions: Listed[]; filters: BrowseQuery; places: Map<string, number> } | undefined;
   #alertProblems: Problem[] = [];
 
   constructor(query: BrowseQuery) {
@@ -55,13 +52,13 @@ export class StoreCollection implements Collection {
     for await (const snapshot of storeChanges(new Store(this.#query), signal)) {
       this.#snapshot = { ...snapshot, runExtract: extractAside };
       this.#snapshots++;
-      onListing(this.#listing());
-      marking.request(async () => {
-        const hasChanged = await this.#estimateAndAlert().catch(
-          (error: unknown) => (this.#alertProblems = [cannotRead('alerts', error)]),
-        );
-        if (hasChanged) onListing(this.#listing());
-      });
+      const { sessions, revised } = snapshot;
+      if (!revised) this.#byId = new Map();
+      for (const stored of revised ?? sessions) this.#byId.set(stored.session.id, stored);
+      onListing(this.#listing(revised));
+      this.#alerts.note(snapshot);
+      this.#unpriced ??= (revised ?? sessions).find(({ session }) => session.usage.unpricedCalls > 0);
+      marking.request(() => this.#estimateAndAlert(onListing));
     }
   }
 
@@ -102,45 +99,43 @@ export class StoreCollection implements Collection {
     return resolveToSessions(this.#snapshot.sessions, this.#query);
   }
 
-  /** These take longer than a listing, so they follow it. Returns whether they change it. */
-  async #estimateAndAlert(): Promise<boolean> {
+  /** These take longer than a listing, so they follow it. */
+  async #estimateAndAlert(onListing: (listing: Listing) => void): Promise<void> {
     await setImmediate();
-    const snapshot = this.#snapshot;
-    const changed = snapshot.sessions.filter((stored) => !this.#alerted.has(stored));
-    const estimator = this.#estimator ?? (await estimatorFor(changed, this.#query));
-    let hasChanged = estimator !== this.#estimator || this.#alertProblems.length > 0;
-    this.#estimator = estimator;
-
-    // A run of failures can span the sessions of one key or cron job.
-    const threadOf = ({ session }: StoredSession): string => session.cron ?? session.key ?? session.id;
-    const threads = new Set(changed.map(threadOf));
-    const due = snapshot.sessions.filter((stored) => threads.has(threadOf(stored)));
-    const sessions = due.filter(({ session }) => session.messages <= MAX_ALERTED_MESSAGES);
-    const { reportAlerts } = await import('../../reports/alerts/alerts.js');
-    const { alerts } = await reportAlerts({ ...snapshot, sessions }, this.#filters());
-    const found = groupBy(alerts, ({ sessionId }) => [sessionId!]);
-    for (const stored of due) {
-      const { id } = stored.session;
-      this.#alerted.add(stored);
-      if (isDeepStrictEqual(found.get(id), this.#alerts.get(id))) continue;
-      this.#alerts.set(id, found.get(id));
-      hasChanged = true;
+    const [estimator, hadProblems] = [this.#estimator, this.#alertProblems.length > 0];
+    try {
+      this.#estimator ??= await estimatorFor(this.#unpriced ? [this.#unpriced] : [], this.#query);
+      const ids = await this.#alerts.update(this.#snapshot, this.#filters());
+      this.#alertProblems = [];
+      if (estimator !== this.#estimator || hadProblems) onListing(this.#listing());
+      else if (ids.length > 0) onListing(this.#listing(ids.flatMap((id) => this.#byId.get(id) ?? [])));
+    } catch (error) {
+      this.#alertProblems = [cannotRead('alerts', error)];
+      onListing(this.#listing());
     }
-    this.#alertProblems = [];
-    if (hasChanged) this.#listed = new WeakMap();
-    return hasChanged;
   }
 
-  #listing(): Listing {
-    const { sessions, problems, searched } = this.#snapshot;
-    const passes = sessionFilter(this.#filters());
-    return {
-      sessions: sessions
-        .filter(({ session }) => passes(session))
-        .map((stored) => this.#listed.get(stored) ?? this.#list(stored)),
-      problems: [...problems, ...this.#alertProblems],
-      searched,
-    };
+  /** With `changed`, the others are kept from the last listing, unless a session enters it or leaves it. */
+  #listing(changed?: StoredSession[]): Listing {
+    const [last, filters] = [this.#last, this.#filters()];
+    const passes = sessionFilter(filters);
+    const listAll = (sessions: StoredSession[]): Listed[] =>
+      sessions.filter(({ session }) => passes(session)).map((stored) => this.#list(stored));
+    const { problems, searched } = this.#snapshot;
+    const coverage = { problems: [...problems, ...this.#alertProblems], searched };
+    if (
+      last &&
+      changed?.every(({ session }) => passes(session) === last.places.has(session.id)) &&
+      isDeepStrictEqual(filters, last.filters)
+    ) {
+      const revised = listAll(changed);
+      last.sessions = [...last.sessions];
+      for (const listed of revised) last.sessions[last.places.get(listed.session.id)!] = listed;
+      return { sessions: last.sessions, revised, ...coverage };
+    }
+    const sessions = listAll(this.#snapshot.sessions);
+    this.#last = { sessions, filters, places: new Map(sessions.map(({ session }, at) => [session.id, at])) };
+    return { sessions, ...coverage };
   }
 
   #list(stored: StoredSession): Listed {
@@ -149,7 +144,7 @@ export class StoreCollection implements Collection {
     const figures: UsageFigures[] = [];
     const runsOf = (number: number): ReturnType<typeof stored.usage.runs> =>
       stored.usage.runs().filter(({ conversation }) => number === 0 || conversation === number - 1);
-    const listed: Listed = {
+    return {
       key: keyOf(this, session.id),
       session:
         conversations.length > 0 ? { ...session, title: titledAsItStands(stored).title ?? session.title } : session,
@@ -158,18 +153,16 @@ export class StoreCollection implements Collection {
       conversations: conversations
         .map((conversation, at) => ({ ...conversation, number: at + 1 }))
         .filter(({ messages, usage }) => messages > 0 || usage.calls > 0),
-      alerts: this.#alerts.get(session.id) ?? [],
+      alerts: this.#alerts.of(session.id),
       figures: (number = 0) => (figures[number] ??= figuresOfRuns(runsOf(number), this.#estimator)),
       estimator: this.#estimator,
       version: [session.usage.calls, ...copies.map(({ transcript }) => transcript.stamp ?? this.#snapshots)].join(),
       collection: this,
     };
-    this.#listed.set(stored, listed);
-    return listed;
   }
 
   #find(id: string): StoredSession {
-    const stored = this.#snapshot.sessions.find(({ session }) => session.id === id);
+    const stored = this.#byId.get(id);
     if (!stored) throw new Error('the session is no longer stored');
     return stored;
   }

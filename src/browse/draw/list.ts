@@ -35,11 +35,13 @@ export function listHeading(state: State): [Span[], Span[]] {
     kind,
     state.sort !== 'updated' && `by ${state.sort}`,
   ].filter(Boolean);
-  const shown = new Set(state.rows.map(({ listed }) => listed.key)).size;
   const isNarrowed = state.search.query !== '' || inProject || (app ?? agent ?? kind) !== undefined;
+  const shown = isNarrowed
+    ? `${formatCount(state.rows.filter((row) => !row.conversation && !row.hit).length)} of `
+    : '';
   return [
     [span('Sessions', 'bold'), span(choices.map((choice) => ` · ${choice}`).join(''), 'yellow')],
-    [span(`${isNarrowed ? `${formatCount(shown)} of ` : ''}${formatCount(sessions.length)}`, 'dim')],
+    [span(`${shown}${formatCount(sessions.length)}`, 'dim')],
   ];
 }
 

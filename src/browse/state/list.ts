@@ -3,7 +3,7 @@ import { SESSION_ORDERS } from '../../reports/sessions.js';
 import type { Listed } from '../data/collection.js';
 import { fitCursor, moveCursor, type Motion } from './cursor.js';
 import { panesOf } from './panes.js';
-import { rowsOf } from './rows.js';
+import { revisedRows, rowsOf } from './rows.js';
 import { listingOf, NO_SEARCH, toggle, type Action, type State } from './state.js';
 
 const FILTER_VALUES = {
@@ -13,13 +13,15 @@ const FILTER_VALUES = {
 };
 
 /** Lists the rows afresh. The selected one stays selected and, unless the list is at its top, on its line. */
-export function relist(state: State): State {
-  const rows = rowsOf(state);
+export function relist(state: State, revised?: Listed[]): State {
+  const rows = revised ? revisedRows(state, revised) : rowsOf(state);
   const { selected, top } = state.list;
   const old = state.rows[selected];
-  const [found = selected] = [old?.key, old?.listed.key, old?.listed.parent]
-    .map((wanted) => rows.findIndex(({ key }) => key === wanted))
-    .filter((at) => at >= 0);
+  const indexOf = (wanted: string | undefined): number | undefined => {
+    const at = rows.findIndex(({ key }) => key === wanted);
+    return at < 0 ? undefined : at;
+  };
+  const found = indexOf(old?.key) ?? indexOf(old?.listed.key) ?? indexOf(old?.listed.parent) ?? selected;
   const list = { selected: found, top: top === 0 ? 0 : top + found - selected };
   return { ...state, rows, list: fitCursor(list, rows.length, panesOf(state).height) };
 }

@@ -6,18 +6,52 @@ import { scopeFilter } from '../../store/filters.js';
 import type { Listed } from '../data/collection.js';
 import { listingOf, type Row, type State } from './state.js';
 
+/** Each is looked for among the rows, so more than this are sorted sooner. */
+const MAX_MOVED = 100;
+
 export function rowsOf(state: State): Row[] {
   const { inProject, app, agent, kind } = state.filters;
   const isInScope = scopeFilter({ project: inProject ? state.project : undefined, agent });
-  const compare = compareSessions(state.sort);
-  // By what the list shows, which takes in the estimates.
-  const bySpend = (a: Listed, b: Listed): number =>
-    state.sort === 'cost' ? spendOf(b.figures()) - spendOf(a.figures()) : 0;
   const sessions = listingOf(state)
     .sessions.filter((one) => isInScope(one.session))
     .filter((one) => (app ?? one.app.id) === one.app.id && (kind ?? one.session.kind) === one.session.kind)
-    .sort((a, b) => bySpend(a, b) || compare(a.session, b.session));
+    .sort(orderOf(state));
   return state.search.query === '' ? treeRows(sessions, state.expanded) : searchRows(sessions, state);
+}
+
+/** The same after a few sessions have changed, without sorting the rest again. */
+export function revisedRows(state: State, revised: Listed[]): Row[] {
+  if (state.search.query !== '' || revised.length > MAX_MOVED) return rowsOf(state);
+  const [rows, compare] = [[...state.rows], orderOf(state)];
+  for (const listed of revised) {
+    let at = rows.findIndex(({ key }) => key === listed.key);
+    if (at < 0) continue;
+    const row = rows[at]!;
+    const { depth, isExpanded } = row;
+    if (listed.conversations.length !== row.listed.conversations.length) return rowsOf(state);
+    const below = rows.splice(at, endOfBranch(rows, at + 1, depth + 1) - at).filter((old) => old.listed !== row.listed);
+    if (compare(listed, row.listed) !== 0) {
+      // From its first sibling, to the first that it sorts before.
+      at = depth === 0 ? 0 : rows.slice(0, at).findLastIndex((other) => other.depth < depth) + 1;
+      const comesFirst = (other: Row): boolean =>
+        other.depth > depth || (other.depth === depth && (!!other.conversation || compare(listed, other.listed) > 0));
+      while (at < rows.length && comesFirst(rows[at]!)) at++;
+    }
+    rows.splice(at, 0, { ...row, listed }, ...(isExpanded ? conversationRows(listed, depth + 1) : []), ...below);
+  }
+  return rows;
+}
+
+function endOfBranch(rows: Row[], from: number, depth: number): number {
+  let end = from;
+  while (end < rows.length && rows[end]!.depth >= depth) end++;
+  return end;
+}
+
+function orderOf({ sort }: State): (a: Listed, b: Listed) => number {
+  const compare = compareSessions(sort);
+  // By what the list shows, which takes in the estimates.
+  return (a, b) => (sort === 'cost' && spendOf(b.figures()) - spendOf(a.figures())) || compare(a.session, b.session);
 }
 
 function treeRows(sessions: Listed[], expanded: ReadonlySet<string>): Row[] {

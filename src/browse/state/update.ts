@@ -1,18 +1,11 @@
 // The next state, as a plain function of the last and of a key or an event.
+import type { Listed } from '../data/collection.js';
 import { CONTROLS, KEYS, MOTIONS, move, type Binding } from './keys.js';
 import { addHits, clearList, relist, select, setQuery } from './list.js';
 import { panesOf } from './panes.js';
 import { scroll, settle, showRow, showTranscript } from './reader.js';
 import { moveInReport, showReport } from './reports.js';
-import {
-  conversationInView,
-  listingOf,
-  type Action,
-  type Effect,
-  type Input,
-  type Measures,
-  type State,
-} from './state.js';
+import { conversationInView, type Action, type Effect, type Input, type Measures, type State } from './state.js';
 
 const WHEEL_LINES = 3;
 const BINDINGS = Object.values(KEYS).flat();
@@ -45,10 +38,11 @@ function receive(state: State, action: Exclude<Action, Key>, measures: Measures)
       return { ...state, notice: action.text };
     case 'progress':
       return { ...state, progress: action.share };
-    case 'listing':
-      return withLatestRow(
-        relist({ ...state, listings: new Map(state.listings).set(action.collection, action.listing) }),
-      );
+    case 'listing': {
+      const { collection, listing } = action;
+      const listings = new Map(state.listings).set(collection, listing);
+      return withLatestRow(relist({ ...state, listings }, listing.revised), listing.revised ?? listing.sessions);
+    }
     case 'hits':
       return addHits(state, action);
     case 'reading':
@@ -63,9 +57,9 @@ function receive(state: State, action: Exclude<Action, Key>, measures: Measures)
 }
 
 /** The open session stays open when a filter hides it or it is removed. */
-function withLatestRow(state: State): State {
+function withLatestRow(state: State, latest: Listed[]): State {
   const { reader } = state;
-  const listed = reader && listingOf(state).sessions.find(({ key }) => key === reader.row.listed.key);
+  const listed = reader && latest.find(({ key }) => key === reader.row.listed.key);
   if (!listed) return state;
   const conversation = listed.conversations.find(({ number }) => number === reader.row.conversation?.number);
   return { ...state, reader: { ...reader, row: { ...reader.row, listed, conversation } } };

@@ -56,11 +56,12 @@ export class StoredSession {
    * Undefined if its title or its number of parts has changed, since those concern other sessions.
    */
   revise(later: StoredSession): StoredSession | undefined {
-    const { id, parentId, title } = this.session;
+    const { id, parentId, title, cron } = this.session;
     const describe = ({ copies, created, usage }: StoredSession): Session =>
       describeSession(copies, id, created, usage);
     const own = describe(later);
-    if (own.title !== describe(this).title || later.copies.length !== this.copies.length) return undefined;
+    if (own.title !== describe(this).title || own.cron !== cron || later.copies.length !== this.copies.length)
+      return undefined;
     return new StoredSession(later, this.rank, later.usage, always(defined({ ...own, parentId, title })));
   }
 

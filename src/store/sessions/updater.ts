@@ -2,17 +2,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Usage } from '../../../transforms/events.js';
 import { Call, KINDS } from '../../scan/call-rows.js';
-import type { Gap } from '../../sources/problems.js';
 import { settleUntied } from '../native/native-runs.js';
 import type { Host } from '../native/ties.js';
+import type { Snapshot } from '../store.js';
 import { groupCopies, namedParentOf, sessionInfoOf, type Scanned } from './copies.js';
 import { Families } from './families.js';
 import { newestFirst, sessionsOf, type StoredSession } from './stored-session.js';
-
-export interface Sessions {
-  sessions: StoredSession[];
-  gaps: Gap[];
-}
 
 /** What a full read built the sessions from. */
 export interface Inputs {
@@ -29,6 +24,10 @@ export class SessionUpdater {
   readonly #listedCount: number;
   readonly #hosts: Host[];
   readonly #indexes: Map<unknown, number>;
+  /** By the source of its first copy. A source that holds several has them all. */
+  readonly #sessions = new Map<unknown, StoredSession[]>();
+  /** When each session began that names its parent only by a key. */
+  readonly #childStarts: number[];
   readonly #families: Families;
   /** The counts of what tools say that their sub-agents spent. Any session with such totals is taken for one. */
   readonly #toolSpend: Set<string>;
@@ -38,33 +37,66 @@ export class SessionUpdater {
     this.#listedCount = scanned.length;
     this.#hosts = hosts;
     this.#indexes = new Map(this.#scanned.map(({ transcript }, index) => [transcript.source, index]));
+    this.#note(sessions);
+    this.#childStarts = sessions.flatMap(({ session, created = 0 }) =>
+      session.parentKey === undefined ? [] : created,
+    );
     this.#families = new Families(this.#scanned, sessions);
     this.#toolSpend = new Set(this.#scanned.flatMap(toolSpendOf));
   }
 
   /** Undefined where the change could reach beyond the families. The updater cannot be used after that. */
-  update({ sessions, gaps }: Sessions, changed: Scanned[]): Sessions | undefined {
+  update(
+    { sessions, gaps }: Snapshot,
+    changed: Scanned[],
+  ): Pick<Snapshot, 'sessions' | 'revised' | 'gaps'> | undefined {
     const members = this.#replace(changed);
     if (!members) return undefined;
     const groups = groupCopies(members);
     const ownGaps = settleUntied(groups, this.#hosts);
     if (!ownGaps) return undefined;
 
-    const sources = new Set(members.map(({ transcript }) => transcript.source));
-    const isMember = ({ copies }: StoredSession): boolean => sources.has(copies[0].ref.source);
-    const before = sessions.filter(isMember).sort((a, b) => b.rank - a.rank);
+    const before = members
+      .flatMap(({ transcript }) => this.#sessions.get(transcript.source) ?? [])
+      .sort((a, b) => b.rank - a.rank);
     const rebuilt = sessionsOf(groups).sort((a, b) => b.rank - a.rank);
     // They differ where a native log is tied, and so is no session of its own.
     if (before.length !== rebuilt.length) return undefined;
     const revised = before.flatMap((old, at) => old.revise(rebuilt[at]!) ?? []);
     if (revised.length < before.length) return undefined;
-    if (this.#mayBeToolSpend(members, [...before, ...revised]) || mayAdopt(before, revised, sessions)) return undefined;
+    if (this.#mayBeToolSpend(members, [...before, ...revised])) return undefined;
+    if (before.some((old, at) => this.#mayChangeChildren(old, revised[at]!))) return undefined;
 
+    for (const { transcript } of members) this.#sessions.delete(transcript.source);
+    this.#note(revised);
+    const sorted = [...sessions];
+    for (const [at, old] of before.entries()) {
+      if (old.updated === revised[at]!.updated) {
+        sorted[sorted.indexOf(old)] = revised[at]!;
+        continue;
+      }
+      sorted.splice(sorted.indexOf(old), 1);
+      const next = sorted.findIndex((other) => newestFirst(revised[at]!, other) < 0);
+      sorted.splice(next < 0 ? sorted.length : next, 0, revised[at]!);
+    }
     const ids = new Set<unknown>(groups.map(([{ id }]) => id));
     return {
-      sessions: [...revised, ...sessions.filter((stored) => !isMember(stored))].sort(newestFirst),
+      sessions: sorted,
+      revised,
       gaps: [...gaps.filter(({ code, sessionId }) => code !== 'unitemized' || !ids.has(sessionId)), ...ownGaps],
     };
+  }
+
+  #note(sessions: StoredSession[]): void {
+    for (const stored of sessions) {
+      const { source } = stored.copies[0].ref;
+      this.#sessions.set(source, [...(this.#sessions.get(source) ?? []), stored]);
+    }
+  }
+
+  /** A child that names only its parent's key can go to whichever session was under way when it began. */
+  #mayChangeChildren({ updated: was = 0 }: StoredSession, { updated: now = 0 }: StoredSession): boolean {
+    return was !== now && this.#childStarts.some((start) => start <= was !== start <= now);
   }
 
   /** Returns the transcripts of their families. */
@@ -97,15 +129,6 @@ function linksOf({ digest }: Scanned): unknown[] {
     return [id, started, forkedAt, hasHeader, parentSession, openedBy, cwd, first, hosts, threads];
   });
   return [sessions, digest.damage];
-}
-
-/** A child that names only its parent's key can go to whichever session was under way when it began. */
-function mayAdopt(before: StoredSession[], revised: StoredSession[], all: StoredSession[]): boolean {
-  return before.some(({ updated: was = 0 }, at) => {
-    const { updated: now = 0 } = revised[at]!;
-    const isPassed = ({ created = 0 }: StoredSession): boolean => created <= was !== created <= now;
-    return was !== now && all.some((child) => isPassed(child) && child.session.parentKey !== undefined);
-  });
 }
 
 function toolSpendOf({ digest }: Scanned): string[] {
