@@ -28,9 +28,12 @@ export async function* storeChanges(
     for (; change && !signal.aborted; change = await changes.next(GATHER_MS)) {
       const began = performance.now();
       const listing = change.needsListing ? await store.list() : undefined;
-      if (listing) changes.listed(listing, performance.now() - began);
-      onWatching?.();
+      const listedAt = performance.now();
       const next = await store.update(listing ?? change.paths);
+      // A poll costs the comparison with the last listing too, but not a full read that it happens to set off.
+      const wasFullRead = next !== snapshot && !next.revised;
+      if (listing) changes.listed(listing, (wasFullRead ? listedAt : performance.now()) - began);
+      onWatching?.();
       if (next === snapshot || signal.aborted) continue;
       yield (snapshot = next);
       const restMs = Math.min(MAX_REST_MS, (performance.now() - began) * REST_FACTOR);

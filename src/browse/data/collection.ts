@@ -45,11 +45,13 @@ export interface Listing {
 }
 
 export interface Batch {
-  /** How many of the session's events come before these. The end of a read may be unfinished, and be given again. */
+  /** How many of the session's events come before these. */
   from: number;
   events: TranscriptEvent[];
   /** The session's last events, ahead of a long read from its start. */
   isOnlyEnd?: boolean;
+  /** They are unfinished, and the next batch replaces them. */
+  isProvisional?: boolean;
 }
 
 /** Each call reads on from the last. */

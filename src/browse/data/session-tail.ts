@@ -28,16 +28,10 @@ export class SessionTail {
         yield { from: this.#count, events };
         this.#count += events.length;
       }
-      // A tail holds back what is unfinished. It is shown all the same, and replaced by the next read.
-      const held: TranscriptEvent[] = [];
-      for (const part of parts.some(({ ref }) => ref.isNative) ? [] : parts) {
-        const { follower, isInPart } = this.#parts.get(keyOf(part))!;
-        const events = eventsOf(await follower.peek(part.transcript, databases));
-        if (events.some(({ type }) => type === 'session')) continue;
-        // A last line that is cut short may only be unfinished.
-        held.push(...events.filter((event) => event.type !== 'diagnostic' && isInPart(event)));
-      }
-      yield { from: this.#count, events: held };
+      // A tail holds back what is unfinished, such as a reply whose tools are still running. It is shown all the same.
+      const [weave, held] = [new Weave(), [] as TranscriptEvent[]];
+      for await (const events of weave.join(copies, (part) => this.#peekPart(part, databases))) held.push(...events);
+      yield { from: this.#count, events: held, isProvisional: true };
     } finally {
       databases.close();
     }
@@ -62,6 +56,14 @@ export class SessionTail {
     const transcript = transcriptOf(part);
     if (follower.isUpToDate(transcript)) return;
     for await (const batch of follower.read(transcript, 'deliver', databases)) yield eventsOf(batch).filter(isInPart);
+  }
+
+  async *#peekPart(part: Part, databases: DatabasePool): AsyncGenerator<TranscriptEvent[]> {
+    const { follower, isInPart } = this.#parts.get(keyOf(part))!;
+    const events = eventsOf(await follower.peek(transcriptOf(part), databases));
+    if (events.some(({ type }) => type === 'session')) return;
+    // A last line that is cut short may only be unfinished.
+    yield events.filter((event) => event.type !== 'diagnostic' && isInPart(event));
   }
 }
 

@@ -24,6 +24,8 @@ export interface Place {
   timestamp?: string | undefined;
 }
 
+type Call = [message: number, block: number];
+
 const NOT_SHOWN = -1;
 
 /** Events are numbered from 0, and an item goes by the number of its event. */
@@ -33,7 +35,7 @@ export class Transcript {
   readonly #events = new Spool<ShownEvent>();
   readonly #repeats = new RepeatFolder();
   readonly #tree = new Tree();
-  readonly #pairing = new ToolPairing<[message: number, block: number]>();
+  readonly #pairing = new ToolPairing<Call>();
   /** By event: the item that shows it, and for a result the block that called for it. */
   readonly #items: number[] = [];
   readonly #blocks: number[] = [];
@@ -46,15 +48,23 @@ export class Transcript {
   /** Where each conversation begins. */
   readonly #starts = [0];
 
-  add({ from, events, isOnlyEnd = false }: Batch): void {
+  add({ events, isOnlyEnd = false, isProvisional }: Batch): void {
     this.isOnlyEnd = isOnlyEnd;
-    this.size = from;
-    for (const event of events) this.#add(event, this.size++);
+    this.#dropProvisional();
+    // Provisional events must leave the tree and the open calls as they were.
+    const pairing = isProvisional ? new ToolPairing<Call>() : this.#pairing;
+    for (const event of events) {
+      const number = this.size++;
+      if (!isProvisional) this.#place(event, number);
+      const call = pairing.follow(event, (_call, _message, block) => [number, block]);
+      const mayAnswerEarlier = isProvisional && event.type === 'tool_result';
+      this.#store(event, number, call ?? (mayAnswerEarlier ? this.#pairing.peek(event.toolUseId ?? '') : undefined));
+    }
   }
 
   /** The items of the active branch, or all of them; of one conversation, or of all. */
   items(withAbandoned: boolean, conversation?: number): Int32Array {
-    const isKept = new Uint8Array(this.size).fill(Number(withAbandoned));
+    const isKept = new Uint8Array(this.size).fill(1, withAbandoned ? 0 : this.#tree.size);
     for (const number of this.#tree.fromTip()) isKept[number] = 1;
     for (const number of this.#alwaysShown) isKept[number] = 1;
     const items = new Int32Array(this.size);
@@ -69,7 +79,7 @@ export class Transcript {
   item(number: number): Item {
     const results = new Map<number, ToolResultEvent>();
     for (let at = this.#earlierResults[number]!; at > number; at = this.#earlierResults[at]!) {
-      if (at < this.size) results.set(this.#blocks[at]!, this.#events.get(at) as ToolResultEvent);
+      results.set(this.#blocks[at]!, this.#events.get(at) as ToolResultEvent);
     }
     return { event: this.#events.get(number), results };
   }
@@ -103,25 +113,28 @@ export class Transcript {
     this.#starts.push(end);
   }
 
-  /** An event that is given again replaces its earlier form, and keeps its place in the tree and its call. */
-  #add(event: TranscriptEvent, number: number): void {
-    const isNew = number === this.#tree.size;
-    if (isNew) {
-      if (event.type === 'reset') this.#endConversation(number);
-      if (event.type === 'diagnostic') this.#alwaysShown.push(number);
-      const isEntry = event.type !== 'session' && event.type !== 'diagnostic';
-      this.#tree.add(isEntry ? event : { type: 'unknown' });
-      this.#earlierResults[number] = NOT_SHOWN;
-      this.#blocks[number] = 0;
+  /** Those past the end of the tree. */
+  #dropProvisional(): void {
+    while (this.size > this.#tree.size) {
+      const item = this.#items[--this.size]!;
+      if (item !== NOT_SHOWN && item !== this.size) this.#earlierResults[item] = this.#earlierResults[this.size]!;
     }
-    const call = this.#pairing.follow(event, (_call, _message, block) => [number, block]);
-    if (call && isNew) {
-      const [message, block] = call;
-      this.#blocks[number] = block;
-      this.#earlierResults[number] = this.#earlierResults[message]!;
-      this.#earlierResults[message] = number;
-    }
-    if (isNew || event.type !== 'tool_result') this.#items[number] = call?.[0] ?? (isShown(event) ? number : NOT_SHOWN);
+    this.#ids.length = this.#times.length = this.size;
+  }
+
+  #place(event: TranscriptEvent, number: number): void {
+    if (event.type === 'reset') this.#endConversation(number);
+    if (event.type === 'diagnostic') this.#alwaysShown.push(number);
+    const isEntry = event.type !== 'session' && event.type !== 'diagnostic';
+    this.#tree.add(isEntry ? event : { type: 'unknown' });
+  }
+
+  #store(event: TranscriptEvent, number: number, call: Call | undefined): void {
+    const [message, block = 0] = call ?? [];
+    this.#blocks[number] = block;
+    this.#earlierResults[number] = message === undefined ? NOT_SHOWN : this.#earlierResults[message]!;
+    if (message !== undefined) this.#earlierResults[message] = number;
+    this.#items[number] = message ?? (isShown(event) ? number : NOT_SHOWN);
     this.#ids[number] = event.id;
     this.#times[number] = readTime(event.timestamp) ?? Number.NaN;
     const repeat = event.type === 'message' && !isHidden(event) ? this.#repeats.fold(event) : undefined;

@@ -15,6 +15,8 @@ const ABANDONED_MS = 600_000;
 export class Follower {
   readonly feeds: Feeds;
   readonly #sources: Map<string, SourceState>;
+  /** The sources that were read further than their cursors, as one with a compressed end is. */
+  readonly #pastCursor = new Set<string>();
   readonly #imageData: boolean | undefined;
 
   constructor(state?: TailState, imageData?: boolean) {
@@ -60,6 +62,7 @@ export class Follower {
       yield pass.read(input);
       this.#sources.set(name, (state = pass.state((end = cursor), state)));
     }
+    if (pass) this.#pastCursor[end ? 'delete' : 'add'](name);
     if (pass && !canGrow) yield pass.finish();
     pass?.markCaughtUp();
     // Also with nothing new, since the tail before may have been left halfway through what was released.
@@ -83,8 +86,9 @@ export class Follower {
 
   /** What the last read held back, such as a reply that is still being written. A later read gives it again. */
   async peek(transcript: Transcript, databases: DatabasePool): Promise<Delivery[]> {
-    const state = this.#sources.get(sourceName(transcript.source));
-    if (!state?.cursor || transcript.role !== 'live') return [];
+    const name = sourceName(transcript.source);
+    const state = this.#sources.get(name);
+    if (!state?.cursor || this.#pastCursor.has(name) || transcript.role !== 'live') return [];
     const pass = new SourcePass(transcript, new Feeds(), 'deliver', state, this.#imageData);
     const held: Delivery[] = [];
     for await (const step of readSource(transcript.source, { databases, from: state.cursor, cursors: 'ends' })) {
@@ -97,7 +101,9 @@ export class Follower {
   /** Drops the cursors of sources that are gone. Their sessions are kept longer, so nothing repeats if they return. */
   keepOnly(transcripts: Transcript[]): void {
     const names = new Set(transcripts.map(({ source }) => sourceName(source)));
-    for (const name of this.#sources.keys()) if (!names.has(name)) this.#sources.delete(name);
+    for (const known of [this.#sources, this.#pastCursor]) {
+      for (const name of known.keys()) if (!names.has(name)) known.delete(name);
+    }
     const held = [...this.#sources.values()].flatMap(({ session, firstSession }) => [session, firstSession]);
     this.feeds.expireAllBut(held.filter((session) => session !== undefined));
   }
