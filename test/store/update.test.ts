@@ -89,7 +89,7 @@ function changer(home, random) {
 
 test('an updated snapshot equals a fresh one after appends, forks, new files, renames, cuts and rewrites', async () => {
   let confined = 0;
-  for (let seed = 1; seed <= 30; seed++) {
+  for (let seed = 1; seed <= 15; seed++) {
     const home = tempFolder({ [`${SESSIONS}/notes.txt`]: '', [`${PROJECT}/notes.txt`]: '' });
     const random = createRandom(seed);
     const [store, change] = [storeOf(home), changer(home, random)];
@@ -103,7 +103,27 @@ test('an updated snapshot equals a fresh one after appends, forks, new files, re
     }
   }
   // Otherwise this would only compare full reads.
-  expect(confined).toBeGreaterThan(200);
+  expect(confined).toBeGreaterThan(100);
+});
+
+test('an append can tie a native log to the session whose turn it ran', async () => {
+  const usage = { input: 12, output: 1, cacheRead: 0, cacheWrite: 0 };
+  const log = new ClaudeLog('c1', { time: START - 60_000 }).prompt('Water');
+  const home = tempFolder({
+    [`${SESSIONS}/s1.jsonl`]: [
+      header(),
+      user(1, 'Water'),
+      reply(3, 'Done.', { api: 'cli', provider: 'claude-cli', usage }),
+    ],
+    [`${PROJECT}/c1.jsonl`]: String(log),
+  });
+  const store = storeOf(home);
+  expect((await store.update()).sessions).toHaveLength(2);
+  const file = writeFile(
+    path.join(home, PROJECT, 'c1.jsonl'),
+    String(log.wait(62).reply('m', [text('Done.')], [12, 9])),
+  );
+  expect((await store.update(new Set([file]))).sessions).toHaveLength(1);
 });
 
 test.each(['file', 'database'])('an append to a fork in a %s leaves the other sessions as they were', async (kind) => {

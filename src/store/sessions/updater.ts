@@ -31,6 +31,8 @@ export class SessionUpdater {
   readonly #families: Families;
   /** The counts of what tools say that their sub-agents spent. Any session with such totals is taken for one. */
   readonly #toolSpend: Set<string>;
+  /** The ids and files of the sessions that have such tools, by which a sub-agent may name them. */
+  readonly #spenders: Set<unknown>;
 
   constructor({ scanned, unlisted, hosts }: Inputs, sessions: StoredSession[]) {
     this.#scanned = [...scanned, ...unlisted];
@@ -43,6 +45,8 @@ export class SessionUpdater {
     );
     this.#families = new Families(this.#scanned, sessions);
     this.#toolSpend = new Set(this.#scanned.flatMap(toolSpendOf));
+    const spenders = sessions.filter(({ copies }) => copies.flatMap(toolSpendOf).length > 0);
+    this.#spenders = new Set(spenders.flatMap(({ copies: [{ id, ref }] }) => [id, ref.source.path]));
   }
 
   /** Undefined where the change could reach beyond the families. The updater cannot be used after that. */
@@ -116,9 +120,9 @@ export class SessionUpdater {
 
   #mayBeToolSpend(members: Scanned[], sessions: StoredSession[]): boolean {
     const mayBeChild = ({ copies, session }: StoredSession): boolean =>
-      (sessionInfoOf(copies)?.parentFile ?? namedParentOf(copies)) !== undefined ||
+      this.#spenders.has(sessionInfoOf(copies)?.parentFile ?? namedParentOf(copies)) ||
       this.#toolSpend.has(countsOf(session.usage));
-    return members.flatMap(toolSpendOf).length > 0 || (this.#toolSpend.size > 0 && sessions.some(mayBeChild));
+    return members.flatMap(toolSpendOf).length > 0 || sessions.some(mayBeChild);
   }
 }
 
