@@ -126,6 +126,17 @@ test('an append can tie a native log to the session whose turn it ran', async ()
   expect((await store.update(new Set([file]))).sessions).toHaveLength(1);
 });
 
+test("an append to a sub-agent comes off what its parent's tool says that it spent", async () => {
+  const state = stateFolder({
+    'p.jsonl': [header('p'), reply(1, 'Asking.'), result(9, 'c', 'ok', { usage: { input: 99, output: 99 } })],
+    'c.jsonl': [header('c', { timestamp: at(2), parentSession: 'p.jsonl' }), user(3, 'Count')],
+  });
+  const [store, file] = [storeOf(state), path.join(state, 'agents/main/sessions/c.jsonl')];
+  await store.update();
+  fs.appendFileSync(file, jsonl([reply(4, 'Four.')]));
+  expect(figuresOf(await store.update(new Set([file])))).toEqual(figuresOf(await storeOf(state).read()));
+});
+
 test.each(['file', 'database'])('an append to a fork in a %s leaves the other sessions as they were', async (kind) => {
   const state = stateFolder({ 'other.jsonl': [header('other'), user(8, 'Sow'), reply(9, 'Sown.')] });
   const database = kind === 'database' ? new TestDatabase(state) : undefined;
