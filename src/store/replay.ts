@@ -101,7 +101,7 @@ class Player {
 
   constructor(wanted: Wanted[], maySkip: boolean) {
     this.#waiting = maySkip ? wanted.toReversed() : [];
- this.#active = maySkip ? [] : wanted;
+    this.#active = maySkip ? [] : wanted;
   }
 
   /** The next that has to be decoded. */
@@ -129,7 +129,8 @@ class Player {
   }
 
   #open(): Reader {
-    const give = (event: TranscriptEvent): void => void (this.#active = this.#active.filter((one) => event.line! < one.from || !one.take(event)));
+    const give = (event: TranscriptEvent): void =>
+      void (this.#active = this.#active.filter((one) => event.line! < one.from || !one.take(event)));
     return createReader(
       give,
       { lineNumbers: true },

@@ -96,7 +96,12 @@ async function assertTurnsEqualStage(bytes, file) {
   const events = await eventsOf([bytes], createParser({ stages: [groupTurns] }));
   const [, ...others] = events.filter(({ type }) => type === 'summary');
   // The stage begins anew at a header that comes late.
- if (events[0]?.type !== 'session' || others.length > 0 || events.some((event) => event.copiedFrom ?? event.parentSession)) return;
+  if (
+    events[0]?.type !== 'session' ||
+    others.length > 0 ||
+    events.some((event) => event.copiedFrom ?? event.parentSession)
+  )
+    return;
   const { turns } = await listTurns({ dirs: [path.dirname(file)], cacheDir: false });
   const fields = [
     'number',

@@ -58,9 +58,9 @@ export class Span {
 
   retain(): void {
     if (this.#kept !== undefined || !this.isAtHand) return;
- this.#kept = scanner().bytes.toString('latin1', this.start, this.end);
- // The next piece may be read over its bytes before any reader is told.
- this.#generation = -1;
+    this.#kept = scanner().bytes.toString('latin1', this.start, this.end);
+    // The next piece may be read over its bytes before any reader is told.
+    this.#generation = -1;
   }
 
   #putBack(): boolean {

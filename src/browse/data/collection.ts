@@ -37,17 +37,21 @@ export interface Conversation extends Session {
 
 export interface Listing {
   sessions: Listed[];
+  /** Where only these differ from the collection's last listing. Each keeps its key, its parent and what filters go by. */
+  revised?: Listed[] | undefined;
   problems: Problem[];
   /** The folders that were looked in. */
   searched: string[];
 }
 
 export interface Batch {
-  /** How many of the session's events come before these. The end of a read may be unfinished, and be given again. */
+  /** How many of the session's events come before these. */
   from: number;
   events: TranscriptEvent[];
   /** The session's last events, ahead of a long read from its start. */
   isOnlyEnd?: boolean;
+  /** They are unfinished, and the next batch replaces them. */
+  isProvisional?: boolean;
 }
 
 /** Each call reads on from the last. */

@@ -2,9 +2,9 @@
 // counts each call once across apps, as the reports do, and can read a session piece by piece.
 // Whatever the list does not need is loaded on demand, so that the first screen comes sooner.
 import { setImmediate } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import type { TranscriptEvent } from '../../../transforms/events.js';
-import { SessionWatcher } from '../../live/watch/session-watcher.js';
-import type { Alert } from '../../reports/alerts/alerts.js';
+import { storeChanges } from '../../live/store-changes.js';
 import type { Explanation } from '../../reports/explain/explain.js';
 import type { Query } from '../../reports/query.js';
 import type { Turn } from '../../reports/turns/turn-details.js';
@@ -18,56 +18,54 @@ import { resolveToSessions } from '../../store/select.js';
 import { conversationsOf, countConversations, titledAsItStands } from '../../store/sessions/conversations.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 import { Store, type Snapshot } from '../../store/store.js';
+import { AlertMarks } from './alert-marks.js';
 import { keyOf, parentKeyOf, type Collection, type Listed, type Listing, type SessionReader } from './collection.js';
 import { Refresher } from './refresher.js';
 
 export type BrowseQuery = Query & EstimateOptions;
 
-/** Alerts read a whole session again after each change, and hold all its turns. */
-const MAX_ALERTED_MESSAGES = 25_000;
-
-/** Shows every snapshot that its watcher takes, so that none has to be taken twice. */
-class ObservedStore extends Store {
-  onSnapshot: ((snapshot: Snapshot) => void) | undefined;
-
-  override async read(options?: Parameters<Store['read']>[0]): Promise<Snapshot> {
-    const snapshot = await super.read(options);
-    this.onSnapshot?.(snapshot);
-    return snapshot;
-  }
-}
-
 export class StoreCollection implements Collection {
   readonly name = 'the store';
   readonly #query: BrowseQuery;
-  readonly #store: ObservedStore;
   #snapshot!: Snapshot;
+  #snapshots = 0;
+  /** A session that needs the prices. */
+  #unpriced: StoredSession | undefined;
   #estimator: Estimator | undefined;
-  #alerts: Alert[] = [];
+  readonly #alerts = new AlertMarks();
+  #byId = new Map<string, StoredSession>();
+  /** The last listing, the filters that it was made with, and each session's place in it. */
+  #last: { sessions: Listed[]; filters: BrowseQuery; places: Map<string, number> } | undefined;
   #alertProblems: Problem[] = [];
 
   constructor(query: BrowseQuery) {
     this.#query = query;
-    this.#store = new ObservedStore(query);
   }
 
   async follow(onListing: (listing: Listing) => void, signal: AbortSignal): Promise<void> {
     const marking = new Refresher();
-    this.#store.onSnapshot = (snapshot) => {
+    for await (const snapshot of storeChanges(new Store(this.#query), signal)) {
       this.#snapshot = snapshot;
-      onListing(this.#listing());
-      marking.request(async () => {
-        await this.#estimateAndAlert().catch((error: unknown) => (this.#alertProblems = [cannotRead('alerts', error)]));
-        onListing(this.#listing());
-      });
-    };
-    // It wants no events, so this waits until the watch ends or fails.
-    await new SessionWatcher(this.#store).subscribe(() => false, signal).next();
+      this.#snapshots++;
+      const { sessions, revised } = snapshot;
+      if (!revised) this.#byId = new Map();
+      for (const stored of revised ?? sessions) this.#byId.set(stored.session.id, stored);
+      onListing(this.#listing(revised));
+      this.#alerts.note(snapshot);
+      this.#unpriced ??= (revised ?? sessions).find(({ session }) => session.usage.unpricedCalls > 0);
+      marking.request(() => this.#estimateAndAlert(onListing));
+    }
   }
 
   async open(id: string): Promise<SessionReader> {
-    const { resumingReader } = await import('./resuming-reader.js');
-    return resumingReader(() => this.#find(id));
+    const [{ SessionTail }, { readEnd }] = await Promise.all([import('./session-tail.js'), import('./read-end.js')]);
+    const [tail, end] = [new SessionTail(), readEnd(this.#find(id))];
+    // A reset or a migration moves the session.
+    const current = (): StoredSession => this.#find(id);
+    return async function* () {
+      if (end.length > 0) yield { from: 0, events: end.splice(0), isOnlyEnd: true };
+      yield* tail.read(current().copies);
+    };
   }
 
   async *readWhole(id: string, conversation: number | undefined): AsyncIterable<TranscriptEvent[]> {
@@ -96,23 +94,42 @@ export class StoreCollection implements Collection {
   }
 
   /** These take longer than a listing, so they follow it. */
-  async #estimateAndAlert(): Promise<void> {
+  async #estimateAndAlert(onListing: (listing: Listing) => void): Promise<void> {
     await setImmediate();
-    this.#estimator ??= await estimatorFor(this.#snapshot.sessions, this.#query);
-    const { reportAlerts } = await import('../../reports/alerts/alerts.js');
-    const sessions = this.#snapshot.sessions.filter(({ session }) => session.messages <= MAX_ALERTED_MESSAGES);
-    this.#alerts = (await reportAlerts({ ...this.#snapshot, sessions }, this.#filters())).alerts;
-    this.#alertProblems = [];
+    const [estimator, hadProblems] = [this.#estimator, this.#alertProblems.length > 0];
+    try {
+      this.#estimator ??= await estimatorFor(this.#unpriced ? [this.#unpriced] : [], this.#query);
+      const ids = await this.#alerts.update(this.#snapshot, this.#filters());
+      this.#alertProblems = [];
+      if (estimator !== this.#estimator || hadProblems) onListing(this.#listing());
+      else if (ids.length > 0) onListing(this.#listing(ids.flatMap((id) => this.#byId.get(id) ?? [])));
+    } catch (error) {
+      this.#alertProblems = [cannotRead('alerts', error)];
+      onListing(this.#listing());
+    }
   }
 
-  #listing(): Listing {
-    const { sessions, problems, searched } = this.#snapshot;
-    const passes = sessionFilter(this.#filters());
-    return {
-      sessions: sessions.filter(({ session }) => passes(session)).map((stored) => this.#list(stored)),
-      problems: [...problems, ...this.#alertProblems],
-      searched,
-    };
+  /** With `changed`, the others are kept from the last listing, unless a session enters it or leaves it. */
+  #listing(changed?: StoredSession[]): Listing {
+    const [last, filters] = [this.#last, this.#filters()];
+    const passes = sessionFilter(filters);
+    const listAll = (sessions: StoredSession[]): Listed[] =>
+      sessions.filter(({ session }) => passes(session)).map((stored) => this.#list(stored));
+    const { problems, searched } = this.#snapshot;
+    const coverage = { problems: [...problems, ...this.#alertProblems], searched };
+    if (
+      last &&
+      changed?.every(({ session }) => passes(session) === last.places.has(session.id)) &&
+      isDeepStrictEqual(filters, last.filters)
+    ) {
+      const revised = listAll(changed);
+      last.sessions = [...last.sessions];
+      for (const listed of revised) last.sessions[last.places.get(listed.session.id)!] = listed;
+      return { sessions: last.sessions, revised, ...coverage };
+    }
+    const sessions = listAll(this.#snapshot.sessions);
+    this.#last = { sessions, filters, places: new Map(sessions.map(({ session }, at) => [session.id, at])) };
+    return { sessions, ...coverage };
   }
 
   #list(stored: StoredSession): Listed {
@@ -130,20 +147,16 @@ export class StoreCollection implements Collection {
       conversations: conversations
         .map((conversation, at) => ({ ...conversation, number: at + 1 }))
         .filter(({ messages, usage }) => messages > 0 || usage.calls > 0),
-      alerts: this.#alerts.filter(({ sessionId }) => sessionId === session.id),
+      alerts: this.#alerts.of(session.id),
       figures: (number = 0) => (figures[number] ??= figuresOfRuns(runsOf(number), this.#estimator)),
       estimator: this.#estimator,
-      version: [
-        session.updatedAt,
-        session.messages,
-        ...copies.map(({ transcript, session: { last } }) => `${transcript.stamp} ${transcript.size} ${last}`),
-      ].join(),
+      version: [session.usage.calls, ...copies.map(({ transcript }) => transcript.stamp ?? this.#snapshots)].join(),
       collection: this,
     };
   }
 
   #find(id: string): StoredSession {
-    const stored = this.#snapshot.sessions.find(({ session }) => session.id === id);
+    const stored = this.#byId.get(id);
     if (!stored) throw new Error('the session is no longer stored');
     return stored;
   }

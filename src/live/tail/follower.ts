@@ -15,9 +15,11 @@ const ABANDONED_MS = 600_000;
 export class Follower {
   readonly feeds: Feeds;
   readonly #sources: Map<string, SourceState>;
+  /** The sources that were read further than their cursors, as one with a compressed end is. */
+  readonly #pastCursor = new Set<string>();
   readonly #imageData: boolean | undefined;
 
-  constructor(state: TailState | undefined, imageData: boolean | undefined) {
+  constructor(state?: TailState, imageData?: boolean) {
     this.feeds = new Feeds(state?.sessions);
     this.#sources = new Map(state?.sources);
     this.#imageData = imageData;
@@ -48,7 +50,7 @@ export class Follower {
     const read = (from?: Cursor) =>
       readSource(source, { databases, from, cursors: 'ends', holdsLastLine: canGrow, limit });
     let state = this.#sources.get(name) ?? {};
-    if (state.isSkimmed && (await hasSteps(read(state.cursor)))) state = { firstSession: state.firstSession };
+    if (state.isSkimmed && (await firstOf(read(state.cursor)))) state = { firstSession: state.firstSession };
 
     let pass: SourcePass | undefined;
     let end: Cursor | undefined;
@@ -60,6 +62,7 @@ export class Follower {
       yield pass.read(input);
       this.#sources.set(name, (state = pass.state((end = cursor), state)));
     }
+    if (pass) this.#pastCursor[end ? 'delete' : 'add'](name);
     if (pass && !canGrow) yield pass.finish();
     pass?.markCaughtUp();
     // Also with nothing new, since the tail before may have been left halfway through what was released.
@@ -73,10 +76,34 @@ export class Follower {
     this.#sources.set(name, { ...state, stamp });
   }
 
+  /** Whether what was read of the source still stands, so that a read would only add to it. */
+  async canResume(transcript: Transcript, databases: DatabasePool): Promise<boolean> {
+    if (this.isUpToDate(transcript)) return true;
+    const from = this.#sources.get(sourceName(transcript.source))?.cursor;
+    if (!from || transcript.role !== 'live') return false;
+    return !(await firstOf(readSource(transcript.source, { databases, from, cursors: 'ends' })))?.isFromStart;
+  }
+
+  /** What the last read held back, such as a reply that is still being written. A later read gives it again. */
+  async peek(transcript: Transcript, databases: DatabasePool): Promise<Delivery[]> {
+    const name = sourceName(transcript.source);
+    const state = this.#sources.get(name);
+    if (!state?.cursor || this.#pastCursor.has(name) || transcript.role !== 'live') return [];
+    const pass = new SourcePass(transcript, new Feeds(), 'deliver', state, this.#imageData);
+    const held: Delivery[] = [];
+    for await (const step of readSource(transcript.source, { databases, from: state.cursor, cursors: 'ends' })) {
+      if (step.isFromStart) return [];
+      held.push(...pass.read(step.input));
+    }
+    return [...held, ...pass.finish()];
+  }
+
   /** Drops the cursors of sources that are gone. Their sessions are kept longer, so nothing repeats if they return. */
   keepOnly(transcripts: Transcript[]): void {
     const names = new Set(transcripts.map(({ source }) => sourceName(source)));
-    for (const name of this.#sources.keys()) if (!names.has(name)) this.#sources.delete(name);
+    for (const known of [this.#sources, this.#pastCursor]) {
+      for (const name of known.keys()) if (!names.has(name)) known.delete(name);
+    }
     const held = [...this.#sources.values()].flatMap(({ session, firstSession }) => [session, firstSession]);
     this.feeds.expireAllBut(held.filter((session) => session !== undefined));
   }
@@ -86,8 +113,7 @@ export class Follower {
   }
 }
 
-async function hasSteps(steps: AsyncGenerator<Step>): Promise<boolean> {
-  const { done } = await steps.next();
-  await steps.return(undefined);
-  return !done;
+async function firstOf(steps: AsyncGenerator<Step>): Promise<Step | undefined> {
+  for await (const step of steps) return step;
+  return undefined;
 }

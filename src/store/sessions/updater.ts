@@ -1,0 +1,148 @@
+// Updates a store's sessions after some transcripts have changed, by building only their families again.
+import { isDeepStrictEqual } from 'node:util';
+import type { Usage } from '../../../transforms/events.js';
+import { Call, KINDS } from '../../scan/call-rows.js';
+import { settleUntied } from '../native/native-runs.js';
+import type { Host } from '../native/ties.js';
+import type { Snapshot } from '../store.js';
+import { groupCopies, namedParentOf, sessionInfoOf, type Scanned } from './copies.js';
+import { Families } from './families.js';
+import { newestFirst, sessionsOf, type StoredSession } from './stored-session.js';
+
+/** What a full read built the sessions from. */
+export interface Inputs {
+  /** In the order of the listing. */
+  scanned: Scanned[];
+  /** Those that were read only to tie native logs. */
+  unlisted: Scanned[];
+  /** The OpenClaw sessions that a native log could yet be tied to by a turn. */
+  hosts: Host[];
+}
+
+export class SessionUpdater {
+  readonly #scanned: Scanned[];
+  readonly #listedCount: number;
+  readonly #hosts: Host[];
+  readonly #indexes: Map<unknown, number>;
+  /** By the source of its first copy. A source that holds several has them all. */
+  readonly #sessions = new Map<unknown, StoredSession[]>();
+  /** When each session began that names its parent only by a key. */
+  readonly #childStarts: number[];
+  readonly #families: Families;
+  /** The counts of what tools say that their sub-agents spent. Any session with such totals is taken for one. */
+  readonly #toolSpend: Set<string>;
+  /** The ids and files of the sessions that have such tools, by which a sub-agent may name them. */
+  readonly #spenders: Set<unknown>;
+
+  constructor({ scanned, unlisted, hosts }: Inputs, sessions: StoredSession[]) {
+    this.#scanned = [...scanned, ...unlisted];
+    this.#listedCount = scanned.length;
+    this.#hosts = hosts;
+    this.#indexes = new Map(this.#scanned.map(({ transcript }, index) => [transcript.source, index]));
+    this.#note(sessions);
+    this.#childStarts = sessions.flatMap(({ session, created = 0 }) =>
+      session.parentKey === undefined ? [] : created,
+    );
+    this.#families = new Families(this.#scanned, sessions);
+    this.#toolSpend = new Set(this.#scanned.flatMap(toolSpendOf));
+    const spenders = sessions.filter(({ copies }) => copies.flatMap(toolSpendOf).length > 0);
+    this.#spenders = new Set(spenders.flatMap(({ copies: [{ id, ref }] }) => [id, ref.source.path]));
+  }
+
+  /** Undefined where the change could reach beyond the families. The updater cannot be used after that. */
+  update(
+    { sessions, gaps }: Snapshot,
+    changed: Scanned[],
+  ): Pick<Snapshot, 'sessions' | 'revised' | 'gaps'> | undefined {
+    const members = this.#replace(changed);
+    if (!members) return undefined;
+    const groups = groupCopies(members);
+    const ownGaps = settleUntied(groups, this.#hosts);
+    if (!ownGaps) return undefined;
+
+    const before = members
+      .flatMap(({ transcript }) => this.#sessions.get(transcript.source) ?? [])
+      .sort((a, b) => b.rank - a.rank);
+    const rebuilt = sessionsOf(groups).sort((a, b) => b.rank - a.rank);
+    // They differ where a native log is tied, and so is no session of its own.
+    if (before.length !== rebuilt.length) return undefined;
+    const revised = before.flatMap((old, at) => old.revise(rebuilt[at]!) ?? []);
+    if (revised.length < before.length) return undefined;
+    if (this.#mayBeToolSpend(members, [...before, ...revised])) return undefined;
+    if (before.some((old, at) => this.#mayChangeChildren(old, revised[at]!))) return undefined;
+
+    for (const { transcript } of members) this.#sessions.delete(transcript.source);
+    this.#note(revised);
+    const sorted = [...sessions];
+    for (const [at, old] of before.entries()) {
+      if (old.updated === revised[at]!.updated) {
+        sorted[sorted.indexOf(old)] = revised[at]!;
+        continue;
+      }
+      sorted.splice(sorted.indexOf(old), 1);
+      const next = sorted.findIndex((other) => newestFirst(revised[at]!, other) < 0);
+      sorted.splice(next < 0 ? sorted.length : next, 0, revised[at]!);
+    }
+    const ids = new Set<unknown>(groups.map(([{ id }]) => id));
+    return {
+      sessions: sorted,
+      revised,
+      gaps: [...gaps.filter(({ code, sessionId }) => code !== 'unitemized' || !ids.has(sessionId)), ...ownGaps],
+    };
+  }
+
+  #note(sessions: StoredSession[]): void {
+    for (const stored of sessions) {
+      const { source } = stored.copies[0].ref;
+      this.#sessions.set(source, [...(this.#sessions.get(source) ?? []), stored]);
+    }
+  }
+
+  /** A child that names only its parent's key can go to whichever session was under way when it began. */
+  #mayChangeChildren({ updated: was = 0 }: StoredSession, { updated: now = 0 }: StoredSession): boolean {
+    return was !== now && this.#childStarts.some((start) => start <= was !== start <= now);
+  }
+
+  /** Returns the transcripts of their families. */
+  #replace(changed: Scanned[]): Scanned[] | undefined {
+    const members = new Set<number>();
+    for (const scanned of changed) {
+      const index = this.#indexes.get(scanned.transcript.source);
+      if (index === undefined || scanned.digest.sessions.length === 0) return undefined;
+      if (!isDeepStrictEqual(linksOf(this.#scanned[index]!), linksOf(scanned))) return undefined;
+      if (!this.#families.add(index, scanned) || toolSpendOf(this.#scanned[index]!).length > 0) return undefined;
+      this.#scanned[index] = scanned;
+      for (const member of this.#families.membersOf(index)) members.add(member);
+    }
+    const indexes = [...members].sort((a, b) => a - b);
+    return indexes.at(-1)! < this.#listedCount ? indexes.map((index) => this.#scanned[index]!) : undefined;
+  }
+
+  #mayBeToolSpend(members: Scanned[], sessions: StoredSession[]): boolean {
+    const mayBeChild = ({ copies, session }: StoredSession): boolean =>
+      this.#spenders.has(sessionInfoOf(copies)?.parentFile ?? namedParentOf(copies)) ||
+      this.#toolSpend.has(countsOf(session.usage));
+    return members.flatMap(toolSpendOf).length > 0 || sessions.some(mayBeChild);
+  }
+}
+
+/** All of a transcript that decides its session's identity, parent and native logs, and its problem. */
+function linksOf({ digest }: Scanned): unknown[] {
+  const sessions = digest.sessions.map(({ facts, first, hosts, threads }) => {
+    const { id, started, forkedAt, hasHeader, parentSession, openedBy, cwd } = facts;
+    return [id, started, forkedAt, hasHeader, parentSession, openedBy, cwd, first, hosts, threads];
+  });
+  return [sessions, digest.head.damage];
+}
+
+function toolSpendOf({ digest }: Scanned): string[] {
+  const [spend, call] = [[] as string[], new Call()];
+  for (let row = 0; row < digest.hashes.length; row++) {
+    if (digest.hashes[row] === 0 && call.read(digest.calls, row).kind === KINDS.toolCall) spend.push(countsOf(call));
+  }
+  return spend;
+}
+
+function countsOf({ input, output, cacheRead, cacheWrite }: Usage): string {
+  return [input, output, cacheRead, cacheWrite].join();
+}
