@@ -15,7 +15,7 @@ export class Rows {
   constructor(width: number, earlier?: Float64Array, count = 0) {
     this.#width = width;
     if (!earlier) return;
-    this.#reserve(count * width);
+    if (count * width > this.numbers.length) this.#grow(count * width);
     this.numbers.set(earlier.subarray(0, count * width));
     this.count = count;
   }
@@ -27,7 +27,7 @@ export class Rows {
   /** Where the new row begins. The caller sets every column. */
   add(): number {
     const at = this.count++ * this.#width;
-    this.#reserve(at + this.#width);
+    if (at + this.#width > this.numbers.length) this.#grow(at + this.#width);
     return at;
   }
 
@@ -36,8 +36,7 @@ export class Rows {
     if (this.numbers.length <= MAX_SPARE_NUMBERS) spares.push(this.numbers);
   }
 
-  #reserve(length: number): void {
-    if (length <= this.numbers.length) return;
+  #grow(length: number): void {
     const full = this.numbers;
     this.numbers = new Float64Array(Math.ceil(length * 1.5));
     this.numbers.set(full);

@@ -17,9 +17,10 @@ export function identityOf(
   name = hashText(call.name),
   input = hashOfValue(call.input),
 ): number {
+  const { id } = call;
   const time = ownTimeOf(message);
-  const what = sizeOf(call.id) < RANDOM_ID_LENGTH ? mixHashes(name, input) : name;
-  const hash = mixHashes(mixHashes(what + index, time ?? 0), keyOf(call.id)) + 1;
+  const what = sizeOf(id) < RANDOM_ID_LENGTH ? mixHashes(name, input) : name;
+  const hash = mixHashes(mixHashes(what + index, time ?? 0), keyOf(id)) + 1;
   return time === undefined ? -hash : hash;
 }
 

@@ -1,7 +1,7 @@
 // Fills the table of tool calls.
 import { hashOfValue, sizeOf } from '../../transforms/fields/measure.js';
 import { retain, stringOf } from '../../transforms/fields/span.js';
-import { mayAct } from '../../transforms/formats/tool-actions.js';
+import { hasAction } from '../../transforms/formats/tool-actions.js';
 import type { LazyMessage, LazyResult, LazyToolUse } from '../../transforms/lazy-events.js';
 import { hashText, mixHashes } from '../../transforms/rules/hash.js';
 import { timeOf } from '../../transforms/rules/time.js';
@@ -114,7 +114,7 @@ export class ToolTable {
     numbers[at + TOOL_COLUMNS.turn] = turn;
     numbers[at + TOOL_COLUMNS.from] = this.#position.from;
     numbers[at + TOOL_COLUMNS.flags] =
-      (mayAct(name, call.input) ? TOOL_FLAGS.mayAct : 0) | (isNew ? 0 : TOOL_FLAGS.duplicate);
+      (tool.isActingTool || hasAction(call.input) ? TOOL_FLAGS.mayAct : 0) | (isNew ? 0 : TOOL_FLAGS.duplicate);
     this.#clearResult(at);
 
     // Sub-agents that each make a call once are no loop.

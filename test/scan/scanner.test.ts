@@ -4,7 +4,7 @@ import { hashOfText, hashOfValue, sizeOf } from '../../transforms/fields/measure
 import { parsedProjector } from '../../transforms/fields/parsed.js';
 import { scannedShape } from '../../transforms/fields/scanned.js';
 import { scanner } from '../../transforms/fields/scanner.js';
-import { embedded, keyOf, retain, Span, startOf, timeIn } from '../../transforms/fields/span.js';
+import { embedded, keyOf, retain, Span, startOf } from '../../transforms/fields/span.js';
 import { createReader } from '../../transforms/reader.js';
 import { SMALL_LINE_BYTES } from '../../transforms/limits.js';
 import { assertScannerEqualsPipeline } from '../fuzz/targets.js';
@@ -16,6 +16,9 @@ const SHAPE = {
   number: 'number',
   word: 'word',
   text: 'text',
+  id: 'id',
+  reference: 'reference',
+  time: 'time',
   json: 'json',
   flag: 'flag',
   list: [{ self: 'self', word: 'word' }],
@@ -74,12 +77,12 @@ test('numbers, words and times equal what JavaScript reads', () => {
     const number = `${(random.next() * 10 ** (random.below(30) - 12)).toFixed(random.below(20))}`;
     expect(valueOf(number, 'number')).toBe(JSON.parse(number));
     const time = Date.UTC(2000, 0) + random.below(3.1e12);
-    expect(timeIn(valueOf(JSON.stringify(new Date(time)), 'json'))).toBe(time);
+    expect(valueOf(JSON.stringify(new Date(time)), 'time')).toBe(time);
     // More words than the dictionary holds.
     const word = `é${random.hex(random.below(20))}`;
     expect(valueOf(`"${word}"`, 'word')).toBe(word);
   }
-  expect(timeIn(valueOf('"2026-13-01T00:00:00.000Z"', 'json'))).toBeUndefined();
+  expect(valueOf('"2026-13-01T00:00:00.000Z"', 'time')).toBeUndefined();
 });
 
 test('any value in any field reads the same scanned as parsed', () => {
@@ -87,6 +90,9 @@ test('any value in any field reads the same scanned as parsed', () => {
     'null',
     'true',
     '0',
+    '1772148700',
+    '1772148700000.5',
+    '1772148700000',
     '-1.5e3',
     '"12"',
     '""',

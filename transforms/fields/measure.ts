@@ -2,7 +2,7 @@
 // itself give the same. The index stores them, and no checkpoint does.
 import { isObject } from '../json-fields.js';
 import { mixHashes } from '../rules/hash.js';
-import { scanner, SCRATCH_BYTES } from './scanner.js';
+import { scanner, SCRATCH_BYTES, shared } from './scanner.js';
 import { Span, stringOf, valueOf, type Text } from './span.js';
 
 /** Past this many bytes, only the length is hashed. It leaves room for a character that is cut. */
@@ -11,7 +11,8 @@ const HASH_RANGE = 2 ** 48;
 
 /** In bytes of UTF-8. */
 export function sizeOf(text: Text): number {
-  if (typeof text === 'object' && text.isRaw) return scanner().wasm.textSize(text.start + 1, text.end - 1);
+  if (typeof text === 'object' && text.key) return text.end - text.start - 2;
+  if (typeof text === 'object' && text.isRaw) return shared.wasm.textSize(text.start + 1, text.end - 1);
   return Buffer.byteLength(stringOf(text));
 }
 
@@ -20,13 +21,13 @@ export function hashOfText(text: Text, prefix = ''): number {
   if (typeof text === 'string' || !text.isRaw)
     return hashOfJson(JSON.stringify(stringOf(text).slice(prefix.length)).slice(1));
   const start = text.start + (prefix === '' ? 1 : Buffer.byteLength(JSON.stringify(prefix)) - 1);
-  return scanner().wasm.hashBytes(start, text.end - start, LIMIT);
+  return shared.wasm.hashBytes(start, text.end - start, LIMIT);
 }
 
 /** Of any value. An object's own keys may come in any order. */
 export function hashOfValue(stored: unknown): number {
   if (stored instanceof Span && stored.isRaw) {
-    const { wasm, scratch } = scanner();
+    const { wasm, scratch } = shared;
     const { start, end, isEmbedded } = stored;
     const hash =
       isEmbedded && end - start < LIMIT

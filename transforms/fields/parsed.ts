@@ -2,14 +2,20 @@
 // layout with no lookup by a variable key.
 import { compileFunction } from 'node:vm';
 import { asNumber, isObject } from '../json-fields.js';
+import { readTime } from '../rules/time.js';
 import { fieldsOf, itemsOf, takesAnyValue, type Field, type Shape } from './shape.js';
 
 type Project = (value: unknown) => unknown;
 
+const asString = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+
 const READERS = {
   isObject,
-  word: (value: unknown) => (typeof value === 'string' ? value : undefined),
-  text: (value: unknown) => (typeof value === 'string' ? value : undefined),
+  word: asString,
+  text: asString,
+  id: asString,
+  reference: (value: unknown) => (value === null ? null : asString(value)),
+  time: readTime,
   number: asNumber,
   flag: (value: unknown) => (typeof value === 'boolean' ? value : undefined),
   json: (value: unknown) => value,

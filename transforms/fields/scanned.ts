@@ -1,9 +1,10 @@
 // Declared fields, read from the scanner's slots. As in parsed.ts, the function for each shape is generated.
 import { compileFunction } from 'node:vm';
 import { asNumber } from '../json-fields.js';
+import { readTime } from '../rules/time.js';
 import { scanner } from './scanner.js';
 import { fieldsOf, itemsOf, takesAnyValue, type Field, type Shape } from './shape.js';
-import { Span, valueOf } from './span.js';
+import { Span, valueOf, type Text } from './span.js';
 
 /** `values` builds every field. `spans` leaves texts and JSON as spans, and `counts` also leaves out what is only shown. */
 export type ScanMode = 'values' | 'spans' | 'counts';
@@ -17,7 +18,7 @@ export interface ScannedShape {
 
 // As in assembly/index.ts.
 const [NULL, FALSE, TRUE, NUMBER, EMPTY_STRING, STRING, ARRAY, OBJECT] = [1, 2, 3, 4, 5, 6, 7, 8];
-const ACTIONS = { value: 0, word: 1, object: 2, list: 3 };
+const ACTIONS = { value: 0, word: 1, id: 2, reference: 2, time: 3, object: 4, list: 5 };
 const MAX_FIELDS = 254;
 const DICTIONARY_WORDS = 2048;
 
@@ -52,7 +53,7 @@ function compile(shape: Shape, mode: ScanMode): ScannedShape {
     if (field === 'self') return built('json(row)');
     const at = `row + ${slot}`;
     if (typeof field === 'string') {
-      declare(key, slot, field === 'word' ? ACTIONS.word : ACTIONS.value);
+      declare(key, slot, field in ACTIONS ? ACTIONS[field as keyof typeof ACTIONS] : ACTIONS.value);
       return `kinds[${at}] === 0 ? undefined : ${built(`${field}(${at})`)}`;
     }
     const items = itemsOf(field);
@@ -75,8 +76,7 @@ function compile(shape: Shape, mode: ScanMode): ScannedShape {
 
 /** What the generated code calls: for each kind of field, its value in a slot that is not absent. */
 function createReaders() {
-  const input = scanner();
-  const { wasm, bytes } = input;
+  const { wasm, bytes } = scanner();
   const count = wasm.SLOT_COUNT.value;
   const kinds = new Uint8Array(bytes.buffer, wasm.KINDS.value, count);
   const isOdd = new Uint8Array(bytes.buffer, wasm.IS_ODD.value, count);
@@ -87,7 +87,6 @@ function createReaders() {
   const serials = new Float64Array(DICTIONARY_WORDS);
   const words = Array.from({ length: DICTIONARY_WORDS }, () => '');
 
-  const span = (slot: number): Span => new Span(starts[slot]!, ends[slot]!, isOdd[slot] === 0, input.generation);
   const parse = (slot: number): unknown => JSON.parse(bytes.toString('utf8', starts[slot], ends[slot]));
 
   function learnWord(slot: number): string {
@@ -98,9 +97,9 @@ function createReaders() {
     return (words[links[slot]!] = word);
   }
 
-  function storedNumber(slot: number): number {
-    const number = numbers[slot]!;
-    return number >= 0 ? number : (parse(slot) as number);
+  function id(slot: number): Text | undefined {
+    if (kinds[slot] === STRING) return new Span(starts[slot]!, ends[slot]!, isOdd[slot] === 0, numbers[slot]);
+    return kinds[slot] === EMPTY_STRING ? '' : undefined;
   }
 
   return {
@@ -112,14 +111,20 @@ function createReaders() {
       const word = links[slot]!;
       return word >= 0 && serials[word] === numbers[slot] ? words[word] : learnWord(slot);
     },
-    text: (slot: number) => (kinds[slot] === STRING ? span(slot) : kinds[slot] === EMPTY_STRING ? '' : undefined),
-    number: (slot: number) =>
-      kinds[slot] === NUMBER ? storedNumber(slot) : kinds[slot] === STRING ? asNumber(parse(slot)) : undefined,
+    text(slot: number): Text | undefined {
+      if (kinds[slot] === STRING) return new Span(starts[slot]!, ends[slot]!, isOdd[slot] === 0);
+      return kinds[slot] === EMPTY_STRING ? '' : undefined;
+    },
+    id,
+    reference: (slot: number) => (kinds[slot] === NULL ? null : id(slot)),
+    // The scanner gives NaN for what it cannot read exactly.
+    time: (slot: number) => numbers[slot] || readTime(parse(slot)),
+    number: (slot: number) => (kinds[slot] === NUMBER && numbers[slot]! >= 0 ? numbers[slot] : asNumber(parse(slot))),
     flag: (slot: number) => (kinds[slot] === TRUE ? true : kinds[slot] === FALSE ? false : undefined),
     json(slot: number): unknown {
       const kind = kinds[slot]!;
-      if (kind >= STRING) return span(slot);
-      if (kind === NUMBER) return storedNumber(slot);
+      if (kind >= STRING) return new Span(starts[slot]!, ends[slot]!, isOdd[slot] === 0);
+      if (kind === NUMBER) return numbers[slot]! >= 0 ? numbers[slot] : parse(slot);
       return kind === EMPTY_STRING ? '' : kind === NULL ? null : kind === TRUE;
     },
     list(slot: number, project: ScannedShape['project']): unknown[] | undefined {

@@ -9,7 +9,7 @@ type Slots = 'SLOT_COUNT' | 'KINDS' | 'IS_ODD' | 'STARTS' | 'ENDS' | 'LINKS' | '
 interface Exports extends Instance, Constants<Slots> {
   declareKey(shape: number, key: number, length: number, slot: number, action: number, child: number): boolean;
   scan(at: number, shape: number): number;
-  toTime(at: number, length: number): number;
+  scanLine(at: number, shape: number): number;
   hashId(start: number, end: number): number;
   hashBytes(at: number, length: number, limit: number): number;
   hashMembers(start: number, end: number, limit: number): number;
@@ -72,7 +72,7 @@ export class Scanner {
    * bytes that are not UTF-8.
    */
   find(needle: Needle, start: number, end: number): number {
-    this.bytes.set(needle, this.scratch);
+    for (let at = 0; at < needle.length; at++) this.bytes[this.scratch + at] = needle[at]!;
     return this.wasm.findNeedle(start, end, this.scratch, needle.length);
   }
 }
@@ -83,9 +83,9 @@ export function needleOf(text: string): Needle {
   return Buffer.from(text).map((byte) => byte | 0x20);
 }
 
-let shared: Scanner | undefined;
+/** The one that this thread's readers take turns with. Whoever holds a span knows that it has been made. */
+export let shared: Scanner;
 
-/** The one that this thread's readers take turns with. */
 export function scanner(): Scanner {
   return (shared ??= new Scanner());
 }

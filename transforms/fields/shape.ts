@@ -6,12 +6,15 @@ import type { Text } from './span.js';
  * | --- | --- |
  * | `word` | A short string that recurs, such as a role or a model |
  * | `text` | Any string |
+ * | `id` | A string that tells one thing from others |
+ * | `reference` | The same, or null |
+ * | `time` | Epoch milliseconds, from an ISO text or an epoch number |
  * | `number` | A number, also in quotes |
  * | `flag` | A boolean |
  * | `json` | Any value |
  * | `self` | The value that the shape stands for. A shape that has this is read even where that is no object |
  */
-export type FieldKind = 'word' | 'text' | 'number' | 'flag' | 'json' | 'self';
+export type FieldKind = 'word' | 'text' | 'id' | 'reference' | 'time' | 'number' | 'flag' | 'json' | 'self';
 
 /** A shape in brackets is a list of them. One value on its own reads as a list of one. */
 export type Field = FieldKind | Shape | readonly [Shape];
@@ -30,7 +33,17 @@ export type Fields<Declared extends Shape, TextType = string> = {
 export type LazyFields<Declared extends Shape> = Fields<Declared, Text>;
 
 type ValueOf<Declared extends Field, TextType> = Declared extends FieldKind
-  ? { word: string; text: TextType; number: number; flag: boolean; json: unknown; self: unknown }[Declared]
+  ? {
+      word: string;
+      text: TextType;
+      id: TextType;
+      reference: TextType | null;
+      time: number;
+      number: number;
+      flag: boolean;
+      json: unknown;
+      self: unknown;
+    }[Declared]
   : Declared extends readonly [infer Item extends Shape]
     ? Fields<Item, TextType>[]
     : Declared extends Shape
@@ -57,7 +70,7 @@ export function takesAnyValue(shape: Shape): boolean {
   return Object.values(shape).includes('self');
 }
 
-const KINDS = new Set<unknown>(['word', 'text', 'number', 'flag', 'json', 'self']);
+const KINDS = new Set<unknown>(['word', 'text', 'id', 'reference', 'time', 'number', 'flag', 'json', 'self']);
 
 /** Throws for a mistake in a user's declaration. */
 export function checkShape(shape: unknown, path = 'fields'): void {

@@ -3,8 +3,8 @@
 import { isObject } from '../json-fields.js';
 import { parseEmbedded } from '../input/parse-embedded.js';
 import { hashText } from '../rules/hash.js';
-import { readTime } from '../rules/time.js';
-import { scanner, type Needle } from './scanner.js';
+
+import { shared, type Needle } from './scanner.js';
 
 /** A span is never empty, so `a || b` means what it does for strings. */
 export type Text = string | Span;
@@ -16,62 +16,61 @@ const LONGEST_ESCAPE = 6;
 
 /** Of a string, an array or an object. It lasts until a reader next takes input, unless it is retained. */
 export class Span {
-  start: number;
-  end: number;
-  /** It is a string that may hold the JSON of an object, and then stands for that object. */
-  isEmbedded = false;
-  /** What `hashId` gave. */
-  key: number | undefined = undefined;
-  /** Once it is built. */
-  built: unknown = undefined;
+  // Declared only, since initialisers would be one more call for each of millions.
+  declare start: number;
+  declare end: number;
   /** Its bytes are what `JSON.stringify` would write. */
-  readonly #isUsual: boolean;
-  #generation: number;
+  declare readonly isUsual: boolean;
+  declare generation: number;
+  /** What `hashText` gives, for an id of plain ASCII with no bar in it. NaN for any other. */
+  declare key: number | undefined;
+  /** It is a string that may hold the JSON of an object, and then stands for that object. */
+  declare isEmbedded: boolean;
+  /** Once it is built. */
+  declare built: unknown;
   /** Once it is retained: its bytes, one to a character. */
-  #kept: string | undefined = undefined;
+  declare kept: string | undefined;
 
-  constructor(start: number, end: number, isUsual: boolean, generation: number) {
+  constructor(start: number, end: number, isUsual: boolean, key?: number) {
     this.start = start;
     this.end = end;
-    this.#isUsual = isUsual;
-    this.#generation = generation;
+    this.isUsual = isUsual;
+    this.generation = shared.generation;
+    this.key = key;
+    this.isEmbedded = false;
+    this.built = undefined;
+    this.kept = undefined;
   }
 
   /** Whether `start` and `end` can be used, as they can even after it was retained, if there is room to put it back. */
   get isAtHand(): boolean {
-    return this.#generation === scanner().generation || this.#putBack();
+    return this.generation === shared.generation || putBack(this);
   }
 
-  /** The same, and its bytes are what `JSON.stringify` would write. */
+  /** The same, and it `isUsual`. */
   get isRaw(): boolean {
-    return this.#isUsual && this.isAtHand;
+    return this.isUsual && (this.generation === shared.generation || putBack(this));
   }
 
   toJSON(): unknown {
     if (this.built !== undefined) return this.built;
     const json = this.isAtHand
-      ? scanner().bytes.toString('utf8', this.start, this.end)
-      : Buffer.from(this.#kept!, 'latin1').toString();
-    const value: unknown = JSON.parse(json);
+      ? shared.bytes.toString('utf8', this.start, this.end)
+      : Buffer.from(this.kept!, 'latin1').toString();
+    // Parsing would intern a short string, which costs more than all the rest.
+    const value: unknown = json.charCodeAt(0) === QUOTE && !json.includes('\\') ? json.slice(1, -1) : JSON.parse(json);
     return (this.built = this.isEmbedded ? parseEmbedded(value as string) : value);
   }
+}
 
-  retain(): void {
-    if (this.#kept !== undefined || !this.isAtHand) return;
-    this.#kept = scanner().bytes.toString('latin1', this.start, this.end);
-    // The next piece may be read over its bytes before any reader is told.
-    this.#generation = -1;
-  }
-
-  #putBack(): boolean {
-    if (this.#kept === undefined) throw new Error('A span outlived its bytes. Whatever held it must retain it.');
-    const start = scanner().reserve(this.#kept.length);
-    if (start === 0) return false;
-    this.start = start;
-    this.end = start + scanner().bytes.write(this.#kept, start, 'latin1');
-    this.#generation = scanner().generation;
-    return true;
-  }
+function putBack(span: Span): boolean {
+  if (span.kept === undefined) throw new Error('A span outlived its bytes. Whatever held it must retain it.');
+  const start = shared.reserve(span.kept.length);
+  if (start === 0) return false;
+  span.start = start;
+  span.end = start + shared.bytes.write(span.kept, start, 'latin1');
+  span.generation = shared.generation;
+  return true;
 }
 
 export function valueOf(value: unknown): unknown {
@@ -86,14 +85,12 @@ export function stringOf(text: Text | undefined): string | undefined {
 
 export function isText(value: unknown): value is Text {
   if (!(value instanceof Span)) return typeof value === 'string';
-  return value.isEmbedded || !value.isAtHand
-    ? typeof value.toJSON() === 'string'
-    : scanner().bytes[value.start] === QUOTE;
+  return value.isEmbedded || !value.isAtHand ? typeof value.toJSON() === 'string' : shared.bytes[value.start] === QUOTE;
 }
 
 export function isJsonObject(value: unknown): boolean {
   if (!(value instanceof Span)) return isObject(value);
-  return value.isEmbedded || !value.isAtHand ? isObject(value.toJSON()) : scanner().bytes[value.start] === OPEN_BRACE;
+  return value.isEmbedded || !value.isAtHand ? isObject(value.toJSON()) : shared.bytes[value.start] === OPEN_BRACE;
 }
 
 /** A text that may hold the JSON of an object, as that object. */
@@ -105,13 +102,11 @@ export function embedded(text: Text): unknown {
 
 /** What `hashText` gives. */
 export function keyOf(text: Text): number {
-  return (typeof text === 'object' && plainKeyOf(text)) || hashText(stringOf(text));
+  return (typeof text === 'object' && (text.key ?? plainKeyOf(text))) || hashText(stringOf(text));
 }
 
-/** The same, for an id of plain ASCII with no bar in it. Otherwise NaN. */
-export function plainKeyOf(span: Span): number {
-  if (span.key !== undefined) return span.key;
-  return (span.key = span.isRaw ? scanner().wasm.hashId(span.start + 1, span.end - 1) : Number.NaN);
+function plainKeyOf(span: Span): number {
+  return (span.key = span.isRaw ? shared.wasm.hashId(span.start + 1, span.end - 1) : Number.NaN);
 }
 
 export function isSameText(a: Text | null | undefined, b: Text | null | undefined): boolean {
@@ -128,7 +123,7 @@ export function startOf(text: Text, length: number): string {
 
 function buildStart(text: Text, length: number): string {
   if (typeof text === 'string' || !text.isRaw || text.built !== undefined) return stringOf(text).slice(0, length);
-  const { bytes } = scanner();
+  const { bytes } = shared;
   const { start, end } = text;
   // Enough for most text, and then for any.
   for (let taken = length + (length >> 1) + LONGEST_ESCAPE; ; taken *= 4) {
@@ -145,10 +140,15 @@ function isBetweenCharacters(bytes: Buffer, at: number): boolean {
   return (bytes[at]! & 0xc0) !== 0x80;
 }
 
+/** Its first byte, or its first character's code. They are the same for plain ASCII. */
+export function firstCodeOf(text: Text): number {
+  return typeof text === 'object' && text.isRaw ? shared.bytes[text.start + 1]! : stringOf(text).charCodeAt(0);
+}
+
 /** The text, at least where it begins with white space or one of the marks. It may otherwise be left unbuilt, as ''. */
 export function ifMarked(text: Text, marks: string): string {
   if (typeof text === 'string' || !text.isRaw) return stringOf(text);
-  const first = scanner().bytes[text.start + 1]!;
+  const first = shared.bytes[text.start + 1]!;
   const isPlain = first > 0x20 && first < 0x80 && first !== BACKSLASH && !marks.includes(String.fromCharCode(first));
   return isPlain ? '' : stringOf(text);
 }
@@ -156,7 +156,7 @@ export function ifMarked(text: Text, marks: string): string {
 /** For a prefix of plain ASCII. */
 export function startsWith(text: Text, prefix: string): boolean {
   if (typeof text === 'string' || !text.isRaw) return stringOf(text).startsWith(prefix);
-  const { bytes } = scanner();
+  const { bytes } = shared;
   const { start } = text;
   for (let at = 0; at < prefix.length; at++) if (bytes[start + 1 + at] !== prefix.charCodeAt(at)) return false;
   return true;
@@ -164,21 +164,18 @@ export function startsWith(text: Text, prefix: string): boolean {
 
 /** False only where the value cannot hold the needle's text. It is a cheap test before the value is built. */
 export function mayHold(value: unknown, needle: Needle): boolean {
-  return !(value instanceof Span && value.isRaw) || scanner().find(needle, value.start, value.end) !== 0;
-}
-
-/** What `readTime` gives. */
-export function timeIn(value: unknown): number | undefined {
-  if (!(value instanceof Span)) return readTime(value);
-  const time = value.isRaw ? scanner().wasm.toTime(value.start + 1, value.end - value.start - 2) : 0;
-  return time || readTime(value.toJSON());
+  return !(value instanceof Span && value.isRaw) || shared.find(needle, value.start, value.end) !== 0;
 }
 
 /** Copies the bytes of every span in a value that is kept, so that it outlasts the input. */
-export function retain(kept: unknown): void {
-  if (kept instanceof Span) {
-    kept.retain();
-  } else if (typeof kept === 'object' && kept !== null) {
-    for (const inner of Array.isArray(kept) ? kept : Object.values(kept)) if (typeof inner === 'object') retain(inner);
+export function retain(value: unknown): void {
+  if (value instanceof Span) {
+    if (value.kept !== undefined || !value.isAtHand) return;
+    value.kept = shared.bytes.toString('latin1', value.start, value.end);
+    // The next piece may be read over its bytes before any reader is told.
+    value.generation = -1;
+  } else if (typeof value === 'object' && value !== null) {
+    for (const inner of Array.isArray(value) ? value : Object.values(value))
+      if (typeof inner === 'object') retain(inner);
   }
 }

@@ -88,11 +88,9 @@ export class Decoder implements RecordSink, FramerSink {
       this.#give(decodeUnknown(record));
   }
 
-  /** The fields of a record that the format has recognised. */
-  fields(fields: unknown, format: AnyFormat, line: number): void {
-    this.line = line;
-    this.current = format;
-    (this.#open.get(format) ?? this.#start(format)).write(fields);
+  /** It takes the fields of the records that the format has recognised. */
+  coreOf(format: AnyFormat): FormatCore<unknown, unknown> {
+    return this.#open.get(format) ?? this.#start(format);
   }
 
   /** Retains what the formats hold back, before the scanner's memory is used again. */
@@ -119,7 +117,8 @@ export class Decoder implements RecordSink, FramerSink {
   #offer(record: JsonObject, format: AnyFormat): boolean {
     const fields = format.fields ? parsedProjector(format.fields)(record) : record;
     if (!format.recognizes(fields, format === this.current)) return false;
-    this.fields(fields, format, this.line);
+    this.current = format;
+    this.coreOf(format).write(fields);
     return true;
   }
 

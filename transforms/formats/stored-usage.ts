@@ -91,6 +91,7 @@ function addCost(usage: Usage, stored: LazyFields<typeof COST>): void {
   const isBilled = stored.totalOrigin === 'provider-billed' || stored.totalFromProvider === true;
   if (total === undefined || (total === 0 && !isBilled)) return;
   usage.cost = total;
+  if ((stored.input ?? stored.output ?? stored.cacheRead ?? stored.cacheWrite) === undefined) return;
   const input = asAmount(stored.input) ?? 0;
   const output = asAmount(stored.output) ?? 0;
   const cacheRead = asAmount(stored.cacheRead) ?? 0;

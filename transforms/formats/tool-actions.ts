@@ -1,6 +1,6 @@
 // What a tool call does, by the names and arguments that OpenClaw, Pi, Claude Code and Codex give their tools.
 import { needleOf } from '../fields/scanner.js';
-import { mayHold, startOf, startsWith, valueOf, type Text } from '../fields/span.js';
+import { firstCodeOf, mayHold, startOf, startsWith, valueOf, type Text } from '../fields/span.js';
 import { asObject, asText, defined, type JsonObject } from '../json-fields.js';
 
 export const ACTION_KINDS = ['file', 'command', 'message'] as const;
@@ -26,18 +26,20 @@ const RECEIPT =
 /** No heading that Codex puts before what a tool printed is longer. */
 export const HEADING_LENGTH = 400;
 const RECEIPT_STARTS = ['Chunk ID', 'Wall time', 'Exit code', 'Process ', 'Original token', 'Script '];
+const RECEIPT_INITIALS = RECEIPT_STARTS.map((start) => start.charCodeAt(0));
 const HAS_ACTION = needleOf('action');
 
 /** The argument that says most about a call, by preference. */
 const MAIN_ARGUMENTS = ['path', 'file_path', 'url', 'query', 'pattern', 'task'];
 
-/** False where `actionsOf` is sure to give none. The input may be a span, which this does not build. */
-export function mayAct(tool: string, input: unknown): boolean {
+/** Whether its name says that it can. `actionsOf` gives none for any other tool, unless the call `hasAction`. */
+export function isActingTool(tool: string): boolean {
   const name = bareName(tool);
-  return FILE_TOOLS.has(name) || SHELL_TOOLS.has(name) || OTHER_TOOLS.has(name) || (Boolean(input) && hasAction(input));
+  return FILE_TOOLS.has(name) || SHELL_TOOLS.has(name) || OTHER_TOOLS.has(name);
 }
 
-function hasAction(input: unknown): boolean {
+/** The input may be a span, which this seldom has to build. */
+export function hasAction(input: unknown): boolean {
   return mayHold(input, HAS_ACTION) && asObject(valueOf(input))?.action !== undefined;
 }
 
@@ -74,7 +76,8 @@ export function sentMessage(tool: string, input: unknown): Action | undefined {
 
 /** The start of a tool's output that differs from run to run, although nothing has changed. */
 export function receiptOf(output: Text): string {
-  if (!RECEIPT_STARTS.some((start) => startsWith(output, start))) return '';
+  const at = RECEIPT_INITIALS.indexOf(firstCodeOf(output));
+  if (at < 0 || !startsWith(output, RECEIPT_STARTS[at]!)) return '';
   return RECEIPT.exec(startOf(output, HEADING_LENGTH))?.[0] ?? '';
 }
 

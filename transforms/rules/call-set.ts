@@ -5,6 +5,7 @@ import { packNumbers, unpackNumbers } from '../packed-numbers.js';
 import { hashText } from './hash.js';
 
 const FIRST_CAPACITY = 16;
+const NO_SLOTS = new Float64Array(0);
 
 let lastModel = { provider: '', model: '', key: hashText('\n') };
 
@@ -28,16 +29,15 @@ export function keyHash(key: Text | undefined): number {
  */
 export class CallSet {
   /** Time, hash and response, open-addressed. A time of 0 marks a free slot. */
-  #slots: Float64Array;
+  #slots = NO_SLOTS;
   #size = 0;
-
-  constructor(expectedCalls = 0) {
-    this.#slots = new Float64Array(3 * Math.max(FIRST_CAPACITY, 2 ** Math.ceil(Math.log2(expectedCalls * 1.5 + 1))));
-  }
+  /** The same for those that each came later than all before. They go into the table only once one does not. */
+  readonly #inOrder: number[] = [];
+  #latest = 0;
 
   static unpack(packed: string, packedResponses = ''): CallSet {
     const [pairs, responses] = [unpackNumbers(packed), unpackNumbers(packedResponses)];
-    const set = new CallSet(pairs.length / 2);
+    const set = new CallSet();
     for (let at = 0; at + 1 < pairs.length; at += 2) set.add(pairs[at], pairs[at + 1]!, responses[at / 2]);
     return set;
   }
@@ -55,6 +55,49 @@ export class CallSet {
   /** The same for anything that has a time and a hash. */
   add(time: number | undefined, hash: number, response = 0): boolean {
     if (!time) return true;
+    if (time > this.#latest) {
+      this.#latest = time;
+      this.#inOrder.push(time, hash, response);
+      return true;
+    }
+    this.#fillTable(1);
+    return this.#insert(time, hash, response);
+  }
+
+  /** For a checkpoint: the pairs of time and hash, and the responses if there are any. */
+  pack(): [pairs: string, responses: string | undefined] {
+    const count = this.#size + this.#inOrder.length / 3;
+    const [pairs, responses] = [new Float64Array(count * 2), new Float64Array(count)];
+    let to = 0;
+    for (const triples of [this.#slots, this.#inOrder]) {
+      for (let from = 0; from < triples.length; from += 3) {
+        if (triples[from] === 0) continue;
+        pairs[to * 2] = triples[from]!;
+        pairs[to * 2 + 1] = triples[from + 1]!;
+        responses[to++] = triples[from + 2]!;
+      }
+    }
+    return [packNumbers(pairs), responses.some(Boolean) ? packNumbers(responses) : undefined];
+  }
+
+  /** Moves all into the table, and leaves room for so many more. */
+  #fillTable(room: number): void {
+    const count = this.#size + this.#inOrder.length / 3 + room;
+    if (count > this.#slots.length / 4) {
+      const full = this.#slots;
+      this.#slots = new Float64Array(3 * Math.max(FIRST_CAPACITY, 2 ** Math.ceil(Math.log2(count * 2))));
+      this.#size = 0;
+      this.#insertAll(full);
+    }
+    if (this.#inOrder.length > 0) this.#insertAll(this.#inOrder.splice(0));
+  }
+
+  #insertAll(triples: ArrayLike<number>): void {
+    for (let at = 0; at < triples.length; at += 3)
+      if (triples[at] !== 0) this.#insert(triples[at]!, triples[at + 1]!, triples[at + 2]!);
+  }
+
+  #insert(time: number, hash: number, response: number): boolean {
     const slots = this.#slots;
     const mask = slots.length / 3 - 1;
     let slot = mix(hash | 0, time | 0, 0x9e3779b1) & mask;
@@ -66,23 +109,8 @@ export class CallSet {
     slots[slot * 3] = time;
     slots[slot * 3 + 1] = hash;
     slots[slot * 3 + 2] = response;
-    if (++this.#size > (mask + 1) * 0.75) {
-      this.#slots = new Float64Array(slots.length * 2);
-      this.#size = 0;
-      for (let at = 0; at < slots.length; at += 3) this.add(slots[at], slots[at + 1]!, slots[at + 2]);
-    }
+    this.#size++;
     return true;
-  }
-
-  /** For a checkpoint: the pairs of time and hash, and the responses if there are any. */
-  pack(): [pairs: string, responses: string | undefined] {
-    const [pairs, responses] = [new Float64Array(this.#size * 2), new Float64Array(this.#size)];
-    for (let [from, to] = [0, 0]; to < this.#size; from += 3) {
-      if (this.#slots[from] === 0) continue;
-      pairs.set(this.#slots.subarray(from, from + 2), to * 2);
-      responses[to++] = this.#slots[from + 2]!;
-    }
-    return [packNumbers(pairs), responses.some(Boolean) ? packNumbers(responses) : undefined];
   }
 }
 

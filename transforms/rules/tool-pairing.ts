@@ -1,5 +1,5 @@
 // The one rule for which call a tool result answers.
-import { keyOf, plainKeyOf, stringOf, type Text } from '../fields/span.js';
+import { keyOf, stringOf, type Text } from '../fields/span.js';
 import type { LazyEvent } from '../lazy-events.js';
 import { MAX_OPEN_CALLS } from '../limits.js';
 import { hashText } from './hash.js';
@@ -44,7 +44,8 @@ export class ToolPairing<Kept> {
 
   /** Returns the oldest call, where there are now too many to keep it. */
   open(id: Text, kept: Kept): Kept | undefined {
-    const size = this.#calls.push({ key: keyOf(id), stem: stemOf(id), kept });
+    const key = keyOf(id);
+    const size = this.#calls.push({ key, stem: typeof id === 'object' && id.key ? key : stemOf(id), kept });
     return size > MAX_OPEN_CALLS ? this.#calls.shift()!.kept : undefined;
   }
 
@@ -85,8 +86,6 @@ export class ToolPairing<Kept> {
 }
 
 function stemOf(id: Text): number {
-  const plain = typeof id === 'object' && plainKeyOf(id);
-  if (plain) return plain;
   const text = stringOf(id);
   const bar = text.indexOf('|');
   return hashText(bar < 0 ? text : text.slice(0, bar));

@@ -1,7 +1,7 @@
 import { defineStage, onCopies, type StageFactory } from '../define-stage.js';
 import { retain, type Text } from '../fields/span.js';
 import { readNestedCall, unwrapCall, unwrapResult, WRAPPER_NAME } from '../formats/openclaw/wrapped-tool.js';
-import type { LazyBlock, LazyEvent, LazyMessage, LazyResult, LazyToolUse } from '../lazy-events.js';
+import type { LazyEvent, LazyMessage, LazyResult, LazyToolUse } from '../lazy-events.js';
 import { timeOf, type Time } from '../rules/time.js';
 import { ToolPairing } from '../rules/tool-pairing.js';
 import type { Emit, Stage } from '../stage.js';
@@ -54,12 +54,11 @@ export function unwrapCalls(message: LazyMessage, pairing: Pick<ToolPairing<Open
   const nested = readNestedCall(message);
   const parent = nested?.hasFailed ? pairing.peek(nested.parentId) : undefined;
   if (parent?.isWrapped) parent.hasFailed = true;
-  if (!message.blocks.some(isWrapper)) return;
-  message.blocks = message.blocks.map((block) => (block.type === 'tool_use' ? unwrapCall(block) : block));
-}
-
-function isWrapper(block: LazyBlock): boolean {
-  return block.type === 'tool_use' && block.name === WRAPPER_NAME;
+  for (let at = 0; at < message.blocks.length; at++) {
+    const block = message.blocks[at]!;
+    if (block.type === 'tool_use' && block.name === WRAPPER_NAME)
+      message.blocks = message.blocks.with(at, unwrapCall(block));
+  }
 }
 
 function openCallOf({ id, name, wrapper }: LazyToolUse, message: LazyMessage): OpenCall {

@@ -3,7 +3,8 @@
 //
 // Each declared object that is found gets a row of slots: the first for the object itself, then one for each field.
 import { ACTION, CHILD, findKey, SLOT } from './keys';
-import { toNumber } from './numbers';
+import { hashId } from './measure';
+import { toEpochTime, toNumber, toTime } from './numbers';
 import { firstSpecial, oddities, QUOTE, skipEscapedText, skipString } from './strings';
 import {
   CLOSE_BRACE,
@@ -21,7 +22,6 @@ import { findWord, serialOf } from './words';
 export { findNeedle } from './find';
 export { declareKey } from './keys';
 export { hashBytes, hashEmbedded, hashId, hashMembers, textSize } from './measure';
-export { toTime } from './numbers';
 
 export const FREE_MEMORY = __heap_base;
 
@@ -34,7 +34,7 @@ export const STARTS = memory.data(<i32>SLOT_COUNT * 4, 16);
 export const ENDS = memory.data(<i32>SLOT_COUNT * 4, 16);
 /** A word's place in the dictionary, an object's row, a list's first row, or an item's next. */
 export const LINKS = memory.data(<i32>SLOT_COUNT * 4, 16);
-/** A number's value, or a word's serial number. */
+/** A number's or a time's value, an id's hash, or a word's serial number. */
 export const NUMBERS = memory.data(<i32>SLOT_COUNT * 8, 16);
 
 // What a slot holds, where it is not 0 for absent.
@@ -49,8 +49,10 @@ const OBJECT: u8 = 8;
 
 // What to do with a field's value, besides noting where it is.
 const AS_WORD: u8 = 1;
-const AS_OBJECT: u8 = 2;
-const AS_LIST: u8 = 3;
+const AS_ID: u8 = 2;
+const AS_TIME: u8 = 3;
+const AS_OBJECT: u8 = 4;
+const AS_LIST: u8 = 5;
 
 let nextSlot: u32 = 0;
 
@@ -58,6 +60,13 @@ let nextSlot: u32 = 0;
 export function scan(at: usize, shape: u32): usize {
   nextSlot = 0;
   return scanRow(at, shape, newRow(shape));
+}
+
+/** The same for a line that is one object, and nothing else. Returns where the next line begins. */
+export function scanLine(at: usize, shape: u32): usize {
+  if (load<u8>(at) !== OPEN_BRACE || (at = scan(at, shape)) === 0) return 0;
+  if (load<u8>(at) === 0x0d) at++;
+  return load<u8>(at) === 0x0a ? at + 1 : 0;
 }
 
 /** A shape's number has its width in the low byte. */
@@ -100,13 +109,23 @@ function scanRow(start: usize, shape: u32, row: u32): usize {
 function scanField(at: usize, field: usize, slot: u32): usize {
   const action = load<u8>(field, ACTION);
   if (action === AS_WORD && load<u8>(at) === QUOTE) return scanWord(at, slot);
-  if (action < AS_OBJECT) return scanValue(at, slot);
+  if (action < AS_OBJECT) {
+    const end = scanValue(at, slot);
+    if (action >= AS_ID && end !== 0) store<f64>(NUMBERS + slot * 8, measure(action, at, end, slot));
+    return end;
+  }
   const shape = load<u32>(field, CHILD);
   if (action === AS_LIST && load<u8>(at) === OPEN_BRACKET) return scanItems(at, shape, slot);
   const row = newRow(shape);
   store<u8>(KINDS + slot, OBJECT);
   store<u32>(LINKS + slot * 4, row);
   return scanRow(at, shape, row);
+}
+
+function measure(action: u8, start: usize, end: usize, slot: u32): f64 {
+  const kind = load<u8>(KINDS + slot);
+  if (kind === STRING) return action === AS_ID ? hashId(start + 1, end - 1) : toTime(start + 1, end - start - 2);
+  return kind === NUMBER ? toEpochTime(load<f64>(NUMBERS + slot * 8)) : NaN;
 }
 
 function scanItems(at: usize, shape: u32, slot: u32): usize {

@@ -62,6 +62,11 @@ export function toTime(at: usize, length: usize): f64 {
   );
 }
 
+/** A number that is plainly epoch milliseconds, as it is. */
+export function toEpochTime(number: f64): f64 {
+  return number >= 1e12 && number < 1e13 && floor(number) === number ? number : NaN;
+}
+
 /** Compares two overlapping vectors with the least and greatest that each byte may be. */
 function hasIsoShape(at: usize): bool {
   const head = v128.load(at);

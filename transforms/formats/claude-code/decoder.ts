@@ -1,6 +1,6 @@
 // From the lines of a log to events. A log has no header, so this also tells where each session begins.
 import { build, project } from '../../fields/project.js';
-import { isJsonObject, isSameText, isText, stringOf, timeIn, valueOf } from '../../fields/span.js';
+import { isJsonObject, isSameText, isText, stringOf, valueOf } from '../../fields/span.js';
 import { asObject, defined, type JsonObject } from '../../json-fields.js';
 import { newNotice, type LazyEvent, type LazyMessage } from '../../lazy-events.js';
 import { contentText } from '../../rules/content.js';
@@ -96,7 +96,7 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState, Line> {
     if (type === 'api-request') {
       this.#replies.noteRequest();
     } else if (type === 'queue-operation') {
-      const time = timeIn(line.timestamp);
+      const time = line.timestamp;
       if (sessionId && time && state.queued?.sessionId !== sessionId) state.queued = { sessionId, time };
     } else if (type === 'custom-title' || type === 'ai-title') {
       const hasBegun = state.session !== undefined && sessionId === state.session.id;
@@ -236,7 +236,7 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState, Line> {
   #place<Event extends LazyEvent>(event: Event, line: Line): Event {
     const { session } = this.#state;
     event.id = line.uuid;
-    event.timestamp = stamp(timeIn(line.timestamp), this.#context);
+    event.timestamp = stamp(line.timestamp, this.#context);
     if (!session || session.agentId !== undefined || line.agentId === MODEL_CALLS) return event;
     // Before sub-agents had files of their own, their lines lay among the session's.
     if (line.isSidechain) event.side = true;

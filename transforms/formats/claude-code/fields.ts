@@ -18,10 +18,10 @@ export function isConversation(type: string | undefined): boolean {
 /** The `agentId` of the requests that a session makes for itself, such as a compaction's. They have a file of their own. */
 export const MODEL_CALLS = 'model-calls';
 
-const CONTENT = { ...BLOCK, tool_use_id: 'text', is_error: 'flag', content: [BLOCK] } as const;
+const CONTENT = { ...BLOCK, tool_use_id: 'id', is_error: 'flag', content: [BLOCK] } as const;
 
 const MESSAGE = {
-  id: 'text',
+  id: 'id',
   model: 'word',
   stop_reason: 'word',
   content: [CONTENT],
@@ -32,9 +32,9 @@ const MESSAGE = {
 export const LINE = {
   self: 'self',
   type: 'word',
-  uuid: 'text',
+  uuid: 'id',
   parentUuid: 'json',
-  timestamp: 'json',
+  timestamp: 'time',
   sessionId: 'word',
   agentId: 'word',
   cwd: 'text',

@@ -1,6 +1,6 @@
 // Which session a line is in. Its `sessionId` alone does not say: a sub-agent's lines have their parent's, and so do
 // the prompts that a fork of an older release copied.
-import { isText, timeIn } from '../../fields/span.js';
+import { isText } from '../../fields/span.js';
 import { MODEL_CALLS, type Line } from './fields.js';
 import type { ClaudeCodeState } from './state.js';
 
@@ -13,13 +13,13 @@ export function sessionBegunBy(
   const { sessionId: id, agentId } = line;
   if (agentId !== undefined && agentId !== MODEL_CALLS) {
     if (session?.agentId === agentId) return undefined;
-    return { id: agentId, agentId, started: timeIn(line.timestamp), parentId: id };
+    return { id: agentId, agentId, started: line.timestamp, parentId: id };
   }
   const isInSession = session !== undefined && session.agentId === undefined;
   const isQueuedElsewhere = queued !== undefined && queued.sessionId !== session?.id;
   if (isInSession && id === session.id && !isQueuedElsewhere) return undefined;
 
-  const time = timeIn(line.timestamp);
+  const time = line.timestamp;
   // A fork's own prompt is queued before the older lines are copied.
   if (isQueuedElsewhere && (queued.sessionId === id || (time ?? Infinity) < queued.time)) {
     return { id: queued.sessionId, started: queued.time, parentId: queued.sessionId === id ? undefined : id };

@@ -1,7 +1,7 @@
 // From the lines of a rollout to events. Most things are stored twice, as an item and as an event, and are given once.
 import type { Usage } from '../../events.js';
 import { project } from '../../fields/project.js';
-import { isJsonObject, isSameText, startsWith, stringOf, timeIn, type Text } from '../../fields/span.js';
+import { isJsonObject, isSameText, startsWith, stringOf, type Text } from '../../fields/span.js';
 import { asObject, asText, tryParse, type JsonObject } from '../../json-fields.js';
 import { newMessage, newNotice, type LazyBlock, type LazyEvent, type LazyMessage } from '../../lazy-events.js';
 import { isoTime, readTime } from '../../rules/time.js';
@@ -41,7 +41,7 @@ export class CodexDecoder implements FormatCore<CodexState, Line> {
     state.lines++;
     if (!payload || !isJsonObject(payload.self)) return this.#addBare(line);
     if (type === 'session_meta') return this.#addHeader(payload.self);
-    if (state.copy && endsCopy(state.copy, state.id ?? '', payload, this.#time)) state.copy = undefined;
+    if (state.copy && endsCopy(state.copy, state.id ?? '', payload, this.#line.timestamp)) state.copy = undefined;
     if (type === 'turn_context') state.model = payload.model || state.model;
     // The thread's first own count can repeat the copy's last.
     if (state.copy && payload.type === 'token_count') countedCall(state.counting, payload);
@@ -69,10 +69,6 @@ export class CodexDecoder implements FormatCore<CodexState, Line> {
     return this.#state;
   }
 
-  get #time(): number | undefined {
-    return timeIn(this.#line.timestamp);
-  }
-
   #addBare(line: Line): void {
     if (line.type !== undefined) return this.#addItem(project(PAYLOAD, line.self));
     if (line.record_type !== undefined) return;
@@ -83,7 +79,7 @@ export class CodexDecoder implements FormatCore<CodexState, Line> {
   #addHeader(stored: unknown): void {
     const meta = project(SESSION_META, stored);
     const { id, forked_from_id: forkedFrom } = meta;
-    const started = timeIn(meta.timestamp) ?? this.#time;
+    const started = meta.timestamp ?? this.#line.timestamp;
     const before = this.#state;
     if (before.copy && id !== undefined && id === before.copy.ancestor) return void (before.copy.ancestor = forkedFrom);
     if (id !== undefined && id === before.id && started === before.started) return;
@@ -179,7 +175,7 @@ export class CodexDecoder implements FormatCore<CodexState, Line> {
     if (!events) return this.#passOn(run.type);
     this.#place(events[1]);
     // Only its end has a line.
-    const began = (this.#time ?? 0) - Math.round((duration?.secs ?? 0) * 1e3 + (duration?.nanos ?? 0) / 1e6);
+    const began = (this.#line.timestamp ?? 0) - Math.round((duration?.secs ?? 0) * 1e3 + (duration?.nanos ?? 0) / 1e6);
     events[0].timestamp = stamp(began > 0 ? readTime(began) : undefined, this.#reading);
     this.#replies.putScripted(events);
   }
@@ -259,7 +255,7 @@ export class CodexDecoder implements FormatCore<CodexState, Line> {
 
   #place<Event extends LazyEvent>(event: Event): Event {
     event.id ??= this.#lineId();
-    event.timestamp = stamp(this.#time, this.#reading);
+    event.timestamp = stamp(this.#line.timestamp, this.#reading);
     return event;
   }
 

@@ -65,7 +65,7 @@ export const PAYLOAD = {
   id: 'text',
   role: 'word',
   content: [PART],
-  call_id: 'text',
+  call_id: 'id',
   name: 'word',
   arguments: 'json',
   input: 'json',
@@ -75,7 +75,7 @@ export const PAYLOAD = {
   ...shown({ summary: [PART] }),
   // Of a turn's context and a record of usage.
   model: 'word',
-  response_id: 'text',
+  response_id: 'id',
   usage: TOKENS,
   // Of an event.
   info: { total_token_usage: TOKENS, last_token_usage: TOKENS },
@@ -90,7 +90,7 @@ export const PAYLOAD = {
 export const LINE = {
   self: 'self',
   type: 'word',
-  timestamp: 'json',
+  timestamp: 'time',
   payload: PAYLOAD,
   // These only tell its lines from other logs'.
   id: 'json',
@@ -102,7 +102,7 @@ export const LINE = {
 
 export const SESSION_META = {
   id: 'word',
-  timestamp: 'json',
+  timestamp: 'time',
   cwd: 'text',
   originator: 'word',
   model_provider: 'word',

@@ -1,9 +1,13 @@
 // Codex's session logs, which it calls rollouts, in `~/.codex/sessions`.
+import { project } from '../../fields/project.js';
 import { isJsonObject, isSameText, isText } from '../../fields/span.js';
 import type { LazyFormat } from '../format.js';
 import { CodexDecoder } from './decoder.js';
 import { BARE_ITEMS, LINE, LINE_TYPES, type Line } from './fields.js';
 import { codexState, type CodexState } from './state.js';
+
+/** A time that cannot be read still marks a line as Codex's. */
+const STAMP = { timestamp: 'text' } as const;
 
 export const codexFormat: LazyFormat<CodexState, typeof LINE> = {
   name: 'codex',
@@ -18,7 +22,10 @@ export const codexFormat: LazyFormat<CodexState, typeof LINE> = {
 function recognizes(line: Line, isCurrent: boolean): boolean {
   const { type } = line;
   if (isJsonObject(line.payload?.self)) {
-    return isText(line.timestamp) && (LINE_TYPES.has(type) || (isCurrent && isUnknownLine(line)));
+    return (
+      (line.timestamp !== undefined || isText(project(STAMP, line.self).timestamp)) &&
+      (LINE_TYPES.has(type) || (isCurrent && isUnknownLine(line)))
+    );
   }
   if (type === undefined) {
     return (

@@ -12,7 +12,7 @@ export const BLOCK = {
   self: 'self',
   type: 'word',
   text: 'text',
-  id: 'text',
+  id: 'id',
   name: 'word',
   arguments: 'json',
   input: 'json',
@@ -37,17 +37,17 @@ export function decodeBlocks(content: unknown, keepsImages = false): Block[] {
 
 export function blocksOf(content: StoredBlock[] | undefined, keepsImages: boolean): LazyBlock[] {
   if (content === undefined) return [];
-  const blocks = content.some(isWrappedOutput) ? content.flatMap(outputIn) : content;
-  return blocks.map((block) => blockOf(block, keepsImages));
+  const blocks: LazyBlock[] = [];
+  for (let at = 0; at < content.length; at++) {
+    const block = content[at]!;
+    if (block.type !== 'toolResult') blocks.push(blockOf(block, keepsImages));
+    else for (const inner of outputIn(block)) blocks.push(blockOf(inner, keepsImages));
+  }
+  return blocks;
 }
 
 /** The Codex harness wraps a tool's output in a block of its own. */
-function isWrappedOutput(block: StoredBlock): boolean {
-  return block.type === 'toolResult';
-}
-
 function outputIn(block: StoredBlock): StoredBlock[] {
-  if (!isWrappedOutput(block)) return [block];
   const { content, text } = build({ content: 'json', text: 'text' }, block.self);
   return (
     project(CONTENT, { content: Array.isArray(content) && content.length > 0 ? content : text || content }).content ??
@@ -64,7 +64,7 @@ export function decodeMedia(media: unknown): Block[] {
     );
 }
 
-export function blockOf(block: StoredBlock, keepsImages: boolean): LazyBlock {
+function blockOf(block: StoredBlock, keepsImages: boolean): LazyBlock {
   switch (block.type) {
     case 'text':
       if (block.text !== undefined) return { type: 'text', text: block.text };

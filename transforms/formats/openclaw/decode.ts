@@ -1,7 +1,7 @@
 // From one stored entry to its event.
 import type { TranscriptEvent, Usage, UsageEvent } from '../../events.js';
-import { build } from '../../fields/project.js';
-import { isText, stringOf, timeIn, valueOf } from '../../fields/span.js';
+import { build, project } from '../../fields/project.js';
+import { stringOf, valueOf } from '../../fields/span.js';
 import { defined, type JsonObject } from '../../json-fields.js';
 import { newMessage, newResult, type LazyEvent, type LazyMessage, type LazyUsage } from '../../lazy-events.js';
 import type { ModelName } from '../../rules/session-facts.js';
@@ -9,16 +9,7 @@ import { isCall, TOOL_SPEND } from '../../rules/usage.js';
 import { stamp, type Reading } from '../format.js';
 import { usageOf } from '../stored-usage.js';
 import { blocksOf, decodeMedia } from './blocks.js';
-import {
-  entryTime,
-  isSynthetic,
-  kindOf,
-  messageTime,
-  modelNameOf,
-  readEntry,
-  readSpend,
-  replyUsage,
-} from './entry-fields.js';
+import { entryTime, isSynthetic, kindOf, modelNameOf, readEntry, readSpend, replyUsage } from './entry-fields.js';
 import { ENTRIES, type Entry, type EntryType, type Message } from './fields.js';
 import { senderOf } from './sender.js';
 import { showsFailure } from './tool-failure.js';
@@ -38,10 +29,10 @@ export function decodeUnknown(record: JsonObject): TranscriptEvent {
 
 /** `kind` is what `kindOf` said of the entry. */
 export function decodeEntry(entry: Entry, kind: EntryType | 'unknown', reading: Reading): LazyEvent {
-  const { id } = entry;
+  const { id, parentId } = entry;
   const timestamp = stamp(entryTime(entry), reading);
   if (kind === 'session') return decodeHeader(entry, timestamp);
-  const parentId = referenceOf(entry.parentId);
+
   const side = entry.appendMode === 'side' || undefined;
   if (kind !== 'message') return decodeOther(entry, kind, { id, parentId, timestamp, side }, reading);
 
@@ -64,18 +55,13 @@ export function decodeSpend(entry: Entry, event: LazyEvent, reading: Reading): L
   if (!usage || (usage.totalTokens === 0 && !usage.cost)) return undefined;
 
   const spend = spendOf(modelNameOf(holder), usage, event.type === 'tool_result' ? TOOL_SPEND : event.type);
-  const messageTimestamp = stamp(messageTime(entry), reading);
+  const messageTimestamp = stamp(message?.timestamp, reading);
   // It is beside the entry in the tree, so that the entry stays the tip.
   return { type: 'usage', parentId: event.id, timestamp: event.timestamp, side: true, messageTimestamp, ...spend };
 }
 
 function spendOf(name: ModelName, usage: Usage, kind: string): Omit<UsageEvent, 'type'> {
   return { ...name, usage, pricedCalls: 0, call: isCall(usage) || undefined, kind };
-}
-
-/** Null names the place before the root. */
-function referenceOf<Value>(value: Value): (Value & LazyEvent['parentId']) | undefined {
-  return value === null || isText(value) ? (value as Value & LazyEvent['parentId']) : undefined;
 }
 
 function decodeHeader(entry: Entry, timestamp: LazyEvent['timestamp']): LazyEvent {
@@ -118,15 +104,10 @@ function decodeOther(
       const kind = build(ENTRIES.usage, entry.self).kind || 'other';
       return { type, ...place, ...spendOf(modelNameOf(entry), usageOf(entry.usage)!, kind) };
     }
-    case 'leaf': {
-      const { targetId, appendParentId } = build(ENTRIES.leaf, entry.self);
-      return {
-        type,
-        ...place,
-        targetId: referenceOf(targetId),
-        appendParentId: referenceOf(appendParentId),
-      } as LazyEvent;
-    }
+
+    case 'compaction':
+      // Its summary is long.
+      return { type, ...place, ...project(ENTRIES[type], entry.self) };
     case 'unknown':
       return { type, ...place, kind: entry.type || undefined, entry: valueOf(entry.self) as JsonObject };
     default:
@@ -147,7 +128,7 @@ function decodeMessage(entry: Entry, message: Message, reading: Reading): LazyEv
   }
 
   const event = newMessage(role === 'hookMessage' ? 'custom' : role!, blocks);
-  event.messageTimestamp = stamp(timeIn(message.timestamp), reading);
+  event.messageTimestamp = stamp(message.timestamp, reading);
   if (role === 'assistant' || role === 'user') {
     event.idempotencyKey = message.idempotencyKey;
     event.mirrorIdentity = message.__openclaw?.mirrorIdentity;

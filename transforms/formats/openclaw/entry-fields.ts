@@ -1,7 +1,7 @@
 // What a stored entry means, apart from its text.
 import type { Usage } from '../../events.js';
 import { project } from '../../fields/project.js';
-import { isJsonObject, timeIn } from '../../fields/span.js';
+import { isJsonObject } from '../../fields/span.js';
 import type { ModelName } from '../../rules/session-facts.js';
 import { asAmount, isCall } from '../../rules/usage.js';
 import { asCount, usageOf } from '../stored-usage.js';
@@ -36,14 +36,9 @@ export function kindOf({ type, traceSchema, message, usage }: Entry): EntryKind 
   return isEntryType(type) && (type !== 'usage' || usage) ? type : 'unknown';
 }
 
-/** When the message was made. Copies of it keep this time, whatever their entries say. */
-export function messageTime({ message }: Entry): number | undefined {
-  return timeIn(message?.timestamp);
-}
-
-/** When the entry was stored. */
-export function entryTime(entry: Entry): number | undefined {
-  return timeIn(entry.timestamp) ?? messageTime(entry);
+/** When the entry was stored. Its message's own time is the one that copies keep. */
+export function entryTime({ timestamp, message }: Entry): number | undefined {
+  return timestamp ?? message?.timestamp;
 }
 
 export function modelNameOf({ provider, modelId, model }: Pick<Entry, 'provider' | 'modelId' | 'model'>): ModelName {

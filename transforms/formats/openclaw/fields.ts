@@ -8,9 +8,9 @@ const MODEL = { provider: 'word', modelId: 'word', model: 'word' } as const;
 
 const MESSAGE = {
   role: 'word',
-  timestamp: 'json',
+  timestamp: 'time',
   content: [BLOCK],
-  idempotencyKey: 'text',
+  idempotencyKey: 'id',
   __openclaw: {
     mirrorIdentity: 'text',
     mirrorOrigin: 'word',
@@ -24,15 +24,15 @@ const MESSAGE = {
   // Of a reply.
   ...MODEL,
   api: 'word',
-  responseId: 'text',
+  responseId: 'id',
   responseModel: 'word',
   stopReason: 'word',
   errorMessage: 'text',
   usage: { ...USAGE, contextUsage: { promptTokens: 'number' } },
   openclawDeliveryMirror: 'json',
   // Of a tool's result.
-  toolCallId: 'text',
-  toolUseId: 'text',
+  toolCallId: 'id',
+  toolUseId: 'id',
   toolName: 'word',
   isError: 'flag',
   details: DETAILS,
@@ -47,9 +47,9 @@ const MESSAGE = {
 export const ENTRY = {
   self: 'self',
   type: 'word',
-  id: 'text',
-  parentId: 'json',
-  timestamp: 'json',
+  id: 'id',
+  parentId: 'reference',
+  timestamp: 'time',
   appendMode: 'word',
   traceSchema: 'json',
   message: MESSAGE,
@@ -75,7 +75,7 @@ export const ENTRIES = {
     summary: 'text',
     tokensBefore: 'number',
     tokensAfter: 'number',
-    firstKeptEntryId: 'text',
+    firstKeptEntryId: 'word',
     firstKeptEntryIndex: 'number',
     fromHook: 'flag',
     details: 'json',
@@ -87,7 +87,7 @@ export const ENTRIES = {
   session_info: { name: 'text' },
   reset: { reason: 'text', firstKeptEntryId: 'text' },
   usage: { kind: 'word' },
-  leaf: { targetId: 'json', appendParentId: 'json' },
+  leaf: { targetId: 'reference', appendParentId: 'reference' },
 } as const;
 
 export type EntryType = keyof typeof ENTRIES;
