@@ -54,7 +54,8 @@ export function newResult(
   // oxfmt-ignore
   return {
     type: 'tool_result', id: undefined, parentId: undefined, timestamp: undefined, side: undefined, toolUseId,
-    toolName: undefined, isError, blocks, details, linked: undefined, callMessageId: undefined, durationMs: undefined,
+    toolName: undefined, isError, blocks, details, sessionId: undefined, cwd: undefined, version: undefined,
+    linked: undefined, callMessageId: undefined, durationMs: undefined,
   };
 }
 

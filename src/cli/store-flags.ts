@@ -15,7 +15,7 @@ import { Store, type Snapshot } from '../store/store.js';
 import { choose, CliError, listed, type Flags, type Values } from './command.js';
 import { warn } from './output.js';
 import { Progress } from './progress.js';
-import { tuneForShortRun } from './tuning.js';
+import { tuneForScan, tuneForShortRun } from './tuning.js';
 
 const MAX_WARNINGS = 10;
 
@@ -119,7 +119,11 @@ function warnIfNonePasses({ sessions }: Snapshot, query: Query): void {
 export function readQuietly(query: Query): Promise<Snapshot> {
   tuneForShortRun();
   const progress = new Progress();
-  return new Store({ ...query, onProgress: progress.show, isShortLived: true }).read().finally(progress.clear);
+  function onProgress(done: number, total: number): void {
+    if (done === 0) tuneForScan(total);
+    progress.show(done, total);
+  }
+  return new Store({ ...query, onProgress, isShortLived: true }).read().finally(progress.clear);
 }
 
 export function nothingFound(searched: string[]): CliError {

@@ -113,20 +113,13 @@ export function isSameText(a: Text | null | undefined, b: Text | null | undefine
   return a === b || (!!a && !!b && (typeof a === 'object' || typeof b === 'object') && keyOf(a) === keyOf(b));
 }
 
-let last: { text: Text; length: number; start: string } | undefined;
-
-/** Its first characters. A decoder and then a rule may ask for the same. */
+/** Its first characters. */
 export function startOf(text: Text, length: number): string {
-  if (last?.text !== text || last.length !== length) last = { text, length, start: buildStart(text, length) };
-  return last.start;
-}
-
-function buildStart(text: Text, length: number): string {
   if (typeof text === 'string' || !text.isRaw || text.built !== undefined) return stringOf(text).slice(0, length);
   const { bytes } = shared;
   const { start, end } = text;
   // Enough for most text, and then for any.
-  for (let taken = length + (length >> 1) + LONGEST_ESCAPE; ; taken *= 4) {
+  for (let taken = length + (length >> 2) + LONGEST_ESCAPE; ; taken *= 4) {
     let cut = start + 1 + taken;
     while (cut < end && !isBetweenCharacters(bytes, cut)) cut++;
     if (cut >= end - 1) return stringOf(text).slice(0, length);

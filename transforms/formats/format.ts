@@ -17,7 +17,10 @@ export interface FormatContext {
   isCounting?: boolean | undefined;
 }
 
-export type Reading = Pick<FormatContext, 'imageData' | 'isCounting'>;
+export interface Reading {
+  imageData: boolean;
+  isCounting?: boolean | undefined;
+}
 
 /** A time as this read's events have it. */
 export function stamp(time: number | undefined, { isCounting }: Reading): string | number | undefined {

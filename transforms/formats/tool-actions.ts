@@ -23,8 +23,9 @@ const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 /** Codex puts a random chunk id and the time taken before each output. */
 const RECEIPT =
   /^(?:(?:Chunk ID|Wall time|Exit code|Process \w+|Original token count|Script \w+)[^\n]*\n){1,6}Output:\n/;
-/** No heading that Codex puts before what a tool printed is longer. */
-export const HEADING_LENGTH = 400;
+const HEADING_END = /^Output:\n?/m;
+const USUAL_HEADING_LENGTH = 128;
+const MAX_HEADING_LENGTH = 400;
 const RECEIPT_STARTS = ['Chunk ID', 'Wall time', 'Exit code', 'Process ', 'Original token', 'Script '];
 const RECEIPT_INITIALS = RECEIPT_STARTS.map((start) => start.charCodeAt(0));
 const HAS_ACTION = needleOf('action');
@@ -74,11 +75,23 @@ export function sentMessage(tool: string, input: unknown): Action | undefined {
   return defined({ kind: 'message', text: parts.filter(Boolean).join(' '), channel, to });
 }
 
+let last: { output: Text; heading: string } | undefined;
+
+/** What Codex puts before all that a tool printed, or else the output's start. The decoder and the index both ask. */
+export function headingOf(output: Text): string {
+  if (last?.output === output) return last.heading;
+  let start = startOf(output, USUAL_HEADING_LENGTH);
+  if (!start.includes('\nOutput:\n')) start = startOf(output, MAX_HEADING_LENGTH);
+  const end = HEADING_END.exec(start);
+  last = { output, heading: end ? start.slice(0, end.index + end[0].length) : start };
+  return last.heading;
+}
+
 /** The start of a tool's output that differs from run to run, although nothing has changed. */
 export function receiptOf(output: Text): string {
   const at = RECEIPT_INITIALS.indexOf(firstCodeOf(output));
   if (at < 0 || !startsWith(output, RECEIPT_STARTS[at]!)) return '';
-  return RECEIPT.exec(startOf(output, HEADING_LENGTH))?.[0] ?? '';
+  return RECEIPT.exec(headingOf(output))?.[0] ?? '';
 }
 
 /** Such as `telegram 4242`. */

@@ -11,18 +11,20 @@ import { OpenFile } from './open-file.js';
 const NOTHING = Buffer.alloc(0);
 
 export async function* readFile({ path }: SourceOf<'file'>, options: SourceOptions): AsyncGenerator<Step> {
-  const stats = statSync(path);
-  if (!stats.isFile()) {
+  // A limit is the size that a listing found, which has looked at the file already.
+  const stats = options.limit === undefined ? statSync(path) : undefined;
+  const size = stats?.size ?? options.limit!;
+  if (stats && !stats.isFile()) {
     if (!options.mayWait) throw new Error('it is not a regular file');
     return yield* wholeSteps(toUtf8(createReadStream(path, { highWaterMark: PIECE_BYTES })));
   }
-  if (mayBeDatabase(path, stats.size) && (await isDatabase(path))) return yield { input: SQLITE, isFromStart: true };
+  if (mayBeDatabase(path, size) && (await isDatabase(path))) return yield { input: SQLITE, isFromStart: true };
 
   const file = new OpenFile(path);
   try {
     const tracker =
       options.cursors && new FileTracker(file, options.from?.file, options.cursors === 'all', options.buffer);
-    const rest = yield* readLines(file, stats.size, tracker, options);
+    const rest = yield* readLines(file, size, tracker, options);
     if (!rest) return;
     const { offset, end, isAtLineStart } = rest;
     yield* wholeSteps(toUtf8(file.pieces(offset, end), offset > 0 ? { isAtLineStart } : undefined), offset === 0);

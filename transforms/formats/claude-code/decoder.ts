@@ -1,6 +1,6 @@
 // From the lines of a log to events. A log has no header, so this also tells where each session begins.
 import { build, project } from '../../fields/project.js';
-import { isJsonObject, isSameText, isText, stringOf, valueOf } from '../../fields/span.js';
+import { isJsonObject, isSameText, isText, stringOf } from '../../fields/span.js';
 import { asObject, defined, type JsonObject } from '../../json-fields.js';
 import { newNotice, type LazyEvent, type LazyMessage } from '../../lazy-events.js';
 import { contentText } from '../../rules/content.js';
@@ -176,7 +176,7 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState, Line> {
       if (call) this.#replies.addSideCall(this.#place(call, line));
       return;
     }
-    if (type === 'prompt_snapshot') this.#noteHost(valueOf(project(ATTACHMENTS[type], self).systemPrompt), line);
+    if (type === 'prompt_snapshot') this.#noteHost(project(ATTACHMENTS[type], self).systemPrompt, line);
     const queued = type === 'queued_command' ? project(ATTACHMENTS[type], self) : undefined;
     if (queued?.commandMode === 'prompt')
       this.#put(decodeWords(blocksOf(queued.prompt, this.#context.imageData)), line);
@@ -184,7 +184,7 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState, Line> {
   }
 
   #noteHost(systemPrompt: unknown, line: Line): void {
-    const host = hostOf(contentText(systemPrompt));
+    const host = hostOf(systemPrompt);
     if (!host || this.#state.host === (host.sessionId ?? '')) return;
     this.#state.host = host.sessionId ?? '';
     this.#putCustom(HOST, defined(host), { ...line, uuid: `${stringOf(line.uuid)}:host` });

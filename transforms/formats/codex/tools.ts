@@ -1,15 +1,14 @@
 // The results of Codex's tools. An output has no flag for failure, so that is read from its text.
 import { build } from '../../fields/project.js';
-import { ifMarked, isText, startOf, stringOf, valueOf } from '../../fields/span.js';
+import { ifMarked, isText, stringOf, valueOf } from '../../fields/span.js';
 import { asObject, asText, defined, tryParse } from '../../json-fields.js';
 import { newMessage, newResult, type LazyBlock, type LazyMessage, type LazyResult } from '../../lazy-events.js';
 import { contentText } from '../../rules/content.js';
 import type { Reading } from '../format.js';
-import { HEADING_LENGTH } from '../tool-actions.js';
+import { headingOf } from '../tool-actions.js';
 import { decodeContent, textBlocks } from './content.js';
 import { CHANGE, WRAPPED_OUTPUT, type Payload, type Run } from './fields.js';
 
-const HEADING_END = /^Output:/m;
 const EXIT_CODE = /^(?:Process exited with code|Exit code:) (-?\d+)/m;
 const FAILURE =
   /^(?:Script failed|apply_patch verification failed|aborted by user|(?:exec command|patch) rejected|failed to parse function arguments|unsupported call)/;
@@ -32,9 +31,7 @@ export function decodeOutput(
   }
 
   const blocks = decodeContent(output, keepsImages);
-  const start = blocks[0]?.type === 'text' ? startOf(blocks[0].text, HEADING_LENGTH) : '';
-  const end = start.search(HEADING_END);
-  const heading = end < 0 ? start : start.slice(0, end);
+  const heading = blocks[0]?.type === 'text' ? headingOf(blocks[0].text) : '';
   const stated = EXIT_CODE.exec(heading)?.[1];
   const exitCode = stated === undefined ? undefined : Number(stated);
   return newResult(id, Boolean(exitCode) || FAILURE.test(heading), blocks, detailsOf(exitCode, diff));

@@ -1,6 +1,8 @@
 // OpenClaw can run a turn through Claude Code or Codex. These are the signs of it, in its transcript and in their logs.
-import { startsWith, stringOf, type Text } from '../../fields/span.js';
+import { needleOf } from '../../fields/scanner.js';
+import { mayHold, startsWith, stringOf, valueOf, type Text } from '../../fields/span.js';
 import { asObject, asText, type JsonObject } from '../../json-fields.js';
+import { contentText } from '../../rules/content.js';
 import type { ModelName } from '../../rules/session-facts.js';
 
 /** The `customType` of the event that says that OpenClaw ran a log. Its `data` is a `Host`. */
@@ -17,14 +19,17 @@ const CLAUDE_CLI = 'claude-cli';
 const THREAD_KEY = /^codex-app-server:([^:]+):/;
 const RUNTIME_LINE = /^Runtime: (?:name=[^|\n]*\| )?agent=.*$/gm;
 
+const RUNTIME_NEEDLE = needleOf('Runtime: ');
+
 /** The Codex thread that a message was mirrored from. */
 export function threadOf(idempotencyKey: Text): string | undefined {
   return startsWith(idempotencyKey, 'codex-app-server:') ? THREAD_KEY.exec(stringOf(idempotencyKey))?.[1] : undefined;
 }
 
 /** The session that OpenClaw names at the end of a system prompt. A cron run's may have no id. */
-export function hostOf(systemPrompt: string): Host | undefined {
-  const line = systemPrompt.match(RUNTIME_LINE)?.at(-1);
+export function hostOf(systemPrompt: unknown): Host | undefined {
+  if (!mayHold(systemPrompt, RUNTIME_NEEDLE)) return undefined;
+  const line = contentText(valueOf(systemPrompt)).match(RUNTIME_LINE)?.at(-1);
   return line === undefined ? undefined : { sessionId: /\| sessionId=([^\s|]+)/.exec(line)?.[1] };
 }
 
