@@ -15,7 +15,7 @@ import { Store, type Snapshot } from '../store/store.js';
 import { choose, CliError, listed, type Flags, type Values } from './command.js';
 import { warn } from './output.js';
 import { Progress } from './progress.js';
-import { tuneForScan, tuneForShortRun } from './tuning.js';
+import { scanTuner, tuneForShortRun } from './tuning.js';
 
 const MAX_WARNINGS = 10;
 
@@ -119,8 +119,9 @@ function warnIfNonePasses({ sessions }: Snapshot, query: Query): void {
 export function readQuietly(query: Query): Promise<Snapshot> {
   tuneForShortRun();
   const progress = new Progress();
+  const tune = scanTuner();
   function onProgress(done: number, total: number): void {
-    if (done === 0) tuneForScan(total);
+    tune(done, total);
     progress.show(done, total);
   }
   return new Store({ ...query, onProgress, isShortLived: true }).read().finally(progress.clear);

@@ -36,8 +36,8 @@ export interface Head {
   /** One, unless files were joined. None where the source holds no transcript. */
   sessions: SessionDigest[];
   models: ServedBy[];
-  /** Of tools, and of the models of turns. */
-  names: string[];
+  /** How many rows its table of model calls has. */
+  calls: number;
   /** How many lines were lost, and the first of them. */
   damage?: { count: number; line: number; message: string } | undefined;
   /** What a source with no transcript seems to be. */
@@ -56,77 +56,112 @@ export interface Notes {
   marks: [line: number, offset: number][];
 }
 
-/** In their order in a body. `ids` and `resume` are empty unless a later scan can carry on. */
-const SECTIONS = ['hashes', 'calls', 'tools', 'turns', 'ids', 'notes', 'resume'] as const;
+/**
+ * A body is its front and then these, each a multiple of 8 bytes long. The front is 32-bit words: for each section where
+ * it ends and its CRC-32, then for each call its two hashes. `ids` and `resume` are empty unless a scan can carry on.
+ */
+const SECTIONS = ['calls', 'tools', 'turns', 'names', 'notes', 'ids', 'resume'] as const;
+const CONTENTS_WORDS = SECTIONS.length * 2;
 
 type Section = (typeof SECTIONS)[number];
 
-export interface StoredHead extends Head {
-  /** For each section, where it ends in the body, and its CRC-32. */
-  ends: number[];
-  checksums: number[];
-}
-
 /** A digest as it goes between threads, and into the index's file. */
 export interface PackedDigest {
-  /** The JSON of a `StoredHead`. */
+  /** The JSON of a `Head`. */
   head: string;
   body: Uint8Array;
 }
 
-/** Gives some bytes of a body, aligned as they are in it. With their checksum, it throws unless they match. */
-export type ReadBody = (start: number, end: number, checksum?: number) => Uint8Array;
+/** Where bodies are kept: in memory, or in the index's file. */
+export interface Bodies {
+  /** The bytes keep their alignment. With their checksum, it throws unless they match. */
+  read(start: number, end: number, checksum?: number): Uint8Array;
+}
 
-export function packDigest(head: Head, sections: Record<Section, Float64Array | Uint32Array | string>): PackedDigest {
-  const parts = SECTIONS.map((name) => sections[name]);
-  const sizes = parts.map((part) => Math.ceil(Buffer.byteLength(part) / 8) * 8);
-  const body = Buffer.allocUnsafeSlow(sizes.reduce((sum, size) => sum + size));
-  const [ends, checksums]: number[][] = [[], []];
-  parts.forEach((part, at) => {
-    const start = ends!.at(-1) ?? 0;
-    const bytes = body.subarray(start, start + sizes[at]!);
-    if (typeof part === 'string') bytes.fill(' ', bytes.write(part));
-    else bytes.set(new Uint8Array(part.buffer, part.byteOffset, part.byteLength));
-    ends!.push(start + bytes.length);
-    checksums!.push(bytes.length > 0 ? crc32(bytes) : 0);
+export function packDigest(
+  head: Head,
+  hashes: Uint32Array,
+  sections: Record<Section, Float64Array | string>,
+): PackedDigest {
+  const sizes = SECTIONS.map((name) => Math.ceil(Buffer.byteLength(sections[name]) / 8) * 8);
+  let end = (CONTENTS_WORDS + hashes.length) * 4;
+  const body = Buffer.allocUnsafeSlow(sizes.reduce((sum, size) => sum + size, end));
+  const front = new Uint32Array(body.buffer, 0, end / 4);
+  front.set(hashes, CONTENTS_WORDS);
+  SECTIONS.forEach((name, at) => {
+    const part = sections[name];
+    const bytes = new Uint8Array(body.buffer, end, sizes[at]);
+    if (typeof part !== 'string') new Float64Array(body.buffer, end, part.length).set(part);
+    else if (part !== '') bytes.fill(0x20, body.write(part, end));
+    front[at * 2] = end += bytes.length;
+    front[at * 2 + 1] = checksumOf(bytes);
   });
-  return { head: JSON.stringify({ ...head, ends, checksums }), body };
+  return { head: JSON.stringify(head), body };
 }
 
 export function unpackDigest({ head, body }: PackedDigest): Digest {
-  return new Digest(JSON.parse(head) as StoredHead, body, (start, end) => body.subarray(start, end), head);
+  const front = new Uint32Array(body.buffer, body.byteOffset, body.length / 4);
+  return new Digest(JSON.parse(head) as Head, front, 0, inMemory(body), 0, head);
+}
+
+function inMemory(body: Uint8Array): Bodies {
+  return { read: (start, end) => body.subarray(start, end) };
+}
+
+export function checksumOf(bytes: Uint8Array): number {
+  return bytes.length > 0 ? crc32(bytes) : 0;
 }
 
 export class Digest {
-  readonly head: StoredHead;
+  readonly head: Head;
   readonly sessions: SessionDigest[];
   readonly models: ServedBy[];
   /** For each call, a hash of its time and counts, by which repeats are found. */
   readonly hashes: Uint32Array;
   /** The one that was scanned, where this has other calls. */
   readonly original: Digest = this;
-  readonly #read: ReadBody;
+  readonly #words: Uint32Array;
+  readonly #front: number;
+  readonly #bodies: Bodies;
+  readonly #start: number;
   readonly #json: string | undefined;
   #calls: Float64Array | undefined;
+  #names: string[] | undefined;
 
-  /** `start` begins with the body's first section. */
-  constructor(head: StoredHead, start: Uint8Array, read: ReadBody, json?: string) {
+  /** Its front is at this place in the words, and its body at this one among the bodies. */
+  constructor(head: Head, words: Uint32Array, front: number, bodies: Bodies, start: number, json?: string) {
     this.head = head;
     this.sessions = head.sessions;
     this.models = head.models;
-    this.hashes = new Uint32Array(start.buffer, start.byteOffset, head.ends[0]! / 8);
-    this.#read = read;
+    this.hashes = words.subarray(front + CONTENTS_WORDS, front + CONTENTS_WORDS + head.calls);
+    this.#words = words;
+    this.#front = front;
+    this.#bodies = bodies;
+    this.#start = start;
     this.#json = json;
+  }
+
+  get frontWords(): number {
+    return CONTENTS_WORDS + this.head.calls * 2;
+  }
+
+  get bodyBytes(): number {
+    return this.#endOf(SECTIONS.length - 1);
   }
 
   /** For each call, a hash of its response's id, or 0. */
   get responses(): Uint32Array {
-    const { buffer, byteOffset, byteLength, length } = this.original.hashes;
-    return new Uint32Array(buffer, byteOffset + byteLength, length);
+    const end = this.#front + this.frontWords;
+    return this.#words.subarray(end - this.head.calls, end);
   }
 
   get calls(): Float64Array {
     return (this.#calls ??= this.#numbers('calls'));
+  }
+
+  /** Of tools, and of the models of turns. */
+  get names(): string[] {
+    return (this.#names ??= this.#parse('names') as string[]);
   }
 
   /** This and those below are read anew each time. */
@@ -146,30 +181,50 @@ export class Digest {
     return this.#parse('notes') as Notes;
   }
 
-  get canResume(): boolean {
-    return this.head.ends.at(-1) !== this.head.ends.at(-2);
-  }
-
   get resume(): unknown {
     return this.#parse('resume');
   }
 
+  get canResume(): boolean {
+    return this.bodyBytes > this.#endOf(SECTIONS.length - 2);
+  }
+
   /** The same, with these calls in place of its own. */
   withCalls(calls: Float64Array, hashes: Uint32Array): Digest {
-    const { buffer, byteOffset } = this.original.hashes;
-    const digest = new Digest(this.head, new Uint8Array(buffer, byteOffset, 0), this.#read);
+    const digest = new Digest(this.head, this.#words, this.#front, this.#bodies, this.#start);
     digest.#calls = calls;
     return Object.assign(digest, { hashes, original: this.original });
   }
 
+  /** The same with its body in memory, so that the file can be closed. Throws if that is damaged. */
+  loaded(): Digest {
+    const body = this.#bodies.read(this.#start, this.#start + this.bodyBytes);
+    const digest = new Digest(this.head, this.#words, this.#front, inMemory(body), 0);
+    const isWhole = SECTIONS.every(
+      (section, at) => checksumOf(digest.#bytes(section)) === this.#words[this.#front + at * 2 + 1],
+    );
+    if (!isWhole) throw new Error('The index is damaged.');
+    return digest;
+  }
+
   pack(): PackedDigest {
-    return { head: this.#json ?? JSON.stringify(this.head), body: this.#read(0, this.head.ends.at(-1)!) };
+    return {
+      head: this.#json ?? JSON.stringify(this.head),
+      body: this.#bodies.read(this.#start, this.#start + this.bodyBytes),
+    };
+  }
+
+  #endOf(section: number): number {
+    return section < 0 ? this.frontWords * 4 : this.#words[this.#front + section * 2]!;
   }
 
   #bytes(section: Section): Uint8Array {
     const at = SECTIONS.indexOf(section);
-    const { ends, checksums } = this.head;
-    return this.#read(ends[at - 1]!, ends[at]!, checksums[at]);
+    return this.#bodies.read(
+      this.#start + this.#endOf(at - 1),
+      this.#start + this.#endOf(at),
+      this.#words[this.#front + at * 2 + 1],
+    );
   }
 
   #numbers(section: Section): Float64Array {

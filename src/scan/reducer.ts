@@ -32,6 +32,7 @@ import { TurnTable, type TurnsState } from './turn-table.js';
 /** Where it stands, before the end of its input has flushed anything. Plain JSON. */
 export interface ReducerState {
   head: Head;
+  names: string[];
   faults: number;
   position: Position;
   repeats: RepeatsState;
@@ -44,6 +45,7 @@ export interface ReducerState {
 export class Reducer {
   readonly head: Head;
   readonly notes: Notes;
+  readonly #names: string[];
   readonly #position: Position;
   readonly #calls: CallTable;
   readonly #tools: ToolTable;
@@ -54,13 +56,13 @@ export class Reducer {
 
   /** Carries on from a state, with the rows of the digest that it was stored in. */
   constructor(earlier?: Digest, state?: ReducerState) {
-    this.head = state?.head ?? { sessions: [], models: [], names: [] };
+    this.head = state?.head ?? { sessions: [], models: [], calls: 0 };
     this.notes = earlier?.notes ?? { promptIds: [], errors: [], faults: [], marks: [] };
     this.notes.faults.length = state?.faults ?? 0;
     this.#position = state?.position ?? { line: 1, from: 1 };
     this.#session = this.head.sessions.at(-1);
     this.#repeats = new Repeats(state?.repeats, hashOfWords);
-    const names = new Names(this.head.names);
+    const names = new Names((this.#names = state?.names ?? []));
     this.#calls = new CallTable(this.head.models, earlier?.calls, state?.calls);
     this.#tools = new ToolTable(names, this.#position, this.noteFault, earlier?.tools, state?.tools);
     this.#turns = new TurnTable(names, this.notes, earlier?.turns, state?.turns);
@@ -94,6 +96,7 @@ export class Reducer {
   state(): ReducerState {
     return {
       head: this.head,
+      names: this.#names,
       faults: this.notes.faults.length,
       position: this.#position,
       repeats: this.#repeats.state(),
@@ -107,28 +110,26 @@ export class Reducer {
   /** `resume` is what a later scan needs to carry on, if it can. */
   finish(resume = ''): PackedDigest {
     if (this.#session) this.#endSession();
-    const tables = [this.#calls.rows, this.#tools.rows, this.#turns.rows, this.#structure.ids];
-    const [calls, tools, turns, ids] = tables.map(({ filled }) => filled) as Float64Array[];
-    const { sessions } = this.head;
-    for (const [at, session] of sessions.entries()) {
+    const { head } = this;
+    const calls = this.#calls.rows.filled;
+    head.calls = this.#calls.rows.count;
+    head.sessions.forEach((session, at) => {
       session.sums = sumCalls({
-        rows: calls!,
+        rows: calls,
         from: session.firstCall,
-        end: sessions[at + 1]?.firstCall ?? tables[0]!.count,
+        end: head.sessions[at + 1]?.firstCall ?? head.calls,
       });
-    }
-    const hashes = callMath().hashRows(calls!);
-    const notes = JSON.stringify(this.notes);
-    const packed = packDigest(this.head, {
-      hashes,
-      calls: calls!,
-      tools: tools!,
-      turns: turns!,
-      ids: resume && ids!,
-      notes,
+    });
+    const packed = packDigest(head, callMath().hashRows(calls), {
+      calls,
+      tools: this.#tools.rows.filled,
+      turns: this.#turns.rows.filled,
+      names: JSON.stringify(this.#names),
+      notes: JSON.stringify(this.notes),
+      ids: resume && this.#structure.ids.filled,
       resume,
     });
-    for (const table of tables) table.release();
+    for (const rows of [this.#calls.rows, this.#tools.rows, this.#turns.rows, this.#structure.ids]) rows.release();
     return packed;
   }
 

@@ -10,7 +10,7 @@ import { OpenClawAdapter, eventSchema, groupTurns, listTurns, tailEvents } from 
 import { readColdRecords } from '../../dist/src/sources/sqlite/cold-records.js';
 import { DatabasePool } from '../../dist/src/sources/sqlite/database-pool.js';
 import { groupCopies } from '../../dist/src/store/sessions/copies.js';
-import { creditCalls } from '../../dist/src/store/usage/credit-calls.js';
+import { creditCalls } from '../../dist/src/store/ownership/calls.js';
 import { isDamage } from '../../dist/transforms/diagnostics.js';
 import { toUtf8 } from '../../dist/transforms/input/to-utf8.js';
 import { createParser } from '../../dist/transforms/pipeline.js';
@@ -80,8 +80,8 @@ function listFromDigest(digest) {
 
 /** All that a digest says, without where reading it could begin. */
 function contentOf(packed) {
-  const { head, hashes, calls, tools, turns, notes } = unpackDigest(packed);
-  return { ...head, ends: [], checksums: [], hashes, calls, tools, turns, ...notes, marks: [] };
+  const { head, hashes, calls, tools, turns, names, notes } = unpackDigest(packed);
+  return { ...head, names, hashes, calls, tools, turns, ...notes, marks: [] };
 }
 
 function indexOf(pieces, scanning) {

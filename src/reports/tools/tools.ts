@@ -67,7 +67,7 @@ export async function reportTools(
 
   for (const part of parts) {
     if (isScoped && !isInScope(part.stored.session)) continue;
-    const own = part.part.digest.head.names.map((tool) => {
+    const own = part.part.digest.names.map((tool) => {
       if (isTool(tool) && !tallies.has(tool)) tallies.set(tool, { calls: 0, failed: 0, durations: [], sizes: [] });
       return tallies.get(tool);
     });

@@ -89,7 +89,7 @@ class SessionDetails {
       outcome: part ? TURN_OUTCOMES[column('outcome')]! : number > 0 ? 'unfinished' : 'done',
       error: notes?.errors[row.row] ?? undefined,
       durationMs,
-      model: part?.digest.head.names[column('model')],
+      model: part?.digest.names[column('model')],
       toolCalls: 0,
       toolErrors: column('toolErrors'),
       tools: [],
@@ -166,7 +166,7 @@ function addTool(placed: PlacedTurn, call: ToolRow, times: Map<number, number>):
     at,
   } = call;
   const { turn } = placed;
-  const tool = part.digest.head.names[numbers[at + TOOL_COLUMNS.tool]!]!;
+  const tool = part.digest.names[numbers[at + TOOL_COLUMNS.tool]!]!;
   const isError = numbers[at + TOOL_COLUMNS.outcome] === TOOL_OUTCOMES.failed;
   countTool(turn, tool);
   if (part.ref.isNative) {

@@ -2,7 +2,7 @@
 import { addCall, addSpend, addTotals, emptyTotals, roundDollars } from '../../../transforms/rules/usage.js';
 import { Call, KINDS } from '../../scan/call-rows.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
-import { type CallRange, type Run } from '../../store/usage/session-usage.js';
+import { type CallRange, type Run } from '../../store/ownership/session-usage.js';
 import type { Estimator } from './prices.js';
 import type { UsageFigures, UsageOptions } from './usage.js';
 

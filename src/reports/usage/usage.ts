@@ -5,7 +5,7 @@ import { hasScope, partFilter, scopeFilter, sessionFilter, timeFilter, type Filt
 import { conversationAt } from '../../store/sessions/conversations.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 import type { Snapshot } from '../../store/store.js';
-import { callsOf, type Run as CallRun } from '../../store/usage/session-usage.js';
+import { callsOf, type Run as CallRun } from '../../store/ownership/session-usage.js';
 import { Calendar } from '../calendar.js';
 import { coverageOfSome, type Coverage } from '../query.js';
 import { addEstimate, addFigures, roundFigures } from './call-figures.js';

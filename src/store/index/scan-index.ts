@@ -1,7 +1,7 @@
-// Digests in an index file. Their heads are its JSON, their hashes its block, and their bodies its later block.
+// Digests in an index file. Their heads are its JSON, their fronts its block, and their bodies its later block.
 import { rmSync } from 'node:fs';
-import { crc32 } from 'node:zlib';
-import { Digest, type ReadBody, type StoredHead } from '../../scan/digest.js';
+
+import { checksumOf, Digest, type Bodies, type Head } from '../../scan/digest.js';
 import { readIndexFile, writeIndexFile } from './index-file.js';
 
 export interface Stamped<Value> {
@@ -16,37 +16,29 @@ export interface IndexContent {
   notes: Map<string, Stamped<unknown>>;
 }
 
-type StoredIndex = [notes: [string, Stamped<unknown>][], ...scans: [name: string, stamp: string | null, StoredHead][]];
+type StoredIndex = [notes: [string, Stamped<unknown>][], ...scans: [name: string, stamp: string | null, Head][]];
 
 /** With `isLazy`, tables are read only when asked for, and the file stays open for as long as the process runs. */
 export function readScans(path: string, isLazy: boolean): IndexContent | undefined {
   return readIndexFile(path, ({ items, block, isUntouched, readLater, close }) => {
-    function checked(bytes: Uint8Array, length: number, checksum: number | undefined): Uint8Array {
-      if (bytes.length === length && (length === 0 || checksum === undefined || crc32(bytes) === checksum))
-        return bytes;
-      rmSync(path, { force: true });
-      throw new Error(`The disk has damaged the index ${path}, so it was removed. Try again.`);
-    }
-
-    function loaded(offset: number, { ends, checksums }: StoredHead): ReadBody {
-      const body = readLater(offset, ends.at(-1)!);
-      ends.forEach((end, at) => checked(body.subarray(ends[at - 1], end), end - (ends[at - 1] ?? 0), checksums[at]));
-      return (start, end) => body.subarray(start, end);
-    }
+    const bodies: Bodies = {
+      read(start, end, checksum) {
+        const bytes = readLater(start, end - start);
+        if (bytes.length === end - start && (checksum === undefined || checksumOf(bytes) === checksum)) return bytes;
+        rmSync(path, { force: true });
+        throw new Error(`The disk has damaged the index ${path}, so it was removed. Try again.`);
+      },
+    };
 
     const isLoaded = !isLazy || !isUntouched;
+    const words = new Uint32Array(block.buffer, block.byteOffset, block.length / 4);
     const scans: IndexContent['scans'] = new Map();
-    let [hashes, bodies] = [0, 0];
-    for (let at = 1; at < items.length; at++) {
+    for (let at = 1, front = 0, start = 0; at < items.length; at++) {
       const scan = items[at] as StoredIndex[1];
-      const head = scan[2];
-      const offset = bodies;
-      const read: ReadBody = isLoaded
-        ? loaded(offset, head)
-        : (start, end, checksum) => checked(readLater(offset + start, end - start), end - start, checksum);
-      scans.set(scan[0], { stamp: scan[1] ?? undefined, value: new Digest(head, block.subarray(hashes), read) });
-      hashes += head.ends[0]!;
-      bodies += head.ends.at(-1)!;
+      const digest = new Digest(scan[2], words, front, bodies, start);
+      scans.set(scan[0], { stamp: scan[1] ?? undefined, value: isLoaded ? digest.loaded() : digest });
+      front += digest.frontWords;
+      start += digest.bodyBytes;
     }
     if (isLoaded) close();
     return { scans, notes: new Map(items[0] as StoredIndex[0]) };
@@ -55,12 +47,13 @@ export function readScans(path: string, isLazy: boolean): IndexContent | undefin
 
 export function writeScans(path: string, { scans, notes }: IndexContent): void {
   const items = [JSON.stringify([...notes])];
-  const [hashes, bodies]: Uint8Array[][] = [[], []];
+  const fronts: Uint8Array[] = [];
+  const bodies: Uint8Array[] = [];
   for (const [name, { stamp, value }] of scans) {
     const { head, body } = value.pack();
     items.push(`[${JSON.stringify(name)},${JSON.stringify(stamp ?? null)},${head}]`);
-    hashes!.push(body.subarray(0, value.head.ends[0]));
-    bodies!.push(body);
+    fronts.push(body.subarray(0, value.frontWords * 4));
+    bodies.push(body);
   }
-  writeIndexFile(path, items, hashes!, bodies!);
+  writeIndexFile(path, items, fronts, bodies);
 }

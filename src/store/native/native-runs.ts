@@ -10,7 +10,7 @@ import { sourceName } from '../../sources/source.js';
 import { groupCopies, type Copies, type Part } from '../sessions/copies.js';
 import { startOf } from '../sessions/session.js';
 import type { StoreListing } from '../store.js';
-import { mergeCopiedReplies } from './copied-replies.js';
+import { mergeCopiedReplies } from '../ownership/copied-replies.js';
 import { nativeLogOf, type NativeLog } from './logs.js';
 import { mirrorsOf, withoutMirrors } from './mirrors.js';
 import { runningTotalGaps } from './running-totals.js';

@@ -8,7 +8,7 @@ import { unpackSum } from '../../scan/call-sums.js';
 import { OPENINGS, TURN_COLUMNS, TURN_WIDTH } from '../../scan/columns.js';
 import { continuationsOf, nextSessionOf, type Copies, type Part } from '../sessions/copies.js';
 import type { StoredSession } from '../sessions/stored-session.js';
-import type { CallRange } from '../usage/session-usage.js';
+import type { CallRange } from './session-usage.js';
 
 const HEARTBEAT = PROMPT_ORIGINS.indexOf('heartbeat');
 

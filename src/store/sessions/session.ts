@@ -6,7 +6,7 @@ import { isoTime } from '../../../transforms/rules/time.js';
 import { primaryModel, sumTotals } from '../../../transforms/rules/usage.js';
 import { kindOfSession, type SessionInfo, type SessionKind } from '../../apps/app.js';
 import type { Source } from '../../sources/source.js';
-import type { SessionUsage } from '../usage/session-usage.js';
+import type { SessionUsage } from '../ownership/session-usage.js';
 import { continuationsOf, endOf, sessionInfoOf, type Copies } from './copies.js';
 
 export interface Session {

@@ -3,8 +3,9 @@ import type { UsageTotals } from '../../../transforms/events.js';
 import { defined } from '../../../transforms/json-fields.js';
 import { hashText } from '../../../transforms/rules/hash.js';
 import { sumTotals } from '../../../transforms/rules/usage.js';
-import { creditCalls } from '../usage/credit-calls.js';
-import type { SessionUsage } from '../usage/session-usage.js';
+import { creditCalls } from '../ownership/calls.js';
+import { oldestFirst as inOrderOfOwnership } from '../ownership/order.js';
+import type { SessionUsage } from '../ownership/session-usage.js';
 import { endOf, type Copies, type Scanned } from './copies.js';
 import { linkParents } from './parents.js';
 import { describeSession, fallbackTitle, startOf, type Session } from './session.js';
@@ -97,12 +98,7 @@ interface Dated {
 
 /** Newest first. */
 export function sessionsOf(sessions: Copies[]): StoredSession[] {
-  const dated = sessions
-    .map((copies): Dated => ({ copies, created: startOf(copies) }))
-    .sort(
-      (a, b) =>
-        (a.created ?? Number.MAX_VALUE) - (b.created ?? Number.MAX_VALUE) || compare(a.copies[0].id, b.copies[0].id),
-    );
+  const dated = inOrderOfOwnership(sessions.map((copies): Dated => ({ copies, created: startOf(copies) })));
   const usages = creditCalls(dated.map(({ copies }) => copies));
   const described = new Map<StoredSession, Session>();
   const oldestFirst = dated.map((session, at) => new StoredSession(session, at, usages[at]!, describe));
@@ -139,8 +135,4 @@ function uniqueId([{ id, transcript }]: Copies, created: number | undefined, tak
       .slice(-6)}`;
   }
   return unique;
-}
-
-function compare(a: string, b: string): number {
-  return a < b ? -1 : Number(a > b);
 }

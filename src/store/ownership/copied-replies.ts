@@ -4,7 +4,7 @@ import { callMath } from '../../scan/call-math.js';
 import { CALL_WIDTH, COLUMNS } from '../../scan/call-rows.js';
 import type { Part } from '../sessions/copies.js';
 import { startOf } from '../sessions/session.js';
-import { clearRow, withCalls, type NativeLog } from './logs.js';
+import { clearRow, withCalls, type NativeLog } from '../native/logs.js';
 
 const PROMPT_COLUMNS = [COLUMNS.input, COLUMNS.cacheRead, COLUMNS.cacheWrite];
 
