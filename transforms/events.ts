@@ -210,5 +210,3 @@ export type ToolUseBlock = z.infer<typeof toolUseSchema>;
 export type Usage = z.infer<typeof usageSchema>;
 export type UsageTotals = z.infer<typeof totalsSchema>;
 export type ModelTotals = z.infer<typeof modelTotalsSchema>;
-
-export const EVENT_TYPES: readonly EventType[] = eventSchema.options.map((option) => option.shape.type.value);

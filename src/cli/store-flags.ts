@@ -15,7 +15,6 @@ import { Store, type Snapshot } from '../store/store.js';
 import { choose, CliError, listed, type Flags, type Values } from './command.js';
 import { warn } from './output.js';
 import { Progress } from './progress.js';
-import { scanTuner, tuneForShortRun } from './tuning.js';
 
 const MAX_WARNINGS = 10;
 
@@ -117,11 +116,10 @@ function warnIfNonePasses({ sessions }: Snapshot, query: Query): void {
 
 /** The same, for a command that tells of the problems itself. */
 export function readQuietly(query: Query): Promise<Snapshot> {
-  tuneForShortRun();
   const progress = new Progress();
-  const tune = scanTuner();
+  let tuning: Promise<void> | undefined;
   function onProgress(done: number, total: number): void {
-    tune(done, total);
+    if (done > 0 && done < total) tuning ??= import('./tuning.js').then(({ tuneForScan }) => tuneForScan());
     progress.show(done, total);
   }
   return new Store({ ...query, onProgress, isShortLived: true }).read().finally(progress.clear);

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { restoreState } from '../checkpoint.js';
-import { EVENT_TYPES, type TranscriptEvent } from '../events.js';
+import { EVENT_TYPES } from '../event-types.js';
+import type { TranscriptEvent } from '../events.js';
 import { claudeSdkFormat, createSdkDecoder } from '../formats/claude-sdk/index.js';
 import { sdkState, type SdkState } from '../formats/claude-sdk/state.js';
 import type { DecodeOptions } from '../formats/decoder.js';

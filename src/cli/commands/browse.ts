@@ -4,7 +4,7 @@ import { choose, CliError, defineCommand, EXIT } from '../command.js';
 import { estimateOptionsOf, priceFlags } from '../estimate-flags.js';
 import { formatFlags, screenOf } from '../format.js';
 import { queryOf, storeFlags } from '../store-flags.js';
-import { tuneForShortRun } from '../tuning.js';
+import { tuneForScan } from '../tuning.js';
 
 export const command = defineCommand({
   usage: 'browse [FLAGS]',
@@ -24,7 +24,7 @@ export const command = defineCommand({
     if (!process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === 'dumb') {
       throw new CliError('browse needs a terminal. For a list that can be piped, use `clawparse sessions`.');
     }
-    tuneForShortRun();
+    tuneForScan();
     await (
       await import('../../browse/browse.js')
     ).browse({ ...options, screen: screenOf(values), onListed: tuneForSmallHeap });

@@ -1,5 +1,6 @@
 import packageVersion from '#generated/version';
-import { EVENT_TYPES, type EventType, type TranscriptEvent } from '../../../transforms/events.js';
+import { EVENT_TYPES } from '../../../transforms/event-types.js';
+import type { EventType, TranscriptEvent } from '../../../transforms/events.js';
 import { retain } from '../../../transforms/fields/span.js';
 import type { Scanning } from '../../../transforms/formats/decoder.js';
 import { causeOf, errorCode } from '../../disk/errors.js';

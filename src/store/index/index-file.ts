@@ -17,6 +17,7 @@ import { OpenFile } from '../../sources/file/open-file.js';
 const INDEX_VERSION = 5;
 
 const FIRST_LINE_BYTES = 128;
+const SLAB_BYTES = 256 * 1024;
 
 /** One such character would make the whole JSON a two-byte string, which is slower to decode and to parse. */
 const BEYOND_ASCII = /[\x80-\uffff]/g;
@@ -27,7 +28,7 @@ export interface IndexFile {
   block: Buffer;
   /** Nothing has written to the file since it was made. */
   isUntouched: boolean;
-  /** A part of the later block, in memory of its own. The caller checks it. */
+  /** A part of the later block. The caller checks it. */
   readLater: (start: number, bytes: number) => Buffer;
   close: () => void;
 }
@@ -40,21 +41,36 @@ export function readIndexFile<Content>(path: string, read: (file: IndexFile) => 
     const { size, mtimeMs } = open.stat();
     const firstLine = open.read(0, FIRST_LINE_BYTES).toString('latin1');
     const [time = 0, jsonBytes = 0, blockBytes = 0] = firstLine.trimEnd().split(' ').slice(-4).map(Number);
-    const aligned = (start: number, bytes: number): Buffer =>
-      open.read(start, start + bytes, Buffer.allocUnsafeSlow(Math.min(bytes, size)));
-    const body = aligned(FIRST_LINE_BYTES, jsonBytes + blockBytes);
+
+    const body = open.read(
+      FIRST_LINE_BYTES,
+      FIRST_LINE_BYTES + jsonBytes + blockBytes,
+      allocate(Math.min(jsonBytes + blockBytes, size)),
+    );
     if (firstLine !== firstLineOf(time, jsonBytes, [body])) throw new Error('The index is damaged or outdated.');
+    const later = FIRST_LINE_BYTES + body.length;
     return read({
       items: JSON.parse(body.toString('latin1', 0, jsonBytes)) as unknown[],
       block: body.subarray(jsonBytes),
       isUntouched: mtimeMs === time * 1000,
-      readLater: (start, bytes) => aligned(FIRST_LINE_BYTES + body.length + start, bytes),
+      readLater: (start, bytes) => open.read(later + start, later + start + bytes, allocate(Math.min(bytes, size))),
       close: () => open.close(),
     });
   } catch {
     file?.close();
     return undefined;
   }
+}
+
+let slab = Buffer.alloc(0);
+
+/** Aligned for any typed array. Most tables are small, and memory of its own for each takes longer than reading it. */
+function allocate(bytes: number): Buffer {
+  if (bytes > SLAB_BYTES / 4) return Buffer.allocUnsafeSlow(bytes);
+  if (bytes > slab.length) slab = Buffer.allocUnsafeSlow(SLAB_BYTES);
+  const taken = slab.subarray(0, bytes);
+  slab = slab.subarray(Math.ceil(bytes / 8) * 8);
+  return taken;
 }
 
 /** Each of the items is JSON, and there is at least one. */
