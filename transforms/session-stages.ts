@@ -20,7 +20,7 @@ export function createSessionStages(
   const header = createHeaderStage(tools.write, options, state?.header);
   return {
     write: header.write,
-    retain: tools.retain,
+    retain: () => tools.retain(),
     finish() {
       for (const stage of [header, tools, usage]) stage.finish();
     },

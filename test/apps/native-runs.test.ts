@@ -4,7 +4,7 @@ import path from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { ClaudeLog, CodexLog, text, toolUse } from '../../bench/native-logs.js';
 import { createAdapters } from '../../src/index.js';
-import { listSessions, toolReport, usageReport } from '../../src/reports/index.js';
+import { listSessions, toolReport, listTurns, usageReport } from '../../src/reports/index.js';
 import { call, entry, header, reply, result, START, user } from '../support/entries.js';
 import { tempFolder } from '../support/files.js';
 import { drain } from '../support/live.js';
@@ -81,6 +81,17 @@ describe('through Claude Code', () => {
       { id: 's1', app: 'openclaw', messages: 5 },
       { id: 'mine', app: 'claude-code' },
     ]);
+  });
+
+  test("calls from before the transcript's first prompt are a turn of their own", async () => {
+    install({}, { [SESSION]: [header(), ...transcript.slice(4)] });
+    const { turns, totals } = await listTurns({ cacheDir: false });
+    expect(turns.map(({ number, usage, toolCalls }) => [number, usage.input, toolCalls])).toEqual([
+      [3, 14, 1],
+      [2, 13, 0],
+      [1, 23, 1],
+    ]);
+    expect(totals).toMatchObject(WHOLE.totals);
   });
 
   test('the figures are the same from the index', async () => {

@@ -121,9 +121,9 @@ test('a span measures as its value does, also once it has been retained', () => 
     hashOfValue(embedded(stored)),
   ];
   for (let round = 0; round < 3000; round++) {
-    const text = Array.from({ length: 1 + random.below(40) }, () => random.pick([...'abu|\\"\n\u001b\u0001é😀/'])).join(
-      '',
-    );
+    const text = Array.from({ length: 1 + random.below(40) }, () =>
+      random.pick(Array.from('abu|\\"\n\u001b\u0001é😀/')),
+    ).join('');
     const json = { b: text, a: [random.below(9), 0.5 * random.below(2)] };
     const reordered = { a: json.a, b: text };
     const line = JSON.stringify({ text, json, inner: { text: JSON.stringify(json, null, random.below(2)) } });

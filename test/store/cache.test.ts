@@ -11,6 +11,7 @@ import { TestDatabase } from '../support/database.js';
 import { conversation, header, jsonl, reply, user } from '../support/entries.js';
 import { tempFolder, writeFile } from '../support/files.js';
 import { adapterOf, RESET, stateFolder } from '../support/store.js';
+import { spyOnWorkers } from '../support/workers.js';
 
 const cached = (state, cacheDir, onProgress?) => new OpenClawAdapter({ dirs: [state], cacheDir, onProgress });
 const indexIn = (cacheDir) =>
@@ -178,21 +179,8 @@ test('a cache that cannot be written changes nothing, and --no-cache writes none
 test.skipIf(availableParallelism() < 2)('worker threads take a share of a large store, and its totals are true', () => {
   const state = tempFolder();
   const { calls, input, cost } = generateStore(state, 60e6);
-  // Counts what the workers send, and holds this thread until one has begun, so that it cannot take every job.
-  const spy = writeFile(
-    path.join(tempFolder(), 'spy.cjs'),
-    `const threads = require('node:worker_threads');
-    let scanned = 0;
-    threads.Worker = class extends threads.Worker {
-      constructor(file, options) {
-        super(file, options);
-        this.on('message', (batch) => (scanned += batch.filter(([, outcome]) => outcome.digest).length));
-        for (const began = Date.now(); Atomics.load(options.workerData.next, 0) === 0 && Date.now() < began + 20_000; );
-      }
-    };
-    process.on('exit', () => console.error(scanned > 0 ? 'shared' : 'alone'));`,
-  );
-  const run = clawparse(['usage', '--json', '--dir', state], { nodeArgs: ['--require', spy] });
+
+  const run = clawparse(['usage', '--json', '--dir', state], { nodeArgs: spyOnWorkers() });
   expect(run.stderr).toBe('shared\n');
   expect(run.json().totals).toMatchObject({ calls, input, cost: expect.closeTo(cost, 6) });
 });

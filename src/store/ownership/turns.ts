@@ -114,7 +114,8 @@ export class SessionTurns {
     const start = this.listed[0]?.time ?? Infinity;
     const byTime = new Map<number, TurnRow>();
     for (const part of this.stored.copies.filter((other) => !this.isListed(other) && !other.ref.isNative)) {
-      for (let [row, end] = this.#rowsOf(part); row < end; row++) {
+      const [first, end] = this.#rowsOf(part);
+      for (let row = first; row < end; row++) {
         const turn = this.#turn(part, row, 0);
         if ((turn.time ?? Infinity) < start) byTime.set(turn.time!, turn);
       }

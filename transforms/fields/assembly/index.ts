@@ -124,7 +124,7 @@ function scanField(at: usize, field: usize, slot: u32): usize {
 
 function measure(action: u8, start: usize, end: usize, slot: u32): f64 {
   const kind = load<u8>(KINDS + slot);
-  if (kind === STRING) return action === AS_ID ? hashId(start + 1, end - 1) : toTime(start + 1, end - start - 2);
+  if (kind === STRING) return action === AS_TIME ? toTime(start + 1, end - start - 2) : hashId(start + 1, end - 1);
   return kind === NUMBER ? toEpochTime(load<f64>(NUMBERS + slot * 8)) : NaN;
 }
 

@@ -33,7 +33,7 @@ test.each([toolReport, checkReport])('%o reads a transcript again only when it h
   expect(grown).not.toEqual(first);
 });
 
-test('a deleted transcript leaves every extract, on any read', async () => {
+test('a deleted transcript leaves no table behind, whichever report reads next', async () => {
   const { query, fileOf } = await store({
     'a.jsonl': conversation('a'),
     'b.jsonl': [header('b'), reply(9, [call('c', 'rare-tool')])],
@@ -64,7 +64,9 @@ test('calls that are loaded late give the same days, and are never believed if d
   );
   function damage() {
     const [bytes, { mtime }] = [fs.readFileSync(index), fs.statSync(index)];
-    fs.writeFileSync(index, bytes.fill(0x41, bytes.length - 82, bytes.length - 81));
+    // The first call's time, and then its input.
+    const at = bytes.indexOf(new Uint8Array(Float64Array.of(Date.parse(reply(1, 'x').timestamp), 10).buffer)) + 14;
+    fs.writeFileSync(index, bytes.fill(0x41, at, at + 1));
     return mtime;
   }
   damage();
