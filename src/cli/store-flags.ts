@@ -8,13 +8,14 @@ import { Calendar } from '../reports/calendar.js';
 import type { CommandLocation } from '../reports/commands.js';
 import type { Query } from '../reports/query.js';
 import { isComplete, type Problem } from '../sources/problems.js';
-import { isFiltered, sessionFilter } from '../store/filters.js';
+import { isFiltered, storedFilter } from '../store/filters.js';
 import { resolveToSessions } from '../store/select.js';
 import type { StoredSession } from '../store/sessions/stored-session.js';
 import { Store, type Snapshot } from '../store/store.js';
 import { choose, CliError, listed, type Flags, type Values } from './command.js';
 import { warn } from './output.js';
 import { Progress } from './progress.js';
+import { tuneForQuery } from './tuning.js';
 
 const MAX_WARNINGS = 10;
 
@@ -104,9 +105,7 @@ export function checkKinds(sessions: StoredSession[], { kind }: Query): void {
 }
 
 function warnIfNonePasses({ sessions }: Snapshot, query: Query): void {
-  if (!isFiltered(query)) return;
-  const passes = sessionFilter(query);
-  if (sessions.some(({ session }) => passes(session))) return;
+  if (!isFiltered(query) || sessions.some(storedFilter(query))) return;
   const agents = [...new Set(sessions.flatMap(({ session }) => session.agent ?? []))];
   const isMistyped = agents.length > 0 && listOf(query.agent).some((agent) => !agents.includes(agent));
   warn(
@@ -117,9 +116,9 @@ function warnIfNonePasses({ sessions }: Snapshot, query: Query): void {
 /** The same, for a command that tells of the problems itself. */
 export function readQuietly(query: Query): Promise<Snapshot> {
   const progress = new Progress();
-  let tuning: Promise<void> | undefined;
+  const tune = tuneForQuery();
   function onProgress(done: number, total: number): void {
-    if (done > 0 && done < total) tuning ??= import('./tuning.js').then(({ tuneForScan }) => tuneForScan());
+    tune(done, total);
     progress.show(done, total);
   }
   return new Store({ ...query, onProgress, isShortLived: true }).read().finally(progress.clear);

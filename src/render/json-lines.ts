@@ -6,17 +6,28 @@ const [NEWLINE, QUOTE, COMMA, BACKSLASH] = [0x0a, 0x22, 0x2c, 0x5c];
 const [OPEN_BRACKET, CLOSE_BRACKET, OPEN_BRACE, CLOSE_BRACE] = [0x5b, 0x5d, 0x7b, 0x7d];
 /** Up to this length a loop copies faster than a call into Node. */
 const SHORT_BYTES = 64;
-/** More than any number, key or short text takes. */
-const SPARE_BYTES = 256;
+/** There is always this much room, which is more than a short key and a short value take together. */
+const SPARE_BYTES = 1024;
+const MAX_KNOWN_KEYS = 4096;
+
+/** A key with its quotes and colon, four bytes to a word. */
+interface Key {
+  length: number;
+  words: Int32Array;
+}
 
 /** Writes what `JSON.stringify` would, a value a line. A span is copied as it is, so its text is never built. */
 export class JsonLines {
-  #bytes = Buffer.allocUnsafe(MIB);
+  readonly #keys = new Map<string, Key>();
+  readonly #source = scanner().bytes.buffer;
+  #bytes = Buffer.allocUnsafeSlow(MIB);
+  #view = new DataView(this.#bytes.buffer);
   #length = 0;
 
   add(value: object): void {
-    this.#value(value);
-    this.#byte(NEWLINE);
+    const end = this.#value(value, this.#length);
+    this.#bytes[end] = NEWLINE;
+    this.#length = end + 1;
   }
 
   /** The lines added since the last time. They last until the next is added. */
@@ -26,83 +37,107 @@ export class JsonLines {
     return lines;
   }
 
-  #value(value: unknown): void {
-    if (typeof value === 'string') this.#string(value);
-    else if (typeof value === 'boolean' || Number.isFinite(value)) this.#ascii(String(value));
-    else if (value instanceof Span && value.isRaw && !value.isEmbedded) this.#span(value);
-    else if (Array.isArray(value)) this.#array(value);
-    else if ((value as object | undefined)?.constructor === Object && !('toJSON' in (value as object)))
-      this.#object(value as Record<string, unknown>);
-    else this.#json(JSON.stringify(value) ?? 'null');
+  /** This and those below write at a position, and return the next. */
+  #value(value: unknown, at: number): number {
+    this.#reserve(at);
+    if (typeof value === 'string') return this.#string(value, at);
+    if (typeof value === 'boolean' || Number.isFinite(value)) return this.#ascii(`${value as number}`, at);
+    if (value instanceof Span && value.isRaw && !value.isEmbedded) return this.#span(value, at);
+    if (Array.isArray(value)) return this.#array(value, at);
+    if (isPlain(value)) return this.#object(value, at);
+    return this.#json(JSON.stringify(value) ?? 'null', at);
   }
 
-  #array(items: unknown[]): void {
-    this.#byte(OPEN_BRACKET);
-    for (let at = 0; at < items.length; at++) {
-      if (at > 0) this.#byte(COMMA);
-      this.#value(items[at]);
+  #array(items: unknown[], at: number): number {
+    this.#bytes[at++] = OPEN_BRACKET;
+    for (let item = 0; item < items.length; item++) {
+      if (item > 0) this.#bytes[at++] = COMMA;
+      at = this.#value(items[item], at);
     }
-    this.#byte(CLOSE_BRACKET);
+    return this.#close(CLOSE_BRACKET, at);
   }
 
-  #object(fields: Record<string, unknown>): void {
-    let before = OPEN_BRACE;
+  #object(fields: Record<string, unknown>, start: number): number {
+    let at = start;
     for (const key in fields) {
       const value = fields[key];
       if (value === undefined || typeof value === 'function') continue;
-      this.#byte(before);
-      this.#string(key);
-      this.#byte(0x3a);
-      this.#value(value);
-      before = COMMA;
+      this.#bytes[at] = COMMA;
+      at = this.#value(value, this.#key(key, at + 1));
     }
-    if (before === OPEN_BRACE) this.#byte(before);
-    this.#byte(CLOSE_BRACE);
+    this.#bytes[start] = OPEN_BRACE;
+    return this.#close(CLOSE_BRACE, Math.max(at, start + 1));
   }
 
-  #string(text: string): void {
-    if (text.length > SHORT_BYTES) return this.#json(JSON.stringify(text));
-    const bytes = this.#reserve(SPARE_BYTES);
-    let end = this.#length;
-    bytes[end++] = QUOTE;
-    for (let at = 0; at < text.length; at++) {
-      const code = text.charCodeAt(at);
-      if (code < 0x20 || code > 0x7e || code === QUOTE || code === BACKSLASH) return this.#json(JSON.stringify(text));
-      bytes[end++] = code;
-    }
-    bytes[end++] = QUOTE;
-    this.#length = end;
+  #close(bracket: number, at: number): number {
+    this.#reserve(at);
+    this.#bytes[at] = bracket;
+    return at + 1;
   }
 
-  #span({ start, end }: Span): void {
+  #key(name: string, at: number): number {
+    const key = this.#keys.get(name);
+    if (!key) return this.#newKey(name, at);
+    const { words } = key;
+    for (let word = 0; word < words.length; word++) this.#view.setInt32(at + word * 4, words[word]!, true);
+    return at + key.length;
+  }
+
+  #newKey(name: string, at: number): number {
+    const length = this.#json(`${JSON.stringify(name)}:`, at) - at;
+    if (length <= SHORT_BYTES && this.#keys.size < MAX_KNOWN_KEYS) {
+      const words = new Int32Array(Math.ceil(length / 4)).map((_, word) => this.#view.getInt32(at + word * 4, true));
+      this.#keys.set(name, { length, words });
+    }
+    return at + length;
+  }
+
+  #string(text: string, start: number): number {
+    if (text.length > SHORT_BYTES) return this.#json(JSON.stringify(text), start);
+    const bytes = this.#bytes;
+    let at = start;
+    bytes[at++] = QUOTE;
+    for (let from = 0; from < text.length; from++) {
+      const code = text.charCodeAt(from);
+      if (code < 0x20 || code > 0x7e || code === QUOTE || code === BACKSLASH)
+        return this.#json(JSON.stringify(text), start);
+      bytes[at++] = code;
+    }
+    bytes[at] = QUOTE;
+    return at + 1;
+  }
+
+  #span({ start, end }: Span, at: number): number {
     const source = scanner().bytes;
-    const bytes = this.#reserve(end - start);
-    if (end - start > SHORT_BYTES) source.copy(bytes, this.#length, start, end);
-    else for (let from = start, to = this.#length; from < end;) bytes[to++] = source[from++]!;
-    this.#length += end - start;
+    this.#reserve(at + end - start);
+    const bytes = this.#bytes;
+    if (end - start > SHORT_BYTES) bytes.set(new Uint8Array(this.#source, start, end - start), at);
+    else for (let from = start, to = at; from < end;) bytes[to++] = source[from++]!;
+    return at + end - start;
   }
 
-  #ascii(text: string): void {
-    const bytes = this.#reserve(SPARE_BYTES);
-    for (let at = 0; at < text.length; at++) bytes[this.#length++] = text.charCodeAt(at);
+  #ascii(text: string, at: number): number {
+    for (let from = 0; from < text.length; from++) this.#bytes[at++] = text.charCodeAt(from);
+    return at;
   }
 
-  #json(json: string): void {
-    this.#length += this.#reserve(json.length < MIB ? json.length * 3 : Buffer.byteLength(json)).write(
-      json,
-      this.#length,
-    );
+  #json(json: string, at: number): number {
+    this.#reserve(at + (json.length < MIB ? json.length * 3 : Buffer.byteLength(json)));
+    return at + this.#bytes.write(json, at);
   }
 
-  #byte(byte: number): void {
-    this.#reserve(1)[this.#length++] = byte;
+  #reserve(end: number): void {
+    if (end + SPARE_BYTES > this.#bytes.length) this.#grow(end + SPARE_BYTES);
   }
 
-  #reserve(more: number): Buffer {
-    if (this.#length + more > this.#bytes.length) {
-      const full = this.#bytes;
-      full.copy((this.#bytes = Buffer.allocUnsafe(Math.ceil((this.#length + more) * 1.25))), 0, 0, this.#length);
-    }
-    return this.#bytes;
+  #grow(length: number): void {
+    const full = this.#bytes;
+    this.#bytes = Buffer.allocUnsafeSlow(Math.ceil(length * 1.25));
+    full.copy(this.#bytes);
+    this.#view = new DataView(this.#bytes.buffer);
   }
+}
+
+function isPlain(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value?.constructor === Object && !('toJSON' in value);
 }

@@ -20,7 +20,7 @@ export function locationFlags({ app, dirs, profile, plugins }: CommandLocation):
 /** Ids just long enough to tell the sessions apart. */
 export function shortIdsOf({ sessions }: Pick<Snapshot, 'sessions'>): ShortId {
   let shorten: ShortId | undefined;
-  return (id) => (shorten ??= idShortener(sessions.map(({ session }) => session.id)))(id);
+  return (id) => (shorten ??= idShortener(sessions.map(({ label }) => label.id)))(id);
 }
 
 export function commandsFor(snapshot: Pick<Snapshot, 'sessions'>, location: CommandLocation): CommandFor {

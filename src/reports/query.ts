@@ -26,9 +26,9 @@ export function coverageOfSome(snapshot: Snapshot, included: Iterable<[StoredSes
   const leftOut = new Set<string | undefined>(
     snapshot.gaps.length === 0
       ? []
-      : snapshot.sessions.filter((stored) => !sessions.has(stored)).map(({ session }) => session.id),
+      : snapshot.sessions.filter((stored) => !sessions.has(stored)).map(({ label }) => label.id),
   );
   const gaps = snapshot.gaps.filter(({ sessionId }) => !leftOut.has(sessionId));
-  for (const [stored, replies] of sessions) if (replies > 0) gaps.push(unmeteredGap(stored.session.id, replies));
+  for (const [stored, replies] of sessions) if (replies > 0) gaps.push(unmeteredGap(stored.label.id, replies));
   return coverageOf({ ...snapshot, gaps });
 }

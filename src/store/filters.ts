@@ -1,9 +1,10 @@
+import { readTime } from '../../transforms/rules/time.js';
 import type { SessionKind } from '../apps/app.js';
 import { listOf, type OneOrMany } from '../apps/roots.js';
 import { projectMatcher } from './project.js';
 import { splitName } from './sessions/lookup.js';
 import type { Session } from './sessions/session.js';
-import { StoredSession } from './sessions/stored-session.js';
+import type { StoredSession } from './sessions/stored-session.js';
 
 /** A filter that is given a list passes any of its values. */
 export interface Filters {
@@ -21,26 +22,30 @@ export interface Filters {
   until?: Date | undefined;
 }
 
-/** A session passes `since` and `until` if any of its time lies between them. */
 export function sessionFilter(filters: Filters): (session: Session) => boolean {
-  const isInScope = scopeFilter(filters);
-  const { since, until } = filters;
+  const [isInScope, overlaps] = [scopeFilter(filters), spanFilter(filters)];
+  return (session) => isInScope(session) && overlaps(readTime(session.createdAt), readTime(session.updatedAt));
+}
+
+/** The same, without a look at its calls. */
+export function storedFilter(filters: Filters): (stored: StoredSession) => boolean {
+  const [isInScope, overlaps] = [hasScope(filters) && scopeFilter(filters), spanFilter(filters)];
+  return (stored) => overlaps(stored.created, stored.updated) && (!isInScope || isInScope(stored.label));
+}
+
+/** A session passes `since` and `until` if any of its time lies between them. */
+function spanFilter({ since, until }: Filters): (start: number | undefined, end: number | undefined) => boolean {
   checkDates(since, until);
-  return (session) =>
-    isInScope(session) &&
-    (since === undefined || Date.parse(session.updatedAt ?? '') >= since.getTime()) &&
-    (until === undefined || Date.parse(session.createdAt ?? '') < until.getTime());
+  return (start = Number.NaN, end = Number.NaN) =>
+    (since === undefined || end >= since.getTime()) && (until === undefined || start < until.getTime());
 }
 
 export function isFiltered(filters: Filters): boolean {
   return hasScope(filters) || filters.since !== undefined || filters.until !== undefined;
 }
 
-/** With no filter, no session has to be described. */
 export function sessionsPassing(sessions: StoredSession[], filters: Filters): StoredSession[] {
-  if (!isFiltered(filters)) return sessions;
-  const passes = sessionFilter(filters);
-  return sessions.filter(({ session }) => passes(session));
+  return isFiltered(filters) ? sessions.filter(storedFilter(filters)) : sessions;
 }
 
 export function hasScope({ project, agent, kind, channel, session }: Filters): boolean {

@@ -24,7 +24,7 @@ const COPY_STEM = /\.(?:checkpoint\.[^.]+|(?:corrupt|pre-doctor)-.*|(?:bak|backu
 
 /** Undefined for side files and anything else that is not read unless named. */
 export function readFileName(name: string): TranscriptName | undefined {
-  const [, fullStem, suffix = ''] = TRANSCRIPT.exec(name) ?? [];
+  const { 1: fullStem, 2: suffix = '' } = TRANSCRIPT.exec(name) ?? ([] as string[]);
   if (fullStem === undefined || SIDE_STEM.test(fullStem) || SIDE_SUFFIX.test(suffix)) return undefined;
   const unmarked = fullStem.replace(COPY_STEM, '');
   // The move to SQLite puts the session's key, which can hold dots, before the name.

@@ -9,12 +9,14 @@ export interface KeyFacts {
   cronId?: string | undefined;
 }
 
+const AGENT = /^agent:([^:]+):/;
 const CHANNEL_CHAT = /^([^:]+):(?:[^:]+:)?(?:direct|dm|group|channel):/;
 
 export function readKey(key: string | undefined): KeyFacts {
   if (key === undefined) return {};
-  const [, agent, rest = key] = /^agent:([^:]+):(.*)$/s.exec(key) ?? [];
-  const [first, second] = rest.split(':');
+  const agent = AGENT.exec(key)?.[1];
+  const rest = agent === undefined ? key : key.slice(`agent:${agent}:`.length);
+  const { 0: first, 1: second } = rest.split(':', 2);
   // A migration makes up this key for a transcript that had none.
   if (first === 'recovered') return { agent };
   const kind = (second !== undefined && SESSION_KINDS.find((candidate) => candidate === first)) || 'chat';

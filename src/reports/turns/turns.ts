@@ -76,7 +76,7 @@ export function turnFilter(filters: Filters): (row: TurnRow) => boolean {
   return (row) =>
     (!since || (row.time ?? Number.NaN) + row.durationMs >= since.getTime()) &&
     (!until || (row.time ?? Number.NaN) < until.getTime()) &&
-    (!isInScope || isInScope(row.turns.stored.session, row));
+    (!isInScope || isInScope(row.turns.stored.label, row));
 }
 
 /** Reads their words from the transcripts. */

@@ -35,14 +35,14 @@ export const DIMENSIONS = {
   month: ({ day }) => (day === undefined ? undefined : PERIODS.month(day)),
   model: ({ model }) => model,
   provider: ({ provider }) => provider,
-  app: ({ owner }) => owner.session.app,
-  agent: ({ owner }) => owner.session.agent,
-  session: ({ owner }) => owner.session.id,
-  conversation: ({ owner, conversation }) => conversationId(owner.session.id, conversation),
-  kind: ({ owner, isHeartbeat }) => (isHeartbeat ? 'heartbeat' : owner.session.kind),
-  channel: ({ owner }) => owner.session.channel,
-  cron: ({ owner }) => owner.session.cron,
-  project: ({ owner }) => owner.session.cwd,
+  app: ({ owner }) => owner.label.app,
+  agent: ({ owner }) => owner.label.agent,
+  session: ({ owner }) => owner.label.id,
+  conversation: ({ owner, conversation }) => conversationId(owner.label.id, conversation),
+  kind: ({ owner, isHeartbeat }) => (isHeartbeat ? 'heartbeat' : owner.label.kind),
+  channel: ({ owner }) => owner.label.channel,
+  cron: ({ owner }) => owner.label.cron,
+  project: ({ owner }) => owner.label.cwd,
 } satisfies Record<string, (call: CallFacts) => string | undefined>;
 
 export type Dimension = keyof typeof DIMENSIONS;
@@ -52,7 +52,7 @@ export const DIMENSION_NAMES = Object.keys(DIMENSIONS) as Dimension[];
 /** Rows that stand for a session or a conversation have its title too. */
 export function titleField(by: Dimension[], { owner, conversation }: CallFacts): { title?: string | null } {
   if (by.includes('conversation')) return { title: conversationTitle(owner, conversation) ?? null };
-  return by.includes('session') ? { title: owner.session.title ?? null } : {};
+  return by.includes('session') ? { title: owner.label.title ?? null } : {};
 }
 
 export function isTimeDimension(dimension: Dimension): boolean {

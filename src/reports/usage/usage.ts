@@ -1,7 +1,7 @@
 import type { UsageTotals } from '../../../transforms/events.js';
 import { emptyTotals, hasFigures } from '../../../transforms/rules/usage.js';
 import type { PeriodOf } from '../../scan/call-math.js';
-import { hasScope, partFilter, scopeFilter, sessionFilter, timeFilter, type Filters } from '../../store/filters.js';
+import { hasScope, partFilter, scopeFilter, storedFilter, timeFilter, type Filters } from '../../store/filters.js';
 import { conversationAt } from '../../store/sessions/conversations.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 import type { Snapshot } from '../../store/store.js';
@@ -87,19 +87,19 @@ export async function tallyUsage(
   const counting = { calendar, isByHour, isInTime: timeFilter(options), periodOf, estimator };
   const [isInScope, isPartInScope] = [scopeFilter(options), partFilter(options)];
   const ownerOf = rollup ? ownerFinder(snapshot.sessions) : (stored: StoredSession) => stored;
-  const [isScoped, overlaps] = [hasScope(options), sessionFilter({ since: options.since, until: options.until })];
+  const [isScoped, overlaps] = [hasScope(options), storedFilter({ since: options.since, until: options.until })];
   const runs: Run[] = [];
   const unmetered = new Map<StoredSession, number>();
   for (const stored of snapshot.sessions) {
     const owner = ownerOf(stored);
-    if (isScoped && !isInScope(owner.session)) continue;
+    if (isScoped && !isInScope(owner.label)) continue;
     let replies = 0;
     for (const run of runsOf(stored, owner, counting)) {
-      if (isScoped && !isPartInScope(owner.session, run)) continue;
+      if (isScoped && !isPartInScope(owner.label, run)) continue;
       runs.push(run);
       replies += run.figures.unmeteredCalls;
     }
-    if (replies > 0 || (snapshot.gaps.length > 0 && overlaps(stored.session))) unmetered.set(stored, replies);
+    if (replies > 0 || (snapshot.gaps.length > 0 && overlaps(stored))) unmetered.set(stored, replies);
   }
   const totals = noFigures(estimator);
   for (const { figures } of runs) addFigures(totals, figures);
@@ -123,14 +123,14 @@ export function unknownCalls({ unpricedCalls, estimatedCalls = 0 }: UsageFigures
 
 /** A sub-agent belongs to its nearest ancestor that is not one, or else to the last that is still stored. */
 function ownerFinder(sessions: StoredSession[]): (stored: StoredSession) => StoredSession {
-  const byId = new Map<string | undefined, StoredSession>(sessions.map((stored) => [stored.session.id, stored]));
+  const byId = new Map<string | undefined, StoredSession>(sessions.map((stored) => [stored.label.id, stored]));
   const owners = new Map<StoredSession, StoredSession>();
   return (stored) => {
     const visited = new Set<StoredSession>();
     let owner = stored;
-    while (!owners.has(owner) && owner.session.kind === 'subagent' && !visited.has(owner)) {
+    while (!owners.has(owner) && owner.label.kind === 'subagent' && !visited.has(owner)) {
       visited.add(owner);
-      owner = byId.get(owner.session.parentId) ?? owner;
+      owner = byId.get(owner.label.parentId) ?? owner;
     }
     owner = owners.get(owner) ?? owner;
     for (const descendant of visited) owners.set(descendant, owner);
@@ -181,9 +181,14 @@ function estimated(run: CallRun, estimator: Estimator): UsageFigures {
 function group(runs: Run[], by: Dimension[]): UsageRow[] {
   const unknown = by.find((dimension) => !DIMENSION_NAMES.includes(dimension));
   if (unknown) throw new RangeError(`Cannot group by "${String(unknown)}". Use: ${DIMENSION_NAMES.join(', ')}.`);
-  const rows = new Map<string, UsageRow>();
-  for (const run of runs) addFigures(rowOf(run, by, rows), run.figures);
-  return [...rows.values()].map(roundFigures).sort(rowOrder(by));
+  const root: Group = { inner: new Map() };
+  const rows: UsageRow[] = [];
+  for (const run of runs) {
+    const own = groupOf(run, by, root);
+    if (!own.row) rows.push((own.row = emptyRow(run, by)));
+    addFigures(own.row, run.figures);
+  }
+  return rows.map(roundFigures).sort(rowOrder(by));
 }
 
 function unpricedModelsOf(runs: Run[]): UnpricedModel[] {
@@ -197,15 +202,24 @@ function noFigures(estimator: Estimator | undefined): UsageFigures {
   return estimator ? { ...emptyTotals(), estimatedCost: 0, estimatedCalls: 0 } : emptyTotals();
 }
 
-function rowOf(facts: CallFacts, by: Dimension[], rows: Map<string, UsageRow>): UsageRow {
-  const values = by.map((dimension) => DIMENSIONS[dimension](facts) ?? null);
-  const key = JSON.stringify(values);
-  let row = rows.get(key);
-  if (!row) {
-    const names = Object.fromEntries(by.map((dimension, at) => [dimension, values[at]]));
-    rows.set(key, (row = Object.assign(names, titleField(by, facts), emptyTotals())));
+/** The calls that agree in the first few dimensions, by their value of the next. */
+interface Group {
+  inner: Map<string | undefined, Group>;
+  row?: UsageRow;
+}
+
+function groupOf(facts: CallFacts, by: Dimension[], within: Group): Group {
+  for (let at = 0; at < by.length; at++) {
+    const value = DIMENSIONS[by[at]!](facts);
+    const { inner } = within;
+    within = inner.get(value) ?? inner.set(value, { inner: new Map() }).get(value)!;
   }
-  return row;
+  return within;
+}
+
+function emptyRow(facts: CallFacts, by: Dimension[]): UsageRow {
+  const names = Object.fromEntries(by.map((dimension) => [dimension, DIMENSIONS[dimension](facts) ?? null]));
+  return Object.assign(names, titleField(by, facts), emptyTotals());
 }
 
 function rowOrder(by: Dimension[]): (a: UsageRow, b: UsageRow) => number {

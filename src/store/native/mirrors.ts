@@ -23,7 +23,13 @@ const USUAL_DELAY_MS = 5000;
 /** With the same counts, it is the same turn even so long after. */
 const LONGEST_DELAY_MS = 600_000;
 
+/** Most sessions have none, and every read asks for each one's. */
+function mayHaveMirrors({ digest, session }: Part): boolean {
+  return session.threads !== undefined || digest.models.some(backendOf);
+}
+
 export function mirrorsOf(copies: Copies): Mirror[] {
+  if (!copies.some(mayHaveMirrors)) return [];
   const mirrors = new Map<string, Mirror>();
   for (const part of copies) for (const [mirror] of mirrorRows(part)) mirrors.set(mirror.identity, mirror);
   return [...mirrors.values()];
@@ -31,8 +37,7 @@ export function mirrorsOf(copies: Copies): Mirror[] {
 
 function* mirrorRows(part: Part): Generator<[Mirror, row: number]> {
   const { digest, session } = part;
-  // Most sessions have none, and this runs for every one on every read.
-  if (!session.threads && !digest.models.some(backendOf)) return;
+  if (!mayHaveMirrors(part)) return;
   for (const [call, row] of rowsOf(part)) {
     const backend = backendOf(digest.models[call.model]!);
     const isSum = call.promptTokens !== undefined;

@@ -102,12 +102,12 @@ function settle(logs: NativeLog[], sessionIdOf: (log: NativeLog) => string | und
   return runningTotalGaps(logs, sessionIdOf);
 }
 
-function isOpenClaws([{ ref }]: Copies): boolean {
-  return ref.app === openClawApp.id;
+function isOpenClaws(copies: Copies): boolean {
+  return copies[0].ref.app === openClawApp.id;
 }
 
 function logsAmong(sessions: Copies[]): NativeLog[] {
-  return sessions.filter(([{ transcript }]) => isNativeApp(transcript.app)).map(nativeLogOf);
+  return sessions.filter((copies) => isNativeApp(copies[0].transcript.app)).map(nativeLogOf);
 }
 
 /** Where only the other app is asked for, OpenClaw's sessions are read just to tell which logs are theirs. */

@@ -18,6 +18,7 @@ export interface Ties {
 /** The hosts come oldest first, so that a log which a fork names too is the original's. */
 export function findTies(hosts: Host[], logs: NativeLog[], isAgentsOwn: (log: NativeLog) => boolean): Ties {
   const ties: Ties = { owners: new Map(), replaced: new Set() };
+  if (logs.length === 0) return ties;
   const byId = groupBy(logs, ({ id }) => [id]);
   const byHostId = groupBy(logs, ({ copies }) => copies.flatMap(({ session }) => session.hosts ?? []));
 

@@ -89,7 +89,7 @@ export class SessionTurns {
     // A fork begins with its parent's turns, whose calls are credited to the parent.
     const isOwn = (turn: TurnRow): boolean => {
       if (hasFigures(turn.usage)) return true;
-      if ((turn.time ?? Infinity) < (stored.created ?? 0) && stored.session.parentId !== undefined) return false;
+      if ((turn.time ?? Infinity) < (stored.created ?? 0) && stored.label.parentId !== undefined) return false;
       if (storedCalls(turn) === 0) return true;
       return !(lacksCalls ??= stored.session.usage.calls < listed.reduce((sum, one) => sum + storedCalls(one), 0));
     };

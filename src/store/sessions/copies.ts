@@ -31,20 +31,27 @@ export function groupCopies(scanned: Scanned[]): Copies[] {
   const groups: Copies[] = [];
   const byId = new Map<string, Copies[]>();
   for (const part of scanned.flatMap(partsOf).sort((a, b) => rank(a) - rank(b))) {
-    // OpenClaw's id for a session and its header's can differ.
-    const ids = [part.id, part.session.facts.id, part.ref.isFirst ? part.transcript.id : undefined];
+    const ids = idsOf(part);
     let group: Copies | undefined;
-    for (const id of ids) if (id !== undefined) group ??= byId.get(id)?.find(([listed]) => isCopy(listed, part));
+    for (let at = 0; at < ids.length; at++) group ??= byId.get(ids[at]!)?.find((other) => isCopy(other[0], part));
     if (group) {
       group.push(part);
       continue;
     }
     groups.push((group = [part]));
-    for (const id of new Set(ids)) {
-      if (id !== undefined && byId.get(id)?.unshift(group) === undefined) byId.set(id, [group]);
+    for (let at = 0; at < ids.length; at++) {
+      if (byId.get(ids[at]!)?.unshift(group) === undefined) byId.set(ids[at]!, [group]);
     }
   }
   return groups;
+}
+
+/** OpenClaw's id for a session and its header's can differ. */
+function idsOf({ id, session, ref, transcript }: Part): string[] {
+  const ids = [id];
+  if (session.facts.id !== undefined && session.facts.id !== id) ids.push(session.facts.id);
+  if (ref.isFirst && !ids.includes(transcript.id)) ids.push(transcript.id);
+  return ids;
 }
 
 export function partsOf({ transcript, digest }: Scanned): Part[] {
@@ -96,6 +103,7 @@ export function namedParentOf(copies: Copies): string | undefined {
 
 /** The files that the session goes on in, each once. */
 export function continuationsOf(copies: Copies): Part[] {
+  if (copies.length === 1) return [];
   return copies
     .filter(
       (part, at) => part.transcript.continues && at === copies.findIndex(({ ref }) => isSameSession(ref, part.ref)),
@@ -121,7 +129,8 @@ export function partFinder({ ref }: Part): (event: TranscriptEvent) => boolean {
 /** The time of its latest entry. */
 export function endOf(copies: Copies): number | undefined {
   let { last } = copies[0].session;
-  for (const { session, transcript, ref } of copies) {
+  for (let at = 1; at < copies.length; at++) {
+    const { session, transcript, ref } = copies[at]!;
     if ((transcript.continues || ref.isNative) && (session.last ?? 0) > (last ?? 0)) ({ last } = session);
   }
   return last;

@@ -1,33 +1,35 @@
-import { namedParentOf, sessionInfoOf } from './copies.js';
-import type { StoredSession } from './stored-session.js';
+import { endOf, namedParentOf, sessionInfoOf } from './copies.js';
+import type { Dated, Label } from './session.js';
+
+type Labelled = Dated & { label: Label };
 
 /** Sets `parentId` wherever the parent can be told. The sessions come oldest first, and a parent is always older. */
-export function linkParents(oldestFirst: StoredSession[]): void {
-  const latestByKey = new Map<string | undefined, StoredSession>();
-  const keyless: StoredSession[] = [];
+export function linkParents(oldestFirst: Labelled[]): void {
+  const latestByKey = new Map<string | undefined, Labelled>();
+  const keyless: Labelled[] = [];
   let idsByFile: Map<string, string> | undefined;
-  for (const stored of oldestFirst) {
-    const { session, copies } = stored;
+  for (const session of oldestFirst) {
+    const { label, copies } = session;
     const info = sessionInfoOf(copies);
     const byFile = info?.parentFile && (idsByFile ??= idsOfFiles(oldestFirst)).get(info.parentFile);
     const named = info?.parentId ?? byFile ?? namedParentOf(copies);
     const parentId =
-      named ?? (session.parentKey && (latestByKey.get(session.parentKey) ?? running(keyless, stored))?.session.id);
-    if (parentId !== undefined && parentId !== session.id) session.parentId = parentId;
-    if (session.key === undefined || info?.isKeyMadeUp) keyless.push(stored);
-    else latestByKey.set(session.key, stored);
+      named ?? (label.parentKey && (latestByKey.get(label.parentKey) ?? running(keyless, session))?.label.id);
+    if (parentId !== undefined && parentId !== label.id) label.parentId = parentId;
+    if (label.key === undefined || info?.isKeyMadeUp) keyless.push(session);
+    else latestByKey.set(label.key, session);
   }
 }
 
-function idsOfFiles(sessions: StoredSession[]): Map<string, string> {
-  return new Map(sessions.flatMap(({ session, copies }) => copies.map(({ ref }) => [ref.source.path, session.id])));
+function idsOfFiles(sessions: Labelled[]): Map<string, string> {
+  return new Map(sessions.flatMap(({ label, copies }) => copies.map(({ ref }) => [ref.source.path, label.id])));
 }
 
 /** Older releases forget a key's earlier sessions. The parent is then the one chat that was under way at the time. */
-function running(keyless: StoredSession[], child: StoredSession): StoredSession | undefined {
+function running(keyless: Labelled[], child: Labelled): Labelled | undefined {
   const candidates = keyless.filter(
-    ({ session, updated = 0 }) =>
-      updated >= (child.created ?? Infinity) && session.kind === 'chat' && session.agent === child.session.agent,
+    ({ label, copies }) =>
+      label.kind === 'chat' && label.agent === child.label.agent && (endOf(copies) ?? 0) >= (child.created ?? Infinity),
   );
   return candidates.length === 1 ? candidates[0] : undefined;
 }

@@ -40,6 +40,18 @@ export interface Session {
   source: Source;
 }
 
+/** What names a session and places it among the others. */
+export type Label = Pick<
+  Session,
+  'id' | 'app' | 'key' | 'agent' | 'title' | 'kind' | 'channel' | 'cron' | 'cwd' | 'parentKey' | 'parentId'
+>;
+
+export interface Dated {
+  copies: Copies;
+  /** What `startOf` gave. */
+  created: number | undefined;
+}
+
 /** When the session began: a fork's copied entries are older than that. */
 export function startOf(copies: Copies): number | undefined {
   const header = copies.find(({ session }) => session.facts.started !== undefined);
@@ -48,44 +60,61 @@ export function startOf(copies: Copies): number | undefined {
   return first === Infinity ? undefined : first;
 }
 
-export function describeSession(
-  copies: Copies,
-  id: string,
-  started: number | undefined,
-  sessionUsage: SessionUsage,
-): Session {
-  const models = sessionUsage.byModel();
-  const [{ transcript, session }] = copies;
+/** Without what it has from its parent. */
+export function labelSession(copies: Copies, id: string): Label {
   const facts = factsOf(copies);
   const info = sessionInfoOf(copies) ?? {};
   const kind = kindOfSession(info, facts.openedBy);
   const cronName = kind === 'cron' ? cronNameOf(facts, info) : undefined;
-  return defined({
+  return {
     id,
-    app: transcript.app.id,
+    app: copies[0].transcript.app.id,
     key: info.key,
-    agent: transcript.agent ?? info.agent,
+    agent: copies[0].transcript.agent ?? info.agent,
     title: info.title ?? facts.name ?? cronName ?? titleOf(facts, info.parentId ? true : undefined),
     kind,
     channel: info.channel ?? facts.channel,
     cron: cronName ?? info.cronId,
     cwd: facts.cwd,
+    parentKey: info.parentKey,
+    parentId: undefined,
+  };
+}
+
+export function describeSession(
+  { copies, created: started, usage }: Dated & { usage: SessionUsage },
+  label: Label,
+): Session {
+  const models = usage.byModel();
+  const { transcript, session } = copies[0];
+  const { id, app, key, agent, title, kind, channel, cron, cwd, parentKey, parentId } = label;
+  return defined({
+    id,
+    app,
+    key,
+    agent,
+    title,
+    kind,
+    channel,
+    cron,
+    cwd,
     createdAt: isoTime(started),
     updatedAt: isoTime(endOf(copies)),
     durationMs: Math.max(0, (endOf(copies) ?? 0) - (started ?? 0)),
-    archived: transcript.role !== 'live' || info.isArchived === true,
+    archived: transcript.role !== 'live' || sessionInfoOf(copies)?.isArchived === true,
     messages: continuationsOf(copies).reduce((sum, part) => sum + part.session.messages, session.messages),
     conversations: session.conversations?.length ?? 1,
     usage: sumTotals(models.map(({ totals }) => totals)),
     primaryModel:
       primaryModel(models.map(({ name, totals }) => ({ model: name.model, calls: totals.calls }))) ?? session.lastModel,
-    parentKey: info.parentKey,
+    parentKey,
     source: transcript.source,
+    parentId,
   });
 }
 
 /** For a session in which no one typed anything, such as the successor of a compacted one. */
-export function fallbackTitle(copies: Copies, parent: Session | undefined): string | undefined {
+export function fallbackTitle(copies: Copies, parent: Label | undefined): string | undefined {
   return parent?.title ?? sessionInfoOf(copies)?.fallbackTitle;
 }
 

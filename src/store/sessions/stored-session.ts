@@ -1,6 +1,6 @@
 // From scanned transcripts to the sessions of a store.
 import type { UsageTotals } from '../../../transforms/events.js';
-import { defined } from '../../../transforms/json-fields.js';
+
 import { hashText } from '../../../transforms/rules/hash.js';
 import { sumTotals } from '../../../transforms/rules/usage.js';
 import { creditCalls } from '../ownership/calls.js';
@@ -8,7 +8,15 @@ import { oldestFirst as inOrderOfOwnership } from '../ownership/order.js';
 import type { SessionUsage } from '../ownership/session-usage.js';
 import { endOf, type Copies, type Scanned } from './copies.js';
 import { linkParents } from './parents.js';
-import { describeSession, fallbackTitle, startOf, type Session } from './session.js';
+import {
+  describeSession,
+  fallbackTitle,
+  labelSession,
+  startOf,
+  type Dated,
+  type Label,
+  type Session,
+} from './session.js';
 
 export type { Scanned };
 
@@ -25,31 +33,33 @@ export interface StoredConversation {
 
 export class StoredSession {
   readonly copies: Copies;
-  readonly usage: SessionUsage;
   /** Epoch milliseconds. */
   readonly created: number | undefined;
   readonly updated: number | undefined;
   /** Its place among the store's sessions, from the oldest. */
   readonly rank: number;
-  readonly #describe: (stored: StoredSession) => Session;
+  readonly #shared: Shared;
+  #session: Session | undefined;
 
-  constructor(
-    { copies, created }: Dated,
-    rank: number,
-    usage: SessionUsage,
-    describe: (stored: StoredSession) => Session,
-  ) {
+  constructor({ copies, created }: Dated, rank: number, shared: Shared) {
     this.copies = copies;
     this.rank = rank;
-    this.usage = usage;
     this.created = created;
     this.updated = endOf(copies);
-    this.#describe = describe;
+    this.#shared = shared;
   }
 
-  /** Those of a snapshot are worked out when the first is asked for, since plain totals need none. */
+  get usage(): SessionUsage {
+    return this.#shared.usageOf(this.rank);
+  }
+
+  /** The part of `session` that needs none of its calls. */
+  get label(): Label {
+    return this.#shared.labelOf(this.rank);
+  }
+
   get session(): Session {
-    return this.#describe(this);
+    return (this.#session ??= describeSession(this, this.label));
   }
 
   /**
@@ -57,13 +67,11 @@ export class StoredSession {
    * Undefined if its title or its number of parts has changed, since those concern other sessions.
    */
   revise(later: StoredSession): StoredSession | undefined {
-    const { id, parentId, title, cron } = this.session;
-    const describe = ({ copies, created, usage }: StoredSession): Session =>
-      describeSession(copies, id, created, usage);
-    const own = describe(later);
-    if (own.title !== describe(this).title || own.cron !== cron || later.copies.length !== this.copies.length)
-      return undefined;
-    return new StoredSession(later, this.rank, later.usage, always(defined({ ...own, parentId, title })));
+    const { id, parentId, title, cron } = this.label;
+    const own = labelSession(later.copies, id);
+    const hasSameNames = own.title === labelSession(this.copies, id).title && own.cron === cron;
+    if (!hasSameNames || later.copies.length !== this.copies.length) return undefined;
+    return new StoredSession(later, this.rank, settled(later.usage, { ...own, parentId, title }));
   }
 
   /** In order. There is one more than the session has resets, so one may be empty. */
@@ -83,51 +91,47 @@ export class StoredSession {
 }
 
 /** A closure made in `revise` would keep every earlier revision alive. */
-function always(session: Session): () => Session {
-  return () => session;
+function settled(usage: SessionUsage, label: Label): Shared {
+  return { usageOf: () => usage, labelOf: () => label };
 }
 
 export function newestFirst(a: StoredSession, b: StoredSession): number {
   return (b.updated ?? 0) - (a.updated ?? 0) || b.rank - a.rank;
 }
 
-interface Dated {
-  copies: Copies;
-  created: number | undefined;
+/** What is worked out for all the sessions together, when the first is asked for. Each goes by its rank. */
+interface Shared {
+  usageOf(rank: number): SessionUsage;
+  labelOf(rank: number): Label;
 }
 
 /** Newest first. */
 export function sessionsOf(sessions: Copies[]): StoredSession[] {
   const dated = inOrderOfOwnership(sessions.map((copies): Dated => ({ copies, created: startOf(copies) })));
-  const usages = creditCalls(dated.map(({ copies }) => copies));
-  const described = new Map<StoredSession, Session>();
-  const oldestFirst = dated.map((session, at) => new StoredSession(session, at, usages[at]!, describe));
-
-  function describe(stored: StoredSession): Session {
-    if (described.size === 0) describeAll(oldestFirst, described);
-    return described.get(stored)!;
-  }
-
-  return oldestFirst.toSorted(newestFirst);
+  let usages: SessionUsage[] | undefined;
+  let labels: Label[] | undefined;
+  const shared: Shared = {
+    usageOf: (rank) => (usages ??= creditCalls(dated.map(({ copies }) => copies)))[rank]!,
+    labelOf: (rank) => (labels ??= labelAll(dated))[rank]!,
+  };
+  return dated.map((session, rank) => new StoredSession(session, rank, shared)).sort(newestFirst);
 }
 
 /** Together, because a session's id, parent and title can depend on those before it. */
-function describeAll(oldestFirst: StoredSession[], described: Map<StoredSession, Session>): void {
-  const byId = new Map<string | undefined, Session>();
-  for (const stored of oldestFirst) {
-    const { copies, created, usage } = stored;
-    const session = describeSession(copies, uniqueId(copies, created, byId), created, usage);
-    byId.set(session.id, session);
-    described.set(stored, session);
-  }
-  linkParents(oldestFirst);
-  for (const { session, copies } of oldestFirst) {
-    const title = session.title ?? fallbackTitle(copies, byId.get(session.parentId));
-    if (title !== undefined) session.title = title;
-  }
+function labelAll(oldestFirst: Dated[]): Label[] {
+  const byId = new Map<string | undefined, Label>();
+  const labelled = oldestFirst.map(({ copies, created }) => {
+    const label = labelSession(copies, uniqueId(copies, created, byId));
+    byId.set(label.id, label);
+    return { copies, created, label };
+  });
+  linkParents(labelled);
+  for (const { label, copies } of labelled) label.title ??= fallbackTitle(copies, byId.get(label.parentId));
+  return labelled.map(({ label }) => label);
 }
 
-function uniqueId([{ id, transcript }]: Copies, created: number | undefined, taken: Map<unknown, unknown>): string {
+function uniqueId(copies: Copies, created: number | undefined, taken: Map<unknown, unknown>): string {
+  const { id, transcript } = copies[0];
   let unique = id;
   for (let round = 0; taken.has(unique); round++) {
     unique = `${id}~${hashText(`${transcript.agent} ${created} ${round && taken.size + round}`)
