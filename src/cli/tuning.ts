@@ -24,6 +24,11 @@ export function tuneForScan(): void {
   setFlagsFromString('--heap-growing-percent=40');
 }
 
+/** For a command that is about to start some. Under any flag, they cannot use the compiled code that Node ships with. */
+export function tuneForThreads(): void {
+  setBudget(BUDGETS.default);
+}
+
 /** For a command that visits a few thousand sessions. Returns what follows its scan, if it has to make one. */
 export function tuneForQuery(): OnProgress {
   let isStarting = false;
@@ -31,7 +36,6 @@ export function tuneForQuery(): OnProgress {
   return (done, total) => {
     if (isStarting) tuneForScan();
     isStarting = done === 0 && total >= LONG_SCAN_BYTES;
-    // Under any flag, a new thread cannot use the compiled code that Node ships with.
-    if (isStarting) setBudget(BUDGETS.default);
+    if (isStarting) tuneForThreads();
   };
 }

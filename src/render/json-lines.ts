@@ -41,7 +41,8 @@ export class JsonLines {
   #value(value: unknown, at: number): number {
     this.#reserve(at);
     if (typeof value === 'string') return this.#string(value, at);
-    if (typeof value === 'boolean' || Number.isFinite(value)) return this.#ascii(`${value as number}`, at);
+    if (typeof value === 'boolean') return this.#ascii(value ? 'true' : 'false', at);
+    if (typeof value === 'number' && Number.isFinite(value)) return this.#ascii(value.toString(), at);
     if (value instanceof Span && value.isRaw && !value.isEmbedded) return this.#span(value, at);
     if (Array.isArray(value)) return this.#array(value, at);
     if (isPlain(value)) return this.#object(value, at);
@@ -93,12 +94,13 @@ export class JsonLines {
   }
 
   #string(text: string, start: number): number {
-    if (text.length > SHORT_BYTES) return this.#json(JSON.stringify(text), start);
+    const { length } = text;
+    if (length > SHORT_BYTES) return this.#json(JSON.stringify(text), start);
     const bytes = this.#bytes;
     let at = start;
     bytes[at++] = QUOTE;
-    for (let from = 0; from < text.length; from++) {
-      const code = text.charCodeAt(from);
+    for (let from = 0; from < length; from++) {
+      const code = codeAt(text, from);
       if (code < 0x20 || code > 0x7e || code === QUOTE || code === BACKSLASH)
         return this.#json(JSON.stringify(text), start);
       bytes[at++] = code;
@@ -117,8 +119,9 @@ export class JsonLines {
   }
 
   #ascii(text: string, at: number): number {
-    for (let from = 0; from < text.length; from++) this.#bytes[at++] = text.charCodeAt(from);
-    return at;
+    const { length } = text;
+    for (let from = 0; from < length; from++) this.#bytes[at + from] = codeAt(text, from);
+    return at + length;
   }
 
   #json(json: string, at: number): number {
@@ -136,6 +139,11 @@ export class JsonLines {
     full.copy(this.#bytes);
     this.#view = new DataView(this.#bytes.buffer);
   }
+}
+
+/** Strings come in so many inner layouts that looking the method up on each would be the larger part of the work. */
+function codeAt(text: string, at: number): number {
+  return String.prototype.charCodeAt.call(text, at);
 }
 
 function isPlain(value: unknown): value is Record<string, unknown> {

@@ -11,6 +11,7 @@ import { print, warn } from '../output.js';
 import { openRedaction } from '../redaction.js';
 import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../report-output.js';
 import { openStore, storeFlags, warnOfProblems } from '../store-flags.js';
+import { tuneForThreads } from '../tuning.js';
 
 export const command = defineCommand({
   usage: 'search WORDS... [FLAGS]',
@@ -64,6 +65,7 @@ export const command = defineCommand({
         ? new SearchView(screen, shortIdsOf(snapshot), commandFor)
         : format === 'json' && jsonView(coverage);
 
+    tuneForThreads();
     const held: SearchHit[] = [];
     let [count, masked] = [0, 0];
     for await (const hit of searchSnapshot(snapshot, phrase, { ...query, ...options })) {
