@@ -41,7 +41,7 @@ export function newMessage(role: string, blocks: LazyBlock[]): LazyMessage {
     messageTimestamp: undefined, role, blocks, provider: undefined, model: undefined, api: undefined,
     responseId: undefined, responseModel: undefined, stopReason: undefined, errorMessage: undefined, usage: undefined,
     synthetic: undefined, provenance: undefined, sender: undefined, idempotencyKey: undefined,
-    mirrorIdentity: undefined, origin: undefined,
+    mirrorIdentity: undefined, origin: undefined, copiedFrom: undefined,
   };
 }
 
@@ -54,8 +54,8 @@ export function newResult(
   // oxfmt-ignore
   return {
     type: 'tool_result', id: undefined, parentId: undefined, timestamp: undefined, side: undefined, toolUseId,
-    toolName: undefined, isError, blocks, details, sessionId: undefined, cwd: undefined, version: undefined,
-    linked: undefined, callMessageId: undefined, durationMs: undefined,
+    toolName: undefined, isError, blocks, details, copiedFrom: undefined, sessionId: undefined, cwd: undefined,
+    version: undefined, linked: undefined, callMessageId: undefined, durationMs: undefined,
   };
 }
 
