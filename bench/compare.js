@@ -1,5 +1,5 @@
-// npm run bench:compare -- [--dir STATE] [--database STATE] [--node FILE] [--rounds N] [GROUP...]
-// Whole processes beside their peers, on Linux x64, with jq, ripgrep and GNU time on the PATH.
+// npm run bench:compare -- [--dir STATE] [--database STATE] [--node FILE] [--release COMMIT] [--rounds N] [GROUP...]
+// Whole processes beside their peers and the last release, on Linux x64, with jq, ripgrep and GNU time on the PATH.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -10,7 +10,9 @@ import { generateStore, RARE_WORD } from './generate.js';
 import { installPeers } from './peers.js';
 import { LIMIT_SECONDS, race } from './race.js';
 import { migrate } from './real-database.js';
-import { installPackage, printMachine, printTable, scratchFolder, transcriptsIn } from './support.js';
+import { installCommit, installPackage, printMachine, printTable, scratchFolder, transcriptsIn } from './support.js';
+
+const LAST_RELEASE = '7585102';
 
 const text = { type: 'string' };
 const { values, positionals } = parseArgs({
@@ -18,12 +20,14 @@ const { values, positionals } = parseArgs({
     dir: text,
     database: text,
     node: { ...text, default: process.execPath },
+    release: { ...text, default: LAST_RELEASE },
     rounds: { ...text, default: '5' },
   },
   allowPositionals: true,
 });
 const scratch = scratchFolder();
 const CLI = installPackage(scratch);
+const RELEASED_CLI = installCommit(values.release, path.join(scratch, 'release'));
 const peersOf = installPeers();
 const { ccusage, tokscale } = peersOf('openclaw');
 
@@ -101,8 +105,18 @@ const inRows = once(() =>
   ),
 );
 
-const compete = (runners, store, options) =>
-  race(runners, { scratch, rounds: Number(values.rounds), ...store, ...options });
+/** Each of our own runners is also run from the last release, and its result has that one's as `released`. */
+function compete(runners, store, options) {
+  const all = { ...runners };
+  for (const [name, runner] of Object.entries(runners)) {
+    const command = runner.command.map((word) => word.replaceAll(CLI, RELEASED_CLI));
+    if (command.join() !== runner.command.join()) all[`released ${name}`] = { ...runner, command };
+  }
+  const results = race(all, { scratch, rounds: Number(values.rounds), ...store, ...options });
+  for (const name of Object.keys(runners)) results[name].released = results[`released ${name}`];
+  return results;
+}
+
 const usage = report(['usage'], ({ totals }) => totals.input);
 
 const shown = ({ name, seconds, isRight }) =>
@@ -115,7 +129,8 @@ function row(work, ours, rivals) {
   assert.ok(ours.seconds < Infinity, `${work}: clawparse took over ${LIMIT_SECONDS} s`);
   const ratio = Math.min(...rivals.map(({ seconds }) => seconds)) / ours.seconds;
   const result = ratio >= 1 ? `${ratio.toFixed(1)}× as fast` : `${(1 / ratio).toFixed(1)}× its time`;
-  return [work, `${ours.seconds.toFixed(2)} s`, `${ours.megabytes} MB`, rivals.map(shown).join(', '), result];
+  const released = shown({ ...ours.released, name: '' }).trim();
+  return [work, `${ours.seconds.toFixed(2)} s`, `${ours.megabytes} MB`, released, rivals.map(shown).join(', '), result];
 }
 
 function usageRows(store, where) {
@@ -161,16 +176,16 @@ const GROUPS = {
     [
       ['claude-code', 'claude'],
       ['codex', 'codex'],
-    ].map(([app, client]) => {
+    ].flatMap(([app, client]) => {
       const folder = path.join(scratch, client);
       const { input } = generateNativeStore(app, folder, 500e6);
       const runners = { usage: report(['usage', '--app', app], ({ totals }) => totals.input), ...peersOf(client) };
-      const times = compete(
-        runners,
-        { state: folder, folderName: `.${client}`, expected: () => input },
-        { isFirstRun: true },
-      );
-      return row(`First \`usage\`, ${app} logs`, times.usage, [times.ccusage, times.tokscale]);
+      const store = { state: folder, folderName: `.${client}`, expected: () => input };
+      return [true, false].map((isFirstRun) => {
+        const times = compete(runners, store, { isFirstRun });
+        const work = isFirstRun ? 'First `usage`' : '`usage` again';
+        return row(`${work}, ${app} logs`, times.usage, [times.ccusage, times.tokscale]);
+      });
     }),
 
   reports() {
@@ -256,6 +271,6 @@ const GROUPS = {
 printMachine(values.node);
 const groups = positionals.length > 0 ? positionals : Object.keys(GROUPS);
 printTable(
-  ['Work', 'clawparse', 'Peak memory', 'Beside it', 'Result'],
+  ['Work', 'clawparse', 'Peak memory', 'Last release', 'Beside it', 'Result'],
   groups.flatMap((name) => GROUPS[name]()),
 );

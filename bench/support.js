@@ -8,11 +8,22 @@ const ROOT = path.resolve(import.meta.dirname, '..');
 
 export const CLI = path.join(ROOT, JSON.parse(fs.readFileSync(path.join(ROOT, 'package.json'), 'utf8')).bin.clawparse);
 
-/** Packs the build and installs it in that folder, as a user has it. Returns its command. */
-export function installPackage(folder) {
-  const npm = (...args) => execFileSync('npm', [...args, '--ignore-scripts', '--silent'], { encoding: 'utf8' }).trim();
-  const tarball = path.join(folder, npm('pack', ROOT, '--pack-destination', folder));
-  npm('install', tarball, '--prefix', folder, '--prefer-offline', '--no-audit');
+const npm = (...args) => execFileSync('npm', [...args, '--silent'], { encoding: 'utf8' }).trim();
+
+/** Builds a commit of this repository, and installs it in that folder. Returns its command. */
+export function installCommit(commit, folder) {
+  const source = path.join(folder, 'source');
+  fs.mkdirSync(source, { recursive: true });
+  const input = execFileSync('git', ['archive', commit], { cwd: ROOT, maxBuffer: 2 ** 28 });
+  execFileSync('tar', ['-x'], { cwd: source, input });
+  npm('ci', '--prefix', source);
+  return installPackage(folder, source);
+}
+
+/** Packs a build and installs it in that folder, as a user has it. Returns its command. */
+export function installPackage(folder, source = ROOT) {
+  const tarball = path.join(folder, npm('pack', source, '--ignore-scripts', '--pack-destination', folder));
+  npm('install', tarball, '--prefix', folder, '--ignore-scripts', '--prefer-offline', '--no-audit');
   return path.join(folder, 'node_modules/.bin/clawparse');
 }
 

@@ -1,6 +1,6 @@
 // Loads what an `assembly/` folder compiles to.
 
-export const PAGE_BYTES = 64 * 1024;
+const PAGE_BYTES = 64 * 1024;
 
 export type Constants<Name extends string> = Record<Name, { value: number }>;
 

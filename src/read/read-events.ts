@@ -39,7 +39,7 @@ export function readBatches(
 }
 
 /** The same, for input that is already UTF-8. */
-export async function* parseWhole(
+async function* parseWhole(
   input: AsyncIterable<Buffer | Damage>,
   options: ReadOptions,
   hooks?: ReaderHooks,

@@ -1,6 +1,6 @@
 import { DAY_MS, dayName } from '../../transforms/rules/time.js';
 
-export const HOUR_MS = 3_600_000;
+const HOUR_MS = 3_600_000;
 
 const SPAN_MS: Record<string, number> = { m: 60_000, h: HOUR_MS, d: DAY_MS, w: 7 * DAY_MS };
 const SPAN = /^(\d{1,6})\s*([mhdw])$/;

@@ -35,7 +35,7 @@ export function parseLine(text: string, line: number, sink: RecordSink): void {
 }
 
 /** Undefined unless the text is one good record. */
-export function parseRecord(text: string): JsonObject | undefined {
+function parseRecord(text: string): JsonObject | undefined {
   // A failed parse throws, which is slow, so plain text is not tried.
   const value = text.startsWith('{') ? tryParse(text) : undefined;
   return isObject(value) && !nestsTooDeep(value, text) ? value : undefined;

@@ -3,7 +3,7 @@ import { isText, stringOf } from '../fields/span.js';
 import { isObject } from '../json-fields.js';
 
 /** The text of one content block, stored or decoded. */
-export function blockText(block: unknown): string | undefined {
+function blockText(block: unknown): string | undefined {
   if (typeof block === 'string') return block;
   return isObject(block) && block.type === 'text' && isText(block.text) ? stringOf(block.text) : undefined;
 }

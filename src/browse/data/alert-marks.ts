@@ -1,6 +1,7 @@
 // The alerts of each session, worked out again only where a change can have altered them.
 import { isDeepStrictEqual } from 'node:util';
 import type { Alert, AlertsOptions } from '../../reports/alerts/alerts.js';
+import { threadOf } from '../../reports/alerts/thread.js';
 import { groupBy } from '../../store/native/ties.js';
 import { newestFirst, type StoredSession } from '../../store/sessions/stored-session.js';
 import type { Snapshot } from '../../store/store.js';
@@ -10,7 +11,7 @@ const MAX_MESSAGES = 25_000;
 
 export class AlertMarks {
   readonly #alerts = new Map<string, Alert[] | undefined>();
-  /** A run of failures can span the sessions of one key or cron job, so those are reported together. */
+  /** The sessions of a thread are reported together. */
   #threads = new Map<string | undefined, StoredSession[]>();
   #due = new Set<StoredSession[]>();
 
@@ -45,8 +46,4 @@ export class AlertMarks {
     for (const id of changed) this.#alerts.set(id, found.get(id));
     return changed;
   }
-}
-
-function threadOf({ session }: StoredSession): string {
-  return session.cron ?? session.key ?? session.id;
 }

@@ -11,7 +11,7 @@ import {
 } from '../../../transforms/rules/alerts.js';
 import { isoTime } from '../../../transforms/rules/time.js';
 import type { AlertCode } from '../../../transforms/rules/turn-codes.js';
-import { anyOf, sessionFilter, type Filters } from '../../store/filters.js';
+import { anyOf, sessionsPassing, type Filters } from '../../store/filters.js';
 import { oldestFirst } from '../../store/ownership/order.js';
 import { conversationId, conversationTitle } from '../../store/sessions/conversations.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
@@ -24,6 +24,7 @@ import { turnFilter, turnsOf, withTexts } from '../turns/turns.js';
 import { estimatorFor, sumFigures, type EstimateOptions } from '../usage/call-figures.js';
 import type { UsageFigures } from '../usage/usage.js';
 import { budgetAlert, type Budget } from './budget.js';
+import { threadOf } from './thread.js';
 
 export interface AlertsOptions extends Filters, EstimateOptions, CommandLocation {
   only?: AlertCode[] | undefined;
@@ -58,8 +59,8 @@ interface Finding extends Symptom {
 
 export async function reportAlerts(snapshot: Snapshot, given: AlertsOptions): Promise<AlertsReport> {
   const options = lastDayUnlessGiven({ ...given, estimate: given.estimate ?? true });
-  const [passes, isWanted] = [sessionFilter(options), anyOf(options.only)];
-  const inScope = new Set(snapshot.sessions.filter(({ session }) => passes(session)));
+  const isWanted = anyOf(options.only);
+  const inScope = new Set(sessionsPassing(snapshot.sessions, options));
   const needsTurns = options.only?.every((code) => code === 'budget') !== true || options.only.length === 0;
   const sessions = needsTurns ? withPredecessors(inScope, snapshot.sessions) : [];
   const estimator = await estimatorFor(sessions, options);
@@ -94,11 +95,6 @@ export async function reportAlerts(snapshot: Snapshot, given: AlertsOptions): Pr
     alerts,
     ...coverageOfSome({ ...snapshot, problems: [...snapshot.problems, ...problems] }, unmetered),
   };
-}
-
-/** Earlier releases begin a new session at each reset, and every release at each run of a cron job. */
-function threadOf({ session: { app, agent, cron, key, id } }: StoredSession): string {
-  return JSON.stringify([app, agent, cron ?? key ?? id]);
 }
 
 function conversationOf({ turn }: PlacedTurn): string {

@@ -18,7 +18,7 @@ export const SILENT_EVENTS = new Set<unknown>([
   'item_started', 'mcp_tool_call_end', 'thread_settings_applied', 'web_search_end',
 ]);
 
-export const PART = {
+const PART = {
   self: 'self',
   text: 'text',
   image_url: 'text',
