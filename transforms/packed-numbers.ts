@@ -10,6 +10,8 @@ export function packNumbers(numbers: Float64Array): string {
 export function unpackNumbers(packed: string): Float64Array {
   const bytes = Buffer.from(packed, 'base64');
   const numbers = new Float64Array(bytes.length >> 3);
-  for (let at = 0; at < numbers.length; at++) numbers[at] = bytes.readDoubleLE(at * 8);
+  const view = Buffer.from(numbers.buffer);
+  bytes.copy(view);
+  if (endianness() !== 'LE') view.swap64();
   return numbers;
 }

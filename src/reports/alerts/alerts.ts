@@ -12,6 +12,7 @@ import {
 import { isoTime } from '../../../transforms/rules/time.js';
 import type { AlertCode } from '../../../transforms/rules/turn-codes.js';
 import { anyOf, sessionsPassing, type Filters } from '../../store/filters.js';
+import { groupBy } from '../../store/native/ties.js';
 import { oldestFirst } from '../../store/ownership/order.js';
 import { conversationId, conversationTitle } from '../../store/sessions/conversations.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
@@ -146,10 +147,5 @@ function alertOf({ code, message, turns }: Finding, commandFor: CommandFor): Ale
 }
 
 function groups(turns: PlacedTurn[], keyOf: (placed: PlacedTurn) => string): PlacedTurn[][] {
-  const byKey = new Map<string, PlacedTurn[]>();
-  for (const placed of turns) {
-    const key = keyOf(placed);
-    if (!byKey.get(key)?.push(placed)) byKey.set(key, [placed]);
-  }
-  return [...byKey.values()];
+  return [...groupBy(turns, (placed) => [keyOf(placed)]).values()];
 }

@@ -43,7 +43,9 @@ const ROUTING_SUFFIX = /:(?:nitro|floor|exacto)$/;
 export function createEstimator(prices: Prices = {}): Estimator {
   const own = new Map(Object.entries(checkPrices(prices)));
   const byName = new Map<string, Estimator>();
-  return (usage, name, time) => {
+  let last: { name: ServedBy; estimator: Estimator } | undefined;
+
+  function estimatorOf(name: ServedBy): Estimator {
     const { provider } = name;
     const key = `${provider}/${name.model} ${name.responseModel} ${name.api}`;
     let estimator = byName.get(key);
@@ -53,7 +55,13 @@ export function createEstimator(prices: Prices = {}): Estimator {
         .find(Boolean);
       byName.set(key, (estimator = price ? (call) => costOf(call, price) : atListPrice(name)));
     }
-    return estimator(usage, name, time);
+    return estimator;
+  }
+
+  return (usage, name, time) => {
+    // Neighbouring calls share their name's object.
+    if (last?.name !== name) last = { name, estimator: estimatorOf(name) };
+    return last.estimator(usage, name, time);
   };
 }
 

@@ -1,6 +1,6 @@
 // A mirrored reply is what OpenClaw stores of a turn that another program ran: the turn's last call, or its sum.
 import { backendOf } from '../../../transforms/formats/openclaw/native-runs.js';
-import { KINDS, type Call } from '../../scan/call-rows.js';
+import { Call, CALL_WIDTH, COLUMNS, KINDS } from '../../scan/call-rows.js';
 import type { Copies, Part } from '../sessions/copies.js';
 import { clearRow, rowsOf, withCalls, type NativeLog } from './logs.js';
 
@@ -57,10 +57,12 @@ export function isDuring({ time }: Mirror, { first, last }: NativeLog): boolean 
 /** Whether the log's last call before the reply, or its last few together, have the reply's counts. */
 export function hasCountsOf({ time, counts }: Mirror, log: NativeLog): boolean {
   if (time < log.first || time > log.last + LONGEST_DELAY_MS || counts.every((count) => count === 0)) return false;
-  const earlier: Counts[] = [];
-  for (const [call] of rowsOf(log.copies[0])) if ((call.time ?? Infinity) <= time) earlier.push(countsOf(call));
+  const { digest, session, endCall } = log.copies[0];
+  const [{ calls }, call] = [digest, new Call()];
   let left: number[] = counts;
-  for (const taken of earlier.reverse()) {
+  for (let row = endCall - 1; row >= session.firstCall; row--) {
+    if ((calls[row * CALL_WIDTH + COLUMNS.time] || Infinity) > time) continue;
+    const taken = countsOf(call.read(calls, row));
     left = left.map((count, at) => count - taken[at]!);
     if (left.some((count) => count < 0)) return false;
     if (left.every((count) => count === 0)) return true;

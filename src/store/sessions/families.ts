@@ -2,6 +2,7 @@
 // of one call, and a native log with its parent. It may take in too many, but never too few.
 import { hashText } from '../../../transforms/rules/hash.js';
 import { Call } from '../../scan/call-rows.js';
+import type { Digest } from '../../scan/digest.js';
 import { isNativeApp } from '../native/native-runs.js';
 import { namedParentOf, partsOf, type Scanned } from './copies.js';
 import type { StoredSession } from './stored-session.js';
@@ -36,11 +37,14 @@ export class Families {
     }
   }
 
-  /** Notes what a transcript now holds. Returns false once the table is full. */
-  add(index: number, scanned: Scanned): boolean {
+  /** Notes what a transcript holds beyond its `earlier` digest. Returns false once the table is full. */
+  add(index: number, scanned: Scanned, earlier?: Digest): boolean {
     const { transcript, digest } = scanned;
     const call = new Call();
-    for (let row = 0; row < digest.hashes.length; row++) {
+    const [{ hashes, responses }, knownResponses] = [digest, earlier?.responses];
+    for (let row = 0; row < hashes.length; row++) {
+      if (hashes[row] !== 0 && hashes[row] === earlier?.hashes[row] && responses[row] === knownResponses![row])
+        continue;
       const { response, callTime, input, cacheRead, cacheWrite } = call.read(digest.calls, row);
       if (response !== 0) this.#claim(response, index);
       // Without the output, which one copy can have as a placeholder.

@@ -109,8 +109,9 @@ export class SessionUpdater {
     for (const scanned of changed) {
       const index = this.#indexes.get(scanned.transcript.source);
       if (index === undefined || scanned.digest.sessions.length === 0) return undefined;
-      if (!isDeepStrictEqual(linksOf(this.#scanned[index]!), linksOf(scanned))) return undefined;
-      if (!this.#families.add(index, scanned) || toolSpendOf(this.#scanned[index]!).length > 0) return undefined;
+      const earlier = this.#scanned[index]!;
+      if (!isDeepStrictEqual(linksOf(earlier), linksOf(scanned))) return undefined;
+      if (!this.#families.add(index, scanned, earlier.digest) || toolSpendOf(earlier).length > 0) return undefined;
       this.#scanned[index] = scanned;
       for (const member of this.#families.membersOf(index)) members.add(member);
     }
