@@ -44,6 +44,8 @@ export interface Head {
   foreign?: string | undefined;
   /** Some of its text is not stored as it is, so a search has to decode all of it. */
   isEncoded?: true | undefined;
+  /** A line may read otherwise without those before it, and give no sign of that. */
+  isSequential?: true | undefined;
 }
 
 /** What is not numbers, and is seldom needed. Plain JSON. */

@@ -67,8 +67,10 @@ export class Indexer {
   end(): void {
     this.#endLine(0);
     this.#reader.finish();
-    if ([...this.#reader.decoder.seen].some(({ storesPlainText }) => !storesPlainText))
-      this.reducer.head.isEncoded = true;
+    for (const { storesPlainText, isLazy } of this.#reader.decoder.seen) {
+      if (!storesPlainText) this.reducer.head.isEncoded = true;
+      if (!isLazy) this.reducer.head.isSequential = true;
+    }
   }
 
   pack(): PackedDigest {

@@ -36,9 +36,11 @@ export async function scanSource(job: ScanJob, databases: DatabasePool): Promise
 }
 
 async function scan(job: ScanJob, databases: DatabasePool, buffer: Buffer | undefined): Promise<PackedDigest> {
-  const { source, size, cursors } = job;
-  const earlier = cursors && job.earlier && unpackDigest(job.earlier);
+  const { source, size } = job;
+  const earlier = job.cursors && job.earlier && unpackDigest(job.earlier);
   const resume = earlier?.resume as Resume | undefined;
+  // A file that has changed without growing was not appended to.
+  const cursors = size === resume?.cursor.file?.offset ? 'all' : job.cursors;
   let indexer: Indexer | undefined;
   let cursor = resume?.cursor;
   let paused = Date.now();

@@ -24,7 +24,8 @@ export async function refresh(
   const jobs: ScanJob[] = [];
   const outcomes = transcripts.map(({ source, stamp, size, role, cache }, at): Outcome | undefined => {
     const known = cache.scan(sourceName(source));
-    if (known && isCurrent(known, stamp)) return known.value;
+    if (known && (isCurrent(known, stamp) || (cursors === 'ends' && isCurrent(known, unchecked(stamp)))))
+      return known.value;
     stale.push(at);
     const earlier = known?.value.canResume ? known.value.pack() : undefined;
     jobs.push({ source, size, cursors: role === 'live' && size >= RESUMABLE_BYTES ? cursors : undefined, earlier });
@@ -36,7 +37,13 @@ export async function refresh(
   fresh.forEach((outcome, job) => {
     const { source, stamp, cache } = transcripts[stale[job]!]!;
     outcomes[stale[job]!] = outcome;
-    if (!('failure' in outcome)) cache.setScan(sourceName(source), stamp, outcome);
+    const isChecked = cursors === 'all' || !jobs[job]!.earlier;
+    if (!('failure' in outcome)) cache.setScan(sourceName(source), isChecked ? stamp : unchecked(stamp), outcome);
   });
   return outcomes as Outcome[];
+}
+
+/** For a scan that took the middle of its source on trust. It is not current for a read that checks all. */
+function unchecked(stamp: string | undefined): string | undefined {
+  return stamp && `${stamp} unchecked`;
 }

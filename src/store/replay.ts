@@ -12,12 +12,15 @@ import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import type { ToolRow } from './ownership/tool-calls.js';
 import type { Part } from './sessions/copies.js';
 
+/** Is given the events from a line on, until it returns true. */
+export type Take = (event: TranscriptEvent) => boolean;
+
 export interface Wanted {
   part: Part;
   /** The line to begin on. */
   from: number;
-  /** Is given the events from there on, until it returns true. */
-  take(event: TranscriptEvent): boolean;
+  /** For each attempt. */
+  begin(): Take;
 }
 
 /** A tool call, and on request the result that its row tells of. */
@@ -32,19 +35,21 @@ export function wantCall(
   } = (needsResult && row.tools.answeredIn?.get(row.at)) || row;
   const isIt = (block: Block, message: MessageEvent, index: number): boolean =>
     block.type === 'tool_use' && identityOf(block, message, index) === numbers[at + TOOL_COLUMNS.identity];
-  let call: ToolUseBlock | undefined;
 
-  function take(event: TranscriptEvent): boolean {
-    if (event.type === 'message')
-      call ??= event.blocks.find((block, index) => isIt(block, event, index)) as ToolUseBlock | undefined;
-    const isResult =
-      event.type === 'tool_result' && event.toolUseId === call?.id && event.line! >= numbers[at + TOOL_COLUMNS.line]!;
-    if (!call || (needsResult && !isResult)) return false;
-    use(call, isResult ? event : undefined);
-    return true;
+  function begin(): Take {
+    let call: ToolUseBlock | undefined;
+    return (event) => {
+      if (event.type === 'message')
+        call ??= event.blocks.find((block, index) => isIt(block, event, index)) as ToolUseBlock | undefined;
+      const isResult =
+        event.type === 'tool_result' && event.toolUseId === call?.id && event.line! >= numbers[at + TOOL_COLUMNS.line]!;
+      if (!call || (needsResult && !isResult)) return false;
+      use(call, isResult ? event : undefined);
+      return true;
+    };
   }
 
-  return { part, from: numbers[at + TOOL_COLUMNS.from]!, take };
+  return { part, from: numbers[at + TOOL_COLUMNS.from]!, begin };
 }
 
 /** Returns the sources that could not be read. */
@@ -55,11 +60,8 @@ export async function replay(wanted: Wanted[]): Promise<Problem[]> {
   const databases = new DatabasePool();
   for (const [source, own] of bySource) {
     try {
-      const missed = await serve(
-        own.sort((a, b) => a.from - b.from),
-        databases,
-        true,
-      );
+      own.sort((a, b) => a.from - b.from);
+      const missed = own[0]!.part.digest.head.isSequential ? own : await serve(own, databases, true);
       // Some lines mean nothing without those long before them.
       if (missed.length > 0 && (await serve(missed, databases, false)).length > 0)
         throw new Error('it changed while it was being read');
@@ -74,7 +76,10 @@ export async function replay(wanted: Wanted[]): Promise<Problem[]> {
 /** Returns those that did not find what they wanted. */
 async function serve(wanted: Wanted[], databases: DatabasePool, maySkip: boolean): Promise<Wanted[]> {
   const { ref, digest } = wanted[0]!.part;
-  const player = new Player(wanted, maySkip);
+  const player = new Player(
+    wanted.map((one) => ({ ...one, take: one.begin() })),
+    maySkip,
+  );
   const marks = maySkip ? digest.notes.marks : [];
   const nextMark = (): (typeof marks)[number] | undefined => marks.findLast(([line]) => line <= player.nextLine);
   for (let mark = nextMark(), isReading = true; isReading;) {
@@ -90,16 +95,18 @@ async function serve(wanted: Wanted[], databases: DatabasePool, maySkip: boolean
   return player.finish();
 }
 
+type Attempt = Wanted & { take: Take };
+
 /** Decodes a source's lines while some are wanted, and otherwise only counts them. */
 class Player {
   /** The one that the next byte is in. */
   line = 1;
   /** The last to begin comes first. */
-  readonly #waiting: Wanted[];
-  #active: Wanted[];
+  readonly #waiting: Attempt[];
+  #active: Attempt[];
   #reader: Reader | undefined;
 
-  constructor(wanted: Wanted[], maySkip: boolean) {
+  constructor(wanted: Attempt[], maySkip: boolean) {
     this.#waiting = maySkip ? wanted.toReversed() : [];
     this.#active = maySkip ? [] : wanted;
   }

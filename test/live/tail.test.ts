@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { ClaudeLog } from '../../bench/native-logs.js';
 import { createRandom } from '../../bench/random.js';
 import { tailEvents, tailSessions } from '../../src/index.js';
 import { TestDatabase } from '../support/database.js';
@@ -105,6 +106,14 @@ test('from the end, old entries stay undelivered through a rewrite, yet still li
   const events = await read();
   expect([...events]).toMatchObject([{ id: 'e2', linked: true }, { id: 'e3' }]);
   expect(events.summaries[0]).toMatchObject({ usage: { calls: 2 }, messages: 2 });
+});
+
+test('from the end, a held reply with no id outlasts the input that follows it', async () => {
+  const log = new ClaudeLog('c')
+    .prompt('Go')
+    .block('m', { type: 'text', text: 'Gone.' }, [1, 1], 'end_turn', { uuid: undefined });
+  const folder = tempFolder({ 'c.jsonl': String(log) + '\n'.repeat(300_000) });
+  expect(await drain(tailSessions({ dirs: [folder], from: 'end' }))).toEqual([]);
 });
 
 test('a file that is not there is an error, unless it is followed', async () => {

@@ -1,6 +1,7 @@
 // A store that is updated after each change, against one that is read afresh.
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { ClaudeLog, text } from '../../bench/native-logs.js';
 import { createRandom } from '../../bench/random.js';
@@ -160,3 +161,26 @@ test.each(['file', 'database'])('an append to a fork in a %s leaves the other se
   expect(sessions[1]).toBe(before.sessions[0]);
   database?.close();
 });
+
+test.each([false, true])(
+  'an edit in the middle of a watched file reaches the next read, with an append: %s',
+  async (appends) => {
+    const lines = (input) => [
+      header(),
+      user(1, 'x'.repeat(6e5)),
+      reply(2, 'Done.', { usage: { input } }),
+      user(3, 'y'.repeat(6e5)),
+    ];
+    const folder = tempFolder({ 's.jsonl': lines(10) });
+    const [file, cacheDir] = [path.join(folder, 's.jsonl'), tempFolder()];
+    const inputOf = ({ sessions }) => sessions[0].session.usage.input;
+    const store = new Store({ dirs: [folder], cacheDir });
+    await store.update();
+    fs.writeFileSync(file, jsonl([...lines(20), ...(appends ? [user(4, 'More')] : [])]));
+    // A file has no stamp within a tick of being written.
+    await setTimeout(30);
+    expect(inputOf(await store.update(new Set([file])))).toBe(appends ? 10 : 20);
+    expect(inputOf(await store.read())).toBe(20);
+    expect(inputOf(await new Store({ dirs: [folder], cacheDir }).read())).toBe(20);
+  },
+);

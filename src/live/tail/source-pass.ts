@@ -1,7 +1,7 @@
 import type { TranscriptEvent } from '../../../transforms/events.js';
 import type { DecoderInput } from '../../../transforms/formats/decoder.js';
 import type { Damage } from '../../../transforms/input/to-utf8.js';
-import { stringOf, valueOf } from '../../../transforms/fields/span.js';
+import { retain, stringOf, valueOf } from '../../../transforms/fields/span.js';
 import { asText, type JsonObject } from '../../../transforms/json-fields.js';
 import { createReader, type Reader, type ReaderHooks } from '../../../transforms/reader.js';
 import { readTime } from '../../../transforms/rules/time.js';
@@ -70,6 +70,8 @@ export class SourcePass {
   /** An entry is noted only as its events are taken, so a checkpoint taken between any two is exact. */
   *read(input: Buffer | Damage): Generator<Delivery> {
     this.#reader.write(input);
+    // An event that is held back may go by it.
+    if (this.#mode === 'skim') retain(this.#input);
     yield* this.#note();
   }
 

@@ -1,6 +1,6 @@
 // Hashes and sizes of values, taken from their JSON. ../measure.ts is the other side of this file.
 import { BACKSLASH, oddities, QUOTE } from './strings';
-import { CLOSE_BRACE, COMMA, OPEN_BRACE, skipKey, skipValue } from './values';
+import { CLOSE_BRACE, COMMA, OPEN_BRACE, openObject, skipKey, skipValue } from './values';
 import { GOLDEN_RATIO, upTo8 } from './words';
 
 const BAR: u32 = 0x7c;
@@ -50,9 +50,10 @@ export function hashMembers(at: usize, end: usize, limit: usize): f64 {
   if (end - at === 2) return load<u8>(at, 1) === CLOSE_BRACE ? 0 : NaN;
   const odditiesBefore = oddities;
   let sum: i64 = 0;
+  openObject(0);
   do {
     const member = ++at;
-    if ((at = skipKey(at)) === 0 || (at = skipValue(at)) === 0) return NaN;
+    if ((at = skipKey(at, 0)) === 0 || (at = skipValue(at)) === 0) return NaN;
     sum += <i64>hashBytes(member, at - member, limit);
   } while (load<u8>(at) === COMMA);
   const isWhole = load<u8>(at) === CLOSE_BRACE && at + 1 === end && oddities === odditiesBefore;

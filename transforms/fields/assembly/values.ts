@@ -1,5 +1,6 @@
 // Skipping and validating any JSON value. Every function returns 0 for input that is not valid.
 import { noteOddity, QUOTE, skipString } from './strings';
+import { GOLDEN_RATIO, upTo8 } from './words';
 
 export const OPEN_BRACE: u32 = 0x7b;
 export const CLOSE_BRACE: u32 = 0x7d;
@@ -43,7 +44,7 @@ export function skipValue(at: usize): usize {
       if (<u32>load<u8>(at) !== first + 2) {
         if (open >> 62 !== 0) return 0;
         open = (open << 1) | u64(first === OPEN_BRACE);
-        if (first === OPEN_BRACE && (at = skipKey(at)) === 0) return 0;
+        if (first === OPEN_BRACE && (at = skipKey(at, openObject(depthOf(open)))) === 0) return 0;
         continue;
       }
       at++;
@@ -60,13 +61,39 @@ export function skipValue(at: usize): usize {
       if (next !== (open & 1 ? CLOSE_BRACE : CLOSE_BRACKET)) return 0;
       open >>= 1;
     }
-    if (open & 1 && (at = skipKey(skipSpace(at))) === 0) return 0;
+    if (open & 1 && (at = skipKey(skipSpace(at), depthOf(open))) === 0) return 0;
   }
 }
 
-export function skipKey(at: usize): usize {
-  noteKey(at + 1);
-  if (load<u8>(at) !== QUOTE || (at = inline.always(skipString(at + 1))) === 0) return 0;
+function depthOf(open: u64): usize {
+  return <usize>(63 - clz(open));
+}
+
+/** Objects are numbered as they open. This has the number of the one that is open at each depth. */
+const OBJECTS = memory.data(64 * 8, 8);
+/** By a key's hash, how many objects had opened when it was last seen. */
+const LAST_SEEN = memory.data(1024 * 8, 8);
+let objects: u64 = 0;
+
+/** Returns the depth. `skipValue` counts from 1, which leaves 0 to its caller. */
+export function openObject(depth: usize): usize {
+  store<u64>(OBJECTS + depth * 8, ++objects);
+  return depth;
+}
+
+/** Of a repeated key JavaScript keeps only the last value. A key that is wrongly taken for one only costs a parse. */
+function noteRepeat(key: usize, length: usize, depth: usize): void {
+  const hash = (upTo8(key, length) + rotl<u64>(length > 8 ? load<u64>(key + length - 8) : 0, 29)) * GOLDEN_RATIO;
+  const seen = LAST_SEEN + <usize>(hash >> 54) * 8;
+  if (load<u64>(seen) >= load<u64>(OBJECTS + depth * 8)) noteOddity();
+  store<u64>(seen, objects);
+}
+
+export function skipKey(key: usize, depth: usize): usize {
+  noteKey(key + 1);
+  let at: usize;
+  if (load<u8>(key) !== QUOTE || (at = inline.always(skipString(key + 1))) === 0) return 0;
+  noteRepeat(key, at - key, depth);
   at = skipSpace(at);
   return load<u8>(at) === COLON ? at + 1 : 0;
 }

@@ -1,0 +1,77 @@
+// The index holds no text, so a report reads what it shows from the transcript again, and must find the same entry.
+import { expect, test } from 'vitest';
+import { listTurns, registerFormat, toolReport } from '../../src/index.js';
+import { at, call, header, jsonl, reply, result, user } from '../support/entries.js';
+import { tempFolder } from '../support/files.js';
+
+const queryOf = (content) => ({ dirs: [tempFolder({ 'a.jsonl': content })], cacheDir: false });
+
+async function promptsOf(content) {
+  const { turns, problems } = await listTurns(queryOf(content));
+  expect(problems).toEqual([]);
+  return turns.toSorted((a, b) => a.number - b.number).map(({ prompt }) => prompt);
+}
+
+const PROMPTS = ['Sow', 'Water', 'Weed', 'Pick'];
+
+test('prompts with no time, on lines that only their header makes known', async () => {
+  const item = (role, type, text) => ({ type: 'message', id: null, role, content: [{ type, text }] });
+  const turns = PROMPTS.flatMap((words) => [
+    { record_type: 'state' },
+    item('user', 'input_text', words),
+    { record_type: 'state' },
+    item('assistant', 'output_text', 'Done.'),
+  ]);
+  expect(await promptsOf([{ id: 'old', timestamp: at(0), instructions: null }, ...turns])).toEqual(PROMPTS);
+});
+
+test('prompts with no time that share a line', async () => {
+  const entries = [header(), ...PROMPTS.flatMap((words, n) => [user(n * 2 + 1, words), reply(n * 2 + 2, 'Done.')])];
+  const line = JSON.stringify(entries, (key, value) => (key === 'timestamp' ? undefined : value));
+  expect(await promptsOf(line)).toEqual(PROMPTS);
+});
+
+test("a user's format is given the lines before the one that is wanted", async () => {
+  registerFormat({
+    name: 'minutes',
+    recognizes: ({ minute }) => minute !== undefined,
+    create(emit, speaker) {
+      return {
+        write({ minute, chair, said }) {
+          const timestamp = at(minute);
+          speaker = chair ?? speaker;
+          if (chair) emit({ type: 'session', sessionId: 'm', timestamp });
+          else
+            emit({ type: 'message', role: 'user', timestamp, blocks: [{ type: 'text', text: `${speaker}: ${said}` }] });
+        },
+        state: () => speaker,
+      };
+    },
+  });
+  const lines = [
+    { minute: 0, chair: 'Chair' },
+    { minute: 1, said: 'Sow' },
+    { minute: 2, said: 'Pick' },
+  ];
+  expect(await promptsOf(lines)).toEqual(['Chair: Sow', 'Chair: Pick']);
+});
+
+test.each([
+  '{"command":"ls","command":"pwd"}',
+  '{"command":"pwd","env":{"a":1,"b":{"c":2},"a":3}}',
+  '{"command":"ls","env":{"command":1},"command":"pwd"}',
+])('a call whose arguments repeat a key: %s', async (input) => {
+  const entries = [
+    header(),
+    user(1, 'Go'),
+    reply(2, [call('c', 'exec', 'INPUT')]),
+    result(3, 'c', 'no', { isError: true }),
+  ];
+  for (const stored of [input, JSON.stringify(input)]) {
+    const { errors, problems } = await toolReport({
+      ...queryOf(jsonl(entries).replace('"INPUT"', stored)),
+      errors: true,
+    });
+    expect([errors, problems]).toMatchObject([[{ input: 'pwd' }], []]);
+  }
+});
