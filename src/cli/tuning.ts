@@ -1,30 +1,33 @@
-// V8's flags for a command that soon exits. A library must leave its host's flags alone.
+// V8's flags for the commands. A library must leave its host's flags alone.
 import { setFlagsFromString } from 'node:v8';
-import type { OnProgress } from '../scan/scan-all.js';
 import { MIB } from '../../transforms/limits.js';
+import type { OnProgress } from '../scan/scan-all.js';
 
-/** Node 20 has no tier between its plain compiler and its slow optimiser. Later releases do, and lack these flags. */
+/** Node 20 has no tier between its plain compiler and its slow optimiser. Later releases do, and need none of this. */
 const HAS_NO_MIDDLE_TIER = process.versions.v8.startsWith('11.');
 
 /** How much bytecode a function runs before V8 looks at optimising it. The default is too soon to pay. */
 const BUDGETS = { default: 67_584, scan: 130_000, query: 500_000 };
-
 const LONG_SCAN_BYTES = 16 * MIB;
 
 function setBudget(bytes: number): void {
   if (HAS_NO_MIDDLE_TIER) setFlagsFromString(`--interrupt-budget=${bytes}`);
 }
 
+/** Otherwise each small function is compiled again inside every caller. */
+function inlineLess(): void {
+  if (HAS_NO_MIDDLE_TIER) setFlagsFromString('--max-inlined-bytecode-size-cumulative=200');
+}
+
 /** For a command that reads every line of its input. */
 export function tuneForScan(): void {
   setBudget(BUDGETS.scan);
-  // Otherwise each small function is compiled again inside every caller.
-  if (HAS_NO_MIDDLE_TIER) setFlagsFromString('--max-inlined-bytecode-size-cumulative=200');
+  inlineLess();
   // V8 lets a heap grow to four times what is alive before it collects again.
   setFlagsFromString('--heap-growing-percent=40');
 }
 
-/** For a command that is about to start some. Under any flag, they cannot use the compiled code that Node ships with. */
+/** For a command that is about to start threads. Under any flag, they cannot use the compiled code that Node ships with. */
 export function tuneForThreads(): void {
   setBudget(BUDGETS.default);
 }
@@ -38,4 +41,15 @@ export function tuneForQuery(): OnProgress {
     isStarting = done === 0 && total >= LONG_SCAN_BYTES;
     if (isStarting) tuneForThreads();
   };
+}
+
+/** For a command that does a little work at each change. */
+export function tuneForWatch(): void {
+  setBudget(BUDGETS.query);
+  inlineLess();
+}
+
+/** Takes about a fifth off the memory of browsing a long session, and would slow the first list by a third. */
+export function tuneForSmallHeap(): void {
+  setFlagsFromString('--heap-growing-percent=25 --semi-space-growth-factor=1');
 }

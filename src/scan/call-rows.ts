@@ -73,11 +73,10 @@ export class Call implements Usage {
     this.cost = rows[at + COLUMNS.cost] === UNSET ? undefined : rows[at + COLUMNS.cost];
     this.cacheWrite1h = rows[at + COLUMNS.cacheWrite1h]!;
     this.promptTokens = rows[at + COLUMNS.promptTokens] === UNSET ? undefined : rows[at + COLUMNS.promptTokens];
-    ({
-      model: this.model,
-      isHeartbeat: this.isHeartbeat,
-      conversation: this.conversation,
-    } = readTag(rows[at + COLUMNS.tag]!));
+    const { model, isHeartbeat, conversation } = readTag(rows[at + COLUMNS.tag]!);
+    this.model = model;
+    this.isHeartbeat = isHeartbeat;
+    this.conversation = conversation;
     this.kind = rows[at + COLUMNS.kind]!;
     this.response = rows[at + COLUMNS.response]!;
     return this;

@@ -16,6 +16,7 @@ import { printGaps, printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '
 import { StateFile } from '../state-file.js';
 import { stopSignal } from '../stop-signal.js';
 import { checkKinds, openStore, queryOf, storeFlags, warnOfProblems } from '../store-flags.js';
+import { tuneForWatch } from '../tuning.js';
 
 const flags = {
   only: { value: 'CODE,...', repeats: true, choices: ALERT_CODES, help: `Only ${ALERT_CODES.join(', ')}` },
@@ -104,6 +105,7 @@ async function follow({ values, options, exec, state }: Run): Promise<number> {
 
   const { storeChanges } = await import('../../live/store-changes.js');
   for await (const snapshot of storeChanges(store, stopSignal())) {
+    if (!named) tuneForWatch();
     const { session } = (named ??= namedAtStart(snapshot, values));
     const { alerts, problems } = await reportAlerts(snapshot, { ...queryOf(values), session, ...options });
     warnOfProblems(

@@ -1,10 +1,9 @@
-import { setFlagsFromString } from 'node:v8';
 import { SESSION_ORDERS } from '../../reports/sessions.js';
 import { choose, CliError, defineCommand, EXIT } from '../command.js';
 import { estimateOptionsOf, priceFlags } from '../estimate-flags.js';
 import { formatFlags, screenOf } from '../format.js';
 import { queryOf, storeFlags } from '../store-flags.js';
-import { tuneForScan } from '../tuning.js';
+import { tuneForScan, tuneForSmallHeap } from '../tuning.js';
 
 export const command = defineCommand({
   usage: 'browse [FLAGS]',
@@ -32,11 +31,3 @@ export const command = defineCommand({
     process.exit(EXIT.done);
   },
 });
-
-/**
- * V8 lets its heap grow to several times what is in use. This takes about a fifth off the memory of a long session, and
- * waits for the list, which it would slow by a third.
- */
-function tuneForSmallHeap(): void {
-  setFlagsFromString('--heap-growing-percent=25 --semi-space-growth-factor=1');
-}

@@ -65,6 +65,7 @@ export async function reportAlerts(snapshot: Snapshot, given: AlertsOptions): Pr
   const needsTurns = options.only?.every((code) => code === 'budget') !== true || options.only.length === 0;
   const sessions = needsTurns ? withPredecessors(inScope, snapshot.sessions) : [];
   const estimator = await estimatorFor(sessions, options);
+  const threads = new Map(sessions.map((stored) => [stored, threadOf(stored)]));
   const turns = oldestFirst(sessions).flatMap((stored) => turnsOf(stored, estimator).map(detailsOf));
 
   const isInWindow = turnFilter(options);
@@ -74,7 +75,7 @@ export async function reportAlerts(snapshot: Snapshot, given: AlertsOptions): Pr
   const before = turns.filter(({ time = 0 }) => !options.until || time < options.until.getTime());
   const findings = [
     ...symptomatic.flatMap((placed) => symptomsOf(placed.turn).map((one) => ({ ...one, turns: [placed] }))),
-    ...groups(before, ({ stored }) => threadOf(stored)).flatMap(failingIn),
+    ...groups(before, ({ stored }) => threads.get(stored)!).flatMap(failingIn),
     ...groups(before, conversationOf).flatMap((own) => missingIn(own, isAsked)),
   ].filter(({ code, turns: shown }) => isWanted(code) && isAsked(shown.at(-1)!));
 

@@ -51,6 +51,8 @@ class SessionDetails {
   readonly #turns: SessionTurns;
   readonly #placed = new Map<TurnRow, PlacedTurn>();
   readonly #notes = new Map<Part, Notes>();
+  /** Neighbouring rows are nearly always of one turn. */
+  #last: PlacedTurn | undefined;
 
   constructor(turns: SessionTurns) {
     this.#turns = turns;
@@ -74,31 +76,31 @@ class SessionDetails {
 
   #turnOf(row: TurnRow): Turn {
     const { part, time, number, conversation, durationMs, usage } = row;
-    const column = (name: keyof typeof TURN_COLUMNS): number => this.#turns.column(row, TURN_COLUMNS[name]) ?? 0;
+    const column = (at: number): number => this.#turns.column(row, at) ?? 0;
     if (part && !this.#notes.has(part)) this.#notes.set(part, part.digest.notes);
     const notes = part && this.#notes.get(part);
     return {
-      sessionId: this.#turns.stored.session.id,
+      sessionId: this.#turns.stored.label.id,
       conversation,
       number,
       timestamp: isoTime(time),
       promptId: notes?.promptIds[row.row] ?? undefined,
       prompt: undefined,
-      origin: part && PROMPT_ORIGINS[column('origin')],
+      origin: part && PROMPT_ORIGINS[column(TURN_COLUMNS.origin)],
       sender: undefined,
-      outcome: part ? TURN_OUTCOMES[column('outcome')]! : number > 0 ? 'unfinished' : 'done',
+      outcome: part ? TURN_OUTCOMES[column(TURN_COLUMNS.outcome)]! : number > 0 ? 'unfinished' : 'done',
       error: notes?.errors[row.row] ?? undefined,
       durationMs,
-      model: part?.digest.names[column('model')],
+      model: part?.digest.names[column(TURN_COLUMNS.model)],
       toolCalls: 0,
-      toolErrors: column('toolErrors'),
+      toolErrors: column(TURN_COLUMNS.toolErrors),
       tools: [],
       repeated: undefined,
       usage,
       contextStart: undefined,
       contextEnd: undefined,
       contextPeak: undefined,
-      compactions: column('compactions'),
+      compactions: column(TURN_COLUMNS.compactions),
       cacheMisses: 0,
       missedTokens: 0,
       keepsMissing: undefined,
@@ -107,10 +109,11 @@ class SessionDetails {
 
   /** Undefined for a row that only repeats one of another part's. */
   #ownerOf(part: Part, row: number, time: number): PlacedTurn | undefined {
+    const last = this.#last;
+    if (last?.row.part === part && last.row.row === row) return last;
     const turn = this.#turns.turnOf(part, row, time);
-    return turn && (turn.part === part || this.#turns.isListed(part) || part.ref.isNative)
-      ? this.placed(turn)
-      : undefined;
+    const isOwn = turn && (turn.part === part || this.#turns.isListed(part) || part.ref.isNative);
+    return isOwn ? (this.#last = this.placed(turn)) : undefined;
   }
 
   #addContexts(parts: Part[]): void {
