@@ -1,5 +1,4 @@
 import { createReadStream, readFileSync } from 'node:fs';
-import { pipeline } from 'node:stream/promises';
 import { isObject, tryParse } from '../../../transforms/json-fields.js';
 import { SMALL_LINE_BYTES } from '../../../transforms/limits.js';
 import { readIndexEntry, type IndexEntry } from './index-entry.js';
@@ -15,6 +14,7 @@ export async function readSessionsJson(path: string, size: number): Promise<Inde
 }
 
 async function streamEntries(path: string): Promise<IndexEntry[]> {
+  const { pipeline } = await import('node:stream/promises');
   const { streamObject } = await import('stream-json/streamers/stream-object.js');
   const entries: IndexEntry[] = [];
   await pipeline(createReadStream(path), streamObject.withParserAsStream(), async (pairs) => {
