@@ -3,7 +3,7 @@ import { setFlagsFromString } from 'node:v8';
 import { MIB } from '../../transforms/limits.js';
 import type { OnProgress } from '../scan/scan-all.js';
 
-/** Node 20 has no tier between its plain compiler and its slow optimiser. Later releases do, and need none of this. */
+/** Node 20 has no tier between its plain compiler and its slow optimiser. Later releases have one. */
 const HAS_NO_MIDDLE_TIER = process.versions.v8.startsWith('11.');
 
 /** How much bytecode a function runs before V8 looks at optimising it. The default is too soon to pay. */
@@ -38,6 +38,8 @@ export function tuneForQuery(): OnProgress {
   setBudget(BUDGETS.query);
   return (done, total) => {
     if (isStarting) tuneForScan();
+    // Later releases let the young generation grow larger, which adds up to 50 MB to a scan and saves no time.
+    if (isStarting && !HAS_NO_MIDDLE_TIER) setFlagsFromString('--semi-space-growth-factor=1');
     isStarting = done === 0 && total >= LONG_SCAN_BYTES;
     if (isStarting) tuneForThreads();
   };
