@@ -4,8 +4,13 @@ import { readFile } from './file/file-source.js';
 import type { Source, SourceOptions, Step } from './source.js';
 import { DatabasePool } from './sqlite/database-pool.js';
 
-/** Files and rows are read without waiting, which would keep signals and timers from running. */
 const STEPS_BETWEEN_PAUSES = 8;
+let stepsTaken = 0;
+
+/** Await it after each step. Files and rows are read without waiting, which would hold up keys, signals and timers. */
+export function pauseNowAndThen(): Promise<void> | undefined {
+  return ++stepsTaken % STEPS_BETWEEN_PAUSES === 0 ? setImmediate() : undefined;
+}
 
 /** What the source holds past the cursor, or all of it. One that is no longer there throws what `isGone` knows. */
 export function readSource(source: Source, options: SourceOptions): AsyncGenerator<Step> {
@@ -19,12 +24,13 @@ export async function* readWhole(
   buffer?: Buffer,
 ): AsyncGenerator<Buffer | Damage> {
   const databases = pool ?? new DatabasePool();
-  let steps = 0;
+  let hasBegun = false;
   try {
     for await (const { input, isFromStart } of readSource(source, { databases, mayWait: true, buffer })) {
-      if (isFromStart && steps > 0) throw new Error('the session was rewritten while it was being read. Try again');
+      if (isFromStart && hasBegun) throw new Error('the session was rewritten while it was being read. Try again');
       yield input;
-      if (++steps % STEPS_BETWEEN_PAUSES === 0) await setImmediate();
+      hasBegun = true;
+      await pauseNowAndThen();
     }
   } finally {
     if (!pool) databases.close();

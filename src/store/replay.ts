@@ -6,7 +6,7 @@ import { createReader, type Reader } from '../../transforms/reader.js';
 import { TOOL_COLUMNS } from '../scan/columns.js';
 import { identityOf } from '../scan/tool-identity.js';
 import { cannotRead, type Problem } from '../sources/problems.js';
-import { readSource } from '../sources/read-source.js';
+import { pauseNowAndThen, readSource } from '../sources/read-source.js';
 import { sourceName } from '../sources/source.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import type { ToolRow } from './ownership/tool-calls.js';
@@ -87,6 +87,7 @@ async function serve(wanted: Wanted[], databases: DatabasePool, maySkip: boolean
     isReading = false;
     for await (const { input } of readSource(ref.source, { databases, start: mark?.[1] })) {
       player.write(input);
+      await pauseNowAndThen();
       if (player.nextLine === Infinity) return [];
       mark = nextMark();
       if ((isReading = mark !== undefined && mark[0] > player.line)) break;
@@ -97,21 +98,22 @@ async function serve(wanted: Wanted[], databases: DatabasePool, maySkip: boolean
 
 type Attempt = Wanted & { take: Take };
 
-/** Decodes a source's lines while some are wanted, and otherwise only counts them. */
+/** Decodes a source's lines while some are wanted. If it may skip the others, it only counts them. */
 class Player {
   /** The one that the next byte is in. */
   line = 1;
   /** The last to begin comes first. */
   readonly #waiting: Attempt[];
-  #active: Attempt[];
+  readonly #maySkip: boolean;
+  #active: Attempt[] = [];
   #reader: Reader | undefined;
 
   constructor(wanted: Attempt[], maySkip: boolean) {
-    this.#waiting = maySkip ? wanted.toReversed() : [];
-    this.#active = maySkip ? [] : wanted;
+    this.#waiting = wanted.toReversed();
+    this.#maySkip = maySkip;
   }
 
-  /** The next that has to be decoded. */
+  /** The next that is wanted. */
   get nextLine(): number {
     if (this.#active.length > 0) return this.line;
     return this.#waiting.at(-1)?.from ?? Infinity;
@@ -120,9 +122,9 @@ class Player {
   write(input: Buffer | Damage): void {
     if (!Buffer.isBuffer(input)) return this.#reader?.write(input);
     for (let start = 0; start < input.length && this.nextLine < Infinity;) {
-      while ((this.#waiting.at(-1)?.from ?? Infinity) <= this.line) this.#active.push(this.#waiting.pop()!);
+      this.#activate(this.line);
       const end = input.indexOf(NEWLINE, start) + 1;
-      if (this.#active.length === 0) this.#reader = undefined;
+      if (this.#maySkip && this.#active.length === 0) this.#reader = undefined;
       else (this.#reader ??= this.#open()).write(input.subarray(start, end || undefined));
       if (end === 0) return;
       this.line++;
@@ -135,9 +137,16 @@ class Player {
     return [...this.#active, ...this.#waiting.toReversed()];
   }
 
+  #activate(line: number): void {
+    while ((this.#waiting.at(-1)?.from ?? Infinity) <= line) this.#active.push(this.#waiting.pop()!);
+  }
+
   #open(): Reader {
-    const give = (event: TranscriptEvent): void =>
-      void (this.#active = this.#active.filter((one) => event.line! < one.from || !one.take(event)));
+    const give = (event: TranscriptEvent): void => {
+      // Damage can end a line without a newline, which puts the reader's count ahead of this one.
+      this.#activate(event.line!);
+      this.#active = this.#active.filter((one) => event.line! < one.from || !one.take(event));
+    };
     return createReader(
       give,
       { lineNumbers: true },

@@ -1,4 +1,5 @@
 // The index holds no text, so a report reads what it shows from the transcript again, and must find the same entry.
+import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { listTurns, registerFormat, toolReport } from '../../src/index.js';
 import { at, call, header, jsonl, reply, result, user } from '../support/entries.js';
@@ -54,6 +55,37 @@ test("a user's format is given the lines before the one that is wanted", async (
     { minute: 2, said: 'Pick' },
   ];
   expect(await promptsOf(lines)).toEqual(['Chair: Sow', 'Chair: Pick']);
+});
+
+test('other callbacks run while the words of a long session are read', async () => {
+  const LINES = 40;
+  let decoded = 0;
+  let decodedAtCallback;
+  registerFormat({
+    name: 'sermons',
+    recognizes: ({ sermon }) => sermon !== undefined,
+    create: (emit) => ({
+      write({ sermon, words }) {
+        // The scan decodes every line first.
+        if (++decoded === LINES + 1) setImmediate(() => (decodedAtCallback = decoded));
+        emit({ type: 'message', role: 'user', timestamp: at(sermon), blocks: [{ type: 'text', text: words }] });
+      },
+    }),
+  });
+  const lines = Array.from({ length: LINES }, (_, sermon) => ({ sermon, words: 'Amen. '.repeat(30_000) }));
+  expect(await promptsOf(lines)).toHaveLength(LINES);
+  expect(decodedAtCallback).toBeLessThan(LINES * 2);
+});
+
+test('prompts that follow compressed data which broke off in the middle of a line', async () => {
+  const [before, after] = [
+    [header(), user(1, 'Sow'), reply(2, 'Done. '.repeat(50))],
+    [user(3, 'Weed'), user(4, 'Pick')],
+  ];
+  const damaged = gzipSync(jsonl(before).slice(0, -20));
+  damaged[damaged.length - 6] ^= 1;
+  const { turns } = await listTurns(queryOf(Buffer.concat([damaged, Buffer.from(`\n\n${jsonl(after)}`)])));
+  expect(turns.map(({ prompt }) => prompt)).toEqual(['Pick', 'Weed', 'Sow']);
 });
 
 test.each([
