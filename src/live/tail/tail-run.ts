@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Checkpoint } from '../../../transforms/checkpoint.js';
 import { fuseStages, type FusedState, type StageLike } from '../../../transforms/define-stage.js';
 import type { SummaryEvent, TranscriptEvent } from '../../../transforms/events.js';
@@ -6,6 +5,7 @@ import type { Stage } from '../../../transforms/stage.js';
 import type { Transcript } from '../../apps/catalog.js';
 import { isGone } from '../../disk/errors.js';
 import { cannotRead, type Problem } from '../../sources/problems.js';
+import { pauseNowAndThen } from '../../sources/read-source.js';
 import { sourceName, type Source } from '../../sources/source.js';
 import { DatabasePool } from '../../sources/sqlite/database-pool.js';
 import { ChangedSources } from '../../store/changed-sources.js';
@@ -36,8 +36,6 @@ export interface TailOptions {
 
 /** When starting from the end, so many of the newest sessions are made ready for their next entry. */
 const PRIMED_SESSIONS = 4;
-
-const STEPS_BETWEEN_PAUSES = 8;
 
 /** Drives a follower: once over everything, then over whatever changes. */
 export class TailRun {
@@ -145,7 +143,7 @@ export class TailRun {
     signal?: AbortSignal,
   ): AsyncGenerator<Iterable<TranscriptEvent>, boolean> {
     const databases = new DatabasePool();
-    let [hasMoved, steps] = [false, 0];
+    let hasMoved = false;
     try {
       for (const transcript of transcripts) {
         if (this.#follower.isUpToDate(transcript)) continue;
@@ -153,8 +151,7 @@ export class TailRun {
           for await (const batch of this.#follower.read(transcript, mode, databases)) {
             if (signal?.aborted) return false;
             yield this.#passing(batch, transcript);
-            // A plain file is read without waiting, which would keep signals and timers from running.
-            if (++steps % STEPS_BETWEEN_PAUSES === 0) await setImmediate();
+            await pauseNowAndThen();
           }
         } catch (error) {
           if (isGone(error)) hasMoved = true;
