@@ -1,6 +1,6 @@
 // Skipping and validating any JSON value. Every function returns 0 for input that is not valid.
 import { noteOddity, QUOTE, skipString } from './strings';
-import { GOLDEN_RATIO, upTo8 } from './words';
+import { GOLDEN_RATIO, mixEnds } from './words';
 
 export const OPEN_BRACE: u32 = 0x7b;
 export const CLOSE_BRACE: u32 = 0x7d;
@@ -83,7 +83,7 @@ export function openObject(depth: usize): usize {
 
 /** Of a repeated key JavaScript keeps only the last value. A key that is wrongly taken for one only costs a parse. */
 function noteRepeat(key: usize, length: usize, depth: usize): void {
-  const hash = (upTo8(key, length) + rotl<u64>(length > 8 ? load<u64>(key + length - 8) : 0, 29)) * GOLDEN_RATIO;
+  const hash = inline.always(mixEnds(key, length)) * GOLDEN_RATIO;
   const seen = LAST_SEEN + <usize>(hash >> 54) * 8;
   if (load<u64>(seen) >= load<u64>(OBJECTS + depth * 8)) noteOddity();
   store<u64>(seen, objects);

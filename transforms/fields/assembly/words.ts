@@ -19,8 +19,7 @@ let serial: u32 = 0;
 export function findWord(at: usize, length: usize): i32 {
   if (length > MAX_LENGTH) return -1;
   const head = upTo8(at, length);
-  const tail = length > 8 ? load<u64>(at + length - 8) : 0;
-  const word = <i32>(((head + rotl<u64>(tail, 29) + length) * GOLDEN_RATIO) >> 53);
+  const word = <i32>(((inline.always(mixEnds(at, length)) + length) * GOLDEN_RATIO) >> 53);
   const entry = ENTRIES + <usize>word * ENTRY_BYTES;
   const isSameStart = <usize>load<u32>(entry, LENGTH) === length + 1 && load<u64>(entry) === head;
   if (isSameStart && inline.always(hasBytes(entry, at, length))) return word;
@@ -41,6 +40,11 @@ export function hasBytes(entry: usize, at: usize, length: usize): bool {
     if (load<u64>(entry + offset) !== upTo8(at + offset, length - offset)) return false;
   }
   return true;
+}
+
+/** The first and the last eight bytes in one number, which tells most short texts apart. */
+export function mixEnds(at: usize, length: usize): u64 {
+  return upTo8(at, length) + rotl<u64>(length > 8 ? load<u64>(at + length - 8) : 0, 29);
 }
 
 /** Eight bytes, with those past the length as zeros. */
