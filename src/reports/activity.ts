@@ -7,6 +7,7 @@ import { contentText } from '../../transforms/rules/content.js';
 import { isoTime } from '../../transforms/rules/time.js';
 import { TOOL_COLUMNS, TOOL_FLAGS, TOOL_OUTCOMES, TOOL_WIDTH } from '../scan/columns.js';
 import { anyOf, partFilter, scopeFilter, sessionsPassing, timeFilter, type Filters } from '../store/filters.js';
+import { groupBy } from '../store/group-by.js';
 import { creditTools, REPEAT, type PartTools, type ToolRow } from '../store/ownership/tool-calls.js';
 import { SessionTurns } from '../store/ownership/turns.js';
 import { replay, wantCall } from '../store/replay.js';
@@ -80,11 +81,10 @@ export async function reportActivity(snapshot: Snapshot, given: ActivityOptions)
     ),
   );
 
-  const byConversation = new Map<string, Candidate[]>();
-  for (const one of candidates.filter(({ actions }) => actions.length > 0)) {
-    const id = conversationId(one.tools.stored.session.id, one.conversation);
-    if (!byConversation.get(id)?.push(one)) byConversation.set(id, [one]);
-  }
+  const byConversation = groupBy(
+    candidates.filter(({ actions }) => actions.length > 0),
+    ({ tools, conversation }) => [conversationId(tools.stored.session.id, conversation)],
+  );
   const commandFor = commandsFor(snapshot, options);
   const sessions = [...byConversation.values()].map((own) =>
     activityOf(

@@ -9,6 +9,7 @@ import { cannotRead, type Problem } from '../sources/problems.js';
 import { pauseNowAndThen, readSource } from '../sources/read-source.js';
 import { sourceName } from '../sources/source.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
+import { groupBy } from './group-by.js';
 import type { ToolRow } from './ownership/tool-calls.js';
 import type { Part } from './sessions/copies.js';
 
@@ -54,11 +55,9 @@ export function wantCall(
 
 /** Returns the sources that could not be read. */
 export async function replay(wanted: Wanted[]): Promise<Problem[]> {
-  const bySource = new Map<Part['transcript']['source'], Wanted[]>();
-  for (const one of wanted) if (!bySource.get(one.part.ref.source)?.push(one)) bySource.set(one.part.ref.source, [one]);
   const problems: Problem[] = [];
   const databases = new DatabasePool();
-  for (const [source, own] of bySource) {
+  for (const [source, own] of groupBy(wanted, ({ part }) => [part.ref.source])) {
     try {
       own.sort((a, b) => a.from - b.from);
       const missed = own[0]!.part.digest.head.isSequential ? own : await serve(own, databases, true);

@@ -1,5 +1,6 @@
 import type { CheckReport } from '../../reports/check/check.js';
 import type { Finding } from '../../reports/check/findings.js';
+import { groupBy } from '../../store/group-by.js';
 import { plural } from '../figures.js';
 import type { Sheet } from '../sheet.js';
 import { paint, paragraph, type Screen, type Style } from '../text/screen.js';
@@ -28,8 +29,7 @@ export function checkSheet(report: CheckReport): Sheet<Finding> {
 
 /** Findings by file, and then what each kind means, said once. */
 export function renderCheck(screen: Screen, report: CheckReport, isFull: boolean): string {
-  const byFile = new Map<string, Finding[]>();
-  for (const one of report.findings) if (!byFile.get(one.file)?.push(one)) byFile.set(one.file, [one]);
+  const byFile = groupBy(report.findings, ({ file }) => [file]);
   // A path is never cut or wrapped, so that it can be copied.
   const files = [...byFile].map(
     ([file, findings]) => `${paint(screen, 'bold', safeLine(file))}\n${renderFindings(screen, findings, isFull)}\n`,

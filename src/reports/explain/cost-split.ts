@@ -3,6 +3,7 @@ import type { Usage } from '../../../transforms/events.js';
 import { contextOf } from '../../../transforms/rules/cache-misses.js';
 import { NO_TOKENS } from '../../../transforms/rules/usage.js';
 import type { Call } from '../../scan/call-rows.js';
+import { groupBy } from '../../store/group-by.js';
 import { callsOf, type Run } from '../../store/ownership/session-usage.js';
 import type { Estimator } from '../usage/prices.js';
 import type { TracedCall } from './trace.js';
@@ -52,8 +53,7 @@ export function splitCosts(runs: Run[], traced: TracedCall[], estimator: Estimat
 /** By its counts, and then its time: a reply that another program wrote is stored a moment after its call. */
 function callMatcher(traced: TracedCall[]): (call: Call) => TracedCall | undefined {
   const keyOf = (usage: Usage): string => TOKEN_KINDS.map((kind) => usage[kind]).join();
-  const byCounts = new Map<string, TracedCall[]>();
-  for (const call of traced) if (!byCounts.get(keyOf(call.usage))?.push(call)) byCounts.set(keyOf(call.usage), [call]);
+  const byCounts = groupBy(traced, ({ usage }) => [keyOf(usage)]);
   return (call) => {
     const candidates = byCounts.get(keyOf(call)) ?? [];
     const at = candidates.findIndex(({ time }) => time === call.time || (time ?? 0) > (call.time ?? Infinity));

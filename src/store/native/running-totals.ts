@@ -2,12 +2,12 @@
 // them, and that says neither when they were made nor how many there were, so they are a gap and not calls.
 import { unpackSum } from '../../scan/call-sums.js';
 import type { Gap } from '../../sources/problems.js';
+import { groupBy } from '../group-by.js';
 import { rowsOf, type NativeLog } from './logs.js';
-import { groupBy } from './ties.js';
 
 /** `sessionIdOf` names the session that a log counts under, if that is among those read. */
 export function runningTotalGaps(logs: NativeLog[], sessionIdOf: (log: NativeLog) => string | undefined): Gap[] {
-  const byId = groupBy(logs, ({ id }) => [id]);
+  const byId = groupBy<NativeLog, string | undefined>(logs, ({ id }) => [id]);
   const subagents = groupBy(logs, ({ parentId, isSubagent }) => (isSubagent && parentId ? [parentId] : []));
   return logs.flatMap((log) => {
     const { runningTotal, facts } = log.copies[0].session;

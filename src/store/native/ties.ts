@@ -1,4 +1,5 @@
 // Which OpenClaw session each native log belongs to, and which mirrored replies the logs stand in for.
+import { groupBy } from '../group-by.js';
 import type { Copies } from '../sessions/copies.js';
 import type { NativeLog } from './logs.js';
 import { hasCountsOf, isDuring, type Mirror } from './mirrors.js';
@@ -19,8 +20,10 @@ export interface Ties {
 export function findTies(hosts: Host[], logs: NativeLog[], isAgentsOwn: (log: NativeLog) => boolean): Ties {
   const ties: Ties = { owners: new Map(), replaced: new Set() };
   if (logs.length === 0) return ties;
-  const byId = groupBy(logs, ({ id }) => [id]);
-  const byHostId = groupBy(logs, ({ copies }) => copies.flatMap(({ session }) => session.hosts ?? []));
+  const byId = groupBy<NativeLog, string | undefined>(logs, ({ id }) => [id]);
+  const byHostId = groupBy<NativeLog, string | undefined>(logs, ({ copies }) =>
+    copies.flatMap(({ session }) => session.hosts ?? []),
+  );
 
   function tie(log: NativeLog, host: Host): void {
     if (!ties.owners.has(log)) ties.owners.set(log, host);
@@ -68,12 +71,4 @@ export function findTies(hosts: Host[], logs: NativeLog[], isAgentsOwn: (log: Na
     for (const child of byParent.get(id) ?? []) if (!ties.owners.has(child)) ties.owners.set(child, host);
   }
   return ties;
-}
-
-export function groupBy<Item>(items: Item[], keysOf: (item: Item) => string[]): Map<string | undefined, Item[]> {
-  const groups = new Map<string | undefined, Item[]>();
-  for (const item of items) {
-    for (const key of keysOf(item)) if (groups.get(key)?.push(item) === undefined) groups.set(key, [item]);
-  }
-  return groups;
 }
