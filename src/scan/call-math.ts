@@ -2,12 +2,13 @@
 // before JavaScript would have been optimised: a repeated `usage` takes a quarter less time than with them in
 // JavaScript, and a first one a tenth less.
 import base64 from '#generated/sums';
-import type { UsageTotals } from '../../transforms/events.js';
 import { growTo, instantiate, nextPage, type Constants, type Instance } from '../../transforms/wasm.js';
 import { CALL_WIDTH } from './call-rows.js';
+import { SUM_WIDTH, type PackedSums } from './call-sums.js';
 
 interface Exports extends Instance, Constants<'SUMS'> {
-  sumRun(start: number, end: number, startTime: number, endTime: number): number;
+  sumByTag(start: number, end: number, number: number, startTime: number, endTime: number): number;
+  sumCount(): number;
   hashCalls(start: number, end: number, hashes: number, responses: number): void;
   findRepeats(hashes: number, count: number, table: number, mask: number): number;
 }
@@ -22,6 +23,8 @@ export interface RowRange {
 /** The span of time, up to but without `end`, that a run beginning at this time must stay in. No time is 0. */
 export type PeriodOf = (time: number) => { start: number; end: number };
 
+export const allTime: PeriodOf = () => ({ start: 0, end: Infinity });
+
 const ROW_BYTES = CALL_WIDTH * 8;
 const WINDOW_ROWS = 4096;
 
@@ -32,17 +35,19 @@ class CallMath {
   readonly #hashes = this.#window + WINDOW_ROWS * ROW_BYTES;
   #floats = this.#viewUpTo(this.#hashes + WINDOW_ROWS * 8);
 
-  /** Adds up each run of neighbouring calls that have one tag and one period. */
-  sumRuns(range: RowRange, periodOf: PeriodOf, onRun: (from: number, end: number, totals: UsageTotals) => void): void {
+  /** One sum for each tag, in each stretch of neighbouring calls that have one period. */
+  sums(range: RowRange, periodOf = allTime): PackedSums {
+    const sums: PackedSums = [];
     for (let first = range.from; first < range.end; first += WINDOW_ROWS) {
       const count = this.#load(range.rows, first, range.end);
       for (let row = 0; row < count;) {
-        const period = periodOf(range.rows[(first + row) * CALL_WIDTH]!);
-        const from = first + row;
-        row += this.#wasm.sumRun(this.#placeOf(row), this.#placeOf(count), period.start, period.end);
-        onRun(from, first + row, this.#totals());
+        const { start, end } = periodOf(range.rows[(first + row) * CALL_WIDTH]!);
+        row += this.#wasm.sumByTag(this.#placeOf(row), this.#placeOf(count), first + row, start, end);
+        const stop = this.#sums + this.#wasm.sumCount() * SUM_WIDTH;
+        for (let at = this.#sums; at < stop; at++) sums.push(this.#floats[at]!);
       }
     }
+    return sums;
   }
 
   /** For each row, a hash of its time and counts, or 0 if it is no plain call. Then for each, one of its response's id. */
@@ -89,25 +94,6 @@ class CallMath {
 
   #placeOf(row: number): number {
     return this.#window + row * ROW_BYTES;
-  }
-
-  #totals(): UsageTotals {
-    const floats = this.#floats;
-    const input = floats[this.#sums + 1]!;
-    const output = floats[this.#sums + 2]!;
-    const cacheRead = floats[this.#sums + 3]!;
-    const cacheWrite = floats[this.#sums + 4]!;
-    return {
-      calls: floats[this.#sums]!,
-      input,
-      output,
-      cacheRead,
-      cacheWrite,
-      totalTokens: input + output + cacheRead + cacheWrite,
-      cost: floats[this.#sums + 5]!,
-      unpricedCalls: floats[this.#sums + 6]!,
-      unmeteredCalls: floats[this.#sums + 7]!,
-    };
   }
 
   #viewUpTo(bytes: number): Float64Array {

@@ -21,7 +21,7 @@ export const KINDS = { call: -1, toolCall: -2, unmetered: -3, sideCall: -4 } as 
 
 const MODELS_SPAN = 2 ** 24;
 
-/** What neighbouring calls must share to be added up as one run. */
+/** What calls must share to be added up as one run. */
 export function tagOf(model: number, isHeartbeat: boolean, conversation: number): number {
   return (conversation * MODELS_SPAN + model) * 2 + Number(isHeartbeat);
 }

@@ -1,7 +1,7 @@
 // A digest is what the index holds of one source: a head that every command reads, and tables that load when needed.
 import { crc32 } from 'node:zlib';
 import type { ServedBy, SessionFacts } from '../../transforms/rules/session-facts.js';
-import type { PackedSum } from './call-sums.js';
+import type { PackedSums } from './call-sums.js';
 import type { Fault } from './faults.js';
 import type { NativeLinks } from './native-links.js';
 
@@ -28,7 +28,7 @@ export interface SessionDigest extends NativeLinks {
   firstCall: number;
   firstTool: number;
   firstTurn: number;
-  sums: PackedSum[];
+  sums: PackedSums;
 }
 
 /** Plain JSON. */

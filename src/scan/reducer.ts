@@ -12,7 +12,6 @@ import { headerStartsNewSession, isEntry, titleOf, titleOfPrompt } from '../../t
 import { timeOf } from '../../transforms/rules/time.js';
 import { learnFrom } from '../../transforms/stages/extract-header.js';
 import { callMath } from './call-math.js';
-import { sumCalls } from './call-sums.js';
 import { CallTable, type CallsState } from './call-table.js';
 import {
   packDigest,
@@ -114,7 +113,7 @@ export class Reducer {
     const calls = this.#calls.rows.filled;
     head.calls = this.#calls.rows.count;
     head.sessions.forEach((session, at) => {
-      session.sums = sumCalls({
+      session.sums = callMath().sums({
         rows: calls,
         from: session.firstCall,
         end: head.sessions[at + 1]?.firstCall ?? head.calls,

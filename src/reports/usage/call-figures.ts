@@ -2,7 +2,7 @@
 import { addCall, addSpend, addTotals, emptyTotals, roundDollars } from '../../../transforms/rules/usage.js';
 import { Call, KINDS } from '../../scan/call-rows.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
-import { type CallRange, type Run } from '../../store/ownership/session-usage.js';
+import { callsOf, type CallRange, type Run } from '../../store/ownership/session-usage.js';
 import type { Estimator } from './prices.js';
 import type { UsageFigures, UsageOptions } from './usage.js';
 
@@ -17,7 +17,7 @@ export async function estimatorFor(
   return isNeeded ? (await import('./prices.js')).createEstimator(prices) : undefined;
 }
 
-const call = new Call();
+const reused = new Call();
 
 export function addRows(
   figures: UsageFigures,
@@ -26,22 +26,24 @@ export function addRows(
   end: number,
   estimator: Estimator | undefined,
 ): void {
-  const { rows, models } = range;
-  for (let row = from; row < end; row++) {
-    if (call.read(rows, row).isCall) addCall(figures, call);
-    else addSpend(figures, call);
-    if (call.kind === KINDS.unmetered) figures.unmeteredCalls++;
-    const estimate =
-      call.isCall && call.cost === undefined ? estimator?.(call, models[call.model]!, call.callTime) : undefined;
-    if (estimate !== undefined) addEstimate(figures, { estimatedCost: estimate, estimatedCalls: 1 });
-  }
+  const { rows } = range;
+  for (let row = from; row < end; row++) addRow(figures, reused.read(rows, row), range, estimator);
+}
+
+function addRow(figures: UsageFigures, call: Call, { models }: CallRange, estimator: Estimator | undefined): void {
+  if (call.isCall) addCall(figures, call);
+  else addSpend(figures, call);
+  if (call.kind === KINDS.unmetered) figures.unmeteredCalls++;
+  const estimate =
+    call.isCall && call.cost === undefined ? estimator?.(call, models[call.model]!, call.callTime) : undefined;
+  if (estimate !== undefined) addEstimate(figures, { estimatedCost: estimate, estimatedCalls: 1 });
 }
 
 export function figuresOfRuns(runs: Run[], estimator: Estimator | undefined): UsageFigures {
   const figures: UsageFigures = emptyTotals();
   for (const run of runs) {
     if (run.totals.unpricedCalls === 0) addTotals(figures, run.totals);
-    else addRows(figures, run.range, run.from, run.end, estimator);
+    else for (const call of callsOf(run)) addRow(figures, call, run.range, estimator);
   }
   return roundFigures(figures);
 }

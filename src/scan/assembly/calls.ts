@@ -17,34 +17,62 @@ const CALL: f64 = -1;
 const SIDE_CALL: f64 = -4;
 const UNMETERED: f64 = -3;
 
-/** Calls, the four counts, cost, unpriced calls and unmetered ones. */
-export const SUMS = memory.data(8 * 8, 8);
+// A sum is laid out as ../call-sums.ts says.
+const SUM_BYTES: usize = 104;
+const END: usize = 8;
+const SUM_TAG: usize = 16;
+const FIRST: usize = 24;
+const LAST: usize = 32;
+const TOTALS: usize = 40;
 
-/** Adds up rows into `SUMS` for as long as they have one tag and lie in the period. Returns how many that was. */
-export function sumRun(start: usize, end: usize, startTime: f64, endTime: f64): u32 {
-  memory.fill(SUMS, 0, 8 * 8);
+const MAX_SUMS: usize = 64;
+export const SUMS = memory.data(<i32>(MAX_SUMS * SUM_BYTES), 8);
+let sumsEnd: usize = SUMS;
+
+/**
+ * Adds up rows into `SUMS`, one for each tag, for as long as they lie in the period. `number` is that of the first row
+ * in its table. Returns how many rows that was.
+ */
+export function sumByTag(start: usize, end: usize, number: f64, startTime: f64, endTime: f64): u32 {
+  sumsEnd = SUMS;
   let row = start;
   do {
+    const time = load<f64>(row);
     const kind = load<f64>(row, KIND);
     const isCall = kind < 0 && kind !== UNMETERED;
     const cost = load<f64>(row, COST);
-    addToSum(0, f64(isCall));
-    for (let count: usize = 1; count <= 4; count++) addToSum(count, load<f64>(row + count * 8));
-    addToSum(5, max(cost, 0));
-    addToSum(6, f64(isCall && cost < 0));
-    addToSum(7, f64(kind === UNMETERED));
+    const sum = sumOf(load<f64>(row, TAG), number++, time);
+    store<f64>(sum, number, END);
+    store<f64>(sum, min(time, load<f64>(sum, FIRST)), FIRST);
+    store<f64>(sum, max(time, load<f64>(sum, LAST)), LAST);
+    addTo(sum, 0, f64(isCall));
+    for (let count: usize = 1; count <= 4; count++) addTo(sum, count, load<f64>(row + count * 8));
+    addTo(sum, 5, max(cost, 0));
+    addTo(sum, 6, f64(isCall && cost < 0));
+    addTo(sum, 7, f64(kind === UNMETERED));
     row += ROW_BYTES;
-  } while (
-    row < end &&
-    load<f64>(row, TAG) === load<f64>(start, TAG) &&
-    load<f64>(row) >= startTime &&
-    load<f64>(row) < endTime
-  );
+  } while (row < end && sumCount() < MAX_SUMS && load<f64>(row) >= startTime && load<f64>(row) < endTime);
   return <u32>((row - start) / ROW_BYTES);
 }
 
-function addToSum(sum: usize, amount: f64): void {
-  store<f64>(SUMS + sum * 8, load<f64>(SUMS + sum * 8) + amount);
+export function sumCount(): usize {
+  return (sumsEnd - SUMS) / SUM_BYTES;
+}
+
+/** Begins it at this row, if the tag is new. */
+function sumOf(tag: f64, number: f64, time: f64): usize {
+  for (let sum = SUMS; sum < sumsEnd; sum += SUM_BYTES) if (load<f64>(sum, SUM_TAG) === tag) return sum;
+  const sum = sumsEnd;
+  sumsEnd += SUM_BYTES;
+  memory.fill(sum, 0, SUM_BYTES);
+  store<f64>(sum, number);
+  store<f64>(sum, tag, SUM_TAG);
+  store<f64>(sum, time, FIRST);
+  return sum;
+}
+
+function addTo(sum: usize, total: usize, amount: f64): void {
+  store<f64>(sum + total * 8, load<f64>(sum + total * 8, TOTALS) + amount, TOTALS);
 }
 
 /** Writes a hash of each call's time and counts, and 0 for any other kind of row; and one of its response's id. */
@@ -61,27 +89,21 @@ export function hashCalls(start: usize, end: usize, hashes: usize, responses: us
 
 /**
  * Replaces the hashes with the places of those that are 0 or occur twice, and returns how many there are. The table is
- * `mask + 1` zeroed words, open-addressed. A hash is kept without its lowest bit, which marks one that was seen twice.
+ * `mask + 1` zeroed words, open-addressed, each a place plus one. The lowest bit of a hash marks one that was seen twice.
  */
 export function findRepeats(hashes: usize, count: u32, table: usize, mask: u32): u32 {
   for (let place: u32 = 0; place < count; place++) {
     const hash = load<u32>(hashes + place * 4) & ~1;
-    const slot = slotOf(hash, table, mask);
-    store<u32>(slot, hash | u32(load<u32>(slot) !== 0));
+    let slot = (hash >> 1) & mask;
+    let other: u32;
+    while ((other = load<u32>(table + slot * 4)) !== 0 && (load<u32>(hashes + (other - 1) * 4) & ~1) !== hash)
+      slot = (slot + 1) & mask;
+    if (other === 0) store<u32>(table + slot * 4, place + 1);
+    else store<u32>(hashes + (other - 1) * 4, hash | 1);
+    store<u32>(hashes + place * 4, hash | u32(other !== 0 || hash === 0));
   }
   let found: u32 = 0;
-  for (let place: u32 = 0; place < count; place++) {
-    const hash = load<u32>(hashes + place * 4) & ~1;
-    if (hash === 0 || load<u32>(slotOf(hash, table, mask)) & 1) store<u32>(hashes + found++ * 4, place);
-  }
+  for (let place: u32 = 0; place < count; place++)
+    if (load<u32>(hashes + place * 4) & 1) store<u32>(hashes + found++ * 4, place);
   return found;
-}
-
-function slotOf(hash: u32, table: usize, mask: u32): usize {
-  let index = (hash >> 1) & mask;
-  while (true) {
-    const held = load<u32>(table + index * 4) & ~1;
-    if (held === 0 || held === hash) return table + index * 4;
-    index = (index + 1) & mask;
-  }
 }

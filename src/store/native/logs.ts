@@ -1,7 +1,6 @@
 // A native log is a session of Claude Code or Codex, seen as something that OpenClaw may have run.
 import { callMath } from '../../scan/call-math.js';
 import { Call, CALL_WIDTH, COLUMNS } from '../../scan/call-rows.js';
-import { sumCalls } from '../../scan/call-sums.js';
 import { namedParentOf, type Copies, type Part } from '../sessions/copies.js';
 
 export interface NativeLog {
@@ -41,7 +40,7 @@ export function clearRow(calls: Float64Array, row: number): void {
 
 /** The part with these rows in place of its digest's, and all that is worked out from them. */
 export function withCalls(part: Part, calls: Float64Array): Part {
-  const sums = sumCalls({ rows: calls, from: part.session.firstCall, end: part.endCall });
+  const sums = callMath().sums({ rows: calls, from: part.session.firstCall, end: part.endCall });
   const digest = part.digest.withCalls(calls, callMath().hashRows(calls).subarray(0, part.digest.hashes.length));
   return { ...part, session: { ...part.session, sums }, digest };
 }

@@ -1,6 +1,6 @@
 // Claude Code makes some requests, such as for a title, that have no line of their own. Only its running total shows
 // them, and that says neither when they were made nor how many there were, so they are a gap and not calls.
-import { unpackSum } from '../../scan/call-sums.js';
+import { unpackSums } from '../../scan/call-sums.js';
 import type { Gap } from '../../sources/problems.js';
 import { groupBy } from '../group-by.js';
 import { rowsOf, type NativeLog } from './logs.js';
@@ -28,7 +28,7 @@ export function runningTotalGaps(logs: NativeLog[], sessionIdOf: (log: NativeLog
 function tokensOf(logs: NativeLog[], since: number, until: number): number {
   let tokens = 0;
   for (const part of logs.flatMap(({ copies }) => copies)) {
-    const sums = part.session.sums.map(unpackSum);
+    const sums = unpackSums(part.session.sums);
     if (sums.every(({ first, last }) => first >= since && last <= until)) {
       for (const { totals } of sums) tokens += totals.totalTokens;
       continue;

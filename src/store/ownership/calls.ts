@@ -4,7 +4,7 @@ import type { ModelName, ServedBy } from '../../../transforms/rules/session-fact
 import { callsPricedBy } from '../../../transforms/rules/usage.js';
 import { callMath } from '../../scan/call-math.js';
 import { Call, CALL_WIDTH, COLUMNS, KINDS } from '../../scan/call-rows.js';
-import type { PackedSum } from '../../scan/call-sums.js';
+import type { PackedSums } from '../../scan/call-sums.js';
 import type { Digest, SessionDigest } from '../../scan/digest.js';
 import type { Copies, Part } from '../sessions/copies.js';
 import { dropChildSpend } from './child-spend.js';
@@ -27,7 +27,7 @@ class PartRange implements CallRange {
   readonly from: number;
   readonly end: number;
   readonly models: ServedBy[];
-  readonly sums: PackedSum[];
+  readonly sums: PackedSums;
   readonly conversations: number[] | undefined;
   readonly #digest: Digest;
 

@@ -4,7 +4,7 @@ import type { UsageTotals } from '../../../transforms/events.js';
 import { PROMPT_ORIGINS } from '../../../transforms/rules/prompt.js';
 import { emptyTotals, hasFigures } from '../../../transforms/rules/usage.js';
 import { CALL_WIDTH, COLUMNS } from '../../scan/call-rows.js';
-import { unpackSum } from '../../scan/call-sums.js';
+import { unpackSums } from '../../scan/call-sums.js';
 import { OPENINGS, TURN_COLUMNS, TURN_WIDTH } from '../../scan/columns.js';
 import { continuationsOf, nextSessionOf, type Copies, type Part } from '../sessions/copies.js';
 import type { StoredSession } from '../sessions/stored-session.js';
@@ -165,5 +165,7 @@ function beginsInNativeLog(copies: Copies): boolean {
   if (!copies.some(({ ref }) => ref.isNative)) return false;
   const [own] = copies;
   const start = own.digest.turns[own.session.firstTurn * TURN_WIDTH + TURN_COLUMNS.time] ?? Infinity;
-  return copies.some(({ ref, session }) => ref.isNative && session.sums.some((sum) => unpackSum(sum).first <= start));
+  return copies.some(
+    ({ ref, session }) => ref.isNative && unpackSums(session.sums).some(({ first }) => first <= start),
+  );
 }
