@@ -32,3 +32,11 @@ test('clawparse/events bundles for a browser', () => {
     console.log(eventSchema.safeParse({ type: 'reset' }).success, eventSchema.safeParse({ type: 'nap' }).success);`;
   expect(bundleAndRun(program, { platform: 'browser', format: 'esm' })).toBe('true false\n');
 });
+
+test("the CLI's chunks share their exports as plain values, since getters slow a scan", () => {
+  const folder = path.join(ROOT, 'dist/bin');
+  const chunks = fs.readdirSync(folder).filter((name) => /^(?:core|store|reader)-[\w-]{8}\.cjs$/.test(name));
+  expect(chunks).toHaveLength(3);
+  const hasGetters = (name) => fs.readFileSync(path.join(folder, name), 'utf8').includes('defineProperty(exports,');
+  expect(chunks.filter(hasGetters)).toEqual([]);
+});
