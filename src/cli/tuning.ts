@@ -14,9 +14,10 @@ function setBudget(bytes: number): void {
   if (HAS_NO_MIDDLE_TIER) setFlagsFromString(`--interrupt-budget=${bytes}`);
 }
 
-/** Otherwise each small function is compiled again inside every caller. */
+/** Otherwise each small function is compiled at once, and again inside every caller. */
 function inlineLess(): void {
-  if (HAS_NO_MIDDLE_TIER) setFlagsFromString('--max-inlined-bytecode-size-cumulative=200');
+  if (HAS_NO_MIDDLE_TIER)
+    setFlagsFromString('--max-bytecode-size-for-early-opt=0 --max-inlined-bytecode-size-cumulative=200');
 }
 
 /** For a command that reads every line of its input. */

@@ -54,9 +54,12 @@ export interface Dated {
 
 /** When the session began: a fork's copied entries are older than that. */
 export function startOf(copies: Copies): number | undefined {
-  const header = copies.find(({ session }) => session.facts.started !== undefined);
-  if (header) return Math.max(header.session.facts.started!, header.session.facts.forkedAt ?? 0);
-  const first = Math.min(...copies.map(({ session }) => session.first ?? Infinity));
+  let first = Infinity;
+  for (let at = 0; at < copies.length; at++) {
+    const { session } = copies[at]!;
+    if (session.facts.started !== undefined) return Math.max(session.facts.started, session.facts.forkedAt ?? 0);
+    first = Math.min(first, session.first ?? Infinity);
+  }
   return first === Infinity ? undefined : first;
 }
 

@@ -2,13 +2,11 @@
 import type { Usage } from '../../events.js';
 import { defined, type JsonObject } from '../../json-fields.js';
 import { isoTime } from '../../rules/time.js';
+import { NO_TOKENS } from '../../rules/usage.js';
 import { SPEND_CUSTOM_TYPE, type Spend } from '../openclaw/entry-fields.js';
-import { readUsage } from '../stored-usage.js';
 
 export const SDK_PROVIDER = 'anthropic';
 export const SDK_API = 'anthropic-messages';
-
-export const NO_USAGE: Usage = readUsage({})!;
 
 export interface EntryPlace {
   id?: string | undefined;
@@ -24,7 +22,7 @@ export function messageEntry(place: EntryPlace, message: JsonObject): JsonObject
 }
 
 /** The SDK prices a turn, not a reply. Pi needs every part of a cost, and a cost of zero reads as unpriced. */
-export function replyFields(model: string | undefined, content: unknown[], usage: Usage = NO_USAGE): JsonObject {
+export function replyFields(model: string | undefined, content: unknown[], usage: Usage = NO_TOKENS): JsonObject {
   const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0 };
   return { role: 'assistant', content, api: SDK_API, provider: SDK_PROVIDER, model, usage: { ...usage, cost } };
 }

@@ -2,10 +2,11 @@
 // holds back what follows from a reply until the reply is whole.
 import type { EventOf, LiveEvent, Usage } from '../../events.js';
 import { asObject, asText, defined, type JsonObject } from '../../json-fields.js';
+import { NO_TOKENS } from '../../rules/usage.js';
 import type { Emit } from '../../stage.js';
 import { readUsage } from '../stored-usage.js';
 import { storedStopReason, timeOf } from './content.js';
-import { messageEntry, NO_USAGE, replyFields } from './pi-entries.js';
+import { messageEntry, replyFields } from './pi-entries.js';
 import type { SdkDraft, SdkEntry, SdkState } from './state.js';
 
 /** How many finished replies are remembered, so that a late block does not count its call again. */
@@ -154,7 +155,7 @@ export class Replies {
     if (draft.blocks.length === 0 && draft.stopReason === undefined) {
       if (draft.stream) this.#delta(parentToolUseId, 'discard');
     } else {
-      const usage = this.#isCounted(draft) ? NO_USAGE : (readUsage(draft.usage) ?? NO_USAGE);
+      const usage = this.#isCounted(draft) ? NO_TOKENS : (readUsage(draft.usage) ?? NO_TOKENS);
       this.#count(model, usage);
       const content = draft.blocks.map(({ block }) => block);
       const stopReason = storedStopReason(draft.stopReason ?? (hasToolCall(draft) ? 'tool_use' : 'end_turn'));

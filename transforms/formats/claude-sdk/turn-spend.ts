@@ -2,11 +2,11 @@
 // compaction has no reply at all. The turn's result tells the whole, per model. This works out the difference.
 import type { Usage } from '../../events.js';
 import { asObject, type JsonObject } from '../../json-fields.js';
-import { asAmount, isCall } from '../../rules/usage.js';
+import { asAmount, isCall, NO_TOKENS } from '../../rules/usage.js';
 import type { Spend } from '../openclaw/entry-fields.js';
 import { readUsage } from '../stored-usage.js';
 import { familyOf } from './model-ids.js';
-import { NO_USAGE, SDK_PROVIDER } from './pi-entries.js';
+import { SDK_PROVIDER } from './pi-entries.js';
 import type { TurnSpend } from './state.js';
 
 type Counted = TurnSpend['counted'][number];
@@ -15,7 +15,7 @@ type ByModel = [model: string, usage: Usage][];
 export function countReply(ledger: TurnSpend, model: string | undefined, usage: Usage): void {
   if (model === undefined || !isCall(usage)) return;
   let counted = ledger.counted.find((other) => other.model === model);
-  if (!counted) ledger.counted.push((counted = { model, calls: 0, usage: NO_USAGE }));
+  if (!counted) ledger.counted.push((counted = { model, calls: 0, usage: NO_TOKENS }));
   counted.calls++;
   counted.usage = combine(counted.usage, usage, (a, b) => a + b);
 }
@@ -25,7 +25,7 @@ export function settleTurn(ledger: TurnSpend, result: JsonObject): Spend[] {
   const turn = turnUsage(ledger, result);
   const spends = turn.flatMap(([key, reported]): Spend[] => {
     const counted = findCounted(ledger.counted, key, turn);
-    const usage = beyond(reported, counted?.usage ?? NO_USAGE);
+    const usage = beyond(reported, counted?.usage ?? NO_TOKENS);
     const pricedCalls = reported.cost ? (counted?.calls ?? 0) : 0;
     // A background sub-agent's reply can come a turn before the result that reports it.
     if (counted) Object.assign(counted, { calls: 0, usage: beyond(counted.usage, reported) });

@@ -104,7 +104,8 @@ function decodeOther(
       const kind = build(ENTRIES.usage, entry.self).kind || 'other';
       return { type, ...place, ...spendOf(modelNameOf(entry), usageOf(entry.usage)!, kind) };
     }
-
+    case 'thinking_level_change':
+      return { type, id, parentId, timestamp, side, thinkingLevel: project(ENTRIES[type], entry.self).thinkingLevel };
     case 'compaction':
       // Its summary is long.
       return { type, ...place, ...project(ENTRIES[type], entry.self) };
