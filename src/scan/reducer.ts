@@ -8,7 +8,13 @@ import type { LazyEvent, LazyMessage, LazyResult, LazyUsage } from '../../transf
 import { contentText } from '../../transforms/rules/content.js';
 import { hashText, mixHashes } from '../../transforms/rules/hash.js';
 import { Repeats, type RepeatsState } from '../../transforms/rules/repeats.js';
-import { headerStartsNewSession, isEntry, titleOf, titleOfPrompt } from '../../transforms/rules/session-facts.js';
+import {
+  headerStartsNewSession,
+  isEntry,
+  noFacts,
+  titleOf,
+  titleOfPrompt,
+} from '../../transforms/rules/session-facts.js';
 import { timeOf } from '../../transforms/rules/time.js';
 import { learnFrom } from '../../transforms/stages/extract-header.js';
 import { callMath } from './call-math.js';
@@ -215,7 +221,7 @@ export class Reducer {
       this.#calls.beginTurn(false);
     }
     const session = (this.#session = {
-      facts: {},
+      facts: noFacts(),
       first: undefined,
       last: undefined,
       messages: 0,

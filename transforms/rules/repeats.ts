@@ -77,8 +77,10 @@ export function ownTimeOf(event: LazyMessage | LazyUsage): number | undefined {
 
 /** What tells it from another with the same time, model and counts. A reply with no counts needs more than its id. */
 export function responseOf(event: LazyMessage | LazyUsage): number {
-  if (event.type === 'usage' || isCall(event.usage)) return keyHash(event.responseId);
+  return event.type === 'usage' || isCall(event.usage) ? keyHash(event.responseId) : hashOfUncounted(event);
+}
 
+function hashOfUncounted(event: LazyMessage): number {
   const blocks = event.blocks.map((block) => (block.type === 'tool_use' ? block.id : block.type));
   return hashText(
     [event.responseId, event.idempotencyKey, event.mirrorIdentity, event.stopReason, ...blocks]

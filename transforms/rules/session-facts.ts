@@ -43,6 +43,16 @@ export interface SessionFacts extends ModelName {
   inherited?: string | undefined;
 }
 
+/** With every field, so that all have one layout. */
+export function noFacts(id?: string): SessionFacts {
+  // oxfmt-ignore
+  return {
+    id, cwd: undefined, version: undefined, parentSession: undefined, started: undefined, forkedAt: undefined,
+    hasHeader: undefined, hasReply: undefined, provider: undefined, model: undefined, name: undefined,
+    opening: undefined, openedBy: undefined, channel: undefined, inherited: undefined,
+  };
+}
+
 /** The `customType` of a program's own sum for the session. Its `data` has `totalTokens`, `cost` and `since`. */
 export const RUNNING_TOTAL = 'running-total';
 

@@ -8,6 +8,7 @@ import { contentText } from '../rules/content.js';
 import {
   headerStartsNewSession,
   isEntry,
+  noFacts,
   noteCopy,
   noteHeader,
   noteModel,
@@ -39,10 +40,10 @@ export function createHeaderStage(
   options: HeaderOptions,
   state?: SessionFacts,
 ): Stage<LazyEvent, SessionFacts> {
-  let facts: SessionFacts = state ? { ...state } : { id: options.sessionId };
+  let facts = state ? { ...noFacts(), ...state } : noFacts(options.sessionId);
 
   function write(event: LazyEvent): void {
-    if (event.type === 'session' && headerStartsNewSession(facts)) facts = {};
+    if (event.type === 'session' && headerStartsNewSession(facts)) facts = noFacts();
     const title = titleOf(facts);
     learnFrom(facts, event);
     if (facts.id !== undefined) event.sessionId = facts.id;
@@ -52,7 +53,7 @@ export function createHeaderStage(
     emit(event);
   }
 
-  return { write, finish() {}, state: () => ({ ...facts }) };
+  return { write, finish() {}, state: () => defined(facts) };
 }
 
 /** The session's own model writes these. */
