@@ -1,8 +1,9 @@
 // The index holds positions, not text. This reads the few entries whose text a report shows.
-import type { Block, MessageEvent, ToolResultEvent, ToolUseBlock, TranscriptEvent } from '../../transforms/events.js';
+import type { MessageEvent, ToolResultEvent, ToolUseBlock, TranscriptEvent } from '../../transforms/events.js';
 import { NEWLINE } from '../../transforms/input/line-cutter.js';
 import type { Damage } from '../../transforms/input/to-utf8.js';
 import { createReader, type Reader } from '../../transforms/reader.js';
+import { isPrompt } from '../../transforms/rules/turns.js';
 import { TOOL_COLUMNS } from '../scan/columns.js';
 import { identityOf } from '../scan/tool-identity.js';
 import { cannotRead, type Problem } from '../sources/problems.js';
@@ -13,15 +14,33 @@ import { groupBy } from './group-by.js';
 import type { ToolRow } from './ownership/tool-calls.js';
 import type { Part } from './sessions/copies.js';
 
-/** Is given the events from a line on, until it returns true. */
-export type Take = (event: TranscriptEvent) => boolean;
+/** What an event is found by: a prompt's place, a tool call's `identity`, or the id that a result answers. */
+type Key = string | number;
+
+/** Is given the events that have its key. Returns the key to wait for next, or undefined once it has what it wants. */
+export type Take = (event: TranscriptEvent, key: Key) => Key | undefined;
 
 export interface Wanted {
   part: Part;
   /** The line to begin on. */
   from: number;
+  key: Key;
   /** For each attempt. */
   begin(): Take;
+}
+
+/** `before` counts the prompts before it on its line, which can hold a whole array of entries. */
+export function promptKey(line: number, before: number): Key {
+  return `prompt ${line} ${before}`;
+}
+
+function resultKey(id: string | undefined): Key {
+  return `result ${id}`;
+}
+
+/** One for each block. */
+function callKeys(message: MessageEvent): (Key | undefined)[] {
+  return message.blocks.map((block, at) => (block.type === 'tool_use' ? identityOf(block, message, at) : undefined));
 }
 
 /** A tool call, and on request the result that its row tells of. */
@@ -34,23 +53,18 @@ export function wantCall(
     tools: { part, numbers },
     at,
   } = (needsResult && row.tools.answeredIn?.get(row.at)) || row;
-  const isIt = (block: Block, message: MessageEvent, index: number): boolean =>
-    block.type === 'tool_use' && identityOf(block, message, index) === numbers[at + TOOL_COLUMNS.identity];
 
   function begin(): Take {
-    let call: ToolUseBlock | undefined;
-    return (event) => {
-      if (event.type === 'message')
-        call ??= event.blocks.find((block, index) => isIt(block, event, index)) as ToolUseBlock | undefined;
-      const isResult =
-        event.type === 'tool_result' && event.toolUseId === call?.id && event.line! >= numbers[at + TOOL_COLUMNS.line]!;
-      if (!call || (needsResult && !isResult)) return false;
-      use(call, isResult ? event : undefined);
-      return true;
+    let call: ToolUseBlock;
+    return (event, key) => {
+      if (event.type === 'message') call = event.blocks[callKeys(event).indexOf(key)] as ToolUseBlock;
+      const isResult = event.type === 'tool_result' && event.line! >= numbers[at + TOOL_COLUMNS.line]!;
+      if (needsResult && !isResult) return resultKey(call.id);
+      return void use(call, isResult ? event : undefined);
     };
   }
 
-  return { part, from: numbers[at + TOOL_COLUMNS.from]!, begin };
+  return { part, from: numbers[at + TOOL_COLUMNS.from]!, key: numbers[at + TOOL_COLUMNS.identity]!, begin };
 }
 
 /** Returns the sources that could not be read. */
@@ -75,10 +89,7 @@ export async function replay(wanted: Wanted[]): Promise<Problem[]> {
 /** Returns those that did not find what they wanted. */
 async function serve(wanted: Wanted[], databases: DatabasePool, maySkip: boolean): Promise<Wanted[]> {
   const { ref, digest } = wanted[0]!.part;
-  const player = new Player(
-    wanted.map((one) => ({ ...one, take: one.begin() })),
-    maySkip,
-  );
+  const player = new Player(wanted, maySkip);
   const marks = maySkip ? digest.notes.marks : [];
   const nextMark = (): (typeof marks)[number] | undefined => marks.findLast(([line]) => line <= player.nextLine);
   for (let mark = nextMark(), isReading = true; isReading;) {
@@ -95,26 +106,30 @@ async function serve(wanted: Wanted[], databases: DatabasePool, maySkip: boolean
   return player.finish();
 }
 
-type Attempt = Wanted & { take: Take };
+interface Attempt {
+  wanted: Wanted;
+  take: Take;
+}
 
 /** Decodes a source's lines while some are wanted. If it may skip the others, it only counts them. */
 class Player {
   /** The one that the next byte is in. */
   line = 1;
   /** The last to begin comes first. */
-  readonly #waiting: Attempt[];
+  readonly #waiting: Wanted[];
   readonly #maySkip: boolean;
-  #active: Attempt[] = [];
+  /** By the key that each waits for. */
+  readonly #active = new Map<Key, Attempt[]>();
   #reader: Reader | undefined;
 
-  constructor(wanted: Attempt[], maySkip: boolean) {
+  constructor(wanted: Wanted[], maySkip: boolean) {
     this.#waiting = wanted.toReversed();
     this.#maySkip = maySkip;
   }
 
   /** The next that is wanted. */
   get nextLine(): number {
-    if (this.#active.length > 0) return this.line;
+    if (this.#active.size > 0) return this.line;
     return this.#waiting.at(-1)?.from ?? Infinity;
   }
 
@@ -123,7 +138,7 @@ class Player {
     for (let start = 0; start < input.length && this.nextLine < Infinity;) {
       this.#activate(this.line);
       const end = input.indexOf(NEWLINE, start) + 1;
-      if (this.#maySkip && this.#active.length === 0) this.#reader = undefined;
+      if (this.#maySkip && this.#active.size === 0) this.#reader = undefined;
       else (this.#reader ??= this.#open()).write(input.subarray(start, end || undefined));
       if (end === 0) return;
       this.line++;
@@ -133,18 +148,38 @@ class Player {
 
   finish(): Wanted[] {
     this.#reader?.finish();
-    return [...this.#active, ...this.#waiting.toReversed()];
+    const active = [...this.#active.values()].flat().map(({ wanted }) => wanted);
+    return [...active, ...this.#waiting].sort((a, b) => a.from - b.from);
   }
 
   #activate(line: number): void {
-    while ((this.#waiting.at(-1)?.from ?? Infinity) <= line) this.#active.push(this.#waiting.pop()!);
+    while ((this.#waiting.at(-1)?.from ?? Infinity) <= line) {
+      const wanted = this.#waiting.pop()!;
+      this.#await(wanted.key, { wanted, take: wanted.begin() });
+    }
+  }
+
+  #await(key: Key | undefined, attempt: Attempt): void {
+    if (key !== undefined && this.#active.get(key)?.push(attempt) === undefined) this.#active.set(key, [attempt]);
+  }
+
+  #offer(event: TranscriptEvent, key: Key | undefined): void {
+    const attempts = key === undefined ? undefined : this.#active.get(key);
+    if (key === undefined || !attempts) return;
+    this.#active.delete(key);
+    for (const one of attempts) this.#await(event.line! < one.wanted.from ? key : one.take(event, key), one);
   }
 
   #open(): Reader {
+    let [promptLine, prompts] = [0, 0];
     const give = (event: TranscriptEvent): void => {
       // Damage can end a line without a newline, which puts the reader's count ahead of this one.
       this.#activate(event.line!);
-      this.#active = this.#active.filter((one) => event.line! < one.from || !one.take(event));
+      if (event.type === 'tool_result') this.#offer(event, resultKey(event.toolUseId));
+      if (event.type === 'message') for (const key of callKeys(event)) this.#offer(event, key);
+      if (!isPrompt(event)) return;
+      if (event.line !== promptLine) [promptLine, prompts] = [event.line!, 0];
+      this.#offer(event, promptKey(promptLine, prompts++));
     };
     return createReader(
       give,

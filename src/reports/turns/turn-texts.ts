@@ -3,43 +3,40 @@ import { describeRepeated } from '../../../transforms/rules/repeated-calls.js';
 import { readTime } from '../../../transforms/rules/time.js';
 import { describePrompt } from '../../../transforms/rules/turn-tracker.js';
 import { isPrompt } from '../../../transforms/rules/turns.js';
-import { OPENINGS, TURN_COLUMNS } from '../../scan/columns.js';
+import { OPENINGS, TURN_COLUMNS, TURN_WIDTH } from '../../scan/columns.js';
+import type { Digest } from '../../scan/digest.js';
 import type { Problem } from '../../sources/problems.js';
-import type { TurnRow } from '../../store/ownership/turns.js';
-import { replay, wantCall, type Take, type Wanted } from '../../store/replay.js';
+import { promptKey, replay, wantCall, type Take, type Wanted } from '../../store/replay.js';
 import type { PlacedTurn } from './turn-details.js';
 
 /** Fills them in. Returns the sources that could not be read. */
 export function readTurnTexts(turns: PlacedTurn[]): Promise<Problem[]> {
-  return replay(turns.flatMap((placed) => [...wantPrompt(placed), ...wantRepeated(placed)]));
+  const keys = new Map<Digest, Wanted['key'][]>();
+  const keysOf = (digest: Digest) => keys.get(digest) ?? keys.set(digest, promptKeysOf(digest)).get(digest)!;
+  return replay(turns.flatMap((placed) => [...wantPrompt(placed, keysOf), ...wantRepeated(placed)]));
 }
 
-function wantPrompt({ row, time, turn }: PlacedTurn): Wanted[] {
-  if (!row.part || !hasPrompt(row)) return [];
-  const line = row.turns.column(row, TURN_COLUMNS.line)!;
-  function begin(): Take {
-    let before = promptsBefore(row, line);
-    return (event) => {
-      if (!isPrompt(event) || event.line !== line || before-- > 0 || readTime(event.timestamp) !== time) return false;
-      const described = describePrompt(event);
-      Object.assign(turn, described, { origin: turn.origin ?? described.origin });
-      return true;
-    };
+/** For each row of its table of turns. */
+function promptKeysOf({ turns }: Digest): Wanted['key'][] {
+  const keys: Wanted['key'][] = [];
+  for (let at = 0, before = 0; at < turns.length; at += TURN_WIDTH) {
+    const line = turns[at + TURN_COLUMNS.line]!;
+    if (line !== turns[at - TURN_WIDTH + TURN_COLUMNS.line]) before = 0;
+    keys.push(promptKey(line, before));
+    if (turns[at + TURN_COLUMNS.origin] !== OPENINGS.noPrompt) before++;
   }
-  return [{ part: row.part, from: line, begin }];
+  return keys;
 }
 
-function hasPrompt(row: TurnRow): boolean {
-  return row.turns.column(row, TURN_COLUMNS.origin) !== OPENINGS.noPrompt;
-}
-
-/** On its line, which can hold a whole array of entries. */
-function promptsBefore(row: TurnRow, line: number): number {
-  let count = 0;
-  for (const other = { ...row }; other.row-- > 0 && row.turns.column(other, TURN_COLUMNS.line) === line;) {
-    count += Number(hasPrompt(other));
-  }
-  return count;
+function wantPrompt({ row, time, turn }: PlacedTurn, keysOf: typeof promptKeysOf): Wanted[] {
+  if (!row.part || row.turns.column(row, TURN_COLUMNS.origin) === OPENINGS.noPrompt) return [];
+  const take: Take = (event, key) => {
+    if (!isPrompt(event) || readTime(event.timestamp) !== time) return key;
+    const described = describePrompt(event);
+    return void Object.assign(turn, described, { origin: turn.origin ?? described.origin });
+  };
+  const from = row.turns.column(row, TURN_COLUMNS.line)!;
+  return [{ part: row.part, from, key: keysOf(row.part.digest)[row.row]!, begin: () => take }];
 }
 
 function wantRepeated({ repeatedCall, turn }: PlacedTurn): Wanted[] {
