@@ -129,6 +129,7 @@ export class Digest {
   readonly #json: string | undefined;
   #calls: Float64Array | undefined;
   #names: string[] | undefined;
+  #shared: Partial<Record<Section, unknown>> | undefined;
 
   /** Its front is at this place in the words, and its body at this one among the bodies. */
   constructor(head: Head, words: Uint32Array, front: number, bodies: Bodies, start: number, json?: string) {
@@ -166,13 +167,13 @@ export class Digest {
     return (this.#names ??= this.#parse('names') as string[]);
   }
 
-  /** This and those below are read anew each time. */
+  /** This and those below are read anew each time, unless several sessions will each ask for them. */
   get tools(): Float64Array {
-    return this.#numbers('tools');
+    return this.#once('tools', () => this.#numbers('tools'));
   }
 
   get turns(): Float64Array {
-    return this.#numbers('turns');
+    return this.#once('turns', () => this.#numbers('turns'));
   }
 
   get ids(): Float64Array {
@@ -180,7 +181,7 @@ export class Digest {
   }
 
   get notes(): Notes {
-    return this.#parse('notes') as Notes;
+    return this.#once('notes', () => this.#parse('notes') as Notes);
   }
 
   get resume(): unknown {
@@ -214,6 +215,10 @@ export class Digest {
       head: this.#json ?? JSON.stringify(this.head),
       body: this.#bodies.read(this.#start, this.#start + this.bodyBytes),
     };
+  }
+
+  #once<Value>(section: Section, read: () => Value): Value {
+    return this.sessions.length > 1 ? (((this.#shared ??= {})[section] ??= read()) as Value) : read();
   }
 
   #endOf(section: number): number {

@@ -32,6 +32,18 @@ test('prompts with no time that share a line', async () => {
   expect(await promptsOf(line)).toEqual(PROMPTS);
 });
 
+test('each failure of an array on one line has its own call and result, though they share an id', async () => {
+  const entries = PROMPTS.flatMap((words, n) => [
+    reply(n * 2 + 1, [call('c', 'exec', { command: words })]),
+    result(n * 2 + 2, 'c', `Cannot ${words}`, { isError: true }),
+  ]);
+  const { errors, problems } = await toolReport({ ...queryOf(JSON.stringify([header(), ...entries])), errors: true });
+  expect(errors.map(({ input, message }) => [input, message]).toReversed()).toEqual(
+    PROMPTS.map((words) => [words, `Cannot ${words}`]),
+  );
+  expect(problems).toEqual([]);
+});
+
 test("a user's format is given the lines before the one that is wanted", async () => {
   registerFormat({
     name: 'minutes',

@@ -3,6 +3,8 @@ import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { checkReport, toolReport, usageReport } from '../../src/index.js';
+import { Digest } from '../../src/scan/digest.js';
+import { Indexer } from '../../src/scan/indexer.js';
 import { call, conversation, header, jsonl, reply, result } from '../support/entries.js';
 import { tempFolder } from '../support/files.js';
 import { stateFolder } from '../support/store.js';
@@ -31,6 +33,18 @@ test.each([toolReport, checkReport])('%o reads a transcript again only when it h
     fs.statSync(fileOf('b.jsonl')).size,
   ]);
   expect(grown).not.toEqual(first);
+});
+
+test('the sessions of a joined file share one read of each table', () => {
+  const indexer = new Indexer();
+  indexer.write(Buffer.from(jsonl(['a', 'b', 'c'].flatMap((id, at) => conversation(id, at * 10)))));
+  indexer.end();
+  const { head, body } = indexer.pack();
+  let reads = 0;
+  const bodies = { read: (start, end) => (reads++, body.subarray(start, end)) };
+  const digest = new Digest(JSON.parse(head), new Uint32Array(body.buffer), 0, bodies, 0);
+  const tables = digest.sessions.flatMap(() => [digest.tools, digest.turns, digest.notes]);
+  expect([tables.length, reads]).toEqual([9, 3]);
 });
 
 test('a deleted transcript leaves no table behind, whichever report reads next', async () => {

@@ -6,8 +6,9 @@ import { readWhole } from '../../sources/read-source.js';
 import { sourceName, type Source } from '../../sources/source.js';
 
 import { sessionsPassing, type Filters } from '../../store/filters.js';
+import { groupBy } from '../../store/group-by.js';
 import { oldestFirst } from '../../store/ownership/order.js';
-import { placeOf, textCopiesOf } from '../../store/sessions/copies.js';
+import { textCopiesOf } from '../../store/sessions/copies.js';
 import type { Snapshot } from '../../store/store.js';
 import { coverageOf, type Coverage } from '../query.js';
 import { finding, type Finding } from './findings.js';
@@ -33,24 +34,20 @@ export async function reportCheck(
   const sessions = sessionsPassing(snapshot.sessions, filters);
   const problems = snapshot.problems.filter(({ code }) => code === 'unreadable' || code === 'bad-index');
 
-  const bySource = new Map<Source, Finding[]>();
-  for (const stored of oldestFirst(sessions)) {
-    for (const part of textCopiesOf(stored.copies)) {
-      const { source } = part.ref;
-      const place = placeOf(part);
-      const own = part.digest.notes.faults
-        .filter(([session]) => session === place)
-        .map(([, [code, line, message]]) => ({
-          ...finding(code, { file: sourceName(source), line }, message),
-          sessionId: stored.session.id,
-        }));
-      bySource.set(
-        source,
-        [...(bySource.get(source) ?? []), ...own].sort((a, b) => a.line! - b.line!),
-      );
-    }
-  }
-  const found = [...bySource.values()];
+  const parts = oldestFirst(sessions).flatMap((stored) =>
+    textCopiesOf(stored.copies).map((part) => ({ stored, part })),
+  );
+  const found = [...groupBy(parts, ({ part }) => [part.ref.source])].map(([source, own]) => {
+    const byPlace = new Map(own.map(({ stored, part }) => [part.place, stored]));
+    return own[0]!.part.digest.notes.faults
+      .flatMap(([place, [code, line, message]]): Finding[] => {
+        const sessionId = byPlace.get(place)?.label.id;
+        return sessionId === undefined
+          ? []
+          : [{ ...finding(code, { file: sourceName(source), line }, message), sessionId }];
+      })
+      .sort((a, b) => a.line! - b.line!);
+  });
 
   // A transcript with no session in it cannot be said to pass a filter or not.
   const foreign = new Set(snapshot.problems.filter(({ code }) => code === 'no-transcript').map(({ source }) => source));

@@ -17,6 +17,8 @@ export interface Scanned {
 export interface Part extends Scanned {
   ref: SessionRef;
   session: SessionDigest;
+  /** Among the sessions of its source. */
+  place: number;
   /** Its calls end before this row of the digest. */
   endCall: number;
   id: string;
@@ -59,18 +61,13 @@ export function partsOf({ transcript, digest }: Scanned): Part[] {
     const ref = refOf(transcript, session.facts, at === 0);
     const endCall = digest.sessions[at + 1]?.firstCall ?? digest.hashes.length;
     const id = (ref.isFirst ? storedIdOf(transcript.source) : undefined) ?? ref.id;
-    return { transcript, digest, ref, session, endCall, id };
+    return { transcript, digest, ref, session, place: at, endCall, id };
   });
 }
 
 /** The one after it in its source, where its rows end. */
-export function nextSessionOf({ digest, session }: Part): SessionDigest | undefined {
-  return digest.sessions[placeOf({ digest, session }) + 1];
-}
-
-/** Among the sessions of its source. */
-export function placeOf({ digest, session }: Pick<Part, 'digest' | 'session'>): number {
-  return digest.sessions.findIndex(({ facts }) => facts === session.facts);
+export function nextSessionOf({ digest, place }: Part): SessionDigest | undefined {
+  return digest.sessions[place + 1];
 }
 
 function rank({ transcript: { source, role, continues } }: Part): number {
