@@ -1,5 +1,5 @@
 // The index holds positions, not text. This reads the few entries whose text a report shows.
-import type { MessageEvent, ToolResultEvent, ToolUseBlock, TranscriptEvent } from '../../transforms/events.js';
+import type { ToolResultEvent, ToolUseBlock, TranscriptEvent } from '../../transforms/events.js';
 import { NEWLINE } from '../../transforms/input/line-cutter.js';
 import type { Damage } from '../../transforms/input/to-utf8.js';
 import { createReader, type Reader } from '../../transforms/reader.js';
@@ -17,8 +17,11 @@ import type { Part } from './sessions/copies.js';
 /** What an event is found by: a prompt's place, a tool call's `identity`, or the id that a result answers. */
 type Key = string | number;
 
-/** Is given the events that have its key. Returns the key to wait for next, or undefined once it has what it wants. */
-export type Take = (event: TranscriptEvent, key: Key) => Key | undefined;
+/**
+ * Is given the events that have its key, and for a call the index of its block. Returns the key to wait for next, or
+ * undefined once it has what it wants.
+ */
+export type Take = (event: TranscriptEvent, block: number) => Key | undefined;
 
 export interface Wanted {
   part: Part;
@@ -38,11 +41,6 @@ function resultKey(id: string | undefined): Key {
   return `result ${id}`;
 }
 
-/** One for each block. */
-function callKeys(message: MessageEvent): (Key | undefined)[] {
-  return message.blocks.map((block, at) => (block.type === 'tool_use' ? identityOf(block, message, at) : undefined));
-}
-
 /** A tool call, and on request the result that its row tells of. */
 export function wantCall(
   row: ToolRow,
@@ -56,11 +54,12 @@ export function wantCall(
 
   function begin(): Take {
     let call: ToolUseBlock;
-    return (event, key) => {
-      if (event.type === 'message') call = event.blocks[callKeys(event).indexOf(key)] as ToolUseBlock;
+    return (event, block) => {
+      if (event.type === 'message') call = event.blocks[block] as ToolUseBlock;
       const isResult = event.type === 'tool_result' && event.line! >= numbers[at + TOOL_COLUMNS.line]!;
       if (needsResult && !isResult) return resultKey(call.id);
-      return void use(call, isResult ? event : undefined);
+      use(call, isResult ? event : undefined);
+      return undefined;
     };
   }
 
@@ -163,11 +162,10 @@ class Player {
     if (key !== undefined && this.#active.get(key)?.push(attempt) === undefined) this.#active.set(key, [attempt]);
   }
 
-  #offer(event: TranscriptEvent, key: Key | undefined): void {
-    const attempts = key === undefined ? undefined : this.#active.get(key);
-    if (key === undefined || !attempts) return;
+  #offer(event: TranscriptEvent, key: Key, block = 0): void {
+    const attempts = this.#active.get(key) ?? [];
     this.#active.delete(key);
-    for (const one of attempts) this.#await(event.line! < one.wanted.from ? key : one.take(event, key), one);
+    for (const one of attempts) this.#await(event.line! < one.wanted.from ? key : one.take(event, block), one);
   }
 
   #open(): Reader {
@@ -176,7 +174,9 @@ class Player {
       // Damage can end a line without a newline, which puts the reader's count ahead of this one.
       this.#activate(event.line!);
       if (event.type === 'tool_result') this.#offer(event, resultKey(event.toolUseId));
-      if (event.type === 'message') for (const key of callKeys(event)) this.#offer(event, key);
+      if (event.type !== 'message') return;
+      for (const [at, block] of event.blocks.entries())
+        if (block.type === 'tool_use') this.#offer(event, identityOf(block, event, at), at);
       if (!isPrompt(event)) return;
       if (event.line !== promptLine) [promptLine, prompts] = [event.line!, 0];
       this.#offer(event, promptKey(promptLine, prompts++));

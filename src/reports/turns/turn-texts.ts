@@ -30,13 +30,15 @@ function promptKeysOf({ turns }: Digest): Wanted['key'][] {
 
 function wantPrompt({ row, time, turn }: PlacedTurn, keysOf: typeof promptKeysOf): Wanted[] {
   if (!row.part || row.turns.column(row, TURN_COLUMNS.origin) === OPENINGS.noPrompt) return [];
-  const take: Take = (event, key) => {
+  const key = keysOf(row.part.digest)[row.row]!;
+  const take: Take = (event) => {
     if (!isPrompt(event) || readTime(event.timestamp) !== time) return key;
     const described = describePrompt(event);
-    return void Object.assign(turn, described, { origin: turn.origin ?? described.origin });
+    Object.assign(turn, described, { origin: turn.origin ?? described.origin });
+    return undefined;
   };
   const from = row.turns.column(row, TURN_COLUMNS.line)!;
-  return [{ part: row.part, from, key: keysOf(row.part.digest)[row.row]!, begin: () => take }];
+  return [{ part: row.part, from, key, begin: () => take }];
 }
 
 function wantRepeated({ repeatedCall, turn }: PlacedTurn): Wanted[] {
