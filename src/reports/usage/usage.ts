@@ -138,7 +138,7 @@ function ownerFinder(sessions: StoredSession[]): (stored: StoredSession) => Stor
   };
 }
 
-/** Neighbouring calls nearly always share a row, so a row is looked up once for each run of them. */
+/** Most calls of a session share a row, so a row is looked up once for each run of them. */
 function runsOf(stored: StoredSession, owner: StoredSession, counting: Counting): Run[] {
   const runs: Run[] = [];
   for (const run of stored.usage.runs(counting.periodOf)) {
