@@ -105,9 +105,8 @@ function decodeOther(
       return { type, ...place, ...spendOf(modelNameOf(entry), usageOf(entry.usage)!, kind) };
     }
     case 'thinking_level_change':
-      return { type, id, parentId, timestamp, side, thinkingLevel: project(ENTRIES[type], entry.self).thinkingLevel };
     case 'compaction':
-      // Its summary is long.
+      // These are not parsed whole: the one is frequent, and the other's summary is long.
       return { type, ...place, ...project(ENTRIES[type], entry.self) };
     case 'unknown':
       return { type, ...place, kind: entry.type || undefined, entry: valueOf(entry.self) as JsonObject };
