@@ -11,33 +11,32 @@ import type { PlacedTurn } from './turn-details.js';
 
 /** Fills them in. Returns the sources that could not be read. */
 export function readTurnTexts(turns: PlacedTurn[]): Promise<Problem[]> {
-  const keys = new Map<Digest, Wanted['key'][]>();
-  const keysOf = (digest: Digest) => keys.get(digest) ?? keys.set(digest, promptKeysOf(digest)).get(digest)!;
-  return replay(turns.flatMap((placed) => [...wantPrompt(placed, keysOf), ...wantRepeated(placed)]));
+  const known = new Map<Digest, number[]>();
+  const beforeIn = (digest: Digest) => known.get(digest) ?? known.set(digest, promptsBefore(digest)).get(digest)!;
+  return replay(turns.flatMap((placed) => [...wantPrompt(placed, beforeIn), ...wantRepeated(placed)]));
 }
 
-/** For each row of its table of turns. */
-function promptKeysOf({ turns }: Digest): Wanted['key'][] {
-  const keys: Wanted['key'][] = [];
+/** For each row of its table of turns, how many prompts stand before it on its line. */
+function promptsBefore({ turns }: Digest): number[] {
+  const counts: number[] = [];
   for (let at = 0, before = 0; at < turns.length; at += TURN_WIDTH) {
-    const line = turns[at + TURN_COLUMNS.line]!;
-    if (line !== turns[at - TURN_WIDTH + TURN_COLUMNS.line]) before = 0;
-    keys.push(promptKey(line, before));
+    if (turns[at + TURN_COLUMNS.line] !== turns[at - TURN_WIDTH + TURN_COLUMNS.line]) before = 0;
+    counts.push(before);
     if (turns[at + TURN_COLUMNS.origin] !== OPENINGS.noPrompt) before++;
   }
-  return keys;
+  return counts;
 }
 
-function wantPrompt({ row, time, turn }: PlacedTurn, keysOf: typeof promptKeysOf): Wanted[] {
+function wantPrompt({ row, time, turn }: PlacedTurn, beforeIn: typeof promptsBefore): Wanted[] {
   if (!row.part || row.turns.column(row, TURN_COLUMNS.origin) === OPENINGS.noPrompt) return [];
-  const key = keysOf(row.part.digest)[row.row]!;
+  const from = row.turns.column(row, TURN_COLUMNS.line)!;
+  const key = promptKey(from, beforeIn(row.part.digest)[row.row]!);
   const take: Take = (event) => {
     if (!isPrompt(event) || readTime(event.timestamp) !== time) return key;
     const described = describePrompt(event);
     Object.assign(turn, described, { origin: turn.origin ?? described.origin });
     return undefined;
   };
-  const from = row.turns.column(row, TURN_COLUMNS.line)!;
   return [{ part: row.part, from, key, begin: () => take }];
 }
 
