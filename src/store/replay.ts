@@ -10,7 +10,7 @@ import { cannotRead, type Problem } from '../sources/problems.js';
 import { pauseNowAndThen, readSource } from '../sources/read-source.js';
 import { sourceName } from '../sources/source.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
-import { groupBy } from './group-by.js';
+import { addTo, groupBy } from './group-by.js';
 import type { ToolRow } from './ownership/tool-calls.js';
 import type { Part } from './sessions/copies.js';
 
@@ -159,7 +159,7 @@ class Player {
   }
 
   #await(key: Key | undefined, attempt: Attempt): void {
-    if (key !== undefined && this.#active.get(key)?.push(attempt) === undefined) this.#active.set(key, [attempt]);
+    if (key !== undefined) addTo(this.#active, key, attempt);
   }
 
   #offer(event: TranscriptEvent, key: Key, block = 0): void {

@@ -1,4 +1,5 @@
 // The lines of the list, from the sessions, the filters and the search.
+import { addTo } from '../../store/group-by.js';
 import { compareSessions } from '../../reports/sessions.js';
 import { spendOf } from '../../reports/usage/usage.js';
 import { compilePattern } from '../../search/pattern.js';
@@ -59,7 +60,7 @@ function treeRows(sessions: Listed[], expanded: ReadonlySet<string>): Row[] {
   const children = new Map<string | undefined, Listed[]>();
   for (const listed of sessions) {
     const parent = hasRoot(listed, byKey) ? byKey.get(listed.parent)?.key : undefined;
-    if (children.get(parent)?.push(listed) === undefined) children.set(parent, [listed]);
+    addTo(children, parent, listed);
   }
 
   function branch(listed: Listed, depth: number): Row[] {

@@ -7,6 +7,7 @@ import { openClawApp } from '../../apps/openclaw/index.js';
 import { rootsOf, type Location } from '../../apps/roots.js';
 import type { Gap } from '../../sources/problems.js';
 import { sourceName } from '../../sources/source.js';
+import { addTo } from '../group-by.js';
 import { groupCopies, type Copies, type Part } from '../sessions/copies.js';
 import { startOf } from '../sessions/session.js';
 import type { StoreListing } from '../store.js';
@@ -70,10 +71,7 @@ export async function tieNativeLogs(
   );
 
   const added = new Map<Copies, Part[]>();
-  for (const [log, { copies }] of owners) {
-    const parts = log.copies.map(asNativePart);
-    if (added.get(copies)?.push(...parts) === undefined) added.set(copies, parts);
-  }
+  for (const [log, { copies }] of owners) for (const part of log.copies) addTo(added, copies, asNativePart(part));
   const owned = new Set([...owners.keys()].map(({ copies }) => copies));
   const withLogs = (copies: Copies): Copies =>
     [...copies.map((part) => withoutMirrors(part, replaced)), ...(added.get(copies) ?? [])] as Copies;

@@ -3,6 +3,7 @@
 import type { Usage, UsageTotals } from '../../../transforms/events.js';
 import { addSpend, emptyTotals, roundDollars } from '../../../transforms/rules/usage.js';
 import { Call, CALL_WIDTH, COLUMNS, KINDS } from '../../scan/call-rows.js';
+import { addTo } from '../group-by.js';
 import { namedParentOf, sessionInfoOf, type Copies } from '../sessions/copies.js';
 import type { CallRange } from './session-usage.js';
 
@@ -82,8 +83,4 @@ function subtract(rows: Float64Array, row: number, spent: UsageTotals): void {
 
 function keyOf(usage: Usage): string {
   return COUNTS.map((name) => usage[name]).join();
-}
-
-function addTo<Key>(lists: Map<Key, number[]>, key: Key, value: number): void {
-  if (lists.get(key)?.push(value) === undefined) lists.set(key, [value]);
 }
