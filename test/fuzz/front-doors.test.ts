@@ -10,7 +10,8 @@ import { jsonl } from '../support/entries.js';
 import { ROOT, tempFolder, writeFile } from '../support/files.js';
 import { drain } from '../support/live.js';
 import { ofType, STAGES, through } from '../support/streams.js';
-import { randomClaudeLog, randomCodexLog } from './native-logs.js';
+import { randomClaudeLog } from './claude-logs.js';
+import { randomCodexLog } from './codex-logs.js';
 import { assertScannerEqualsPipeline } from './targets.js';
 import { FORMS, randomChunks, randomEntries } from './transcripts.js';
 
