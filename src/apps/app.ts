@@ -1,5 +1,8 @@
 import type { Dirent } from 'node:fs';
 import type { PromptOrigin } from '../../transforms/rules/prompt.js';
+import type { Gap } from '../sources/problems.js';
+import type { Source, SourceReader } from '../sources/source.js';
+import type { Database } from '../sources/sqlite/database.js';
 
 /** A program whose sessions can be read: where it keeps them, and what its own index says of them. */
 export interface App {
@@ -14,6 +17,8 @@ export interface App {
   recognizes(path: string): boolean;
   /** Adds every transcript under a folder, or the one that is this file, to the listing. It reads none of them. */
   list(root: string, listing: Listing): void | Promise<void>;
+  /** The readers of the sources that it lists with `addSource`. */
+  sources?: readonly SourceReader[] | undefined;
   /** The id of the session that a file's name, or a header's `parentSession`, stands for. */
   idOf?(name: string): string | undefined;
   /** Whether a change to a file of this name can change a listing. By default, any can. */
@@ -25,10 +30,22 @@ export interface Listing {
   /** The entries of a folder, by name, which is then watched. None for one that is absent or was already read. */
   readFolder(path: string): Dirent[];
   addFile(path: string, facts: TranscriptFacts): void;
+  /** A transcript that is no plain file, and that one of the app's `sources` reads. */
+  addSource(source: Source, facts: SourceFacts): void;
+  /** Spend that the app knows to be missing from its transcripts. */
+  addGap(gap: Gap): void;
   /** What `read` gives for the file, such as the app's own index. It is cached, and must be plain JSON. */
   readIndex<Value>(
     path: string,
     read: (path: string, size: number) => Value | Promise<Value>,
+  ): Promise<Value | undefined>;
+  /**
+   * The same for a SQLite database, which is only read. What `read` throws, such as for a layout that it does not know,
+   * is reported as the reason why the database cannot be read. `stamp` is that of the whole database.
+   */
+  readDatabase<Value>(
+    path: string,
+    read: (database: Database, stamp: string | undefined) => Value | Promise<Value>,
   ): Promise<Value | undefined>;
 }
 
@@ -47,6 +64,15 @@ export interface TranscriptFacts {
   continues?: boolean | undefined;
   agent?: string | undefined;
   info?: SessionInfo | undefined;
+}
+
+export interface SourceFacts extends TranscriptFacts {
+  /** Differs whenever the content does. Where it is undefined, the source is read every time. */
+  stamp: string | undefined;
+  /** Bytes, or a guess at them. */
+  size: number;
+  /** When it was last written, in epoch milliseconds, as far as is known without reading it. */
+  time: number;
 }
 
 export const SESSION_KINDS = ['chat', 'cron', 'subagent', 'hook', 'acp'] as const;

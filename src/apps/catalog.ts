@@ -2,20 +2,15 @@
 import { readdirSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs';
 import { errorCode, isGone } from '../disk/errors.js';
 import { cannotRead, type Gap, type Problem } from '../sources/problems.js';
-import type { Source } from '../sources/source.js';
-import { stampOf } from '../sources/stamp.js';
-import type { App, Listing, Role, TranscriptFacts } from './app.js';
+import { fileSource, type Source } from '../sources/source.js';
+import { Database } from '../sources/sqlite/database.js';
+import { databaseStamp, stampOf } from '../sources/stamp.js';
+import type { App, Listing, Role, SourceFacts, TranscriptFacts } from './app.js';
 
-export interface Transcript extends TranscriptFacts {
+export interface Transcript extends SourceFacts {
   app: App;
   source: Source;
   role: Role;
-  /** Differs whenever the content does; undefined where that cannot be told. */
-  stamp: string | undefined;
-  /** Bytes: exact for a file, a guess for a database. */
-  size: number;
-  /** When it was last written, as far as is known without reading it. */
-  time: number;
 }
 
 /** Gives what `compute` gave before for this key and stamp, if it knows. */
@@ -68,11 +63,11 @@ export class Catalog implements Listing {
     this.folders.push({ path, app: this.#app });
   }
 
-  addFile(path: string, { id, role = 'live', continues, agent, info }: TranscriptFacts): void {
+  addFile(path: string, { id, role, continues, agent, info }: TranscriptFacts): void {
     try {
       const stats = regularFile(path);
       const { size, mtimeMs: time } = stats;
-      this.add({ source: { kind: 'file', path }, id, role, continues, agent, info, stamp: stampOf(stats), size, time });
+      this.addSource(fileSource(path), { id, role, continues, agent, info, stamp: stampOf(stats), size, time });
     } catch (error) {
       this.hasMoved ||= isGone(error);
       this.problems.push(cannotRead(path, error));
@@ -83,8 +78,8 @@ export class Catalog implements Listing {
     this.gaps.push(gap);
   }
 
-  add(transcript: Omit<Transcript, 'app'>): void {
-    this.transcripts.push(Object.assign(transcript, { app: this.#app }));
+  addSource(source: Source, { id, role = 'live', continues, agent, info, stamp, size, time }: SourceFacts): void {
+    this.transcripts.push({ app: this.#app, source, id, role, continues, agent, info, stamp, size, time });
   }
 
   async readIndex<Value>(
@@ -96,6 +91,26 @@ export class Catalog implements Listing {
       return await this.memoize(path, stampOf(stats), () => read(path, stats.size));
     } catch (error) {
       if (!isGone(error)) this.problems.push(cannotRead(path, error, 'bad-index'));
+      return undefined;
+    }
+  }
+
+  async readDatabase<Value>(
+    path: string,
+    read: (database: Database, stamp: string | undefined) => Value | Promise<Value>,
+  ): Promise<Value | undefined> {
+    try {
+      const stamp = databaseStamp(path);
+      return await this.memoize(`${path} listing`, stamp, async () => {
+        const database = await Database.open(path);
+        try {
+          return await read(database, stamp);
+        } finally {
+          database.close();
+        }
+      });
+    } catch (error) {
+      this.problems.push(cannotRead(path, error));
       return undefined;
     }
   }

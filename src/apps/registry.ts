@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { stemOfFile } from '../disk/paths.js';
-import { storedIdOf, type Source } from '../sources/source.js';
+import { registerReaders } from '../sources/registry.js';
+import type { Source } from '../sources/source.js';
 import type { App } from './app.js';
 import { claudeCodeApp } from './claude-code/index.js';
 import { codexApp } from './codex/index.js';
@@ -11,11 +12,13 @@ import { piApp } from './pi/index.js';
 const BUILT_IN_APPS: App[] = [openClawApp, claudeCodeApp, codexApp, piApp];
 
 const apps = new Map(BUILT_IN_APPS.map((app) => [app.id, app]));
+for (const { sources } of BUILT_IN_APPS) registerReaders(sources, { isBuiltIn: true });
 
 /** Adds an app, or replaces the one with its id. It then has every report, a tail and an adapter. */
 export function registerApp(app: App): void {
   const lacking = (['id', 'name', 'icon', 'folders', 'recognizes', 'list'] as const).filter((key) => !app[key]);
   if (lacking.length > 0) throw new TypeError(`registerApp() needs an app with: ${lacking.join(', ')}.`);
+  registerReaders(app.sources);
   apps.set(app.id, app);
 }
 
@@ -38,5 +41,5 @@ export function appsNamed(ids: string[]): App[] {
 /** The id to go by until a header gives one. */
 export function fallbackId(source: Source): string {
   const name = basename(source.path);
-  return storedIdOf(source) ?? allApps().flatMap((app) => app.idOf?.(name) ?? [])[0] ?? stemOfFile(name);
+  return source.sessionId ?? allApps().flatMap((app) => app.idOf?.(name) ?? [])[0] ?? stemOfFile(name);
 }

@@ -88,7 +88,7 @@ export class Changes {
 
   #notice(event: string, name: string | null, folder = ''): void {
     const path = resolve(folder, name ?? '');
-    if (path.endsWith('.sqlite-wal')) this.#noticeLog(path);
+    if (path.endsWith('-wal')) this.#noticeLog(path);
     else if (this.#named.has(path) && (event === 'change' || statOf(path))) this.#add(path);
     else if (!name || (this.#apps.get(folder)?.watches?.(basename(path)) ?? true)) this.#add();
   }

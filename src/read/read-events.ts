@@ -8,7 +8,7 @@ import { createParser } from '../../transforms/pipeline.js';
 import type { ReaderHooks, ReaderOptions } from '../../transforms/reader.js';
 import { fallbackId } from '../apps/registry.js';
 import { readWhole } from '../sources/read-source.js';
-import { sourceName, type Source } from '../sources/source.js';
+import { fileSource, sourceName, type Source } from '../sources/source.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
 
 /** A file's path, a session's `source`, or any stream of bytes or text. */
@@ -30,7 +30,7 @@ export function readBatches(
 ): AsyncGenerator<TranscriptEvent[]> {
   if (typeof input !== 'string' && Symbol.asyncIterator in input)
     return parseWhole(toUtf8(asBuffers(input)), options, hooks);
-  const source: Source = typeof input === 'string' ? { kind: 'file', path: input } : input;
+  const source: Source = typeof input === 'string' ? fileSource(input) : input;
   return parseWhole(
     readWhole(source, pool),
     { file: sourceName(source), sessionId: fallbackId(source), ...options },

@@ -4,13 +4,12 @@ import type { Damage } from '../../transforms/input/to-utf8.js';
 import { MIB } from '../../transforms/limits.js';
 import { createReader, type Reader } from '../../transforms/reader.js';
 import type { ReaderState } from '../../transforms/state-schemas.js';
-import type { Cursor } from '../sources/source.js';
 import type { Digest, PackedDigest } from './digest.js';
 import { Reducer, type ReducerState } from './reducer.js';
 
 /** A digest's `resume`. */
 export interface Resume {
-  cursor: Cursor;
+  cursor: object;
   reader: ReaderState;
   reducer: ReducerState;
 }
@@ -57,7 +56,7 @@ export class Indexer {
   }
 
   /** Lets a later scan carry on from here, whatever is written after this. */
-  keepState(cursor: Cursor): void {
+  keepState(cursor: object): void {
     if (!this.#reader.isBetweenRecords) return;
     const resume: Resume = { cursor, reader: this.#reader.state(), reducer: this.reducer.state() };
     this.#resume = JSON.stringify(resume);

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { unpackDigest, type Digest } from './digest.js';
 import type { Batch, Failure, JobQueue } from './jobs.js';
-import { formatModules } from './plugins.js';
+import { pluginModules } from './plugins.js';
 import type { ScanJob } from './scan-source.js';
 import { startWorkers } from './workers.js';
 
@@ -29,7 +29,7 @@ export async function scanAll(jobs: ScanJob[], onProgress?: OnProgress): Promise
   }
 
   onProgress?.(0, total);
-  const plugins = formatModules();
+  const plugins = pluginModules();
   const started = plugins
     ? startWorkers(import.meta.dirname, 'scan', { bytes: total, jobs: jobs.length, data: { ...queue, plugins } })
     : [];

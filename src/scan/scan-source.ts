@@ -4,7 +4,7 @@ import { scanner } from '../../transforms/fields/scanner.js';
 import { describeForeign, FOREIGN_SAMPLE_BYTES } from '../../transforms/formats/foreign.js';
 
 import { readSource, readWhole } from '../sources/read-source.js';
-import { storedIdOf, type Source, type SourceOptions } from '../sources/source.js';
+import type { Source, SourceOptions } from '../sources/source.js';
 import type { DatabasePool } from '../sources/sqlite/database-pool.js';
 import { unpackDigest, type PackedDigest } from './digest.js';
 import { Indexer, type Resume } from './indexer.js';
@@ -36,11 +36,9 @@ export async function scanSource(job: ScanJob, databases: DatabasePool): Promise
 }
 
 async function scan(job: ScanJob, databases: DatabasePool, buffer: Buffer | undefined): Promise<PackedDigest> {
-  const { source, size } = job;
-  const earlier = job.cursors && job.earlier && unpackDigest(job.earlier);
+  const { source, size, cursors } = job;
+  const earlier = cursors && job.earlier && unpackDigest(job.earlier);
   const resume = earlier?.resume as Resume | undefined;
-  // A file that has changed without growing was not appended to.
-  const cursors = size === resume?.cursor.file?.offset ? 'all' : job.cursors;
   let indexer: Indexer | undefined;
   let cursor = resume?.cursor;
   let paused = Date.now();
@@ -48,11 +46,9 @@ async function scan(job: ScanJob, databases: DatabasePool, buffer: Buffer | unde
   for await (const step of readSource(source, { databases, from: cursor, cursors, limit: size, buffer })) {
     if (step.isFromStart) [indexer, cursor] = [new Indexer(), undefined];
     indexer ??= new Indexer(earlier, resume);
-    // A writer is in the middle of the last line, so the next scan begins before it.
-    const isCutShort = !step.cursor && step.offset !== undefined && step.offset + (step.input as Buffer).length >= size;
-    if (cursor && isCutShort) indexer.keepState(cursor);
+    if (cursors && cursor && step.isUnfinished) indexer.keepState(cursor);
     indexer.write(step.input, step.offset);
-    ({ cursor } = step);
+    cursor = step.isUnfinished ? undefined : step.cursor;
     if (Date.now() - paused < PAUSE_EVERY_MS) continue;
     await setImmediate();
     paused = Date.now();
@@ -68,7 +64,7 @@ async function scan(job: ScanJob, databases: DatabasePool, buffer: Buffer | unde
 
 /** What a database holds as a session is never foreign, though it may be damaged. */
 async function describeSource(source: Source, databases: DatabasePool): Promise<string | undefined> {
-  if (storedIdOf(source) !== undefined) return undefined;
+  if (source.sessionId !== undefined) return undefined;
   for await (const input of readWhole(source, databases)) {
     if (Buffer.isBuffer(input)) return describeForeign(input.subarray(0, FOREIGN_SAMPLE_BYTES));
   }

@@ -1,4 +1,6 @@
 import { workerData } from 'node:worker_threads';
+// For the readers of the built-in apps' sources.
+import '../apps/registry.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import { VERDICTS, type LookAheadData } from './look-ahead.js';
 import { Prefilter } from './prefilter.js';

@@ -6,7 +6,7 @@ import { MIB } from '../../transforms/limits.js';
 
 import { OpenFile } from '../sources/file/open-file.js';
 import { readWhole } from '../sources/read-source.js';
-import { storedIdOf, type Source } from '../sources/source.js';
+import { plainFileOf, type Source } from '../sources/source.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import { escapeRegex } from './pattern.js';
 
@@ -84,9 +84,8 @@ export class Prefilter {
 
   /** The same for a source that was listed with this size. For a file it answers at once. */
   passesSource(source: Source, size: number, pool: DatabasePool): boolean | Promise<boolean> {
-    return storedIdOf(source) === undefined
-      ? this.#passesFile(source.path, size)
-      : this.#passesAny(readWhole(source, pool, this.#scanner.window));
+    const file = plainFileOf(source);
+    return file ? this.#passesFile(file, size) : this.#passesAny(readWhole(source, pool, this.#scanner.window));
   }
 
   /** The file is read straight into the scanner's memory. One that is not plain UTF-8 passes. */

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Damage } from '../../transforms/input/to-utf8.js';
-import { readFile } from './file/file-source.js';
+import { readerOf } from './registry.js';
 import type { Source, SourceOptions, Step } from './source.js';
 import { DatabasePool } from './sqlite/database-pool.js';
 
@@ -13,8 +13,18 @@ export function pauseNowAndThen(): Promise<void> | undefined {
 }
 
 /** What the source holds past the cursor, or all of it. One that is no longer there throws what `isGone` knows. */
-export function readSource(source: Source, options: SourceOptions): AsyncGenerator<Step> {
-  return source.kind === 'file' ? readFile(source, options) : readStored(source, options);
+export async function* readSource(source: Source, options: SourceOptions): AsyncGenerator<Step> {
+  let isFirst = options.from === undefined;
+  for await (const step of readerOf(source).read(source, options)) {
+    if (isFirst) step.isFromStart ??= true;
+    isFirst = false;
+    if (step.isUnfinished && options.isTailing) {
+      if (step.isFromStart) yield { input: Buffer.alloc(0), isFromStart: true };
+      return;
+    }
+    if (typeof step.input === 'string') step.input = Buffer.from(step.input);
+    yield step as Step;
+  }
 }
 
 /** The whole transcript, as UTF-8. Pass a pool to read many sources of one database, and a buffer to reuse. */
@@ -35,9 +45,4 @@ export async function* readWhole(
   } finally {
     if (!pool) databases.close();
   }
-}
-
-async function* readStored(source: Exclude<Source, { kind: 'file' }>, options: SourceOptions): AsyncGenerator<Step> {
-  // It brings the zstd decoder, which a read of plain files does not need.
-  yield* (await import('./sqlite/stored-session.js')).readStoredSession(source, options);
 }

@@ -1,90 +1,96 @@
 // Where a transcript's bytes come from, and the one way to read them: whole, or on from a cursor.
 import type { Damage } from '../../transforms/input/to-utf8.js';
-import { DatabasePool } from './sqlite/database-pool.js';
+import type { Databases } from './sqlite/database.js';
 
-/** Where one transcript is stored. `path` is a file, or the database that holds it. */
-export type Source =
-  | { kind: 'file'; path: string }
-  | { kind: 'rows'; path: string; sessionId: string }
-  | { kind: 'archive'; path: string; sessionId: string; name: string }
-  | { kind: 'cold'; path: string; sessionId: string; name: string };
-
-export type SourceOf<Kind extends Source['kind']> = Extract<Source, { kind: Kind }>;
-
-/** How far a source was read, and enough of what was read to tell whether it still stands. Plain JSON. */
-export interface Cursor {
-  file?: FileCursor | undefined;
-  rows?: RowCursor | undefined;
+/** Where one transcript is stored. Plain JSON, so that a worker or a later run can read it too. */
+export interface Source {
+  /** Names its `SourceReader`. A plain file's is `file`. */
+  kind: string;
+  /** A file, or the database that holds it. */
+  path: string;
+  /** Which session it is, where the path holds several. */
+  sessionId?: string | undefined;
+  /** Tells it from other sources at the path that have the same `sessionId`. */
+  name?: string | undefined;
 }
 
-export interface FileCursor {
-  inode: number;
-  /** Just after a newline. */
-  offset: number;
-  /** CRC-32 of the first and of the last 4 KiB before the offset. */
-  head: number;
-  tail: number;
-  /** Of every whole block of 4 KiB before the offset. */
-  checksum?: number | undefined;
+/** Reads the sources of one kind as JSON lines, which a format then decodes. */
+export interface SourceReader<Cursor extends object = object> {
+  kind: string;
+  /** What the source holds past `from`; or all of it, if there is no `from` or what was read no longer stands. */
+  read(
+    source: Source,
+    options: SourceOptions<Cursor>,
+  ): AsyncIterable<SourceStep<Cursor>> | Iterable<SourceStep<Cursor>>;
+  /**
+   * The sessions at a path that have changed since it gave `mark`, for a reader that can tell without a listing. No
+   * `sessionIds` where it cannot this time, as on the first.
+   */
+  changesSince?(
+    path: string,
+    mark: string | undefined,
+    databases: Databases,
+  ): Promise<{ mark: string; sessionIds: string[] | undefined }>;
+  /** Of a session's copies, the one whose reader has the highest is listed. By default 0, as a file's is. */
+  preference?: number | undefined;
 }
 
-export interface RowCursor {
-  /** OpenClaw changes this whenever it does anything but append. A restore from a backup does not. */
-  generation?: string | undefined;
-  seq: number;
-  count: number;
-  /** A fingerprint of the row at `seq`. */
-  mark?: number | undefined;
-}
-
-export interface Step {
-  /** UTF-8, to be taken before the next step. */
-  input: Buffer | Damage;
-  /** Just after the input. Absent where a read cannot carry on from there. */
+export interface SourceStep<Cursor extends object = object> {
+  /** Lines, each ending in a newline; or why some could not be read. Bytes are UTF-8, and last until the next step. */
+  input: string | Buffer | Damage;
+  /** Just after the input, with enough of what was read to tell whether it still stands. Plain JSON. */
   cursor?: Cursor | undefined;
-  /** Where the input is in a plain file, if it begins a line. */
+  /** The read begins again here, at the source's start, because what was read no longer stands. */
+  isFromStart?: boolean | undefined;
+  /** Its writer may yet change it, so a later read begins before it and a tail waits for it. Only last steps can be. */
+  isUnfinished?: boolean | undefined;
+  /** @internal Where the input is in a plain file, if it begins a line. */
   offset?: number | undefined;
-  /** The read begins here, at the source's start: for the first time, or because what was read no longer stands. */
-  isFromStart: boolean;
 }
 
-export interface SourceOptions {
-  databases: DatabasePool;
+/** A step as `readSource` gives it. The first of a read with no cursor `isFromStart` too. */
+export interface Step extends SourceStep {
+  input: Buffer | Damage;
+}
+
+export interface SourceOptions<Cursor extends object = object> {
+  databases: Databases;
   from?: Cursor | undefined;
-  /** The `offset` of an earlier step, to begin at with no check that the file is the same. */
+  /** It is read by a tail, which is not given unfinished steps. */
+  isTailing?: boolean | undefined;
+  /** @internal The `offset` of an earlier step, to begin at with no check that the file is the same. */
   start?: number | undefined;
-  /** Asks for cursors. Those of a file can check only the `ends` of what was read, or `all` of it. */
+  /** @internal Asks for cursors. Those of a file can check only the `ends` of what was read, or `all` of it. */
   cursors?: 'ends' | 'all' | undefined;
-  /** Leaves a last line with no newline for later, since it may yet be finished. */
-  holdsLastLine?: boolean | undefined;
-  /** Bytes of a file past which nothing is read. */
+  /** @internal Bytes of a file past which nothing is read. */
   limit?: number | undefined;
-  /** Allows a pipe or a device, which can keep the reader waiting. */
+  /** @internal Allows a pipe or a device, which can keep the reader waiting. */
   mayWait?: boolean | undefined;
-  /** Files and rows are read into this, step after step, in place of new memory. */
+  /** @internal Files and rows are read into this, step after step, in place of new memory. */
   buffer?: Buffer | undefined;
 }
 
-/** Which copy of a session is listed: OpenClaw itself prefers the database to a file. */
-const PREFERENCE: Source['kind'][] = ['rows', 'cold', 'file', 'archive'];
+const FILE = 'file';
 
-export function preferenceOf({ kind }: Source): number {
-  return PREFERENCE.indexOf(kind);
+export function fileSource(path: string): Source {
+  return { kind: FILE, path };
+}
+
+/** The file that has the source's lines as they are, for a look at a part of them. */
+export function plainFileOf({ kind, path }: Source): string | undefined {
+  return kind === FILE ? path : undefined;
 }
 
 /** Names a source in messages, and keys it in caches. */
-export function sourceName(source: Source): string {
-  if (source.kind === 'file') return source.path;
-  return `${source.path}#${source.kind === 'rows' ? source.sessionId : source.name}`;
-}
-
-/** The id under which a database holds the source. Undefined for a file, which is all one source. */
-export function storedIdOf(source: Source): string | undefined {
-  return source.kind === 'file' ? undefined : source.sessionId;
+export function sourceName({ path, sessionId, name = sessionId }: Source): string {
+  return name === undefined ? path : `${path}#${name}`;
 }
 
 /** The steps of input that can only be read whole. */
-export async function* wholeSteps(inputs: AsyncIterable<Buffer | Damage>, isFromStart = true): AsyncGenerator<Step> {
+export async function* wholeSteps(
+  inputs: AsyncIterable<Buffer | Damage>,
+  isFromStart = true,
+): AsyncGenerator<SourceStep<never>> {
   for await (const input of inputs) {
     yield { input, isFromStart };
     isFromStart = false;

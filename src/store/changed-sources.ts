@@ -1,35 +1,40 @@
 // Tells which transcripts have changed, from the paths that a watcher names or from a new listing.
 import { isDeepStrictEqual } from 'node:util';
 import { regularFile, type Transcript } from '../apps/catalog.js';
-import { sourceName } from '../sources/source.js';
-import { Appends } from '../sources/sqlite/appends.js';
+import { readerOf } from '../sources/registry.js';
+import { sourceName, type Source } from '../sources/source.js';
 import { hasDatabaseName } from '../sources/sqlite/database-file.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import { stampOf } from '../sources/stamp.js';
 
 export class ChangedSources<Listed extends Transcript> {
-  readonly #appends = new Appends();
   #byName = new Map<string, Listed>();
+  /** For each path, a source whose reader can tell what has changed there, and how far it has told. */
+  #telling = new Map<string, Source>();
+  readonly #marks = new Map<string, string>();
 
   /** Call with the transcripts that later changes are relative to. */
   reset(transcripts: Listed[]): void {
     this.#byName = new Map(transcripts.map((transcript) => [sourceName(transcript.source), transcript]));
+    this.#telling = new Map();
+    for (const { source } of transcripts) if (readerOf(source).changesSince) this.#telling.set(source.path, source);
   }
 
   /**
    * Those at these paths, without listing the rest. Undefined where only a listing can tell. In a database it sees only
-   * new rows, and leaves any other change to the next listing.
+   * what the reader tells, and leaves any other change to the next listing.
    */
   async at(paths: Iterable<string>): Promise<Listed[] | undefined> {
     const databases = new DatabasePool();
     const changed: Listed[] = [];
     try {
       for (const path of paths) {
-        const sessionIds = hasDatabaseName(path) ? await this.#appends.sessionsOf(path, databases) : null;
-        if (sessionIds === undefined) return undefined;
-        for (const name of sessionIds?.map((sessionId) => sourceName({ kind: 'rows', path, sessionId })) ?? [path]) {
+        const isShared = this.#telling.has(path) || hasDatabaseName(path);
+        const names = isShared ? await this.#changedIn(path, databases) : [path];
+        if (!names) return undefined;
+        for (const name of names) {
           const known = this.#byName.get(name);
-          const state = known && (sessionIds ? { ...known, stamp: undefined } : stateOf(path));
+          const state = known && (isShared ? { ...known, stamp: undefined } : stateOf(path));
           if (!state) return undefined;
           changed.push(...this.#note(known, state));
         }
@@ -50,6 +55,19 @@ export class ChangedSources<Listed extends Transcript> {
       changed.push(...this.#note(known, listed));
     }
     return changed;
+  }
+
+  async #changedIn(path: string, databases: DatabasePool): Promise<string[] | undefined> {
+    const source = this.#telling.get(path);
+    if (!source) return undefined;
+    try {
+      const { mark, sessionIds } = await readerOf(source).changesSince!(path, this.#marks.get(path), databases);
+      this.#marks.set(path, mark);
+      return sessionIds?.map((sessionId) => sourceName({ ...source, sessionId }));
+    } catch {
+      // The listing names what is wrong with it.
+      return undefined;
+    }
   }
 
   /** The transcript as it now stands, if it may have changed. Its `source` stays the same object. */

@@ -7,7 +7,7 @@ import { unpackDigest } from '../../dist/src/scan/digest.js';
 import { Indexer } from '../../dist/src/scan/indexer.js';
 import { scanSource } from '../../dist/src/scan/scan-source.js';
 import { OpenClawAdapter, eventSchema, groupTurns, listTurns, tailEvents } from '../../dist/src/index.js';
-import { readColdRecords } from '../../dist/src/sources/sqlite/cold-records.js';
+import { readColdRecords } from '../../dist/src/apps/openclaw/database/cold-records.js';
 import { DatabasePool } from '../../dist/src/sources/sqlite/database-pool.js';
 import { groupCopies } from '../../dist/src/store/sessions/copies.js';
 import { creditCalls } from '../../dist/src/store/ownership/calls.js';

@@ -1,5 +1,6 @@
 import type { App } from '../app.js';
 import { Catalog } from '../catalog.js';
+import { DATABASE_READERS } from './database/readers.js';
 import { discover } from './discovery.js';
 import { readFileName } from './file-names.js';
 import { SESSIONS_JSON } from './sessions-json.js';
@@ -13,6 +14,7 @@ export const openClawApp: App = {
   folders: ({ profiles }) => stateFolders(profiles),
   // Whatever no other app knows is read as OpenClaw's.
   recognizes: () => false,
+  sources: DATABASE_READERS,
   list: async (root, catalog: Catalog) => addTranscripts(await discover(root, catalog), catalog),
   // A `parentSession` is a file's path, or `sqlite:<agent>:<session id>:<database>`.
   idOf: (name) => (name.startsWith('sqlite:') ? name.split(':')[2] : readFileName(name.split(/[\\/]/).at(-1)!)?.id),

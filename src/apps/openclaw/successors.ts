@@ -1,7 +1,7 @@
 // A source, and whatever a reset, a delete or cold storage turns it into.
 import { readdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { storedIdOf, type Source } from '../../sources/source.js';
+import type { Source } from '../../sources/source.js';
 import { Catalog } from '../catalog.js';
 import { folderOfFile, type Folder } from './discovery.js';
 import { readFileName } from './file-names.js';
@@ -10,7 +10,7 @@ import { addTranscripts } from './transcripts.js';
 
 export async function listWithSuccessors(source: Source): Promise<Catalog> {
   const catalog = new Catalog(openClawApp);
-  const isFile = storedIdOf(source) === undefined;
+  const isFile = source.sessionId === undefined;
   const folder = folderOfFile(source.path, !isFile);
   catalog.watch(folder.path);
   if (isFile) folder.transcripts.push(...archivesOf(source.path));

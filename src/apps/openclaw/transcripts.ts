@@ -1,10 +1,10 @@
 // From the folders that were found to their transcripts, each with its entry in OpenClaw's index.
 import { sep } from 'node:path';
-import { cannotRead } from '../../sources/problems.js';
-import { coldFilePath } from '../../sources/sqlite/archive-tables.js';
-import { databaseStamp, stampOf } from '../../sources/stamp.js';
-import { regularFile, type Catalog, type Transcript } from '../catalog.js';
-import type { StoredTranscript } from './database-listing.js';
+import { stampOf } from '../../sources/stamp.js';
+import type { SourceFacts } from '../app.js';
+import { regularFile, type Catalog } from '../catalog.js';
+import { coldFilePath } from './database/archive-tables.js';
+import type { StoredTranscript } from './database/listing.js';
 import type { Folder } from './discovery.js';
 import { idFromFileName } from './file-names.js';
 import { infoOf, type IndexEntry } from './index-entry.js';
@@ -34,20 +34,21 @@ class Lister {
   }
 
   async addDatabase(path: string, folder: Folder): Promise<void> {
-    try {
-      const stamp = databaseStamp(path);
-      const list = async () => (await import('./database-listing.js')).listDatabase(path);
-      const { transcripts, orphans, owner } = await this.#catalog.memoize(`${path} listing`, stamp, list);
-      for (const stored of transcripts) {
-        const agent = this.#agentOf(stored.sessionId, stored.entry, folder, owner);
-        if (stored.kind === 'archive' && stored.isInFile) continue;
-        this.#catalog.add(fromDatabase(path, agent, stored, stamp));
-        if (stored.name !== undefined) this.#archiveNames.add(`${folder.agent}/${stored.name}`);
-      }
-      this.#expected = this.#expected.concat(orphans);
-    } catch (error) {
-      this.#catalog.problems.push(cannotRead(path, error));
+    const listed = await this.#catalog.readDatabase(path, async (database, stamp) => {
+      const { listDatabase } = await import('./database/listing.js');
+      // Otherwise a session that moves between two of the tables could be in neither.
+      return { ...database.atOneMoment(() => listDatabase(database)), stamp };
+    });
+    if (!listed) return;
+    for (const stored of listed.transcripts) {
+      const { kind, sessionId, name } = stored;
+      const agent = this.#agentOf(sessionId, stored.entry, folder, listed.owner);
+      if (kind === 'archive' && stored.isInFile) continue;
+      const source = kind === 'rows' ? { kind, path, sessionId } : { kind, path, sessionId, name };
+      this.#catalog.addSource(source, factsOf(path, agent, stored, listed.stamp));
+      if (name !== undefined) this.#archiveNames.add(`${folder.agent}/${name}`);
     }
+    this.#expected = this.#expected.concat(listed.orphans);
   }
 
   async addFiles(folder: Folder): Promise<void> {
@@ -89,16 +90,15 @@ class Lister {
   }
 }
 
-function fromDatabase(
+function factsOf(
   path: string,
   agent: string | undefined,
   stored: StoredTranscript,
   stamp: string | undefined,
-): Omit<Transcript, 'app'> {
+): SourceFacts {
   const { kind, sessionId, name = '', entry } = stored;
   const role = kind === 'archive' ? 'deleted' : 'live';
   return {
-    source: kind === 'rows' ? { kind, path, sessionId } : { kind, path, sessionId, name },
     id: sessionId,
     role,
     agent,

@@ -3,6 +3,7 @@ import { NEWLINE } from '../../../transforms/input/line-cutter.js';
 import { MIB } from '../../../transforms/limits.js';
 import { createReader } from '../../../transforms/reader.js';
 import { OpenFile } from '../../sources/file/open-file.js';
+import { plainFileOf } from '../../sources/source.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 
 /** A shorter file is read whole in a moment. */
@@ -12,10 +13,11 @@ const END_BYTES = MIB;
 /** The last messages of a long plain file, to show while it is read. None for any other source. */
 export function readEnd({ copies: [{ transcript, digest }] }: StoredSession): TranscriptEvent[] {
   const { source, size } = transcript;
-  if (source.kind !== 'file' || size < LONG_BYTES || digest.head.isEncoded || digest.sessions.length > 1) return [];
+  const path = plainFileOf(source);
+  if (!path || size < LONG_BYTES || digest.head.isEncoded || digest.sessions.length > 1) return [];
   const events: TranscriptEvent[] = [];
   const reader = createReader((event) => events.push(event));
-  const file = new OpenFile(source.path);
+  const file = new OpenFile(path);
   try {
     const bytes = file.read(size - END_BYTES, size);
     reader.write(bytes.subarray(bytes.indexOf(NEWLINE) + 1, bytes.lastIndexOf(NEWLINE) + 1));

@@ -8,6 +8,7 @@ import { PROMPT_ORIGINS } from '../../../transforms/rules/prompt.js';
 import { readTime } from '../../../transforms/rules/time.js';
 import { readerState, type ReaderState } from '../../../transforms/state-schemas.js';
 import type { SessionIdentity } from '../../read/session-ref.js';
+import { fileCursorIn } from '../../sources/file/file-cursor.js';
 import { packStages } from './packed-stages.js';
 import type { SourceState, TailState } from './state.js';
 
@@ -24,7 +25,10 @@ const storedSource = z.object({
   stamp: text,
   /** A file's inode, offset, head and tail. */
   file: z.optional(z.tuple([z.number(), count, count, count])),
-  rows: z.optional(z.object({ generation: text, seq: z.number(), count, mark: number })),
+  /** That of any other source. */
+  cursor: z.optional(z.custom<object>(isObject)),
+  /** Only read: where earlier releases kept a database's cursor. */
+  rows: z.optional(z.custom<object>(isObject)),
   /** Just the lines read, for OpenClaw's format between records. */
   reader: z.optional(z.union([count, readerState])),
   /** Places in `sessions`: at the cursor, and at the start if that is another. */
@@ -64,12 +68,12 @@ export function checkpointOf({ sources, sessions, stages, pending }: TailState):
       let shared = 0;
       while (shared < name.length && name[shared] === before[shared]) shared++;
       before = name;
-      const file = cursor?.file;
+      const file = fileCursorIn(cursor);
       return defined({
         name: [shared, name.slice(shared)],
         stamp,
         file: file && [file.inode, file.offset, file.head, file.tail],
-        rows: cursor?.rows && defined(cursor.rows),
+        cursor: file || !cursor ? undefined : asJson(cursor),
         reader: reader && (isAtRest(reader) ? reader.framing.line : asJson(reader)),
         at: session && places.get(session),
         first: firstSession && firstSession !== session ? places.get(firstSession) : undefined,
@@ -100,7 +104,7 @@ export function stateIn(checkpoint: Checkpoint | undefined): TailState | undefin
       name = name.slice(0, source.name[0]) + source.name[1];
       const cursor = file
         ? { file: { inode: file[0], offset: file[1], head: file[2], tail: file[3] } }
-        : rows && { rows };
+        : structuredClone(source.cursor ?? (rows && { rows }));
       const state = { stamp, cursor, session: sessionAt(at), firstSession: sessionAt(first ?? at), isSkimmed };
       return [name, { ...state, reader: typeof reader === 'number' ? atRest(reader) : reader }];
     },

@@ -2,7 +2,7 @@ import { SQLITE } from '../../../transforms/input/to-utf8.js';
 import type { Transcript } from '../../apps/catalog.js';
 import { refOf } from '../../read/session-ref.js';
 import { readSource } from '../../sources/read-source.js';
-import { sourceName, type Cursor, type Step } from '../../sources/source.js';
+import { sourceName, type Step } from '../../sources/source.js';
 import type { DatabasePool } from '../../sources/sqlite/database-pool.js';
 import { Feeds } from './feeds.js';
 import { SourcePass, type Delivery, type Mode } from './source-pass.js';
@@ -47,13 +47,12 @@ export class Follower {
     const name = sourceName(source);
     const canGrow = role === 'live';
     const limit = mode === 'deliver' ? undefined : size;
-    const read = (from?: Cursor) =>
-      readSource(source, { databases, from, cursors: 'ends', holdsLastLine: canGrow, limit });
+    const read = (from?: object) => readSource(source, { databases, from, cursors: 'ends', isTailing: canGrow, limit });
     let state = this.#sources.get(name) ?? {};
     if (state.isSkimmed && (await firstOf(read(state.cursor)))) state = { firstSession: state.firstSession };
 
     let pass: SourcePass | undefined;
-    let end: Cursor | undefined;
+    let end: object | undefined;
     for await (const { input, cursor, isFromStart } of read(state.cursor)) {
       if (input === SQLITE)
         throw new Error("it is a SQLite database. Give a session's `source`, or use tailSessions()");

@@ -8,7 +8,7 @@ import { readTime } from '../../../transforms/rules/time.js';
 import type { Transcript } from '../../apps/catalog.js';
 import { refOf, type SessionIdentity } from '../../read/session-ref.js';
 
-import { sourceName, type Cursor } from '../../sources/source.js';
+import { sourceName } from '../../sources/source.js';
 import type { Feed } from './feed.js';
 import type { Feeds } from './feeds.js';
 import type { SourceState } from './state.js';
@@ -94,7 +94,7 @@ export class SourcePass {
   }
 
   /** The state at the cursor. Without one it is still the state `before`: reading on from there again loses nothing. */
-  state(cursor: Cursor | undefined, before: SourceState): SourceState {
+  state(cursor: object | undefined, before: SourceState): SourceState {
     const known = { firstSession: this.#firstSession, isSkimmed: this.#mode === 'skim' || undefined };
     try {
       if (cursor)

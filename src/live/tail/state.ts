@@ -4,12 +4,11 @@ import type { TranscriptEvent } from '../../../transforms/events.js';
 import type { PromptOrigin } from '../../../transforms/rules/prompt.js';
 import type { ReaderState } from '../../../transforms/state-schemas.js';
 import type { SessionIdentity } from '../../read/session-ref.js';
-import type { Cursor } from '../../sources/source.js';
 
 export interface SourceState {
   /** Of the source when it was last read to its end. */
   stamp?: string | undefined;
-  cursor?: Cursor | undefined;
+  cursor?: object | undefined;
   /** The reader's, at the cursor. */
   reader?: ReaderState | undefined;
   /** The session at the cursor. */

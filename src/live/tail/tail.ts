@@ -2,7 +2,7 @@
 import type { Checkpoint } from '../../../transforms/checkpoint.js';
 import type { SummaryEvent, TranscriptEvent } from '../../../transforms/events.js';
 import type { Problem } from '../../sources/problems.js';
-import type { Source } from '../../sources/source.js';
+import { fileSource, type Source } from '../../sources/source.js';
 import { TailRun, type TailOptions } from './tail-run.js';
 import { sourceTarget, storeTarget, type StoreSelection, type Target } from './targets.js';
 
@@ -16,7 +16,7 @@ export interface Tail extends AsyncIterable<TranscriptEvent> {
 
 /** Tails a file or a session's `source`. Unless it follows or has `onProblem`, a source that cannot be read throws. */
 export function tailEvents(source: string | Source, options: TailOptions = {}): Tail {
-  const target = sourceTarget(typeof source === 'string' ? { kind: 'file', path: source } : source);
+  const target = sourceTarget(typeof source === 'string' ? fileSource(source) : source);
   return tailOf(target, { onProblem: options.follow ? undefined : throwProblem, ...options });
 }
 

@@ -7,7 +7,7 @@ import type { Transcript, WatchedFolder } from '../../apps/catalog.js';
 import { listWithSuccessors } from '../../apps/openclaw/successors.js';
 import { isSameSession, type SessionRef } from '../../read/session-ref.js';
 import type { Problem } from '../../sources/problems.js';
-import { sourceName, storedIdOf, type Source } from '../../sources/source.js';
+import { sourceName, type Source } from '../../sources/source.js';
 import { anyOf, scopeFilter, timeFilter, type Filters } from '../../store/filters.js';
 import { Store, type StoreOptions } from '../../store/store.js';
 import type { Feed } from './feed.js';
@@ -61,7 +61,7 @@ export function sourceTarget(named: Source): Target {
   const source = { ...named, path: resolve(named.path) };
   return {
     list: () => listWithSuccessors(source),
-    selects: ({ id }) => id === (storedIdOf(source) ?? id),
+    selects: ({ id }) => id === (source.sessionId ?? id),
     isHistory: (transcript) => sourceName(transcript.source) === sourceName(source),
     passes: () => true,
   };

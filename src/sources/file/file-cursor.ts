@@ -2,11 +2,26 @@
 import { crc32 } from 'node:zlib';
 import { hashOfBlocks } from '../../../transforms/fields/measure.js';
 import { defined } from '../../../transforms/json-fields.js';
-
-import type { FileCursor } from '../source.js';
 import { OpenFile } from './open-file.js';
 
 export const MARK_BYTES = 4096;
+
+export interface FileCursor {
+  inode: number;
+  /** Just after a newline. */
+  offset: number;
+  /** CRC-32 of the first and of the last 4 KiB before the offset. */
+  head: number;
+  tail: number;
+  /** Of every whole block of 4 KiB before the offset. */
+  checksum?: number | undefined;
+}
+
+/** Undefined for the cursor of any other source. */
+export function fileCursorIn(cursor: object | undefined): FileCursor | undefined {
+  const { file } = (cursor ?? {}) as { file?: FileCursor };
+  return file?.inode === undefined ? undefined : file;
+}
 
 export class FileTracker {
   cursor: FileCursor | undefined;

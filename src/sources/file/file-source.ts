@@ -3,14 +3,19 @@ import { createReadStream, statSync } from 'node:fs';
 import { NEWLINE } from '../../../transforms/input/line-cutter.js';
 import { encodingOf, findJoinedFile, SQLITE, toUtf8 } from '../../../transforms/input/to-utf8.js';
 import { PIECE_BYTES } from '../../../transforms/limits.js';
-import { wholeSteps, type SourceOf, type SourceOptions, type Step } from '../source.js';
+import { wholeSteps, type Source, type SourceOptions, type SourceReader, type SourceStep } from '../source.js';
 import { isDatabase, mayBeDatabase } from '../sqlite/database-file.js';
-import { FileTracker, MARK_BYTES } from './file-cursor.js';
+import { FileTracker, MARK_BYTES, type FileCursor } from './file-cursor.js';
 import { OpenFile } from './open-file.js';
 
 const NOTHING = Buffer.alloc(0);
 
-export async function* readFile({ path }: SourceOf<'file'>, options: SourceOptions): AsyncGenerator<Step> {
+type Step = SourceStep<{ file: FileCursor }>;
+type Options = SourceOptions<{ file: FileCursor }>;
+
+export const fileReader: SourceReader<{ file: FileCursor }> = { kind: 'file', read: readFile };
+
+async function* readFile({ path }: Source, options: Options): AsyncGenerator<Step> {
   // A limit is the size that a listing found, which has looked at the file already.
   const stats = options.limit === undefined ? statSync(path) : undefined;
   const size = stats?.size ?? options.limit!;
@@ -22,8 +27,10 @@ export async function* readFile({ path }: SourceOf<'file'>, options: SourceOptio
 
   const file = new OpenFile(path);
   try {
-    const tracker =
-      options.cursors && new FileTracker(file, options.from?.file, options.cursors === 'all', options.buffer);
+    const { cursors, from, limit, buffer } = options;
+    // A file that has changed without growing was not appended to.
+    const checksAll = cursors === 'all' || (from !== undefined && limit === from.file?.offset);
+    const tracker = cursors && new FileTracker(file, from?.file, checksAll, buffer);
     const rest = yield* readLines(file, size, tracker, options);
     if (!rest) return;
     const { offset, end, isAtLineStart } = rest;
@@ -38,7 +45,7 @@ function* readLines(
   file: OpenFile,
   size: number,
   tracker: FileTracker | undefined,
-  { from, start = 0, limit = Infinity, holdsLastLine, buffer }: SourceOptions,
+  { from, start = 0, limit = Infinity, isTailing, buffer }: Options,
 ): Generator<Step, { offset: number; end: number; isAtLineStart: boolean } | undefined> {
   let end = Math.min(size, limit);
   let offset = tracker?.cursor?.offset ?? start;
@@ -58,8 +65,8 @@ function* readLines(
       return { offset, end, isAtLineStart };
     }
     const wholeLines = fresh.lastIndexOf(NEWLINE) + 1;
-    const isUnfinished = wholeLines === 0 && isAtLineStart && holdsLastLine && !hasNewline(file, offset, end);
-    if (fresh.length === 0 || isUnfinished) {
+    const isPartOfLine: boolean = wholeLines === 0 && isAtLineStart;
+    if (fresh.length === 0 || (isPartOfLine && isTailing && !hasNewline(file, offset, end))) {
       if (offset === 0 && mustSayRewritten) yield { input: NOTHING, isFromStart: true };
       return undefined;
     }
@@ -75,6 +82,7 @@ function* readLines(
       cursor: cursor && isAtLineStart ? { file: cursor } : undefined,
       offset: lineStart,
       isFromStart: offset === 0,
+      isUnfinished: isPartOfLine && offset + length >= end,
     };
     offset += length;
     if (offset >= end) return undefined;

@@ -5,9 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { messageOf, type JsonObject } from '../../../transforms/json-fields.js';
 
 export interface Connection {
-  /** Each call is a transaction of its own, so that no read holds up the writer's checkpoints. */
   all(sql: string, ...parameters: (string | number)[]): JsonObject[];
-  /** Runs several short queries in one transaction. */
   atOneMoment<Result>(read: () => Result): Result;
   close(): void;
 }
@@ -90,7 +88,10 @@ function connectionOf(driver: Driver, mode: string): Connection {
   return {
     all(sql, ...parameters) {
       if (!statements.has(sql)) statements.set(sql, driver.prepare(sql));
-      return statements.get(sql)!.all(...parameters);
+      return statements
+        .get(sql)!
+        .all(...parameters)
+        .map(withBuffers);
     },
     atOneMoment(read) {
       driver.exec('BEGIN');
@@ -104,10 +105,13 @@ function connectionOf(driver: Driver, mode: string): Connection {
   };
 }
 
-/** The bytes of a blob, which the drivers give in different forms. */
-export function asBytes(value: unknown): Buffer | undefined {
-  if (value instanceof ArrayBuffer) return Buffer.from(value);
-  return value instanceof Uint8Array ? Buffer.from(value.buffer, value.byteOffset, value.byteLength) : undefined;
+/** The drivers give a blob in different forms. */
+function withBuffers(row: JsonObject): JsonObject {
+  for (const [column, value] of Object.entries(row)) {
+    if (value instanceof ArrayBuffer) row[column] = Buffer.from(value);
+    else if (value instanceof Uint8Array) row[column] = Buffer.from(value.buffer, value.byteOffset, value.byteLength);
+  }
+  return row;
 }
 
 const PRIVATE_LOG_INDEX = `&vfs=${process.platform === 'win32' ? 'win32' : 'unix'}-none`;

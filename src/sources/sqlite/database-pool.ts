@@ -1,7 +1,7 @@
-import { Database } from './database.js';
+import { Database, type Databases } from './database.js';
 
 /** Keeps databases open for the length of one piece of work, since opening one parses its whole schema. */
-export class DatabasePool {
+export class DatabasePool implements Databases {
   readonly #open = new Map<string, Database>();
 
   async open(path: string): Promise<Database> {

@@ -1,23 +1,39 @@
 import type { JsonObject } from '../../../transforms/json-fields.js';
 import { connect, type Connection } from './connection.js';
 
+/** Opens each database once, and closes it when the work is done. */
+export interface Databases {
+  open(path: string): Promise<Database>;
+}
+
 /** A read-only database whose layout differs between releases, so tables and columns are probed, not assumed. */
 export class Database {
-  readonly sql: Connection;
+  readonly #sql: Connection;
   readonly #columns = new Map<string, Set<unknown>>();
 
+  /** @internal */
   static async open(path: string): Promise<Database> {
     return new Database(await connect(path));
   }
 
   private constructor(sql: Connection) {
-    this.sql = sql;
+    this.#sql = sql;
+  }
+
+  /** The rows of a query, with blobs as Buffers. Each call is a transaction of its own, so no writer is held up. */
+  all(sql: string, ...parameters: (string | number)[]): JsonObject[] {
+    return this.#sql.all(sql, ...parameters);
+  }
+
+  /** Runs several short queries in one transaction. */
+  atOneMoment<Result>(read: () => Result): Result {
+    return this.#sql.atOneMoment(read);
   }
 
   has(table: string, ...columns: string[]): boolean {
     let known = this.#columns.get(table);
     if (!known) {
-      known = new Set(this.sql.all('SELECT name FROM pragma_table_info(?)', table).map(({ name }) => name));
+      known = new Set(this.all('SELECT name FROM pragma_table_info(?)', table).map(({ name }) => name));
       this.#columns.set(table, known);
     }
     return known.size > 0 && columns.every((column) => known.has(column));
@@ -36,13 +52,12 @@ export class Database {
     const fields = columns.map(
       (column) => `'${column}', iif(typeof(${column}) = 'blob', CAST(${column} AS TEXT), ${column})`,
     );
-    const [{ rows } = {}] = this.sql.all(
-      `SELECT json_group_array(json_object(${fields.join()})) AS rows FROM ${table}`,
-    );
+    const [{ rows } = {}] = this.all(`SELECT json_group_array(json_object(${fields.join()})) AS rows FROM ${table}`);
     return JSON.parse(String(rows)) as JsonObject[];
   }
 
+  /** @internal */
   close(): void {
-    this.sql.close();
+    this.#sql.close();
   }
 }

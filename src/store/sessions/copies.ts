@@ -5,8 +5,7 @@ import type { Transcript } from '../../apps/catalog.js';
 import { stemOfFile } from '../../disk/paths.js';
 import { isSameSession, refOf, sessionFinder, type SessionRef } from '../../read/session-ref.js';
 import type { Digest, SessionDigest } from '../../scan/digest.js';
-
-import { preferenceOf, storedIdOf } from '../../sources/source.js';
+import { readerOf } from '../../sources/registry.js';
 
 export interface Scanned {
   transcript: Transcript;
@@ -60,7 +59,7 @@ export function partsOf({ transcript, digest }: Scanned): Part[] {
   return digest.sessions.map((session, at) => {
     const ref = refOf(transcript, session.facts, at === 0);
     const endCall = digest.sessions[at + 1]?.firstCall ?? digest.hashes.length;
-    const id = (ref.isFirst ? storedIdOf(transcript.source) : undefined) ?? ref.id;
+    const id = (ref.isFirst ? transcript.source.sessionId : undefined) ?? ref.id;
     return { transcript, digest, ref, session, place: at, endCall, id };
   });
 }
@@ -70,9 +69,12 @@ export function nextSessionOf({ digest, place }: Part): SessionDigest | undefine
   return digest.sessions[place + 1];
 }
 
+const LAST_RANK = Number.MAX_SAFE_INTEGER;
+
 function rank({ transcript: { source, role, continues } }: Part): number {
-  if (continues) return 13;
-  return role === 'live' ? preferenceOf(source) : role === 'copy' ? 12 : role === 'trim' ? 11 : 10;
+  if (continues) return LAST_RANK;
+  if (role === 'live') return -(readerOf(source).preference ?? 0);
+  return LAST_RANK - (role === 'copy' ? 1 : role === 'trim' ? 2 : 3);
 }
 
 /** Of two parts that share an id: a topic keeps its file's name across resets. */
@@ -84,7 +86,7 @@ function isCopy(listed: Part, other: Part): boolean {
   return (
     other.transcript.role === 'trim' ||
     other.transcript.role === 'copy' ||
-    preferenceOf(listed.ref.source) !== preferenceOf(other.ref.source) ||
+    listed.ref.source.kind !== other.ref.source.kind ||
     listed.session.first === other.session.first
   );
 }

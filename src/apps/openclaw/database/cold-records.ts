@@ -1,8 +1,8 @@
 // Cold storage: a session's rows, moved out of the database into zstd JSONL records that each have a `kind`.
-import { Framer } from '../../../transforms/input/framer.js';
-import { Framing } from '../../../transforms/input/framing.js';
-import type { Damage } from '../../../transforms/input/to-utf8.js';
-import { asObject, tryParse } from '../../../transforms/json-fields.js';
+import { Framer } from '../../../../transforms/input/framer.js';
+import { Framing } from '../../../../transforms/input/framing.js';
+import type { Damage } from '../../../../transforms/input/to-utf8.js';
+import { asObject, tryParse } from '../../../../transforms/json-fields.js';
 
 /** From the records of a cold archive to the transcript in them. */
 export async function* readColdRecords(records: AsyncIterable<Buffer | Damage>): AsyncGenerator<Buffer | Damage> {

@@ -1,8 +1,8 @@
 // From database rows, some of them compressed, to lines.
-import { NEWLINE } from '../../../transforms/input/line-cutter.js';
-import { encodingOf, toUtf8, type Damage } from '../../../transforms/input/to-utf8.js';
-import { STEP_BYTES, ZstdDecoder } from '../../../transforms/input/zstd-decoder.js';
-import { MIB } from '../../../transforms/limits.js';
+import { NEWLINE } from '../../../../transforms/input/line-cutter.js';
+import { encodingOf, toUtf8, type Damage } from '../../../../transforms/input/to-utf8.js';
+import { STEP_BYTES, ZstdDecoder } from '../../../../transforms/input/zstd-decoder.js';
+import { MIB } from '../../../../transforms/limits.js';
 
 const FIRST_BYTES = MIB / 16;
 const FULL_BYTES = MIB;

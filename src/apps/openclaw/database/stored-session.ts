@@ -1,16 +1,17 @@
-import { GONE } from '../../disk/errors.js';
-import type { Source, SourceOptions, Step } from '../source.js';
-import { findArchive, readArchive } from './archive-source.js';
-import { readRows } from './rows-source.js';
+import { GONE } from '../../../disk/errors.js';
+import type { Source, SourceOptions } from '../../../sources/source.js';
+import { findArchive, readArchive, type Archive } from './archive-source.js';
+import type { RowCursor } from './event-table.js';
+import { readRows, type Step } from './rows-source.js';
 
 /** A session in a database. It can move between rows, cold storage and an archive after it was listed, and is followed. */
 export async function* readStoredSession(
-  source: Exclude<Source, { kind: 'file' }>,
-  { databases, from, buffer }: SourceOptions,
+  source: Source,
+  { databases, from, buffer }: SourceOptions<{ rows: RowCursor }>,
 ): AsyncGenerator<Step> {
-  const { path, sessionId } = source;
+  const { path, sessionId = '' } = source;
   const database = await databases.open(path);
-  if (source.kind !== 'rows' && (yield* readArchive(database, source))) return;
+  if (source.kind !== 'rows' && (yield* readArchive(database, source as Archive))) return;
   // A deleted session never returns to the rows, though a new one may have its id.
   if (source.kind !== 'archive') {
     if (yield* readRows(database, sessionId, from?.rows, buffer)) return;

@@ -1,10 +1,8 @@
 // The queries on the table that holds a session's entries, one a row. No query here or elsewhere names a table that
 // can hold credentials.
-import { asText, type JsonObject } from '../../../transforms/json-fields.js';
-import { hashText } from '../../../transforms/rules/hash.js';
-import type { RowCursor } from '../source.js';
-import { asBytes } from './connection.js';
-import { Database } from './database.js';
+import { asText, type JsonObject } from '../../../../transforms/json-fields.js';
+import { hashText } from '../../../../transforms/rules/hash.js';
+import type { Database } from '../../../sources/sqlite/database.js';
 
 export const EVENTS = 'transcript_events';
 const WATERMARKS = 'transcript_rewrite_watermarks';
@@ -12,6 +10,15 @@ const WATERMARKS = 'transcript_rewrite_watermarks';
 const PAGE_ROWS = 256;
 /** A page brings only rows up to this size, which bounds its bytes. Larger ones are fetched one by one. */
 const MAX_PAGED_ROW_BYTES = 32 * 1024;
+
+export interface RowCursor {
+  /** OpenClaw changes this whenever it does anything but append. A restore from a backup does not. */
+  generation?: string | undefined;
+  seq: number;
+  count: number;
+  /** A fingerprint of the row at `seq`. */
+  mark?: number | undefined;
+}
 
 export interface Row {
   seq: number;
@@ -45,7 +52,7 @@ export class EventTable {
   /** For each session, the cursor at its last row. Its `count` is a guess, since counting would visit every row. */
   ends(): Map<string, RowCursor> {
     // From one session to the next by the index, and in one row, since fetching a row costs the drivers so much.
-    const [{ ends } = {}] = this.#database.sql.all(
+    const [{ ends } = {}] = this.#database.all(
       `WITH RECURSIVE ids(id) AS (SELECT min(session_id) FROM ${EVENTS}
          UNION ALL SELECT (SELECT min(session_id) FROM ${EVENTS} WHERE session_id > id) FROM ids WHERE id IS NOT NULL),
        lasts AS MATERIALIZED (SELECT id, (SELECT max(seq) FROM ${EVENTS} WHERE session_id = id) AS last FROM ids)
@@ -62,17 +69,17 @@ export class EventTable {
    * The sessions that have gained rows since the table ended at `from`, and where it ends now. No sessions where that
    * cannot be told, because rows have gone since.
    */
-  appendedSince(from: string | undefined): { end: string; sessionIds: string[] | undefined } {
+  appendedSince(from: string | undefined): { mark: string; sessionIds: string[] | undefined } {
     const rowAt = (rowid: string): string =>
       `(SELECT json_array(rowid, ${this.#markOf('e.session_id', 'e.seq')}) FROM ${EVENTS} e WHERE rowid = ${rowid})`;
     const [rowid = Number.MAX_SAFE_INTEGER] = JSON.parse(from ?? '[]') as number[];
-    const [{ before, end, ids } = {}] = this.#database.sql.all(
+    const [{ before, end, ids } = {}] = this.#database.all(
       `SELECT ${rowAt('?1')} AS before, ${rowAt(`(SELECT max(rowid) FROM ${EVENTS})`)} AS "end",
          (SELECT json_group_array(DISTINCT session_id) FROM ${EVENTS} NOT INDEXED WHERE rowid > ?1) AS ids`,
       rowid,
     );
     return {
-      end: asText(end) ?? '[]',
+      mark: asText(end) ?? '[]',
       sessionIds: before === from ? (JSON.parse(String(ids)) as string[]) : undefined,
     };
   }
@@ -80,14 +87,14 @@ export class EventTable {
   /** Whether the rows up to the cursor are known to be those that it was made from. `page` checks the last of them. */
   countsUpTo(sessionId: string, { generation, seq, count }: RowCursor): boolean {
     const sql = `SELECT count(*) AS count FROM ${EVENTS} WHERE session_id = ? AND seq <= ?`;
-    return generation !== undefined && this.#database.sql.all(sql, sessionId, seq)[0]?.count === count;
+    return generation !== undefined && this.#database.all(sql, sessionId, seq)[0]?.count === count;
   }
 
   /** The rows after the cursor, as of one moment. Undefined if the cursor no longer stands. */
   page(sessionId: string, from: RowCursor | undefined): Page | undefined {
     const following = 'session_id = ?1 AND seq > ?2';
     // One row for the whole page: fetching a row costs the drivers more than scanning it costs us.
-    const [page = {}] = this.#database.sql.all(
+    const [page = {}] = this.#database.all(
       `SELECT *, ${this.#generationOf('?1')} AS generation, ${this.#markOf('?1', '?2')} AS before,
          ${this.#markOf('?1', 'page.last')} AS mark
        FROM (SELECT CAST(group_concat(iif(${this.#size} <= ${MAX_PAGED_ROW_BYTES}, ${this.#stored}, NULL), '') AS BLOB) AS bytes,
@@ -105,7 +112,7 @@ export class EventTable {
 
   /** A large row of a page. Undefined if the session has been rewritten or moved since. */
   fetch(sessionId: string, seq: number, generation: string | undefined): Buffer | undefined {
-    const [row] = this.#database.sql.all(
+    const [row] = this.#database.all(
       `SELECT ${this.#bytes} AS bytes, ${this.#generationOf('?1')} AS generation
        FROM ${EVENTS} WHERE session_id = ?1 AND seq = ?2`,
       sessionId,
@@ -124,6 +131,10 @@ export class EventTable {
     const ends = `hex(substr(${this.#bytes}, 1, 128)) || hex(substr(${this.#bytes}, -32))`;
     return `(SELECT ifnull(${this.#size}, 0) || ${ends} FROM ${EVENTS} m WHERE m.session_id = ${sessionId} AND m.seq = ${seq})`;
   }
+}
+
+export function asBytes(value: unknown): Buffer | undefined {
+  return Buffer.isBuffer(value) ? value : undefined;
 }
 
 function rowsOf(page: JsonObject): Row[] {

@@ -1,10 +1,10 @@
 // The transcripts that an agent's database holds, with what its session tables say of each.
-import { asObject, asText, defined, tryParse, type JsonObject } from '../../../transforms/json-fields.js';
-import { asAmount } from '../../../transforms/rules/usage.js';
-import { ARCHIVE_TABLES } from '../../sources/sqlite/archive-tables.js';
-import { Database } from '../../sources/sqlite/database.js';
-import { EVENTS, EventTable } from '../../sources/sqlite/event-table.js';
-import { readIndexEntry, type IndexEntry } from './index-entry.js';
+import { asObject, asText, defined, tryParse, type JsonObject } from '../../../../transforms/json-fields.js';
+import { asAmount } from '../../../../transforms/rules/usage.js';
+import type { Database } from '../../../sources/sqlite/database.js';
+import { readIndexEntry, type IndexEntry } from '../index-entry.js';
+import { ARCHIVE_TABLES } from './archive-tables.js';
+import { EVENTS, EventTable } from './event-table.js';
 
 /** The newest layout that these queries were checked against. */
 const KNOWN_SCHEMA_VERSION = 23;
@@ -30,19 +30,9 @@ export interface DatabaseListing {
   owner?: string | undefined;
 }
 
-export async function listDatabase(path: string): Promise<DatabaseListing> {
-  const database = await Database.open(path);
-  try {
-    // Otherwise a session that moves between two of the tables could be in neither.
-    return database.sql.atOneMoment(() => listAll(database));
-  } finally {
-    database.close();
-  }
-}
-
-function listAll(database: Database): DatabaseListing {
+export function listDatabase(database: Database): DatabaseListing {
   if (!database.has(EVENTS, 'session_id', 'seq')) {
-    const version = Number(database.sql.all('PRAGMA user_version')[0]?.user_version);
+    const version = Number(database.all('PRAGMA user_version')[0]?.user_version);
     if (version <= KNOWN_SCHEMA_VERSION && !database.has(EVENTS)) return { transcripts: [], orphans: [] };
     throw new Error(`its layout (schema ${version}) is unknown to this clawparse. Upgrade clawparse`);
   }
@@ -73,19 +63,17 @@ function listArchives(database: Database, kind: 'archive' | 'cold'): StoredTrans
   const blobSize = database.has(table, 'archive_blob') ? 'length(archive_blob)' : 'NULL';
   const columns = ['session_id', 'archive_name', 'session_key', 'archive_sha256'];
   if (!database.has(table, 'session_id', 'archive_name')) return [];
-  return database.sql
-    .all(`SELECT ${database.pick(table, ...columns)}, ${blobSize} AS size FROM ${table}`)
-    .map((row) => {
-      const key = asText(row.session_key);
-      return {
-        kind,
-        sessionId: String(row.session_id),
-        name: String(row.archive_name),
-        isInFile: row.size === null,
-        revision: asText(row.archive_sha256) && JSON.stringify([row.archive_sha256, row.size]),
-        entry: key === undefined ? undefined : { key },
-      };
-    });
+  return database.all(`SELECT ${database.pick(table, ...columns)}, ${blobSize} AS size FROM ${table}`).map((row) => {
+    const key = asText(row.session_key);
+    return {
+      kind,
+      sessionId: String(row.session_id),
+      name: String(row.archive_name),
+      isInFile: row.size === null,
+      revision: asText(row.archive_sha256) && JSON.stringify([row.archive_sha256, row.size]),
+      entry: key === undefined ? undefined : { key },
+    };
+  });
 }
 
 /** By session id. A key's node describes its current session; a window also exists for each earlier one. */

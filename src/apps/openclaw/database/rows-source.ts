@@ -1,9 +1,11 @@
 // A session's database rows, as the lines that a JSONL file would hold.
-import type { Damage } from '../../../transforms/input/to-utf8.js';
-import type { RowCursor, Step } from '../source.js';
-import { Database } from './database.js';
-import { EventTable, type Page } from './event-table.js';
+import type { Damage } from '../../../../transforms/input/to-utf8.js';
+import type { SourceStep } from '../../../sources/source.js';
+import type { Database } from '../../../sources/sqlite/database.js';
+import { EventTable, type Page, type RowCursor } from './event-table.js';
 import { LineBuffer, lineOf, quickLineOf } from './row-lines.js';
+
+export type Step = SourceStep<{ rows: RowCursor }>;
 
 /** A busy session can be rewritten again while it is being read again. */
 const MAX_RESTARTS = 8;
