@@ -78,12 +78,14 @@ const common = {
   line: number.describe('Counts from 1; only on request'),
 };
 
+const writerVersion = text.describe('The version of the program that wrote the log, where the log says');
+
 function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
   return z.object({ type: z.literal(type), ...common }).extend(shape);
 }
 
 export const eventSchema = z.discriminatedUnion('type', [
-  event('session', { parentSession: text, provider: text, model: text, thinkingLevel: text }),
+  event('session', { parentSession: text, provider: text, model: text, thinkingLevel: text, writerVersion }),
   event('message', {
     role: z.string(),
     blocks,
@@ -174,7 +176,7 @@ export const eventSchema = z.discriminatedUnion('type', [
   }),
   event('turn', turnFields(totalsSchema)),
   event('alert', alertFields(totalsSchema)),
-  event('unknown', { kind: text, entry: z.record(z.string(), z.unknown()) }),
+  event('unknown', { kind: text, entry: z.record(z.string(), z.unknown()), writerVersion }),
   event('diagnostic', { code: z.enum(DIAGNOSTIC_CODES), line: z.number(), message: z.string(), file: text }),
   event('summary', {
     firstTimestamp: text,

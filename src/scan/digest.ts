@@ -4,6 +4,7 @@ import type { ServedBy, SessionFacts } from '../../transforms/rules/session-fact
 import type { PackedSums } from './call-sums.js';
 import type { Fault } from './faults.js';
 import type { NativeLinks } from './native-links.js';
+import type { UnknownTally } from './unknown-types.js';
 
 /** The stretch of a session between resets. */
 export interface ConversationDigest {
@@ -40,6 +41,8 @@ export interface Head {
   calls: number;
   /** How many lines were lost, and the first of them. */
   damage?: { count: number; line: number; message: string } | undefined;
+  /** The records that were not understood. */
+  unknown?: UnknownTally[] | undefined;
   /** What a source with no transcript seems to be. */
   foreign?: string | undefined;
   /** Some of its text is not stored as it is, so a search has to decode all of it. */

@@ -43,8 +43,13 @@ export class Structure {
   }
 
   add(id: LazyEvent['id'], parentId: LazyEvent['parentId'], line: number): void {
-    const { ids } = this;
     this.#state.firstLine ??= line;
+    this.link(id, parentId, line);
+  }
+
+  /** For a record that is no entry. It can be a link in the chain, but a header after it is not late. */
+  link(id: LazyEvent['id'], parentId: LazyEvent['parentId'], line: number): void {
+    const { ids } = this;
     if (parentId && !this.#isNearby(keyOf(parentId))) this.#state.unresolved.push([stringOf(parentId), line]);
     if (id === undefined) return;
     const at = ids.add();

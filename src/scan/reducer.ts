@@ -33,6 +33,7 @@ import { Names } from './names.js';
 import { noteLinks } from './native-links.js';
 import { ToolTable, type Position, type ToolsState } from './tool-table.js';
 import { TurnTable, type TurnsState } from './turn-table.js';
+import { tallyUnknown } from './unknown-types.js';
 
 /** Where it stands, before the end of its input has flushed anything. Plain JSON. */
 export interface ReducerState {
@@ -45,6 +46,7 @@ export interface ReducerState {
   tools: ToolsState;
   turns: TurnsState;
   structure: StructureState;
+  writerVersion: string | undefined;
 }
 
 export class Reducer {
@@ -58,6 +60,8 @@ export class Reducer {
   readonly #structure: Structure;
   #repeats: Repeats;
   #session: SessionDigest | undefined;
+  /** The last that the session named. */
+  #writerVersion: string | undefined;
 
   /** Carries on from a state, with the rows of the digest that it was stored in. */
   constructor(earlier?: Digest, state?: ReducerState) {
@@ -66,6 +70,7 @@ export class Reducer {
     this.notes.faults.length = state?.faults ?? 0;
     this.#position = state?.position ?? { line: 1, from: 1 };
     this.#session = this.head.sessions.at(-1);
+    this.#writerVersion = state?.writerVersion;
     this.#repeats = new Repeats(state?.repeats, hashOfWords);
     const names = new Names((this.#names = state?.names ?? []));
     this.#calls = new CallTable(this.head.models, earlier?.calls, state?.calls);
@@ -75,8 +80,13 @@ export class Reducer {
   }
 
   readonly noteFault: NoteFault = (...fault) => {
-    this.notes.faults.push([Math.max(0, this.head.sessions.length - 1), fault]);
+    this.notes.faults.push([this.#place, fault]);
   };
+
+  /** Of the current session. What comes before any belongs to the first. */
+  get #place(): number {
+    return Math.max(0, this.head.sessions.length - 1);
+  }
 
   /** `line` is the one that the decoder has come to. */
   add(event: LazyEvent, line: number): void {
@@ -89,7 +99,7 @@ export class Reducer {
     if (event.type === 'message') this.#addMessage(event, this.#session ?? this.#openSession());
     else if (event.type === 'tool_result') this.#addResult(event, this.#session ?? this.#openSession());
     else if (isEntry(event)) this.#addOther(event);
-    else this.#structure.add(event.id, event.parentId, line);
+    else this.#addNonEntry(event);
   }
 
   /** Retains the spans that it holds, before the scanner's memory is used again. */
@@ -109,6 +119,7 @@ export class Reducer {
       tools: this.#tools.state(),
       turns: this.#turns.state(),
       structure: this.#structure.state(),
+      writerVersion: this.#writerVersion,
     };
   }
 
@@ -200,6 +211,7 @@ export class Reducer {
     this.#structure.add(event.id, event.parentId, line);
 
     if (event.type === 'session') {
+      this.#writerVersion = event.writerVersion;
       this.#structure.noteHeader(line);
       this.#tools.giveUp();
     } else if (event.type === 'reset') {
@@ -212,6 +224,13 @@ export class Reducer {
       if (event.type === 'usage') this.#addCall(event, session);
     }
     extend(session, timeOf(event.timestamp), 0);
+  }
+
+  #addNonEntry(event: LazyEvent): void {
+    this.#structure.link(event.id, event.parentId, this.#position.line);
+    if (event.type !== 'unknown') return;
+    this.#writerVersion = event.writerVersion ?? this.#writerVersion;
+    tallyUnknown((this.head.unknown ??= []), event, this.#place, this.#writerVersion);
   }
 
   #openSession(): SessionDigest {

@@ -25,9 +25,10 @@ export interface Gap {
   /**
    * `unmetered`: replies recorded no tokens. `missing-transcript`: the app's index shows tokens for a session whose
    * transcript is gone. `kept-elsewhere`: another program ran the turns, and its log was not found. `unitemized`: a
-   * program's running total has tokens that none of its calls has.
+   * program's running total has tokens that none of its calls has. `unknown-records`: records that were not understood
+   * carry token counts.
    */
-  code: 'unmetered' | 'missing-transcript' | 'kept-elsewhere' | 'unitemized';
+  code: 'unmetered' | 'missing-transcript' | 'kept-elsewhere' | 'unitemized' | 'unknown-records';
   message: string;
   sessionId?: string | undefined;
 }

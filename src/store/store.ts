@@ -16,6 +16,7 @@ import { refresh, type CachedTranscript, type Outcome } from './refresh.js';
 import { groupCopies } from './sessions/copies.js';
 import { sessionsOf, type Scanned, type StoredSession } from './sessions/stored-session.js';
 import type { Inputs } from './sessions/updater.js';
+import { unknownOutsideSessions, unknownRecordGaps, type UnknownInFile } from './unknown-records.js';
 
 export interface StoreOptions extends Location {
   /** Where the index is kept; `false` for none. By default `CLAWPARSE_CACHE_DIR`, else the platform's cache folder. */
@@ -34,6 +35,8 @@ export interface Snapshot {
   gaps: Gap[];
   /** The folders that were looked in. */
   searched: string[];
+  /** The records that were not understood in logs that hold no session. */
+  unknown?: UnknownInFile[] | undefined;
   /** From `update`, where only these sessions differ from its last snapshot. They keep their ids, titles and parents. */
   revised?: StoredSession[] | undefined;
 }
@@ -131,7 +134,9 @@ export class Store {
     if (save) this.#save();
     const sessions = sessionsOf(tied);
     const problems = withoutSpareCopies(listing, sessions);
-    const snapshot = { ...listing, sessions, problems };
+    const unknown = unknownOutsideSessions(scanned);
+    const gaps = listing.gaps.concat(unknownRecordGaps(sessions, unknown));
+    const snapshot = { ...listing, sessions, problems, gaps, unknown };
     return { snapshot, listing: listed, scanned, unlisted, hosts };
   }
 

@@ -1,8 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { checkReport } from '../../src/index.js';
+import { carriesTokens } from '../../transforms/rules/token-counts.js';
 import { clawparse } from '../support/cli.js';
-import { call, conversation, jsonl, reply, result, user } from '../support/entries.js';
+import { at, call, conversation, jsonl, reply, result, user } from '../support/entries.js';
 import { tempFolder } from '../support/files.js';
 
 const BROKEN = `${jsonl([user(5, 'hi')])}{"type":"mess\n${jsonl([reply(6, [call('c1')]), result(7, 'c9', '.'.repeat(5e6))])}`;
@@ -54,5 +56,70 @@ test('names what cannot be read at all, and folds a flood', () => {
   expect(clawparse(['check', path.join(folder, 'gone.jsonl')])).toMatchObject({
     status: 2,
     stdout: expect.stringContaining('no such file'),
+  });
+});
+
+describe('records that are not understood', () => {
+  const spent = { type: 'side_call', timestamp: at(9), meta: [{ usage: { inputTokens: 7 } }] };
+  const log = [{ type: 'banner' }, ...conversation(), spent, { type: 'side_call' }, { note: 'hi' }];
+
+  test('are listed with their counts, and fail nothing', () => {
+    const folder = tempFolder({ 'a.jsonl': log, 'b.jsonl': [...conversation('s2'), spent] });
+    const run = clawparse(['check', '--dir', folder, '--json', '--strict']);
+    expect(run.status).toBe(0);
+    expect(run.json()).toMatchObject({
+      findings: [],
+      unknownRecords: [
+        { type: 'side_call', count: 3, withTokens: 2 },
+        { type: 'banner', count: 1, withTokens: 0, file: path.join(folder, 'a.jsonl') },
+        { type: '(no type)', count: 1 },
+      ],
+    });
+  });
+
+  test("name their writer's version, in a file that is named too", () => {
+    const line = (type, payload) => ({ timestamp: at(1), type, payload });
+    const input = jsonl([
+      line('session_meta', { id: 't', cli_version: '9.1.0' }),
+      line('event_msg', spent),
+      { type: 'x\u001b[2J' },
+    ]);
+    const { stdout } = clawparse(['check', '-'], { input });
+    expect(stdout).toContain('side_call: 1 record, 1 with token counts, written by version 9.1.0');
+    expect(stdout).toContain('2 record types not understood');
+    expect(stdout).not.toContain('\u001b');
+  });
+
+  test('are a gap in every report of spend, if they carry token counts', () => {
+    const folder = tempFolder({ 'a.jsonl': log, 'b.jsonl': [...conversation('s2'), { type: 'banner' }] });
+    for (const command of [['usage'], ['sessions'], ['turns'], ['explain', 's1']]) {
+      expect(clawparse([...command, '--dir', folder, '--json']).json().gaps).toEqual([
+        { code: 'unknown-records', sessionId: 's1', message: expect.stringMatching(/^1 record .*: side_call/) },
+      ]);
+    }
+  });
+
+  test('take bounded room, however many types a log has', async () => {
+    const flood = Array.from({ length: 300 }, (_, n) => ({ type: `t${n}`, output_tokens: n === 299 ? 1 : 0 }));
+    const folder = tempFolder({ 'a.jsonl': [...conversation(), ...flood] });
+    const { unknownRecords } = await checkReport({ dirs: [folder], cacheDir: false });
+    expect(unknownRecords).toHaveLength(51);
+    expect(unknownRecords[0]).toMatchObject({ type: '(other types)', count: 250, withTokens: 1 });
+  });
+
+  test.each([
+    [{ a: [{ b: { cache_read_input_tokens: 3 } }] }, true],
+    [{ usageMetadata: { candidatesTokenCount: '12' } }, true],
+    [{ usage: { 'some-model': { output: 1 } } }, true],
+    [{ tokens: { cache: { read: 4 } } }, true],
+    [{ body: '{"usage":{"prompt_tokens":9}}' }, true],
+    [{ attributes: { 'gen_ai.usage.input_tokens': 9 } }, true],
+    [{ tokensUsed: 5 }, true],
+    [{ usage: { input_tokens: 0, output_tokens: null } }, false],
+    [{ max_output_tokens: 4096, tokensBefore: 9, token_budget: 5, token: '123' }, false],
+    [{ input: 3, output: 4, text: 'input_tokens: 5' }, false],
+    [{ memoryUsage: { total: 9 } }, false],
+  ])('%j carries token counts: %s', (record, carries) => {
+    expect(carriesTokens(record)).toBe(carries);
   });
 });

@@ -17,7 +17,7 @@ const NO_STORE: Snapshot = { sessions: [], transcripts: [], problems: [], gaps: 
 export const command = defineCommand({
   usage: 'check [FILE|ID...] [FLAGS]',
   about:
-    'Lists what is damaged or out of place in these files or sessions; by default, in\nall sessions. It changes nothing, and exits with 1 if it finds an error.',
+    'Lists what is damaged, out of place or not understood in these files or\nsessions; by default, in all sessions. It changes nothing, and exits with 1 if\nit finds an error.',
   flags: {
     strict: { help: 'Exit with 1 for warnings too' },
     full: { help: 'Do not fold many findings of one kind' },
@@ -57,7 +57,7 @@ async function checkNamed(operands: string[], query: Query, values: FormatValues
     ...new Set(await Promise.all(ids.map(async (id) => (await pickPart(store.sessions, id, values)).stored))),
   ];
   return reportCheck(
-    { ...store, sessions, transcripts: [], problems: [], gaps: [] },
+    { ...store, sessions, transcripts: [], problems: [], gaps: [], unknown: [] },
     {},
     operands.filter(isFileName).map(standaloneOf),
   );

@@ -10,12 +10,16 @@ import { groupBy } from '../../store/group-by.js';
 import { oldestFirst } from '../../store/ownership/order.js';
 import { textCopiesOf } from '../../store/sessions/copies.js';
 import type { Snapshot } from '../../store/store.js';
+import { unknownInSession } from '../../store/unknown-records.js';
 import { coverageOf, type Coverage } from '../query.js';
 import { finding, type Finding } from './findings.js';
+import { sumUnknown, type UnknownRecords } from './unknown-records.js';
 
 export interface CheckReport extends Coverage {
   /** By transcript, then by line. */
   findings: Finding[];
+  /** They are neither errors nor warnings. */
+  unknownRecords: UnknownRecords[];
   /** How many transcripts were read. */
   checked: number;
   errors: number;
@@ -49,6 +53,8 @@ export async function reportCheck(
       .sort((a, b) => a.line! - b.line!);
   });
 
+  const unknown = [...oldestFirst(sessions).flatMap(unknownInSession), ...(snapshot.unknown ?? [])];
+
   // A transcript with no session in it cannot be said to pass a filter or not.
   const foreign = new Set(snapshot.problems.filter(({ code }) => code === 'no-transcript').map(({ source }) => source));
   const sessionless =
@@ -58,8 +64,11 @@ export async function reportCheck(
   for (const input of [...sessionless, ...standalone]) {
     const file = 'kind' in input ? sourceName(input) : 'stdin';
     try {
-      const faults = await (await import('./inspect.js')).inspect('kind' in input ? readWhole(input) : toUtf8(input));
+      const { faults, unknown: own } = await (
+        await import('./inspect.js')
+      ).inspect('kind' in input ? readWhole(input) : toUtf8(input));
       found.push(faults.map(([code, line, message]) => finding(code, { file, line }, message)));
+      for (const tally of own) unknown.push({ ...tally, file });
     } catch (error) {
       problems.push(cannotRead(file, error));
     }
@@ -71,7 +80,8 @@ export async function reportCheck(
   const findings = [...unread, ...found.flat()];
   const errors = findings.filter(({ severity }) => severity === 'error').length;
   const coverage = coverageOf({ ...snapshot, problems: [...problems, ...found.flatMap(damageIn)] });
-  return { findings, checked: found.length, errors, warnings: findings.length - errors, ...coverage };
+  const unknownRecords = sumUnknown(unknown);
+  return { findings, unknownRecords, checked: found.length, errors, warnings: findings.length - errors, ...coverage };
 }
 
 function damageIn(findings: Finding[]): Problem[] {

@@ -3,9 +3,12 @@ import type { Damage } from '../../../transforms/input/to-utf8.js';
 import { unpackDigest } from '../../scan/digest.js';
 import type { Fault } from '../../scan/faults.js';
 import { Indexer } from '../../scan/indexer.js';
+import type { UnknownTally } from '../../scan/unknown-types.js';
 
-/** The faults of input that the store knows no session in, in order of line. */
-export async function inspect(input: AsyncIterable<Buffer | Damage>): Promise<Fault[]> {
+/** The faults of input that the store knows no session in, in order of line, and what was not understood. */
+export async function inspect(
+  input: AsyncIterable<Buffer | Damage>,
+): Promise<{ faults: Fault[]; unknown: UnknownTally[] }> {
   const indexer = new Indexer();
   let sample = Buffer.alloc(0);
   for await (const chunk of input) {
@@ -14,9 +17,9 @@ export async function inspect(input: AsyncIterable<Buffer | Damage>): Promise<Fa
     indexer.write(chunk);
   }
   indexer.end();
-  const { sessions, notes } = unpackDigest(indexer.pack());
+  const { head, sessions, notes } = unpackDigest(indexer.pack());
   // Every line of some other kind of file would be called damaged, which says less than naming the kind.
   const faults = sessions.length > 0 || sample[0] === 0x7b ? notes.faults.map(([, fault]) => fault) : [];
   if (sessions.length === 0) faults.push(['no-transcript', 1, describeForeign(sample)]);
-  return faults.sort((a, b) => a[1] - b[1]);
+  return { faults: faults.sort((a, b) => a[1] - b[1]), unknown: (sessions.length > 0 && head.unknown) || [] };
 }

@@ -2,9 +2,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Usage } from '../../../transforms/events.js';
 import { Call, KINDS } from '../../scan/call-rows.js';
+import type { Gap } from '../../sources/problems.js';
 import { settleUntied } from '../native/native-runs.js';
 import type { Host } from '../native/ties.js';
 import type { Snapshot } from '../store.js';
+import { unknownRecordGaps } from '../unknown-records.js';
 import { groupCopies, namedParentOf, sessionInfoOf, type Scanned } from './copies.js';
 import { Families } from './families.js';
 import { newestFirst, sessionsOf, type StoredSession } from './stored-session.js';
@@ -84,10 +86,13 @@ export class SessionUpdater {
       sorted.splice(next < 0 ? sorted.length : next, 0, revised[at]!);
     }
     const ids = new Set<unknown>(groups.map(([{ id }]) => id));
+    const labels = new Set<unknown>(revised.map(({ label }) => label.id));
+    const isOutdated = ({ code, sessionId }: Gap): boolean =>
+      code === 'unitemized' ? ids.has(sessionId) : code === 'unknown-records' && labels.has(sessionId);
     return {
       sessions: sorted,
       revised,
-      gaps: [...gaps.filter(({ code, sessionId }) => code !== 'unitemized' || !ids.has(sessionId)), ...ownGaps],
+      gaps: [...gaps.filter((gap) => !isOutdated(gap)), ...ownGaps, ...unknownRecordGaps(revised)],
     };
   }
 

@@ -99,7 +99,14 @@ export class CodexDecoder implements FormatCore<CodexState, Line> {
     this.#replies = new Replies(this.#emit, state.replies);
 
     const parentSession = spawnedBy ?? forkedFrom;
-    this.#emit({ type: 'session', sessionId: id, timestamp: isoTime(started), cwd: stringOf(meta.cwd), parentSession });
+    this.#emit({
+      type: 'session',
+      sessionId: id,
+      timestamp: isoTime(started),
+      cwd: stringOf(meta.cwd),
+      parentSession,
+      writerVersion: meta.cli_version,
+    });
     if (meta.originator === ORIGINATOR) this.#put({ type: 'custom', customType: HOST, data: {} });
   }
 

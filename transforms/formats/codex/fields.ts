@@ -105,6 +105,7 @@ export const SESSION_META = {
   timestamp: 'time',
   cwd: 'text',
   originator: 'word',
+  cli_version: 'word',
   model_provider: 'word',
   forked_from_id: 'word',
   parent_thread_id: 'word',
