@@ -1,11 +1,11 @@
-// npm run bench:compare -- [--dir STATE] [--database STATE] [--node FILE] [--release COMMIT] [--rounds N] [GROUP...]
+// npm run bench:compare -- [--dir STATE] [--database STATE] [--node FILE] [--release COMMIT] [--rounds N] [GROUP|APP...]
 // Whole processes beside their peers and the last release, on Linux x64, with jq, ripgrep and GNU time on the PATH.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { TestDatabase } from '../test/support/database.js';
-import { generateNativeStore } from './generate-native.js';
+import { APPS } from './apps.js';
 import { generateStore, RARE_WORD } from './generate.js';
 import { installPeers } from './peers.js';
 import { LIMIT_SECONDS, race } from './race.js';
@@ -13,6 +13,7 @@ import { migrate } from './real-database.js';
 import { installCommit, installPackage, printMachine, printTable, scratchFolder, transcriptsIn } from './support.js';
 
 const LAST_RELEASE = '7585102';
+const RELEASED_APPS = ['claude-code', 'codex'];
 
 const text = { type: 'string' };
 const { values, positionals } = parseArgs({
@@ -105,6 +106,10 @@ const inRows = once(() =>
   ),
 );
 
+function raceOnly(runners, store, options) {
+  return race(runners, { scratch, rounds: Number(values.rounds), ...store, ...options });
+}
+
 /** Each of our own runners is also run from the last release, and its result has that one's as `released`. */
 function compete(runners, store, options) {
   const all = { ...runners };
@@ -112,7 +117,7 @@ function compete(runners, store, options) {
     const command = runner.command.map((word) => word.replaceAll(CLI, RELEASED_CLI));
     if (command.join() !== runner.command.join()) all[`released ${name}`] = { ...runner, command };
   }
-  const results = race(all, { scratch, rounds: Number(values.rounds), ...store, ...options });
+  const results = raceOnly(all, store, options);
   for (const name of Object.keys(runners)) results[name].released = results[`released ${name}`];
   return results;
 }
@@ -129,7 +134,7 @@ function row(work, ours, rivals) {
   assert.ok(ours.seconds < Infinity, `${work}: clawparse took over ${LIMIT_SECONDS} s`);
   const ratio = Math.min(...rivals.map(({ seconds }) => seconds)) / ours.seconds;
   const result = ratio >= 1 ? `${ratio.toFixed(1)}× as fast` : `${(1 / ratio).toFixed(1)}× its time`;
-  const released = shown({ ...ours.released, name: '' }).trim();
+  const released = ours.released ? shown({ ...ours.released, name: '' }).trim() : '';
   return [work, `${ours.seconds.toFixed(2)} s`, `${ours.megabytes} MB`, released, rivals.map(shown).join(', '), result];
 }
 
@@ -142,6 +147,21 @@ function usageRows(store, where) {
     row(`\`usage\` again, ${where}`, again.usage, [again.tokscale]),
     row(`\`usage\` after one append, ${where}`, grown.usage, [grown.tokscale]),
   ];
+}
+
+function appRows(app) {
+  const { client, folderName, generate } = APPS[app];
+  const folder = path.join(scratch, app);
+  const { input } = generate(folder, 500e6);
+  const runners = { usage: report(['usage', '--app', app], ({ totals }) => totals.input), ...peersOf(client) };
+  const store = { state: folder, folderName, expected: () => input };
+  const rows = [true, false].map((isFirstRun) => {
+    const times = (RELEASED_APPS.includes(app) ? compete : raceOnly)(runners, store, { isFirstRun });
+    const work = isFirstRun ? 'First `usage`' : '`usage` again';
+    return row(`${work}, ${app} logs`, times.usage, [times.ccusage, times.tokscale]);
+  });
+  fs.rmSync(folder, { recursive: true });
+  return rows;
 }
 
 /** With one more line that holds the rare word, so that a set which has none has a hit. */
@@ -172,21 +192,7 @@ const GROUPS = {
     return [...rows, row('`search` for a rare word, database', times.search, [times['first usage']])];
   },
 
-  apps: () =>
-    [
-      ['claude-code', 'claude'],
-      ['codex', 'codex'],
-    ].flatMap(([app, client]) => {
-      const folder = path.join(scratch, client);
-      const { input } = generateNativeStore(app, folder, 500e6);
-      const runners = { usage: report(['usage', '--app', app], ({ totals }) => totals.input), ...peersOf(client) };
-      const store = { state: folder, folderName: `.${client}`, expected: () => input };
-      return [true, false].map((isFirstRun) => {
-        const times = compete(runners, store, { isFirstRun });
-        const work = isFirstRun ? 'First `usage`' : '`usage` again';
-        return row(`${work}, ${app} logs`, times.usage, [times.ccusage, times.tokscale]);
-      });
-    }),
+  apps: () => Object.keys(APPS).flatMap(appRows),
 
   reports() {
     const whole = {
@@ -272,5 +278,5 @@ printMachine(values.node);
 const groups = positionals.length > 0 ? positionals : Object.keys(GROUPS);
 printTable(
   ['Work', 'clawparse', 'Peak memory', 'Last release', 'Beside it', 'Result'],
-  groups.flatMap((name) => GROUPS[name]()),
+  groups.flatMap((name) => (name in APPS ? appRows(name) : GROUPS[name]())),
 );

@@ -17,7 +17,7 @@ export function installPeers(folder = path.join(os.tmpdir(), 'clawparse-peers'))
     });
   }
   for (const binary of [ccusage, tokscale]) fs.chmodSync(binary, 0o755);
-  /** For one of `openclaw`, `claude` and `codex`. */
+  /** For an app, by the name that they know it by. */
   return (client) => ({
     ccusage: {
       command: [ccusage, client, 'daily', '-O', '-j'],

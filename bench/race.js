@@ -10,7 +10,7 @@ export const LIMIT_SECONDS = 45;
 /** A home that holds nothing but the state folder, so no tool has a cache yet. */
 function freshHome(home, state, name = '.openclaw') {
   fs.rmSync(home, { recursive: true, force: true });
-  fs.mkdirSync(home, { recursive: true });
+  fs.mkdirSync(path.dirname(path.join(home, name)), { recursive: true });
   fs.symlinkSync(state, path.join(home, name));
 }
 

@@ -1,0 +1,10 @@
+// For each app: its name among the peers, where its folder lies in a home, and how to write a store of a given size.
+import { generateNativeStore } from './generate-native.js';
+
+const native = (app) => (folder, bytes) => generateNativeStore(app, folder, bytes);
+
+/** `generate` returns the `input` tokens that a reader should find. */
+export const APPS = {
+  'claude-code': { client: 'claude', folderName: '.claude', generate: native('claude-code') },
+  codex: { client: 'codex', folderName: '.codex', generate: native('codex') },
+};
