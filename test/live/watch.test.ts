@@ -48,16 +48,18 @@ test('projects share one watcher, each hears only of its own, and closing frees 
   await eventually(() => watchers() === 0);
   const a = await watching(adapter, A);
   await eventually(() => watchers() > 0);
-  const forOne = watchers();
-  const b = await watching(adapter, B);
   append(state, 'a', user(1, 'x'));
   await eventually(() => a.items.length > 0);
+  const forOne = watchers();
+  const b = await watching(adapter, B);
+  append(state, 'a', user(2, 'y'));
+  await eventually(() => a.items.length > 1);
   expect(watchers()).toBe(forOne);
 
   await a.stop();
   append(state, 'b', user(1, 'x'));
   await eventually(() => b.items.length > 0);
-  expect([a.seen(), b.seen()]).toEqual([['message_added a'], ['message_added b']]);
+  expect([a.seen(), b.seen()]).toEqual([['message_added a', 'message_added a'], ['message_added b']]);
   await adapter.close();
   await eventually(() => watchers() === 0);
 });
