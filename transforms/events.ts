@@ -43,6 +43,10 @@ const toolUseSchema = z.object({
   id: z.string(),
   name: z.string(),
   input: z.unknown(),
+  action: z
+    .enum(['file', 'command'])
+    .optional()
+    .describe('That it changes a file or runs a command, where its name does not say so'),
   wrapper: text.describe('The name that the call was stored under, where that only wraps the real tool'),
 });
 

@@ -15,9 +15,11 @@ export { splitLines } from './stages/split-lines.js';
 
 export type { Checkpoint } from './checkpoint.js';
 export type { StageDefinition, StageFactory, StageLike } from './define-stage.js';
-export type { Fields, Shape } from './fields/shape.js';
+export type { Fields, LazyFields, Shape } from './fields/shape.js';
+export type { Text as LazyText } from './fields/span.js';
 export type { DecodeOptions } from './formats/decoder.js';
-export type { Format, FormatContext } from './formats/format.js';
+export type { Format, FormatContext, FormatCore, LazyFormat } from './formats/format.js';
+export type { LazyBlock, LazyEvent, LazyMessage, LazyResult } from './lazy-events.js';
 export type { PipelineOptions } from './pipeline.js';
 export type { StageCore, StageOptions, StageStream } from './stage.js';
 export type { AdaptOptions } from './stages/adapt-sdk.js';

@@ -148,7 +148,7 @@ function itemsOf(
   result: ToolResultEvent | undefined,
 ): ActivityItem[] {
   const error = result && clip(contentText(result.blocks), ERROR_LENGTH);
-  return actionsOf(call.name, call.input).map(({ kind, text, channel, to }) => {
+  return actionsOf(call).map(({ kind, text, channel, to }) => {
     const names = { channel: channel && clip(channel, NAME_LENGTH), to: to && clip(to, NAME_LENGTH) };
     return defined({
       timestamp: isoTime(time),

@@ -114,7 +114,8 @@ export class ToolTable {
     numbers[at + TOOL_COLUMNS.turn] = turn;
     numbers[at + TOOL_COLUMNS.from] = this.#position.from;
     numbers[at + TOOL_COLUMNS.flags] =
-      (tool.isActingTool || hasAction(call.input) ? TOOL_FLAGS.mayAct : 0) | (isNew ? 0 : TOOL_FLAGS.duplicate);
+      (tool.isActingTool || call.action || hasAction(call.input) ? TOOL_FLAGS.mayAct : 0) |
+      (isNew ? 0 : TOOL_FLAGS.duplicate);
     this.#clearResult(at);
 
     // Sub-agents that each make a call once are no loop.

@@ -43,4 +43,3 @@ const CLAUDE_STEPS = [
   (log) => log.prompt(`<local-command-stdout>${LONG}</local-command-stdout>`),
   (log, id) => log.add('something-new', { note: id }),
 ];
-

@@ -50,4 +50,3 @@ const CODEX_ASIDES = [
   (log) => log.event('turn_aborted', { reason: 'interrupted' }),
   (log, id) => log.add('something_new', { note: id }),
 ];
-

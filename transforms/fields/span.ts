@@ -17,20 +17,24 @@ const LONGEST_ESCAPE = 6;
 /** Of a string, an array or an object. It lasts until a reader next takes input, unless it is retained. */
 export class Span {
   // Declared only, since initialisers would be one more call for each of millions.
+  /** @internal */
   declare start: number;
+  /** @internal */
   declare end: number;
-  /** Its bytes are what `JSON.stringify` would write. */
+  /** @internal Its bytes are what `JSON.stringify` would write. */
   declare readonly isUsual: boolean;
+  /** @internal */
   declare generation: number;
-  /** What `hashText` gives, for an id of plain ASCII with no bar in it. NaN for any other. */
+  /** @internal What `hashText` gives, for an id of plain ASCII with no bar in it. NaN for any other. */
   declare key: number | undefined;
-  /** It is a string that may hold the JSON of an object, and then stands for that object. */
+  /** @internal It is a string that may hold the JSON of an object, and then stands for that object. */
   declare isEmbedded: boolean;
-  /** Once it is built. */
+  /** @internal Once it is built. */
   declare built: unknown;
-  /** Once it is retained: its bytes, one to a character. */
+  /** @internal Once it is retained: its bytes, one to a character. */
   declare kept: string | undefined;
 
+  /** @internal */
   constructor(start: number, end: number, isUsual: boolean, key?: number) {
     this.start = start;
     this.end = end;
@@ -42,12 +46,12 @@ export class Span {
     this.kept = undefined;
   }
 
-  /** Whether `start` and `end` can be used, as they can even after it was retained, if there is room to put it back. */
+  /** @internal Whether `start` and `end` can be used, as they can even after it was retained, if there is room to put it back. */
   get isAtHand(): boolean {
     return this.generation === shared.generation || putBack(this);
   }
 
-  /** The same, and it `isUsual`. */
+  /** @internal The same, and it `isUsual`. */
   get isRaw(): boolean {
     return this.isUsual && (this.generation === shared.generation || putBack(this));
   }

@@ -8,10 +8,12 @@ import { readNotice } from '../input/notice.js';
 import { parseLine, type RecordSink } from '../input/parse-line.js';
 import { defined, type JsonObject } from '../json-fields.js';
 import type { LazyEvent } from '../lazy-events.js';
+import { isoTime } from '../rules/time.js';
 import type { Emit } from '../stage.js';
 import type { DecoderState } from '../state-schemas.js';
 import { BUILT_IN_FORMATS } from './built-in.js';
 import type { AnyFormat, FormatContext, FormatCore } from './format.js';
+import { FORMAT_HELPERS } from './helpers.js';
 import { decodeUnknown } from './openclaw/decode.js';
 import { addedFormats } from './registry.js';
 
@@ -125,7 +127,9 @@ export class Decoder implements RecordSink, FramerSink {
   #start(format: AnyFormat, state?: unknown): FormatCore<unknown, unknown> {
     const { file, imageData = false } = this.#options;
     const isCopied = format.isLazy && !this.#scanning;
+    const isCounting = this.#scanning === 'counts';
     const emit = (event: LazyEvent): void => {
+      if (!isCounting) spellTimes(event);
       if (event.type === 'session') {
         this.#finishAllBut(format);
         if (event.sessionId !== undefined) event.id ??= event.sessionId;
@@ -133,7 +137,7 @@ export class Decoder implements RecordSink, FramerSink {
       this.#give(isCopied ? defined(event) : event);
     };
     const report: FormatContext['report'] = (code, message) => this.#emit(diagnostic(code, this.line, message, file));
-    const core = format.create(emit, state, { imageData, report, isCounting: this.#scanning === 'counts' });
+    const core = format.create(emit, state, { ...FORMAT_HELPERS, imageData, report, isCounting });
     this.#open.set(format, core);
     this.seen.add(format);
     return core;
@@ -148,4 +152,10 @@ export class Decoder implements RecordSink, FramerSink {
     if (this.#options.lineNumbers) event.line = this.line;
     this.#emit(event);
   }
+}
+
+/** A format gives times as numbers, since a reader that only counts has no use for their text. */
+function spellTimes(event: LazyEvent & { messageTimestamp?: string | number | undefined }): void {
+  if (typeof event.timestamp === 'number') event.timestamp = isoTime(event.timestamp);
+  if (typeof event.messageTimestamp === 'number') event.messageTimestamp = isoTime(event.messageTimestamp);
 }

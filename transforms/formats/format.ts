@@ -6,14 +6,15 @@ import type { JsonObject } from '../json-fields.js';
 import type { LazyEvent } from '../lazy-events.js';
 import { isoTime } from '../rules/time.js';
 import type { Emit, StageCore } from '../stage.js';
+import type { FormatHelpers } from './helpers.js';
 
 /** What a format's decoder is told of the read that it is part of. */
-export interface FormatContext {
+export interface FormatContext extends FormatHelpers {
   /** Whether images should keep their base64 `data`. */
   imageData: boolean;
   /** Gives a `diagnostic` for the record that is being decoded. */
   report: (code: DiagnosticCode, message: string) => void;
-  /** @internal No one will see the events, so what no table needs may be left out of them. */
+  /** The events are only counted, so what no report needs, such as `details` and thinking, may be left out of them. */
   isCounting?: boolean | undefined;
 }
 
@@ -63,11 +64,15 @@ export interface Format<State = unknown, Declared extends Shape | undefined = un
   fields?: Declared;
 }
 
-/** A built-in format, which passes its texts on unread wherever it can. */
+/**
+ * A format that passes its texts on unread wherever it can, which is several times faster. Its `text`, `id`, `json` and
+ * `self` fields are lazy: put them in events as they are, or read them with the helpers of its context. Those that it
+ * keeps from one record to the next must be in its `state()`. Its events' times may be epoch milliseconds.
+ */
 export interface LazyFormat<State, Declared extends Shape> extends FormatOf<State, LazyFields<Declared>, LazyEvent> {
   fields: Declared;
   isLazy: true;
-  /** A line decodes the same whatever came before it, so a search may skip any. */
+  /** @internal A line decodes the same whatever came before it, so a search may skip any. */
   hasLoneLines?: true;
 }
 

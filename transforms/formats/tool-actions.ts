@@ -1,4 +1,5 @@
 // What a tool call does, by the names and arguments that OpenClaw, Pi, Claude Code and Codex give their tools.
+import type { ToolUseBlock } from '../events.js';
 import { needleOf } from '../fields/scanner.js';
 import { firstCodeOf, mayHold, startOf, startsWith, valueOf, type Text } from '../fields/span.js';
 import { asObject, asText, defined, type JsonObject } from '../json-fields.js';
@@ -33,7 +34,7 @@ const HAS_ACTION = needleOf('action');
 /** The argument that says most about a call, by preference. */
 const MAIN_ARGUMENTS = ['path', 'file_path', 'url', 'query', 'pattern', 'task'];
 
-/** Whether its name says that it can. `actionsOf` gives none for any other tool, unless the call `hasAction`. */
+/** Whether its name says that it can. `actionsOf` gives none for any other tool, unless the call says so. */
 export function isActingTool(tool: string): boolean {
   const name = bareName(tool);
   return FILE_TOOLS.has(name) || SHELL_TOOLS.has(name) || OTHER_TOOLS.has(name);
@@ -45,15 +46,15 @@ export function hasAction(input: unknown): boolean {
 }
 
 /** None for a call that only reads. A patch gives one for each of its files. */
-export function actionsOf(tool: string, input: unknown): Action[] {
+export function actionsOf({ name: tool, input, action }: ToolUseBlock): Action[] {
   const name = bareName(tool);
   const fields = asObject(input) ?? {};
   if (name === 'apply_patch') return patchedFiles(input).map((text) => ({ kind: 'file', text }));
-  if (FILE_TOOLS.has(name)) {
+  if (action === 'file' || FILE_TOOLS.has(name)) {
     const text = firstText(fields, ['path', 'file_path', 'filePath', 'notebook_path']);
     return text === undefined ? [] : [{ kind: 'file', text }];
   }
-  const command = SHELL_TOOLS.has(name) ? commandIn(fields) : undefined;
+  const command = action === 'command' || SHELL_TOOLS.has(name) ? commandIn(fields) : undefined;
   if (command !== undefined) return [{ kind: 'command', text: command }];
   const message = sentMessage(tool, input);
   return message ? [message] : [];
