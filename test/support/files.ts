@@ -20,3 +20,12 @@ export function writeFile(file, content) {
   fs.writeFileSync(file, Array.isArray(content) ? jsonl(content) : content);
   return file;
 }
+
+/** For `checkConformance`: a log that grows by a line at a time, some of them cut in two. */
+export function appendingWrites(name, log) {
+  const pieces = log.split(/(?<=\n)/).flatMap((line, at) => (at % 3 === 2 ? [line.slice(0, 9), line.slice(9)] : line));
+  return pieces.map((piece) => (dir) => {
+    fs.mkdirSync(path.dirname(path.join(dir, name)), { recursive: true });
+    fs.appendFileSync(path.join(dir, name), piece);
+  });
+}

@@ -1,0 +1,105 @@
+// Every app passes the one suite, and the suite finds what an app can get wrong.
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { createRandom } from '../../bench/random.js';
+import { checkConformance } from '../../src/conformance/index.js';
+import { registerApp, registerFormat } from '../../src/index.js';
+import { randomClaudeLog } from '../fuzz/claude-logs.js';
+import { randomCodexLog } from '../fuzz/codex-logs.js';
+import { TestDatabase } from '../support/database.js';
+import { at, conversation, jsonl, reply, user } from '../support/entries.js';
+import { appendingWrites, ROOT, tempFolder } from '../support/files.js';
+
+const sample = (app) => path.join(ROOT, 'fixtures/home', app);
+
+test('OpenClaw, in files and in rows', async () => {
+  const change = (work) => (dir) => {
+    const database = new TestDatabase(dir);
+    work(database);
+    database.close();
+  };
+  const writes = [
+    ...appendingWrites('agents/main/sessions/file.jsonl', jsonl(conversation('file', 10))),
+    change((database) => database.add('rows', conversation('rows', 20))),
+    change((database) => database.append('rows', [user(24, 'And the peas?'), reply(25, 'Watered too.')])),
+  ];
+  const totals = await checkConformance({ app: 'openclaw', dir: sample('openclaw'), writes });
+  expect(totals.calls).toBeGreaterThan(5);
+});
+
+test('Pi', async () => {
+  const writes = appendingWrites('agent/sessions/--garden--/2026-03-01_s1.jsonl', jsonl(conversation()));
+  expect(await checkConformance({ app: 'pi', writes })).toMatchObject({ calls: 2, totalTokens: 234 });
+});
+
+test('Claude Code', async () => {
+  const log = randomClaudeLog(createRandom(2), 0);
+  const writes = appendingWrites(`projects/-garden/${log.id}.jsonl`, String(log));
+  const totals = await checkConformance({ app: 'claude-code', dir: sample('claude'), writes });
+  expect(totals.calls).toBeGreaterThan(2);
+});
+
+test('Codex', async () => {
+  const log = randomCodexLog(createRandom(2), 0);
+  const writes = appendingWrites(`sessions/2026/03/01/rollout-2026-03-01T00-00-00-${log.id}.jsonl`, String(log));
+  const totals = await checkConformance({ app: 'codex', dir: sample('codex'), writes });
+  expect(totals.calls).toBeGreaterThan(1);
+});
+
+const LINES = [0, 1, 2].map((n) => ({ flawed: `n${n}`, at: at(n), said: `Line number ${n}` }));
+
+const messageOf = ({ flawed: id, at: timestamp, said }) =>
+  new Date(timestamp).toISOString() === at(0)
+    ? { type: 'session', sessionId: 'one', timestamp }
+    : { type: 'message', id, role: 'user', timestamp, blocks: [{ type: 'text', text: said }] };
+
+const FLAWS = {
+  'does not fit the schema': { create: (emit) => ({ write: (line) => emit({ ...messageOf(line), mood: 'odd' }) }) },
+  'reads otherwise from a checkpoint': {
+    create(emit) {
+      let count = 0;
+      return { write: (line) => emit({ ...messageOf(line), model: `m${count++}` }) };
+    },
+  },
+  'reads otherwise when it is scanned': {
+    isLazy: true,
+    fields: { flawed: 'id', at: 'time', said: 'text' },
+    create: (emit) => ({ write: (line) => emit({ ...messageOf(line), side: typeof line.said === 'string' }) }),
+  },
+  'A search does not find': {
+    storesPlainText: true,
+    create: (emit) => ({ write: (line) => emit(messageOf({ ...line, said: 'Something else' })) }),
+  },
+  'A tail differs from a full read': {
+    create: (emit) => ({
+      write: (line) => emit({ ...messageOf(line), id: line.flawed === 'n2' ? 'n1' : line.flawed }),
+    }),
+  },
+};
+
+function registerFlawed(format, list) {
+  registerFormat({ name: 'flawed', recognizes: ({ flawed }) => flawed !== undefined, ...format });
+  registerApp({ id: 'flawed', name: 'Flawed', icon: '🐛', folders: () => [], recognizes: () => false, list });
+}
+
+test.each(Object.keys(FLAWS))('it finds a format of which: %s', async (fault) => {
+  registerFlawed(FLAWS[fault], (root, listing) => listing.addFile(path.join(root, 'log'), { id: 'one' }));
+  await expect(checkConformance({ app: 'flawed', dir: tempFolder({ log: LINES }) })).rejects.toThrow(fault);
+});
+
+test.each([
+  ['The stored index differs', (file, listing) => listing.addSource({ kind: 'file', path: file }, stale(file))],
+  [
+    'Reading changed a file',
+    (file, listing) => [listing.addFile(file, { id: 'one' }), fs.appendFileSync(`${file}.seen`, '.')],
+  ],
+])('it finds an app of which: %s', async (fault, list) => {
+  const format = { create: (emit) => ({ write: (line) => emit(messageOf(line)) }) };
+  registerFlawed(format, (root, listing) => list(path.join(root, 'log'), listing));
+  const dir = tempFolder({ log: LINES.slice(0, 2) });
+  const writes = [(copy) => fs.appendFileSync(path.join(copy, 'log'), jsonl(LINES.slice(2)))];
+  await expect(checkConformance({ app: 'flawed', dir, writes })).rejects.toThrow(fault);
+});
+
+const stale = (file) => ({ id: 'one', stamp: 'the same', size: fs.statSync(file).size, time: 0 });
