@@ -19,6 +19,8 @@ export interface App {
   list(root: string, listing: Listing): void | Promise<void>;
   /** The readers of the sources that it lists with `addSource`. */
   sources?: readonly SourceReader[] | undefined;
+  /** No two sessions share an id, so a backup with a session's id is a copy of it, wherever it begins. */
+  hasUniqueIds?: boolean;
   /** The id of the session that a file's name, or a header's `parentSession`, stands for. */
   idOf?(name: string): string | undefined;
   /** Whether a change to a file of this name can change a listing. By default, any can. */
@@ -27,7 +29,10 @@ export interface App {
 
 /** What an app lists its transcripts with. Nothing here throws for a file or folder that cannot be read. */
 export interface Listing {
-  /** The entries of a folder, by name, which is then watched. None for one that is absent or was already read. */
+  /**
+   * The entries of a folder, by name, which is then watched. None for one that is absent or was already read. A file
+   * that was compressed in place also has an entry under its plain name, which `addFile` and `readIndex` accept.
+   */
   readFolder(path: string): Dirent[];
   addFile(path: string, facts: TranscriptFacts): void;
   /** A transcript that is no plain file, and that one of the app's `sources` reads. */
@@ -103,6 +108,8 @@ export interface SessionInfo {
   /** The parent's transcript, where only its header tells its id. */
   parentFile?: string | undefined;
   isArchived?: boolean | undefined;
+  /** The ids that its turns may have as sessions of another app. */
+  nativeIds?: string[] | undefined;
   /** The Claude Code session that its turns run in now. */
   claudeSessionId?: string | undefined;
 }

@@ -5,6 +5,7 @@ import { cannotRead, type Gap, type Problem } from '../sources/problems.js';
 import { fileSource, type Source } from '../sources/source.js';
 import { Database } from '../sources/sqlite/database.js';
 import { databaseStamp, stampOf } from '../sources/stamp.js';
+import { CompressedFiles } from './compressed.js';
 import type { App, Listing, Role, SourceFacts, TranscriptFacts } from './app.js';
 
 export interface Transcript extends SourceFacts {
@@ -35,9 +36,12 @@ export class Catalog implements Listing {
   readonly keys = new Set<string>();
   /** A file went between the listing of its folder and the look at it, so it may have been renamed. */
   hasMoved = false;
+  /** The real paths of folders that are not this root's to read. */
+  excluded: ReadonlySet<string> | undefined;
   readonly #app: App;
   readonly #memoize: Memoize;
   readonly #visited: Set<string>;
+  readonly #compressed = new CompressedFiles();
 
   /** `visited` holds the real paths already read, so that overlapping roots and links add nothing twice. */
   constructor(app: App, memoize: Memoize = async (_key, _stamp, compute) => compute(), visited = new Set<string>()) {
@@ -49,10 +53,11 @@ export class Catalog implements Listing {
   readFolder(path: string): Dirent[] {
     try {
       const real = realpathSync.native(path);
-      if (this.#visited.has(real)) return [];
+      if (this.#visited.has(real) || this.excluded?.has(real)) return [];
       this.#visited.add(real);
       this.watch(path);
-      return readdirSync(path, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+      const entries = this.#compressed.addPlainEntries(path, readdirSync(path, { withFileTypes: true }));
+      return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
     } catch (error) {
       if (errorCode(error) !== 'ENOENT' && errorCode(error) !== 'ENOTDIR') this.problems.push(cannotRead(path, error));
       return [];
@@ -63,7 +68,14 @@ export class Catalog implements Listing {
     this.folders.push({ path, app: this.#app });
   }
 
-  addFile(path: string, { id, role, continues, agent, info }: TranscriptFacts): void {
+  addFile(path: string, facts: TranscriptFacts): void {
+    const forms = this.#compressed.take(path);
+    if (!forms) return this.#addFile(path, facts);
+    // Beside the plain file, a compressed one may be the same, half written, or all that is left of its beginning.
+    for (const [at, form] of forms.entries()) this.#addFile(form, at === 0 ? facts : { ...facts, role: 'copy' });
+  }
+
+  #addFile(path: string, { id, role, continues, agent, info }: TranscriptFacts): void {
     try {
       const stats = regularFile(path);
       const { size, mtimeMs: time } = stats;
@@ -87,8 +99,9 @@ export class Catalog implements Listing {
     read: (path: string, size: number) => Value | Promise<Value>,
   ): Promise<Value | undefined> {
     try {
-      const stats = regularFile(path);
-      return await this.memoize(path, stampOf(stats), () => read(path, stats.size));
+      const file = this.#compressed.find(path);
+      const stats = regularFile(file);
+      return await this.memoize(file, stampOf(stats), () => read(file, stats.size));
     } catch (error) {
       if (!isGone(error)) this.problems.push(cannotRead(path, error, 'bad-index'));
       return undefined;

@@ -5,6 +5,7 @@ import type { Source } from '../sources/source.js';
 import type { App } from './app.js';
 import { claudeCodeApp } from './claude-code/index.js';
 import { codexApp } from './codex/index.js';
+import { plainName } from './compressed.js';
 import { openClawApp } from './openclaw/index.js';
 import { piApp } from './pi/index.js';
 
@@ -40,6 +41,6 @@ export function appsNamed(ids: string[]): App[] {
 
 /** The id to go by until a header gives one. */
 export function fallbackId(source: Source): string {
-  const name = basename(source.path);
+  const name = plainName(basename(source.path));
   return source.sessionId ?? allApps().flatMap((app) => app.idOf?.(name) ?? [])[0] ?? stemOfFile(name);
 }

@@ -1,10 +1,10 @@
 // Which folders to read, and as which app's.
-import { join } from 'node:path';
 import { expandHome, isFolder } from '../disk/paths.js';
+import type { Problem } from '../sources/problems.js';
 import type { App } from './app.js';
-import { namesIn } from './log-folders.js';
+import { findAppFolders, ownerOf } from './homes.js';
 import { piApp } from './pi/index.js';
-import { allApps, appsNamed, defaultApp } from './registry.js';
+import { appsNamed, defaultApp } from './registry.js';
 
 export type OneOrMany<Value> = Value | readonly Value[];
 
@@ -20,6 +20,10 @@ export interface Location {
 export interface Root {
   app: App;
   path: string;
+  /** The real paths of folders that it must not enter, such as those of other apps. */
+  excluded?: ReadonlySet<string> | undefined;
+  /** Why some of what it holds may not have been found. */
+  problem?: Problem | undefined;
 }
 
 export function listOf<Value>(values: OneOrMany<Value> | undefined): Value[] {
@@ -31,8 +35,7 @@ export function rootsOf({ app, dirs = [], profile }: Location): { roots: Root[];
   const named = appsNamed(listOf(app));
   if (dirs.length > 0) {
     const searched = [...new Set(dirs.map((dir) => expandHome(dir)))];
-    const roots = searched.flatMap((path) => rootsIn(path, named.length === 1 ? named[0] : undefined));
-    return { roots: roots.filter((root) => named.length === 0 || named.includes(root.app)), searched };
+    return { roots: searched.flatMap((path) => rootsIn(path, named)), searched };
   }
   const roots: Root[] = [];
   const searched = (named.length > 0 ? named : [defaultApp()]).flatMap((one) => {
@@ -44,20 +47,21 @@ export function rootsOf({ app, dirs = [], profile }: Location): { roots: Root[];
   return { roots, searched };
 }
 
-/** A folder that no app knows, such as a copy of a home folder, may hold some that one does. Those are read first. */
-function rootsIn(path: string, onlyApp: App | undefined): Root[] {
+/** A folder that no app knows, such as one of copied homes, may hold some that one does. Those are read first. */
+function rootsIn(path: string, named: App[]): Root[] {
+  const isNamed = ({ app }: Root): boolean => named.length === 0 || named.includes(app);
+  const onlyApp = named.length === 1 ? named[0] : undefined;
   const owner = ownerOf(path);
   // Pi's transcripts are OpenClaw's too, for whoever says so.
-  if (owner) return [{ app: owner === piApp && onlyApp === defaultApp() ? onlyApp : owner, path }];
-  const inner = namesIn(path)
-    .filter((name) => /^\.?[^.]+$/.test(name))
-    .flatMap((name) => {
-      const app = ownerOf(join(path, name));
-      return app ? [{ app, path: join(path, name) }] : [];
-    });
-  return [...inner, { app: onlyApp ?? defaultApp(), path }];
-}
+  if (owner === piApp && onlyApp === defaultApp()) return [{ app: onlyApp, path }];
+  if (owner && owner !== defaultApp()) return [{ app: owner, path }].filter(isNamed);
 
-export function ownerOf(path: string): App | undefined {
-  return allApps().find((app) => app.recognizes(path));
+  // A state folder can also be the home folder of a container, with the other apps' directly in it.
+  const { found, excluded, problem } = findAppFolders(path, owner ? 1 : Infinity);
+  if (owner) return [...found.filter(({ app }) => app !== owner), { app: owner, path }].filter(isNamed);
+  // Among the folders of several apps, nothing says that a loose transcript is the named one's.
+  const app = onlyApp && found.every((root) => root.app === onlyApp) ? onlyApp : defaultApp();
+  const roots: Root[] = [...found, { app, path, excluded }].filter(isNamed);
+  if (problem && roots[0]) roots[0] = { ...roots[0], problem };
+  return roots;
 }

@@ -3,6 +3,7 @@ import { basename, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { watch, type FSWatcher } from 'chokidar';
 import type { App } from '../apps/app.js';
+import { plainName } from '../apps/compressed.js';
 import type { Transcript, WatchedFolder } from '../apps/catalog.js';
 
 /** What may have changed. */
@@ -90,7 +91,7 @@ export class Changes {
     const path = resolve(folder, name ?? '');
     if (path.endsWith('-wal')) this.#noticeLog(path);
     else if (this.#named.has(path) && (event === 'change' || statOf(path))) this.#add(path);
-    else if (!name || (this.#apps.get(folder)?.watches?.(basename(path)) ?? true)) this.#add();
+    else if (!name || (this.#apps.get(folder)?.watches?.(plainName(basename(path))) ?? true)) this.#add();
   }
 
   #noticeLog(path: string): void {

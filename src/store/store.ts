@@ -160,9 +160,11 @@ export class Store {
   async #listOnce(roots: Root[], searched: string[]): Promise<StoreListing> {
     const listing: StoreListing = { transcripts: [], folders: [], problems: [], gaps: [], searched, hasMoved: false };
     const visited = new Set<string>();
-    for (const { app, path } of roots) {
+    for (const { app, path, excluded, problem } of roots) {
       const cache = this.#cacheOf(path);
       const catalog = new Catalog(app, cache.memoize, visited);
+      catalog.excluded = excluded;
+      if (problem) catalog.problems.push(problem);
       try {
         statSync(path);
         await app.list(path, catalog);
@@ -179,6 +181,7 @@ export class Store {
       listing.gaps = listing.gaps.concat(catalog.gaps);
       listing.hasMoved ||= catalog.hasMoved;
     }
+    if (roots.length > 1) listing.gaps = stillMissing(listing);
     return listing;
   }
 
@@ -215,6 +218,16 @@ export class Store {
   #save(): void {
     for (const cache of this.#caches.values()) cache.save();
   }
+}
+
+/** What one copy of a folder has lost, another may hold, or have lost too. */
+function stillMissing({ gaps, transcripts }: StoreListing): Gap[] {
+  if (gaps.length === 0) return gaps;
+  const known = new Set(transcripts.map(({ id }) => id));
+  return gaps.filter(
+    ({ code, sessionId }) =>
+      code !== 'missing-transcript' || sessionId === undefined || known.size < known.add(sessionId).size,
+  );
 }
 
 /** A backup is often made because of damage. That is no loss where its session is read from somewhere else. */

@@ -5,7 +5,7 @@ import { afterEach, describe, expect, test, vi } from 'vitest';
 import { ClaudeLog, CodexLog, text, toolUse } from '../../bench/native-logs.js';
 import { createAdapters } from '../../src/index.js';
 import { listSessions, toolReport, listTurns, usageReport } from '../../src/reports/index.js';
-import { call, entry, header, reply, result, START, user } from '../support/entries.js';
+import { at, call, entry, header, reply, result, START, user } from '../support/entries.js';
 import { tempFolder } from '../support/files.js';
 import { drain } from '../support/live.js';
 
@@ -265,4 +265,109 @@ test("a person's own logs are not read for an install that uses neither program"
   expect(indexed()).not.toMatch(/Mine/);
   await usageReport({ cacheDir, app: 'all' });
   expect(indexed()).toMatch(/Mine/);
+});
+
+describe('a cron job on Claude Code', () => {
+  /** Every run ends in a call with the same counts. Only its first call tells the jobs and runs apart. */
+  function run(job, second, input, { delay = 500, hasReply = true } = {}) {
+    const id = `${job}${second}`;
+    const prompt = `[cron:${job} Check ${job}] Look at it`;
+    const log = new ClaudeLog(`log-${id}`, { time: START + second * 1000 + 100 })
+      .prompt(prompt)
+      .attach('prompt_snapshot', { systemPrompt: ['Runtime: agent=main | os=Linux'] })
+      .reply(`a-${id}`, [toolUse(`t-${id}`)], [input, 5])
+      .result(`t-${id}`, 'ok')
+      .wait(2)
+      .reply(`b-${id}`, [text('Fine.')], [1, 9, 700, 30]);
+    const stored = (Date.parse(log.lines.at(-1).timestamp) + delay - START) / 1000;
+    const mirror = reply(stored, 'Fine.', { api: 'cli', provider: 'claude-cli', usage: counts([1, 1, 700, 30]) });
+    const entries = [header(id, { timestamp: at(second) }), user(second, prompt), ...(hasReply ? [mirror] : [])];
+    return { [SESSION.replace('s1', id)]: entries, [`${PROJECT}/log-${id}.jsonl`]: log };
+  }
+  const runs = (job, input, options) =>
+    Object.assign(...[0, 1, 2, 3].map((n) => run(job, n * 120, input + n, options)));
+  const inputs = async () => {
+    const { sessions } = await listSessions({ app: 'all', cacheDir: false });
+    return Object.fromEntries(sessions.map(({ id, usage }) => [id, usage.input - 1]));
+  };
+
+  test.each([500, 300, 40_000])('two jobs at once each get their own logs, one stored %i ms late', async (delay) => {
+    useHome({ ...runs('p', 10), ...runs('q', 20, { delay }) });
+    expect(await inputs()).toEqual({ p0: 10, p120: 11, p240: 12, p360: 13, q0: 20, q120: 21, q240: 22, q360: 23 });
+    expect((await usageOf()).gaps).toEqual([]);
+  });
+
+  test("a run whose log is gone does not take an earlier run's, even one that no session claims", async () => {
+    const gone = [`${PROJECT}/log-p120.jsonl`, SESSION.replace('s1', 'p240'), `${PROJECT}/log-p360.jsonl`];
+    useHome({ ...runs('p', 10), ...Object.fromEntries(gone.map((name) => [name, undefined])) });
+    expect(await inputs()).toEqual({ p0: 10, p120: 0, 'log-p240': 12, p360: 0 });
+    expect((await usageOf()).gaps.map(({ sessionId }) => sessionId).sort()).toEqual(['p120', 'p360']);
+  });
+
+  test('a run that has no reply still has its calls', async () => {
+    useHome({ ...run('p', 0, 10), ...run('p', 120, 11, { hasReply: false }) });
+    expect(await inputs()).toEqual({ p0: 10, p120: 11 });
+  });
+
+  test('copies of the home are tied too, and count once', async () => {
+    const files = Object.entries(runs('p', 10));
+    const home = useHome(
+      Object.fromEntries(['a', 'b'].flatMap((copy) => files.map(([name, log]) => [`old/${copy}/${name}`, log]))),
+    );
+    for (const app of [undefined, 'openclaw']) {
+      const report = await usageReport({ app, dirs: [path.join(home, 'old')], cacheDir: false });
+      expect(report).toMatchObject({ totals: { calls: 8, input: 50 }, gaps: [] });
+    }
+  });
+});
+
+describe('through ACP', () => {
+  const zeros = (n) => reply(n, 'Sown.', { provider: 'openclaw', model: 'acp-runtime', usage: counts([0, 0, 0, 0]) });
+  const transcript = [header(), user(0.001, 'Sow the peas'), zeros(3)];
+  const claude = (id, prompt, input) =>
+    new ClaudeLog(id)
+      .prompt(prompt)
+      .reply(`a-${id}`, [toolUse(`t-${id}`)], [input, 1])
+      .result(`t-${id}`, 'ok')
+      .reply(`b-${id}`, [text('Sown.')], [input, 1]);
+  const codex = new CodexLog()
+    .prompt('Sow the peas')
+    .call('a')
+    .output('a', 'ok')
+    .count([10, 1])
+    .answer('Sown.')
+    .count([10, 2]);
+
+  test.each([
+    [`.openclaw/acpx/codex-home/${codex.path}`, codex],
+    [`.codex/${codex.path}`, codex],
+    [`${PROJECT}/c1.jsonl`, claude('c1', 'Sow the peas', 10)],
+  ])("the calls and tools in %s are the session's", async (name, log) => {
+    useHome({ [SESSION]: transcript, [name]: log, [`${PROJECT}/mine.jsonl`]: claude('mine', 'Fix my blog', 500) });
+    expect(await usageOf()).toMatchObject({ totals: { calls: 2, input: 20, unmeteredCalls: 0 }, gaps: [] });
+    expect((await usageOf('all')).totals).toMatchObject({ calls: 4, input: 1020 });
+    expect((await listTurns({ cacheDir: false })).turns).toMatchObject([{ sessionId: 's1', toolCalls: 1 }]);
+  });
+
+  test("with no log there is a gap, and a person's own of that moment is not taken", async () => {
+    useHome({ [SESSION]: transcript, [`${PROJECT}/mine.jsonl`]: claude('mine', 'Fix my blog', 500) });
+    const { totals, gaps } = await usageOf();
+    expect(totals).toMatchObject({ calls: 0, unmeteredCalls: 1 });
+    expect(gaps).toContainEqual(expect.objectContaining({ code: 'kept-elsewhere', sessionId: 's1' }));
+  });
+
+  test('the index can name the log', async () => {
+    const index = { 'agent:main:acp:1': { sessionId: 's1', acp: { identity: { agentSessionId: 'c1' } } } };
+    useHome({
+      [SESSION]: transcript,
+      [SESSION.replace('s1.jsonl', 'sessions.json')]: JSON.stringify(index),
+      [`${PROJECT}/c1.jsonl`]: claude('c1', 'You are a gardener', 10),
+    });
+    expect(await usageOf()).toMatchObject({ totals: { calls: 2 }, gaps: [] });
+  });
+
+  test("a rollout in ACP's home counts when its session is gone", async () => {
+    useHome({ [SESSION]: [header()], [`.openclaw/acpx/codex-home/${codex.path}`]: codex });
+    expect((await usageOf()).totals).toMatchObject({ calls: 2 });
+  });
 });

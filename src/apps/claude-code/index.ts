@@ -1,13 +1,17 @@
 // Claude Code keeps a folder for each project, with a log for each session. Nothing else in its folder is opened.
 import { statSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
-import { expandHome, isFolder, stemOfFile, userHome } from '../../disk/paths.js';
+import { isFolder, stemOfFile, userHome } from '../../disk/paths.js';
 import type { App } from '../app.js';
 import type { Catalog } from '../catalog.js';
-import { namesIn, walkLogs } from '../log-folders.js';
+import { plainName } from '../compressed.js';
+import { foldersNamedBy, namesIn, walkLogs } from '../log-folders.js';
+import { coworkFolders, holdsTasks, taskHomes } from './cowork.js';
 
 const PROJECTS = 'projects';
 const SUBAGENT = /^agent-(.+)\.jsonl$/;
+/** How Claude Code renames a log that it sets aside. */
+const SET_ASIDE = /\.orphaned-[^.]*(?=\.jsonl)|(?<=\.jsonl)\.(?:superseded|orphaned)-.*$/;
 /** In `SESSION/subagents/model-calls/`. It has the usage of the session's compactions. */
 const MODEL_CALLS = 'calls.jsonl.record';
 /** A project's folder is named after its path, which begins at a root or a drive. */
@@ -20,11 +24,17 @@ export const claudeCodeApp: App = {
   name: 'Claude Code',
   icon: '✴️',
   folders() {
-    const named = process.env.CLAUDE_CONFIG_DIR?.trim();
-    return named ? [expandHome(named)] : [join(userHome(), '.claude'), join(userHome(), '.config', 'claude')];
+    const config = process.env.XDG_CONFIG_HOME?.trim() || join(userHome(), '.config');
+    const own = foldersNamedBy('CLAUDE_CONFIG_DIR') ?? [
+      join(userHome(), '.claude'),
+      join(config, 'claude'),
+      join(userHome(), '.config', 'claude'),
+    ];
+    return [...own, ...coworkFolders()];
   },
   recognizes: (path) =>
     basename(path) === '.claude' ||
+    holdsTasks(path) ||
     holdsProjects(join(path, PROJECTS)) ||
     (basename(path) === PROJECTS && holdsProjects(path)) ||
     path.split(sep).some((name, at, names) => names[at - 1] === PROJECTS && PROJECT_NAME.test(name)),
@@ -33,11 +43,9 @@ export const claudeCodeApp: App = {
       catalog.watch(dirname(root));
       return addLog(root, catalog);
     }
-    const isHome = basename(root) === '.claude' || isFolder(join(root, PROJECTS));
-    if (isHome) catalog.readFolder(root);
-    for (const path of walkLogs(isHome ? join(root, PROJECTS) : root, catalog, isLog, holdsNoLogs))
-      addLog(path, catalog);
+    for (const folder of holdsTasks(root) ? taskHomes(root, catalog) : [root]) listFolder(folder, catalog);
   },
+  hasUniqueIds: true,
   watches: (name) => isLog(name) || !name.includes('.'),
 };
 
@@ -47,13 +55,24 @@ export function projectFilter(cwds: Iterable<string>): (path: string) => boolean
   return (path) => path.split(sep).some((name) => names.has(name.slice(0, MAX_PROJECT_NAME)));
 }
 
+function listFolder(root: string, catalog: Catalog): void {
+  const isHome = basename(root) === '.claude' || isFolder(join(root, PROJECTS));
+  if (isHome) catalog.readFolder(root);
+  for (const path of walkLogs(isHome ? join(root, PROJECTS) : root, catalog, isLog, holdsNoLogs)) addLog(path, catalog);
+}
+
 function holdsProjects(path: string): boolean {
   return namesIn(path).some((name) => PROJECT_NAME.test(name));
 }
 
 /** The others are lists of prompts and of a workflow's steps. */
 function isLog(name: string): boolean {
-  return name === MODEL_CALLS || (/^[^.].*\.jsonl$/.test(name) && name !== 'history.jsonl' && name !== 'journal.jsonl');
+  const live = liveName(name);
+  return live === MODEL_CALLS || (/^[^.].*\.jsonl$/.test(live) && live !== 'history.jsonl' && live !== 'journal.jsonl');
+}
+
+function liveName(name: string): string {
+  return name.replace(SET_ASIDE, '');
 }
 
 function holdsNoLogs(folderName: string): boolean {
@@ -61,11 +80,15 @@ function holdsNoLogs(folderName: string): boolean {
 }
 
 function addLog(path: string, catalog: Catalog): void {
-  const name = basename(path);
+  const stored = plainName(basename(path));
+  const name = liveName(stored);
+  const role = name === stored ? 'live' : 'copy';
   const agentId = SUBAGENT.exec(name)?.[1];
+  const { transcripts } = catalog;
+  const first = transcripts.length;
   if (name === MODEL_CALLS) catalog.addFile(path, { id: path.split(sep).at(-4) ?? name, continues: true });
-  else if (agentId !== undefined) catalog.addFile(path, { id: agentId, info: { kind: 'subagent' } });
-  else catalog.addFile(path, { id: stemOfFile(name) });
+  else if (agentId !== undefined) catalog.addFile(path, { id: agentId, role, info: { kind: 'subagent' } });
+  else catalog.addFile(path, { id: stemOfFile(name), role });
   // Resuming a session leaves an empty log behind in older releases.
-  if (catalog.transcripts.at(-1)?.size === 0) catalog.transcripts.pop();
+  if (transcripts[first]?.size === 0) transcripts.splice(first, 1);
 }

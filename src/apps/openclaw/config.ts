@@ -1,9 +1,8 @@
 // Reads `session.store` from OpenClaw's configuration, through its includes and variables. Nothing else is kept.
-import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { asText, isObject, tryParse } from '../../../transforms/json-fields.js';
 import { causeOf } from '../../disk/errors.js';
-import { regularFile } from '../catalog.js';
+import { readText } from '../side-files.js';
 
 const INCLUDE = '$include';
 /** OpenClaw's own limit. */
@@ -64,11 +63,6 @@ async function valueAt(node: unknown, keys: string[], files: string[]): Promise<
 
 /** OpenClaw itself writes plain JSON, so the JSON5 parser is seldom loaded. */
 async function parseFile(file: string): Promise<unknown> {
-  const text = readText(file);
+  const text = await readText(file);
   return tryParse(text.trim() || '{}') ?? (await import('json5')).default.parse(text);
-}
-
-function readText(file: string): string {
-  regularFile(file);
-  return readFileSync(file, 'utf8');
 }

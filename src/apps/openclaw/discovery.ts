@@ -6,11 +6,12 @@ import { isFolder } from '../../disk/paths.js';
 import { hasDatabaseName } from '../../sources/sqlite/database-file.js';
 import type { SessionInfo } from '../app.js';
 import type { Catalog } from '../catalog.js';
+import { isBulkFolder, namesIn } from '../log-folders.js';
 import { readStoreSetting } from './config.js';
 import { idFromFileName, idFromFolderName, readFileName, type TranscriptName } from './file-names.js';
 import { agentOfFolder, DATABASE_ENDING, placesOfStore, type Place } from './moved-store.js';
 import { SESSIONS_JSON } from './sessions-json.js';
-import { configFileOf, hasStateFolderName, standInFolder } from './state-folders.js';
+import { configFileOf, hasStateFolderName, isNamedAsState, standInFolder } from './state-folders.js';
 
 export interface Folder extends Place {
   transcripts: (TranscriptName & { name: string })[];
@@ -28,7 +29,7 @@ const IMPORT_ARCHIVE = 'session-sqlite-import-archive';
 const MAX_DEPTH = 8;
 
 /** Cold storage is read through its database, and `subagent-artifacts` holds debug copies of Pi's sub-agents. */
-const SKIPPED_FOLDERS = /^(?:cold|subagent-artifacts|skills-prompts|node_modules|\.git)$/;
+const SKIPPED_FOLDERS = /^(?:cold|subagent-artifacts|skills-prompts)$/;
 
 export async function discover(root: string, catalog: Catalog): Promise<Folder[]> {
   if (!statSync(root).isDirectory()) {
@@ -38,6 +39,20 @@ export async function discover(root: string, catalog: Catalog): Promise<Folder[]
   const walk = new Walk(catalog);
   await (root === standInFolder() ? walk.state(root) : walk.any(root, 0));
   return walk.folders;
+}
+
+/** Whether it is a state folder of any name, or an agent's in one. A name alone is no proof: `.openclaw-backups`. */
+export function isOpenClaws(path: string): boolean {
+  return (
+    namesIn(join(path, 'agents')).some((name) => isAgentFolder(join(path, 'agents', name))) ||
+    isAgentFolder(path) ||
+    agentOfFolder(path) !== undefined ||
+    (isNamedAsState(path) && (isFolder(join(path, 'sessions')) || configFileOf(path) !== undefined))
+  );
+}
+
+function isAgentFolder(path: string): boolean {
+  return basename(dirname(path)) === 'agents' && ['sessions', 'agent'].some((name) => isFolder(join(path, name)));
 }
 
 /** A file that the user names is read, whatever it is called. */
@@ -64,10 +79,7 @@ class Walk {
   async any(path: string, depth: number, info?: SessionInfo): Promise<void> {
     if (info === undefined && (isFolder(join(path, 'agents')) || hasStateFolderName(path))) {
       await this.state(path);
-    } else if (
-      basename(dirname(path)) === 'agents' &&
-      ['sessions', 'agent'].some((name) => isFolder(join(path, name)))
-    ) {
+    } else if (isAgentFolder(path)) {
       this.#agent(path);
     } else if (agentOfFolder(path) !== undefined) {
       // People know `sessions/`, but later releases keep most of an agent's sessions beside it.
@@ -78,7 +90,9 @@ class Walk {
       const { folder, subfolders } = this.#list({ path }, info);
       if (depth === MAX_DEPTH || subfolders.length === 0) return;
       const files = new Map(folder.transcripts.toReversed().map(({ liveName, name }) => [liveName, name]));
-      for (const name of subfolders.filter((subfolder) => !SKIPPED_FOLDERS.test(subfolder))) {
+      for (const name of subfolders.filter(
+        (subfolder) => !SKIPPED_FOLDERS.test(subfolder) && !isBulkFolder(subfolder),
+      )) {
         await this.any(join(path, name), depth + 1, childrenIn(path, name, files) ?? info);
       }
     }

@@ -1,6 +1,7 @@
 // What the name of a file in a sessions folder says about it.
 import { stemOfFile } from '../../disk/paths.js';
 import type { Role } from '../app.js';
+import { plainName } from '../compressed.js';
 
 export interface TranscriptName {
   role: Role;
@@ -11,7 +12,7 @@ export interface TranscriptName {
 }
 
 const STAMP = String.raw`\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d`;
-const TRANSCRIPT = /^(.+)\.jsonl((?:[.~_ -].*?)??)(?:\.zst|\.gz)?$/;
+const TRANSCRIPT = /^(.+)\.jsonl((?:[.~_ -].*?)??)$/;
 const ARCHIVE_SUFFIX = new RegExp(String.raw`^\.(reset|deleted|bak)\.${STAMP}(?:\.\d+)?Z(?:\.[0-9a-f]{32})?$`);
 const FORK_PREFIX = new RegExp(String.raw`^${STAMP}(?:-\d+)?Z_`);
 
@@ -24,7 +25,7 @@ const COPY_STEM = /\.(?:checkpoint\.[^.]+|(?:corrupt|pre-doctor)-.*|(?:bak|backu
 
 /** Undefined for side files and anything else that is not read unless named. */
 export function readFileName(name: string): TranscriptName | undefined {
-  const { 1: fullStem, 2: suffix = '' } = TRANSCRIPT.exec(name) ?? ([] as string[]);
+  const { 1: fullStem, 2: suffix = '' } = TRANSCRIPT.exec(plainName(name)) ?? ([] as string[]);
   if (fullStem === undefined || SIDE_STEM.test(fullStem) || SIDE_SUFFIX.test(suffix)) return undefined;
   const unmarked = fullStem.replace(COPY_STEM, '');
   // The move to SQLite puts the session's key, which can hold dots, before the name.

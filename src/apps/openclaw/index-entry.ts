@@ -1,5 +1,5 @@
 // What OpenClaw's session index says of a session. `sessions.json` and the database hold the same objects.
-import { claudeSessionOf } from '../../../transforms/formats/openclaw/native-runs.js';
+import { acpSessionsOf, claudeSessionOf } from '../../../transforms/formats/openclaw/native-runs.js';
 import { asObject, asText, defined, type JsonObject } from '../../../transforms/json-fields.js';
 import { asAmount } from '../../../transforms/rules/usage.js';
 import type { Role, SessionInfo } from '../app.js';
@@ -25,6 +25,7 @@ export interface IndexEntry {
   hasTokens?: boolean | undefined;
   isArchived?: boolean | undefined;
   claudeSessionId?: string | undefined;
+  acpSessionIds?: string[] | undefined;
   /** Only from a database, where no file has a time. */
   updatedAt?: number | undefined;
 }
@@ -52,6 +53,7 @@ export function readIndexEntry(key: string, stored: JsonObject): IndexEntry {
     hasTokens: TOKEN_FIELDS.some((field) => asAmount(stored[field])) || undefined,
     isArchived: typeof stored.archivedAt === 'number' || undefined,
     claudeSessionId: claudeSessionOf(stored),
+    acpSessionIds: acpSessionsOf(stored),
   });
 }
 
@@ -80,5 +82,6 @@ export function infoOf(entry: IndexEntry | undefined, id: string, role: Role): S
     parentKey,
     isArchived,
     claudeSessionId: isCurrent ? entry.claudeSessionId : undefined,
+    nativeIds: isCurrent ? entry.acpSessionIds : undefined,
   };
 }

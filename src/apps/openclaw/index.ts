@@ -1,7 +1,7 @@
 import type { App } from '../app.js';
 import { Catalog } from '../catalog.js';
 import { DATABASE_READERS } from './database/readers.js';
-import { discover } from './discovery.js';
+import { discover, isOpenClaws } from './discovery.js';
 import { readFileName } from './file-names.js';
 import { SESSIONS_JSON } from './sessions-json.js';
 import { stateFolders } from './state-folders.js';
@@ -12,8 +12,8 @@ export const openClawApp: App = {
   name: 'OpenClaw',
   icon: '🐾',
   folders: ({ profiles }) => stateFolders(profiles),
-  // Whatever no other app knows is read as OpenClaw's.
-  recognizes: () => false,
+  // Whatever no app knows is read as OpenClaw's too.
+  recognizes: isOpenClaws,
   sources: DATABASE_READERS,
   list: async (root, catalog: Catalog) => addTranscripts(await discover(root, catalog), catalog),
   // A `parentSession` is a file's path, or `sqlite:<agent>:<session id>:<database>`.

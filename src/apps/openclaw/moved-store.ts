@@ -1,9 +1,10 @@
 // From the `session.store` setting to the folders, and the names in them, that hold sessions.
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, dirname, extname, join, sep } from 'node:path';
 import { expandHome, isFolder } from '../../disk/paths.js';
+import { namesIn } from '../log-folders.js';
 import { SESSIONS_JSON } from './sessions-json.js';
-import { hasStateFolderName, openClawHome } from './state-folders.js';
+import { hasStateFolderName, isNamedAsState, openClawHome } from './state-folders.js';
 
 /** A folder that holds sessions, and how to tell their index and databases in it. */
 export interface Place {
@@ -26,7 +27,9 @@ export function placesOfStore(store: string, stateFolder: string, agents: string
   // A relative path starts from the gateway's working folder, which is recorded nowhere.
   const bases = [stateFolder, openClawHome(), '.'];
   const paths = [...new Set(bases.map((base) => expandHome(store, openClawHome(), base)))];
-  const candidates = paths.map((path) => placesAt(path, agents));
+  // In a copy of a home folder, `~` is that copy.
+  const inCopy = store.startsWith('~') && isNamedAsState(stateFolder) ? [expandHome(store, dirname(stateFolder))] : [];
+  const candidates = [...new Set([...inCopy, ...paths])].map((path) => placesAt(path, agents));
   const found = candidates.find((places) => places.some(holdsStore)) ?? candidates.find(({ length }) => length > 0);
   if (found && (!store.endsWith('.sqlite') || found.some(holdsStore))) return found;
   if (isDefaultElsewhere(paths[0]!)) return [];
@@ -83,13 +86,4 @@ function isDefaultElsewhere(store: string): boolean {
 function patternOf(template: string): string {
   const literals = template.split(AGENT).map((text) => text.replace(/[^\w-]/g, String.raw`\$&`));
   return literals.join(`(${AGENT_ID})`);
-}
-
-/** A folder that cannot be read is reported when it is listed. */
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
 }

@@ -25,6 +25,11 @@ export function hasStateFolderName(path: string): boolean {
   return STATE_FOLDER_NAME.test(basename(path));
 }
 
+/** A copy may have lost its leading dot. */
+export function isNamedAsState(path: string): boolean {
+  return hasStateFolderName(path) || NAMES.includes(basename(path));
+}
+
 /** `OPENCLAW_CONFIG_PATH` goes with the state folder that the environment selects, and not with a copy or a profile. */
 export function configFileOf(stateFolder: string, env = process.env): string | undefined {
   const named = namedConfig(env);

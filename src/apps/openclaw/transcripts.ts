@@ -5,6 +5,7 @@ import type { SourceFacts } from '../app.js';
 import { regularFile, type Catalog } from '../catalog.js';
 import { coldFilePath } from './database/archive-tables.js';
 import type { StoredTranscript } from './database/listing.js';
+import { plainName } from '../compressed.js';
 import type { Folder } from './discovery.js';
 import { idFromFileName } from './file-names.js';
 import { infoOf, type IndexEntry } from './index-entry.js';
@@ -46,7 +47,7 @@ class Lister {
       if (kind === 'archive' && stored.isInFile) continue;
       const source = kind === 'rows' ? { kind, path, sessionId } : { kind, path, sessionId, name };
       this.#catalog.addSource(source, factsOf(path, agent, stored, listed.stamp));
-      if (name !== undefined) this.#archiveNames.add(`${folder.agent}/${name}`);
+      if (name !== undefined) this.#archiveNames.add(`${folder.agent}/${plainName(name)}`);
     }
     this.#expected = this.#expected.concat(listed.orphans);
   }
@@ -59,7 +60,7 @@ class Lister {
     const prefix = folder.path.endsWith(sep) ? folder.path : folder.path + sep;
     for (const { name, role, id, liveName } of folder.transcripts) {
       // A deleted session is both a blob and a file of the same name.
-      if (this.#archiveNames.size > 0 && this.#archiveNames.has(`${folder.agent}/${name}`)) continue;
+      if (this.#archiveNames.size > 0 && this.#archiveNames.has(`${folder.agent}/${plainName(name)}`)) continue;
       const entry = entries.get(liveName) ?? entries.get(id);
       const agent = this.#agentOf(id, entry, folder);
       this.#catalog.addFile(prefix + name, { id, role, agent, info: infoOf(entry, id, role) ?? folder.info });

@@ -1,27 +1,55 @@
 // Pi writes the transcripts that OpenClaw's are built on, in a folder for each project.
-import { basename, join, sep } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, join, resolve, sep } from 'node:path';
 import { expandHome, isFolder, userHome } from '../../disk/paths.js';
 import type { App } from '../app.js';
+import type { Catalog } from '../catalog.js';
+import { foldersNamedBy, namesIn } from '../log-folders.js';
 import { openClawApp } from '../openclaw/index.js';
+import { movedSessions, SETTINGS } from './settings.js';
+
+const SESSIONS = 'sessions';
 
 export const piApp: App = {
   id: 'pi',
   name: 'Pi',
   icon: '🥧',
-  folders: () => [sessionsFolder()],
-  recognizes: (path) => path.split(sep).includes('.pi') || (path + sep).startsWith(sessionsFolder() + sep),
-  list(root, listing) {
-    // The rest of Pi's folder holds its settings, credentials and extensions.
-    const sessions = join(root, basename(root) === '.pi' ? 'agent' : '', 'sessions');
-    if (!isFolder(sessions) && basename(root) !== '.pi') return openClawApp.list(root, listing);
-    listing.readFolder(root);
-    return isFolder(sessions) ? openClawApp.list(sessions, listing) : undefined;
+  folders() {
+    const named = foldersNamedBy('PI_CODING_AGENT_SESSION_DIR');
+    if (named) return named;
+    // The project that the user is in can have settings of its own.
+    const configured = [agentFolder(), resolve('.pi')].filter((folder) => existsSync(join(folder, SETTINGS)));
+    return [join(agentFolder(), SESSIONS), ...configured];
+  },
+  recognizes: (path) =>
+    path.split(sep).includes('.pi') ||
+    (basename(path) === 'pi' && isAgentFolder(join(path, 'agent'))) ||
+    isInNamedFolder(path),
+  async list(root, catalog: Catalog) {
+    const isTop = /^\.?pi$/.test(basename(root)) && isFolder(join(root, 'agent'));
+    const folder = isTop ? join(root, 'agent') : root;
+    const sessions = join(folder, SESSIONS);
+    const isOwnFolder = ['.pi', 'agent'].includes(basename(folder)) || folder === agentFolder() || isFolder(sessions);
+    if (!isOwnFolder) return openClawApp.list(root, catalog);
+    // The rest of Pi's folder holds its credentials and extensions.
+    for (const path of new Set([root, folder])) catalog.readFolder(path);
+    for (const path of [sessions, ...(await movedSessions(folder, catalog))].filter(isFolder))
+      await openClawApp.list(path, catalog);
   },
   idOf: (name) => openClawApp.idOf!(name),
-  watches: (name) => name.endsWith('.jsonl') || !name.includes('.') || name.startsWith('--'),
+  watches: (name) => name.endsWith('.jsonl') || name === SETTINGS || !name.includes('.') || name.startsWith('--'),
 };
 
-function sessionsFolder(): string {
-  const { PI_CODING_AGENT_SESSION_DIR: sessions, PI_CODING_AGENT_DIR: agent } = process.env;
-  return expandHome(sessions?.trim() || join(agent?.trim() || join(userHome(), '.pi', 'agent'), 'sessions'));
+function agentFolder(): string {
+  return expandHome(process.env.PI_CODING_AGENT_DIR?.trim() || join(userHome(), '.pi', 'agent'));
+}
+
+function isAgentFolder(path: string): boolean {
+  return namesIn(path).some((name) => name === SESSIONS || name === SETTINGS);
+}
+
+function isInNamedFolder(path: string): boolean {
+  const { PI_CODING_AGENT_DIR: agent } = process.env;
+  const folders = foldersNamedBy('PI_CODING_AGENT_SESSION_DIR') ?? (agent?.trim() ? [agentFolder()] : []);
+  return folders.some((folder) => (path + sep).startsWith(folder + sep));
 }

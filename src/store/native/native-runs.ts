@@ -1,5 +1,6 @@
 // Where OpenClaw ran a turn through Claude Code or Codex, that program's log is the truth for the turn. The log becomes
 // a part of the OpenClaw session, replaces the mirrored usage, and is not also a session of the other app.
+import { ACP, isFromAcp } from '../../../transforms/formats/openclaw/native-runs.js';
 import type { App } from '../../apps/app.js';
 import { claudeCodeApp } from '../../apps/claude-code/index.js';
 import { codexApp } from '../../apps/codex/index.js';
@@ -20,12 +21,19 @@ import { findTies, type Host } from './ties.js';
 
 const NATIVE_APPS = [claudeCodeApp, codexApp];
 
+const KEPT: Record<string, string> = {
+  [claudeCodeApp.id]:
+    "Claude Code ran turns, and its log of them was not found. OpenClaw keeps at most each turn's last call.",
+  [codexApp.id]: "Codex ran turns, and its log of them was not found. OpenClaw keeps at most each finished turn's sum.",
+  [ACP]: 'Another program ran turns through ACP, and no log of them was found. OpenClaw keeps none of their usage.',
+};
+
 export function isNativeApp(app: App): boolean {
   return NATIVE_APPS.includes(app);
 }
 
 /**
- * The sessions, with the native logs in their places, and the hosts that have mirrored replies. Adds to the listing's
+ * The sessions, with the native logs in their places, and the hosts that have logs or mirrored replies. Adds to the listing's
  * problems, gaps and folders.
  */
 export async function tieNativeLogs(
@@ -48,7 +56,8 @@ export async function tieNativeLogs(
   const { owners, replaced } = search.ties;
   const found = new Set(search.logs.map(({ id }) => id));
   if (readsOpenClaw) listing.gaps.push(...hosts.flatMap((host) => keptElsewhere(host, replaced, found)));
-  const mirroring = hosts.filter(({ mirrors }) => mirrors.length > 0);
+  const owning = new Set(owners.values());
+  const mirroring = hosts.filter((host) => host.mirrors.length > 0 || owning.has(host));
   if (search.logs.length === 0) return { tied: sessions, hosts: mirroring };
 
   const agentsOwn = search.logs.filter((log) => search.isAgentsOwn(log) && !owners.has(log));
@@ -71,7 +80,7 @@ export async function tieNativeLogs(
   );
 
   const added = new Map<Copies, Part[]>();
-  for (const [log, { copies }] of owners) for (const part of log.copies) addTo(added, copies, asNativePart(part));
+  for (const [log, host] of owners) for (const part of log.copies) addTo(added, host.copies, asNativePart(part, host));
   const owned = new Set([...owners.keys()].map(({ copies }) => copies));
   const withLogs = (copies: Copies): Copies =>
     [...copies.map((part) => withoutMirrors(part, replaced)), ...(added.get(copies) ?? [])] as Copies;
@@ -86,7 +95,9 @@ export async function tieNativeLogs(
 export function settleUntied(sessions: Copies[], hosts: Host[]): Gap[] | undefined {
   const isHost = (copies: Copies): boolean =>
     mirrorsOf(copies).length > 0 ||
-    copies.some(({ session, transcript }) => session.threads ?? transcript.info?.claudeSessionId) ||
+    copies.some(
+      ({ session, transcript }) => session.threads ?? transcript.info?.claudeSessionId ?? transcript.info?.nativeIds,
+    ) ||
     hosts.some((host) => host.copies[0].ref.source === copies[0].ref.source);
   if (sessions.filter(isOpenClaws).some(isHost)) return undefined;
   const logs = logsAmong(sessions);
@@ -115,9 +126,9 @@ async function unlistedHosts(logs: NativeLog[], { dirs, profile }: Location, sto
   return groupCopies((await store.scan(listing)).scanned);
 }
 
-/** OpenClaw mirrors Codex's tool calls, so such a log adds only its model calls. One of Claude Code adds both. */
-function asNativePart(part: Part): Part {
-  const addsTools = part.transcript.app === claudeCodeApp;
+/** OpenClaw mirrors Codex's tool calls, so such a log adds only its model calls. One of Claude Code or ACP adds both. */
+function asNativePart(part: Part, { copies }: Host): Part {
+  const addsTools = part.transcript.app === claudeCodeApp || copies.some(({ digest }) => digest.models.some(isFromAcp));
   const transcript = {
     ...part.transcript,
     info: undefined,
@@ -132,10 +143,5 @@ function keptElsewhere({ copies, mirrors }: Host, replaced: Set<string>, found: 
   // Older releases store no replies at all of such turns.
   const bound = copies[0].transcript.info?.claudeSessionId;
   if (bound !== undefined && !found.has(bound)) lacking.push(claudeCodeApp.id);
-  if (lacking.length === 0) return [];
-  return NATIVE_APPS.filter(({ id }) => lacking.includes(id)).map(({ id, name }) => {
-    const kept = id === claudeCodeApp.id ? "each turn's last call" : "each finished turn's sum";
-    const message = `${name} ran turns, and its log of them was not found. OpenClaw keeps at most ${kept}.`;
-    return { code: 'kept-elsewhere', message, sessionId: copies[0].id };
-  });
+  return [...new Set(lacking)].map((app) => ({ code: 'kept-elsewhere', message: KEPT[app]!, sessionId: copies[0].id }));
 }

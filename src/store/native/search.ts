@@ -1,5 +1,6 @@
 // Finds the logs that OpenClaw's sessions may have run in, and reads as few of a person's own as it can.
 import { dirname, join } from 'node:path';
+import { ACP } from '../../../transforms/formats/openclaw/native-runs.js';
 import { DAY_MS } from '../../../transforms/rules/time.js';
 import type { App } from '../../apps/app.js';
 import type { Transcript } from '../../apps/catalog.js';
@@ -38,6 +39,7 @@ export class LogSearch {
   readonly #read: Set<string>;
   readonly #listed = new Map<App, Listed[]>();
   readonly #agentsOwn = new Set<Transcript>();
+  #inDirs: { roots: Root[]; searched: string[] } | undefined;
 
   constructor(hosts: Host[], logs: NativeLog[], location: Location, store: StoreAccess) {
     this.#hosts = hosts;
@@ -64,7 +66,8 @@ export class LogSearch {
       const lacking = this.#hosts.flatMap(({ copies, mirrors }) =>
         mirrors.filter(
           (mirror) =>
-            mirror.app === app.id && !copies[0].session.threads?.length && !this.ties.replaced.has(mirror.identity),
+            (mirror.app === ACP || (mirror.app === app.id && !copies[0].session.threads?.length)) &&
+            !this.ties.replaced.has(mirror.identity),
         ),
       );
       const since = lacking.reduce((earliest, { time }) => Math.min(earliest, time), Infinity) - DAY_MS;
@@ -77,14 +80,17 @@ export class LogSearch {
   }
 
   async #readAgentsHomes(folders: string[]): Promise<void> {
+    // All at once, since copies of a state folder hold the same rollouts.
+    let all: Listed[] = [];
     for (const { agent, path } of codexHomesIn(folders)) {
       const listing = await this.#store.list([{ app: codexApp, path }]);
       const transcripts = listing.transcripts.map((transcript) => ({ ...transcript, app: openClawApp, agent }));
       for (const transcript of transcripts) this.#agentsOwn.add(transcript);
       this.problems.push(...listing.problems);
       this.folders.push(...listing.folders);
-      await this.#scan(transcripts);
+      all = all.concat(transcripts);
     }
+    await this.#scan(all);
   }
 
   /** Codex's file names say which thread each holds, and when it began, as a sub-agent's does during its parent's. */
@@ -117,9 +123,15 @@ export class LogSearch {
 
   /** A state folder that was copied from elsewhere may have the other program's beside it. */
   #rootsOf(app: App): Root[] {
-    const name = app === codexApp ? '.codex' : '.claude';
-    const beside = rootsOf({ dirs: this.#location.dirs ?? [] }).searched.map((path) => join(dirname(path), name));
-    const paths = [...app.folders({ profiles: [] }), ...(this.#location.dirs?.length ? beside : [])];
+    const { dirs = [] } = this.#location;
+    const { roots, searched } = (this.#inDirs ??= dirs.length > 0 ? rootsOf({ dirs }) : { roots: [], searched: [] });
+    const name = app === codexApp ? 'codex' : 'claude';
+    const beside = searched.flatMap((path) => [`.${name}`, name].map((sibling) => join(dirname(path), sibling)));
+    const paths = [
+      ...app.folders({ profiles: [] }),
+      ...roots.filter((root) => root.app === app).map(({ path }) => path),
+      ...beside.filter((path) => app.recognizes(path)),
+    ];
     return [...new Set(paths)].filter(isFolder).map((path) => ({ app, path }));
   }
 

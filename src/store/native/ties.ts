@@ -1,8 +1,10 @@
 // Which OpenClaw session each native log belongs to, and which mirrored replies the logs stand in for.
+import { ACP } from '../../../transforms/formats/openclaw/native-runs.js';
 import { groupBy } from '../group-by.js';
 import type { Copies } from '../sessions/copies.js';
 import type { NativeLog } from './logs.js';
-import { hasCountsOf, isDuring, type Mirror } from './mirrors.js';
+import { beginsWith, findMatches, oneToOne } from './matches.js';
+import { isDuring, lastCallOf, type Mirror } from './mirrors.js';
 
 /** An OpenClaw session. */
 export interface Host {
@@ -26,43 +28,61 @@ export function findTies(hosts: Host[], logs: NativeLog[], isAgentsOwn: (log: Na
   );
 
   function tie(log: NativeLog, host: Host): void {
-    if (!ties.owners.has(log)) ties.owners.set(log, host);
+    // The same log can have been found in two folders.
+    for (const copy of byId.get(log.id)!) if (!ties.owners.has(copy)) ties.owners.set(copy, host);
     for (const mirror of host.mirrors) {
       if (ties.replaced.has(mirror.identity)) continue;
-      if (isDuring(mirror, log) ? isOfApp(mirror, log) : hasCountsOf(mirror, log)) ties.replaced.add(mirror.identity);
+      const isInLog = isDuring(mirror, log) ? isOfApp(mirror, log) : lastCallOf(mirror, log) !== undefined;
+      if (isInLog) ties.replaced.add(mirror.identity);
     }
   }
   const isOfApp = ({ app }: Mirror, log: NativeLog): boolean =>
-    app === (isAgentsOwn(log) ? 'codex' : log.copies[0].ref.app);
+    app === ACP || app === (isAgentsOwn(log) ? 'codex' : log.copies[0].ref.app);
 
   // By name: a transcript names its Codex threads, and a log of Claude Code names its session.
   for (const host of hosts) {
     const named = host.copies.flatMap(({ id, session, transcript }) => [
-      ...(session.threads ?? []).flatMap((thread) => byId.get(thread) ?? []),
+      ...[...(session.threads ?? []), ...(transcript.info?.nativeIds ?? [])].flatMap(
+        (thread) => byId.get(thread) ?? [],
+      ),
       ...[id, transcript.id, transcript.info?.alias].flatMap((own) => byHostId.get(own) ?? []),
       ...(byId.get(transcript.info?.claudeSessionId) ?? []),
     ]);
     for (const log of new Set(named)) tie(log, host);
   }
 
-  // By a turn: older releases and cron runs leave no names.
+  // By a turn: older releases, cron runs and ACP leave no names.
   const nameless = logs.filter((log) => !ties.owners.has(log) && !log.isSubagent);
-  for (const host of nameless.length > 0 ? hosts : []) {
+  const untied = (nameless.length > 0 ? hosts : []).flatMap((host) =>
+    host.mirrors
+      .filter(({ endsTurn, identity }) => endsTurn && !ties.replaced.has(identity))
+      .map((mirror) => ({ host, mirror })),
+  );
+  for (const { log, host, mirror } of oneToOne(findMatches(untied, nameless, isOfApp, isAgentsOwn))) {
+    ties.replaced.add(mirror.identity);
+    tie(log, host);
+  }
+
+  // A Codex turn that was stopped has no counts, but a log in the agent's own folder can only be the agent's.
+  const agentsOwn = nameless.filter(isAgentsOwn);
+  for (const { host, mirror } of agentsOwn.length > 0 ? untied : []) {
+    if (mirror.app !== 'codex' || ties.replaced.has(mirror.identity)) continue;
     const { agent } = host.copies[0].ref;
-    for (const mirror of host.mirrors) {
-      if (!mirror.endsTurn || ties.replaced.has(mirror.identity)) continue;
-      const log =
-        nameless.find((other) => hasCountsOf(mirror, other) && isOfApp(mirror, other)) ??
-        nameless.find(
-          (other) =>
-            isDuring(mirror, other) &&
-            mirror.app === 'codex' &&
-            isAgentsOwn(other) &&
-            other.copies[0].ref.agent === agent &&
-            !ties.owners.has(other),
-        );
-      if (log) tie(log, host);
-    }
+    const log = agentsOwn.find(
+      (other) => isDuring(mirror, other) && other.copies[0].ref.agent === agent && !ties.owners.has(other),
+    );
+    if (log) tie(log, host);
+  }
+
+  // A run that failed or is still going has no reply at all. Its log begins with its prompt, just after it.
+  const ranByOpenClaw = nameless.filter(
+    (log) => !ties.owners.has(log) && (log.copies[0].session.hosts || isAgentsOwn(log)),
+  );
+  const silent = ranByOpenClaw.length > 0 ? hosts.filter(({ mirrors }) => mirrors.length === 0) : [];
+  const byOpening = groupBy(silent, ({ copies }) => [copies[0].session.facts.opening ?? '']);
+  for (const log of ranByOpenClaw) {
+    const host = byOpening.get(log.copies[0].session.facts.opening!)?.findLast((other) => beginsWith(log, other));
+    if (host) tie(log, host);
   }
 
   // A sub-agent goes with the log that started it. The map's iterator also visits what is added here.

@@ -10,7 +10,7 @@ const PROMPT_COLUMNS = [COLUMNS.input, COLUMNS.cacheRead, COLUMNS.cacheWrite];
 
 /** Leaves each reply in the log that began first, with the most output that any copy has. Mutates the logs' copies. */
 export function mergeCopiedReplies(logs: NativeLog[]): void {
-  if (logs.length < 2) return;
+  if (logs.length < 2 && (logs[0]?.copies.length ?? 0) < 2) return;
   const firstSeen = new Map<number, { part: Part; at: number }>();
   const edited = new Map<Part, Float64Array>();
   const editable = (part: Part): Float64Array =>

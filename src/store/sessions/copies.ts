@@ -36,7 +36,9 @@ export function groupCopies(scanned: Scanned[]): Copies[] {
     let group: Copies | undefined;
     for (let at = 0; at < ids.length; at++) group ??= byId.get(ids[at]!)?.find((other) => isCopy(other[0], part));
     if (group) {
-      group.push(part);
+      // Of a session in several backups, the one that goes furthest is listed.
+      if (rank(part) === rank(group[0]) && (part.session.last ?? 0) > (group[0].session.last ?? 0)) group.unshift(part);
+      else group.push(part);
       continue;
     }
     groups.push((group = [part]));
@@ -79,7 +81,9 @@ function rank({ transcript: { source, role, continues } }: Part): number {
 
 /** Of two parts that share an id: a topic keeps its file's name across resets. */
 function isCopy(listed: Part, other: Part): boolean {
-  if (other.transcript.continues) return listed.ref.app === other.ref.app && listed.id === other.id;
+  const { continues, role, app } = other.transcript;
+  if (continues || (role === 'copy' && app.hasUniqueIds))
+    return listed.ref.app === other.ref.app && listed.id === other.id;
   if (listed.session.facts.hasHeader && other.session.facts.hasHeader) return isSameSession(listed.ref, other.ref);
   if (listed.ref.app !== other.ref.app || listed.ref.agent !== other.ref.agent) return false;
   // A trim can cost the live file its header.

@@ -6,6 +6,7 @@ import type { ModelName } from '../../rules/session-facts.js';
 import { asAmount, isCall } from '../../rules/usage.js';
 import { asCount, usageOf } from '../stored-usage.js';
 import { CUSTOM_DATA, ENTRIES, ENTRY, type Entry, type EntryType, type Message } from './fields.js';
+import { isFromAcp } from './native-runs.js';
 
 export type EntryKind = EntryType | 'unknown' | 'trajectory' | 'invalid';
 
@@ -60,9 +61,10 @@ export function readSpend({ customType, data }: Entry): Spend | undefined {
 }
 
 /** `<synthetic>` is the Claude SDK's name for what it wrote itself, and `native-history` the Codex harness's. */
-export function isSynthetic({ provider, model }: ModelName, message: Message): boolean {
+export function isSynthetic(name: ModelName, message: Message): boolean {
+  const { provider, model } = name;
   return (
-    provider === 'openclaw' ||
+    (provider === 'openclaw' && !isFromAcp(name)) ||
     model === '<synthetic>' ||
     model === 'native-history' ||
     Boolean(message.openclawDeliveryMirror)

@@ -15,6 +15,9 @@ export interface Host {
 /** What Codex records as the `originator` of OpenClaw's threads. */
 export const ORIGINATOR = 'openclaw';
 
+/** In place of an app, for a turn that ran in whichever program was started through the Agent Client Protocol. */
+export const ACP = 'acp';
+
 const CLAUDE_CLI = 'claude-cli';
 const THREAD_KEY = /^codex-app-server:([^:]+):/;
 const RUNTIME_LINE = /^Runtime: (?:name=[^|\n]*\| )?agent=.*$/gm;
@@ -46,7 +49,20 @@ export function claudeSessionOf({
   );
 }
 
+/** The ids that an entry of OpenClaw's index has for the session of a program that it runs through ACP. */
+export function acpSessionsOf({ acp }: JsonObject): string[] | undefined {
+  const identity = asObject(asObject(acp)?.identity);
+  return identity && [identity.agentSessionId, identity.acpxSessionId].flatMap((id) => asText(id) ?? []);
+}
+
+/** Such a reply has OpenClaw as its provider and zeros as its usage, but a model wrote it. */
+export function isFromAcp({ provider, model }: ModelName): boolean {
+  return provider === 'openclaw' && model === 'acp-runtime';
+}
+
 /** The app that gave a reply, where its provider says so. The Codex harness marks the sums that it stores instead. */
-export function backendOf({ provider }: ModelName): 'claude-code' | 'codex' | undefined {
+export function backendOf(name: ModelName): 'claude-code' | 'codex' | typeof ACP | undefined {
+  if (isFromAcp(name)) return ACP;
+  const { provider } = name;
   return provider === CLAUDE_CLI ? 'claude-code' : provider === 'codex-cli' ? 'codex' : undefined;
 }
