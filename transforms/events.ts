@@ -102,6 +102,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     sender: z.object({ id: text, name: text }).optional().describe('Who spoke'),
     idempotencyKey: text,
     mirrorIdentity: text.describe('Names a message of a turn that another program ran'),
+    runId: text.describe('The run that a reply ended, where the app names it'),
     stopReason: text,
     errorMessage: text,
     usage: usageSchema.optional(),

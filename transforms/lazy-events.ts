@@ -11,6 +11,7 @@ type TextKey =
   | 'callMessageId'
   | 'idempotencyKey'
   | 'mirrorIdentity'
+  | 'runId'
   | 'summary'
   | 'text'
   | 'thinking'
@@ -41,7 +42,7 @@ export function newMessage(role: string, blocks: LazyBlock[]): LazyMessage {
     messageTimestamp: undefined, role, blocks, provider: undefined, model: undefined, api: undefined,
     responseId: undefined, responseModel: undefined, stopReason: undefined, errorMessage: undefined, usage: undefined,
     synthetic: undefined, provenance: undefined, sender: undefined, idempotencyKey: undefined,
-    mirrorIdentity: undefined, origin: undefined, copiedFrom: undefined,
+    mirrorIdentity: undefined, runId: undefined, origin: undefined, copiedFrom: undefined,
   };
 }
 

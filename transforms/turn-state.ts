@@ -29,6 +29,9 @@ const turn = z.looseObject({
 const turns = z.object({
   count: number,
   turn: z.optional(z.custom<TurnEvent>((value) => turn.safeParse(value).success)),
+  run: z.optional(
+    z.object({ id: z.optional(z.string()), ended: z.optional(number), hasFailed: z.optional(z.boolean()) }),
+  ),
   repeats: z.optional(
     z.object({
       open: z.array(z.object({ id: z.string(), tool: z.string(), input: z.string(), checksum: number })),

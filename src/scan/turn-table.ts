@@ -4,7 +4,15 @@ import type { LazyEvent } from '../../transforms/lazy-events.js';
 import { PROMPT_ORIGINS, type PromptOrigin } from '../../transforms/rules/prompt.js';
 import { timeOf } from '../../transforms/rules/time.js';
 import { TURN_OUTCOMES } from '../../transforms/rules/turn-codes.js';
-import { beginsTurn, isPrompt, noteCourse, type Course } from '../../transforms/rules/turns.js';
+import {
+  beginsTurn,
+  isPrompt,
+  newRun,
+  noteCourse,
+  noteRun,
+  type Course,
+  type Run,
+} from '../../transforms/rules/turns.js';
 import { NO_TURN, OPENINGS, TURN_COLUMNS, TURN_WIDTH } from './columns.js';
 import type { Notes } from './digest.js';
 import type { Names } from './names.js';
@@ -18,6 +26,7 @@ interface OpenTurn extends Course {
   promptId: string | undefined;
   toolErrors: number;
   calls: number;
+  run: Run;
 }
 
 /** Plain JSON. */
@@ -48,7 +57,7 @@ export class TurnTable {
 
   /** Takes an entry that is new to its session. `origin` is a prompt's, where it is known without its text. */
   add(event: LazyEvent, line: number, conversation: number, origin?: PromptOrigin): void {
-    if (beginsTurn(event, this.open !== undefined)) {
+    if (beginsTurn(event, this.open?.run)) {
       this.close();
       this.open = {
         time: timeOf(event.timestamp),
@@ -63,9 +72,12 @@ export class TurnTable {
         compactions: 0,
         toolErrors: 0,
         calls: 0,
+        run: newRun(),
       };
     }
-    if (this.open) noteCourse(this.open, this.open.time, event);
+    if (!this.open) return;
+    noteRun(this.open.run, event);
+    noteCourse(this.open, this.open.time, event);
   }
 
   close(): void {

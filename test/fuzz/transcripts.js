@@ -121,6 +121,7 @@ export function randomEntries(random, count = 1 + random.below(14)) {
   const input = () => (random.chance(0.2) ? text() : { usage: usage(), [random.pick(['command', 'content'])]: text() });
   const call = () => ({ type: 'toolCall', id: callId(), name: 'exec', arguments: input() });
   const wrappedCall = () => ({ ...call(), name: 'tool_call', arguments: { id: text(), args: input() } });
+  const run = () => odd(random.pick(['r1', 'r2', undefined]));
   const reply = () =>
     message('assistant', {
       content: random.chance(0.5) ? content() : [random.pick([thinking, call, call, wrappedCall])()],
@@ -130,7 +131,7 @@ export function randomEntries(random, count = 1 + random.below(14)) {
       responseId: key(),
       responseModel: rarely(model()),
       stopReason: rarely(random.pick(['error', 'stop'])),
-      __openclaw: rarely({ mirrorOrigin: odd('codex-app-server') }),
+      __openclaw: rarely({ mirrorOrigin: odd('codex-app-server') }) ?? rarely({ runId: run() }),
     });
   const prompt = () =>
     message('user', {
@@ -171,6 +172,14 @@ export function randomEntries(random, count = 1 + random.below(14)) {
       }),
     () => message('assistant', { openclawDeliveryMirror: odd(true), model: model(), usage: usage() }),
     () => ({ ...message('assistant', {}), usage: usage(), model: model() }),
+    () => message('assistant', { content: content(), provider: 'openclaw', model: 'acp-runtime', usage: { input: 0 } }),
+    () => ({
+      type: 'custom_message',
+      customType: odd('run-failed-before-reply'),
+      content: text(),
+      details: odd({ runId: run(), error: odd(text()) }),
+    }),
+    () => ({ type: 'custom', customType: 'openclaw:prompt-error', data: odd({ runId: run(), error: odd(text()) }) }),
     () => ({ type: 'model_change', provider: provider(), modelId: model() }),
     () => ({ type: 'session_info', name: odd(text()) }),
     () => ({

@@ -6,7 +6,7 @@ import { forgetContext, isOnContext, noteContext, type ContextState } from './ca
 import { clip } from './clip.js';
 import { RepeatedCalls, type RepeatedCallsState } from './repeated-calls.js';
 import { readTime } from './time.js';
-import { beginsTurn, countTool, isPrompt, noteCourse } from './turns.js';
+import { beginsTurn, countTool, isPrompt, newRun, noteCourse, noteRun, type Run } from './turns.js';
 import { addCall, addSpend, callsPricedBy, coversTurn, emptyTotals, isCall, isUnmetered, roundCost } from './usage.js';
 
 const PROMPT_LENGTH = 160;
@@ -14,6 +14,7 @@ const PROMPT_LENGTH = 160;
 export interface TurnsState extends ContextState {
   count: number;
   turn?: TurnEvent | undefined;
+  run?: Run | undefined;
   repeats?: RepeatedCallsState | undefined;
   /** A sum has come for the turn, so its replies need no tokens of their own. */
   isCovered: boolean;
@@ -22,6 +23,7 @@ export interface TurnsState extends ContextState {
 export class TurnTracker {
   /** The turn in progress, which is mutated as it goes on. */
   turn: TurnEvent | undefined;
+  #run: Run;
   #count: number;
   readonly #repeats: RepeatedCalls;
   readonly #context: ContextState;
@@ -31,6 +33,7 @@ export class TurnTracker {
   constructor(onTurn: (turn: TurnEvent) => void, state?: TurnsState) {
     this.#onTurn = onTurn;
     this.turn = state?.turn;
+    this.#run = state?.run ?? newRun();
     this.#count = state?.count ?? 0;
     this.#repeats = new RepeatedCalls(state?.repeats);
     this.#context = { cache: state?.cache ?? { context: 0, hasCache: false }, missHistory: state?.missHistory ?? '' };
@@ -41,8 +44,9 @@ export class TurnTracker {
     if (event.type === 'reset') {
       this.close();
       forgetContext(this.#context);
-    } else if (beginsTurn(event, this.turn !== undefined)) {
+    } else if (beginsTurn(event, this.turn && this.#run)) {
       this.close();
+      this.#run = newRun();
       this.turn = openTurn(event, ++this.#count);
       if (isPrompt(event)) this.#isCovered = false;
     }
@@ -63,6 +67,7 @@ export class TurnTracker {
     return structuredClone({
       count: this.#count,
       turn: this.turn,
+      run: this.turn && defined(this.#run),
       repeats,
       ...this.#context,
       isCovered: this.#isCovered,
@@ -73,6 +78,7 @@ export class TurnTracker {
     const repeated = this.#repeats.follow(event);
     if (repeated && repeated.times > (turn.repeated?.times ?? 0)) turn.repeated = repeated;
     if (isOnContext(event)) noteContext(turn, this.#context, event.usage);
+    noteRun(this.#run, event);
     noteCourse(turn, readTime(turn.timestamp), event);
 
     if (event.type === 'message')

@@ -1,7 +1,8 @@
 // The one rule for where a turn begins and how it ended. A turn is a prompt and all that follows, up to the next prompt
-// or a reset.
+// or a reset. A run that fails before it stores a prompt is a turn too.
 import type { TranscriptEvent, TurnEvent } from '../events.js';
-import { turnFailureIn } from '../formats/openclaw/turn-entries.js';
+import { stringOf } from '../fields/span.js';
+import { runFailureIn, type RunFailure } from '../formats/openclaw/turn-entries.js';
 import { asObject, asText, tryParse } from '../json-fields.js';
 import type { LazyBlock, LazyEvent, LazyMessage } from '../lazy-events.js';
 import { clip } from './clip.js';
@@ -12,16 +13,32 @@ const ERROR_LENGTH = 300;
 /** A run that its user stopped is recorded as an error with no more to say than this. */
 const ABORTED = /^(?:(?:this operation|the operation|request) was )?aborted[\W\d]*$/i;
 
+/** A run records its failure within moments of its last reply. */
+const SAME_RUN_MS = 10_000;
+
+/** The run that a turn is in, as far as its entries say. Plain JSON. */
+export interface Run {
+  id?: string | undefined;
+  /** The time of the reply or failure that ended it, or 0 if that has none. Absent while it goes on. */
+  ended?: number | undefined;
+  /** It has recorded its final failure. */
+  hasFailed?: boolean | undefined;
+}
+
+export function newRun(): Run {
+  return { id: undefined, ended: undefined, hasFailed: undefined };
+}
+
 export function isPrompt<Event extends LazyEvent>(event: Event): event is Event & { type: 'message'; role: 'user' } {
   return event.type === 'message' && event.role === 'user' && event.parentToolUseId === undefined && !event.duplicate;
 }
 
 /** Work or spend with no prompt before it, as at the start of a trimmed transcript, is a turn too. */
-export function beginsTurn(event: LazyEvent, isInTurn: boolean): boolean {
+export function beginsTurn(event: LazyEvent, current: Run | undefined): boolean {
   if (isPrompt(event)) return true;
-  if (isInTurn) return false;
+  if (current) return current.ended !== undefined && isOfAnotherRun(event, current);
   if (event.type === 'usage') return !event.duplicate;
-  if (turnFailureIn(event) !== undefined) return true;
+  if (runFailureIn(event)) return true;
   if (event.type !== 'message' || event.role !== 'assistant' || event.duplicate) return false;
   return (
     !event.synthetic ||
@@ -32,6 +49,44 @@ export function beginsTurn(event: LazyEvent, isInTurn: boolean): boolean {
   );
 }
 
+/** Whether the event is the failure of a later run than the one that ended, or a later run's reply after a failure. */
+function isOfAnotherRun(event: LazyEvent, run: Run): boolean {
+  const failure = runFailureIn(event);
+  if (failure) return failsAnotherRun(failure, timeOf(event.timestamp), run);
+  if (!run.hasFailed || !isOwnReply(event)) return false;
+  return run.id !== undefined && event.runId !== undefined && stringOf(event.runId) !== run.id;
+}
+
+function failsAnotherRun({ runId, isFinal }: RunFailure, time: number | undefined, run: Run): boolean {
+  if (runId !== undefined && run.id !== undefined) return runId !== run.id;
+  return isFinal === true && (run.hasFailed === true || (time ?? 0) - (run.ended || Infinity) > SAME_RUN_MS);
+}
+
+/** For each event of a turn, after `beginsTurn`. */
+export function noteRun(run: Run, event: LazyEvent): void {
+  if (isOwnReply(event)) {
+    run.ended = goesOn(event) ? undefined : (timeOf(event.timestamp) ?? 0);
+    run.id = run.ended === undefined ? undefined : stringOf(event.runId);
+    run.hasFailed = undefined;
+    return;
+  }
+  const failure = runFailureIn(event);
+  if (!failure) return;
+  run.ended = timeOf(event.timestamp) ?? 0;
+  run.id = failure.runId ?? run.id;
+  run.hasFailed ||= failure.isFinal;
+}
+
+/** Not a sub-agent's, a repeat, or a note that the app wrote. */
+function isOwnReply(event: LazyEvent): event is LazyMessage {
+  if (event.type !== 'message' || event.role !== 'assistant') return false;
+  return event.parentToolUseId === undefined && !event.duplicate && (!event.synthetic || event.stopReason === 'error');
+}
+
+function goesOn({ stopReason, blocks }: LazyMessage): boolean {
+  return stopReason !== 'error' && stopReason !== 'aborted' && (stopReason === 'toolUse' || blocks.some(isToolUse));
+}
+
 /** Says where in its session each event lies. */
 export class TurnCounter {
   /** How many have begun. */
@@ -39,14 +94,18 @@ export class TurnCounter {
   /** The current one's number, or 0 outside any. */
   turn = 0;
   conversation = 1;
+  #run: Run | undefined;
 
   write(event: TranscriptEvent): void {
     if (event.type === 'reset') {
       this.conversation++;
       this.turn = 0;
-    } else if (beginsTurn(event, this.turn > 0)) {
+      this.#run = undefined;
+    } else if (beginsTurn(event, this.#run)) {
       this.turn = ++this.turns;
+      this.#run = newRun();
     }
+    if (this.#run) noteRun(this.#run, event);
   }
 }
 
@@ -55,9 +114,9 @@ export type Course = Pick<TurnEvent, 'outcome' | 'error' | 'durationMs' | 'model
 
 /** For each event of a turn that is no `duplicate`. `start` is the time of its first. */
 export function noteCourse(turn: Course, start: number | undefined, event: LazyEvent): void {
-  const failure = turnFailureIn(event);
-  if (failure !== undefined) {
-    if (turn.outcome !== 'aborted') fail(turn, failure);
+  const failure = runFailureIn(event);
+  if (failure) {
+    if (turn.outcome !== 'aborted') fail(turn, failure.error);
     extend(turn, start, timeOf(event.timestamp));
   } else if (event.type === 'message' && event.role === 'assistant') {
     noteReply(turn, start, event);
@@ -76,8 +135,7 @@ function noteReply(turn: Course, start: number | undefined, reply: LazyMessage):
   if (reply.parentToolUseId !== undefined) return;
   if (!reply.synthetic) turn.model = reply.model ?? turn.model;
   if (reply.stopReason === 'error') return fail(turn, reply.errorMessage ?? '');
-  const goesOn = reply.stopReason === 'toolUse' || reply.blocks.some(isToolUse);
-  turn.outcome = reply.stopReason === 'aborted' ? 'aborted' : goesOn ? 'unfinished' : 'done';
+  turn.outcome = reply.stopReason === 'aborted' ? 'aborted' : goesOn(reply) ? 'unfinished' : 'done';
   turn.error = undefined;
 }
 

@@ -151,6 +151,7 @@ function fillReply(reply: LazyMessage, entry: Entry, message: Message): void {
   reply.api = message.api;
   reply.responseId = message.responseId;
   reply.responseModel = message.responseModel;
+  reply.runId = message.__openclaw?.runId;
   reply.stopReason = message.stopReason;
   reply.errorMessage = stringOf(message.errorMessage);
   reply.usage = replyUsage(entry, message);

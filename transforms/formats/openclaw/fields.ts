@@ -14,6 +14,7 @@ const MESSAGE = {
   __openclaw: {
     mirrorIdentity: 'text',
     mirrorOrigin: 'word',
+    runId: 'id',
     senderId: 'json',
     senderName: 'word',
     senderUsername: 'word',

@@ -8,7 +8,14 @@ const CRON_TAG = /^\[cron:(?:[^[\]\n]|\[[^[\]\n]*\]){0,300}\]\s*/;
 /** The scheduler adds the time to a job's own words, and standing instructions after that. */
 const CRON_BOILERPLATE = '\nCurrent time: ';
 
-const FAILURE = { error: 'text' } as const;
+const FAILURE = { error: 'text', runId: 'text' } as const;
+
+export interface RunFailure {
+  error: string;
+  runId: string | undefined;
+  /** A run leaves one such entry at most. The other kind is for one attempt, and a retry can follow. */
+  isFinal?: true;
+}
 
 /** What was asked, without envelopes or a scheduler's boilerplate. */
 export function promptWords({ blocks, provenance }: LazyMessage): string {
@@ -23,12 +30,15 @@ export function splitCronPrompt(text: string): [job: string, boilerplate: string
   return end < 0 ? [text, ''] : [text.slice(0, end).trimEnd(), text.slice(end).trim()];
 }
 
-/** Why the turn failed, if this entry says that it did. */
-export function turnFailureIn(event: LazyEvent): string | undefined {
+/** Why a run failed, if this entry says that one did. */
+export function runFailureIn(event: LazyEvent): RunFailure | undefined {
   if (event.type === 'custom') {
-    return event.customType === 'openclaw:prompt-error' ? (build(FAILURE, event.data).error ?? '') : undefined;
+    if (event.customType !== 'openclaw:prompt-error') return undefined;
+    const { error = '', runId } = build(FAILURE, event.data);
+    return { error, runId };
   }
   if (event.type !== 'custom_message' && event.type !== 'message') return undefined;
   if (event.customType !== 'run-failed-before-reply') return undefined;
-  return build(FAILURE, event.details).error || contentText(event.blocks);
+  const { error, runId } = build(FAILURE, event.details);
+  return { error: error || contentText(event.blocks), runId, isFinal: true };
 }
