@@ -9,6 +9,7 @@ const GAP_WORDING: Record<Gap['code'], (sessions: string) => string> = {
   unitemized: (sessions) => `more in the program's own total for ${sessions}`,
   'missing-transcript': (sessions) => `no transcript for ${sessions}`,
   'kept-elsewhere': (sessions) => `another program's log not found for ${sessions}`,
+  'lost-parent': (sessions) => `calls copied from a log that is gone in ${sessions}`,
   'unknown-records': (sessions) => `records with token counts not understood in ${sessions} (see clawparse check)`,
 };
 

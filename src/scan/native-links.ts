@@ -1,9 +1,9 @@
 // What a digest keeps so that one program's log can be tied to another's, and checked against its own running total.
 import { valueOf } from '../../transforms/fields/span.js';
 import { HOST, threadOf, type Host } from '../../transforms/formats/openclaw/native-runs.js';
-import { asNumber, asObject } from '../../transforms/json-fields.js';
+import { asNumber, asObject, asText } from '../../transforms/json-fields.js';
 import type { LazyEvent } from '../../transforms/lazy-events.js';
-import { RUNNING_TOTAL } from '../../transforms/rules/session-facts.js';
+import { RUNNING_TOTAL, SKIPPED_COPY } from '../../transforms/rules/session-facts.js';
 import { readTime } from '../../transforms/rules/time.js';
 
 export interface NativeLinks {
@@ -13,6 +13,8 @@ export interface NativeLinks {
   hosts?: string[] | undefined;
   /** The tokens that the program says were spent between two times. */
   runningTotal?: { tokens: number; since: number | undefined; until: number | undefined } | undefined;
+  /** The calls that it copied from another session, and that count only in that one's log. */
+  skippedCopy?: { from: string | undefined; calls: number } | undefined;
 }
 
 export function noteLinks(session: NativeLinks & { last: number | undefined }, event: LazyEvent): void {
@@ -24,6 +26,9 @@ export function noteLinks(session: NativeLinks & { last: number | undefined }, e
   } else if (event.type === 'custom' && event.customType === RUNNING_TOTAL) {
     const { totalTokens, since } = asObject(valueOf(event.data)) ?? {};
     session.runningTotal = { tokens: asNumber(totalTokens) ?? 0, since: readTime(since), until: session.last };
+  } else if (event.type === 'custom' && event.customType === SKIPPED_COPY) {
+    const { from, calls } = asObject(valueOf(event.data)) ?? {};
+    session.skippedCopy = { from: asText(from), calls: (session.skippedCopy?.calls ?? 0) + (asNumber(calls) ?? 0) };
   }
 }
 

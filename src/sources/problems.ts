@@ -26,9 +26,9 @@ export interface Gap {
    * `unmetered`: replies recorded no tokens. `missing-transcript`: the app's index shows tokens for a session whose
    * transcript is gone. `kept-elsewhere`: another program ran the turns, and its log was not found. `unitemized`: a
    * program's running total has tokens that none of its calls has. `unknown-records`: records that were not understood
-   * carry token counts.
+   * carry token counts. `lost-parent`: a fork copied calls that count only in its parent's log, which is gone.
    */
-  code: 'unmetered' | 'missing-transcript' | 'kept-elsewhere' | 'unitemized' | 'unknown-records';
+  code: 'unmetered' | 'missing-transcript' | 'kept-elsewhere' | 'unitemized' | 'unknown-records' | 'lost-parent';
   message: string;
   sessionId?: string | undefined;
 }

@@ -11,6 +11,7 @@ import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import { defaultCacheFolder } from './index/cache-folder.js';
 import type { LiveSnapshot } from './live-snapshot.js';
 import { Cache, isCurrent } from './index/cache.js';
+import { lostParentGaps } from './lost-parents.js';
 import { tieNativeLogs } from './native/native-runs.js';
 import { refresh, type CachedTranscript, type Outcome } from './refresh.js';
 import { groupCopies } from './sessions/copies.js';
@@ -135,7 +136,10 @@ export class Store {
     const sessions = sessionsOf(tied);
     const problems = withoutSpareCopies(listing, sessions);
     const unknown = unknownOutsideSessions(scanned);
-    const gaps = listing.gaps.concat(unknownRecordGaps(sessions, unknown));
+    const gaps = listing.gaps.concat(
+      unknownRecordGaps(sessions, unknown),
+      lostParentGaps(sessions, [scanned, unlisted]),
+    );
     const snapshot = { ...listing, sessions, problems, gaps, unknown };
     return { snapshot, listing: listed, scanned, unlisted, hosts };
   }

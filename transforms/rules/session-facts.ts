@@ -56,6 +56,9 @@ export function noFacts(id?: string): SessionFacts {
 /** The `customType` of a program's own sum for the session. Its `data` has `totalTokens`, `cost` and `since`. */
 export const RUNNING_TOTAL = 'running-total';
 
+/** The `customType` of a copy of its parent that a decoder left out. Its `data` has `from`, `calls` and `totalTokens`. */
+export const SKIPPED_COPY = 'skipped-copy';
+
 const NOT_ENTRIES = new Set<EventType>([
   'delta',
   'tool_progress',

@@ -134,9 +134,9 @@ export class SessionUpdater {
 
 /** All of a transcript that decides its session's identity, parent and native logs, and its problem. */
 function linksOf({ digest }: Scanned): unknown[] {
-  const sessions = digest.sessions.map(({ facts, first, hosts, threads }) => {
+  const sessions = digest.sessions.map(({ facts, first, hosts, threads, skippedCopy }) => {
     const { id, started, forkedAt, hasHeader, parentSession, openedBy, cwd } = facts;
-    return [id, started, forkedAt, hasHeader, parentSession, openedBy, cwd, first, hosts, threads];
+    return [id, started, forkedAt, hasHeader, parentSession, openedBy, cwd, first, hosts, threads, skippedCopy];
   });
   return [sessions, digest.head.damage];
 }

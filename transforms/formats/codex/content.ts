@@ -1,15 +1,10 @@
-// The blocks of Codex's items, and which of a user's items the user wrote.
-import { ifMarked, isText, stringOf, valueOf, type Text } from '../../fields/span.js';
+// The blocks of Codex's items.
+import { isText, stringOf, valueOf, type Text } from '../../fields/span.js';
 import type { LazyBlock } from '../../lazy-events.js';
 import { decodeBlocks, toolUseOf } from '../openclaw/blocks.js';
 import type { Part, Payload } from './fields.js';
 
 const DATA_URL = /^data:([\w/+.-]+);base64,/;
-/** Codex wraps what it adds in a tag. The user's own tagged words are told by the event that repeats them. */
-const INJECTED = /^\s*(?:# AGENTS\.md instructions|<environment_context>|<([a-z][\w -]*)>[^]*<\/\1>\s*$)/;
-const IMAGE_MARK = /^<\/?image\b[^>]*>$/;
-const EDITOR_CONTEXT = '# Context from my IDE setup:';
-const EDITOR_REQUEST = /## My request for Codex:\s*/;
 /** Text that only a server can read. */
 const CIPHER = /^[\w+/=-]{40,}$/;
 
@@ -28,11 +23,21 @@ export function textBlocks(...texts: (Text | undefined)[]): LazyBlock[] {
   return texts.filter(Boolean).map((text) => ({ type: 'text', text: text! }));
 }
 
+function textOf(part: Part | undefined): string | undefined {
+  return stringOf(part?.text ?? (isText(part?.self) ? part.self : undefined));
+}
+
 function imageIn(part: Part): object | undefined {
   const url = stringOf(part.imageUrl ?? part.image_url);
   if (url === undefined) return undefined;
   const inline = DATA_URL.exec(url);
   return inline ? { type: 'image', mimeType: inline[1], data: url.slice(inline[0].length) } : { type: 'image', url };
+}
+
+/** An image that a model drew is a PNG in bare base64, unless it is only in a file. */
+export function generatedImage(stored: unknown, path: string | undefined, keepsImages: boolean): LazyBlock[] {
+  const data = (isText(stored) && stringOf(stored)) || undefined;
+  return (data ?? path) ? decodeBlocks([{ type: 'image', mimeType: 'image/png', data, path }], keepsImages) : [];
 }
 
 /** The blocks that an item of the model's adds to its reply. Undefined for an item of another kind. */
@@ -54,34 +59,17 @@ export function modelBlocks(item: Payload): LazyBlock[] | undefined {
       return [{ type: 'tool_use', id, name, input: item.input ?? '' }];
     case 'local_shell_call':
       return [{ type: 'tool_use', id, name: 'shell', input: item.action ?? {} }];
+    case 'tool_search_call':
+      // One that the server ran has no id for an output to answer.
+      return item.call_id === undefined ? undefined : [toolUseOf(id, 'tool_search', item.arguments)];
     default:
       return undefined;
   }
 }
 
-/** Parts what the user wrote from what Codex or an editor put around it. */
-export function splitPrompt(
-  blocks: LazyBlock[],
-  isSurelyPrompt: boolean,
-): { context: LazyBlock[]; words: LazyBlock[] } {
-  const context: LazyBlock[] = [];
-  const words: LazyBlock[] = [];
-  for (const block of blocks) {
-    const text = block.type === 'text' ? ifMarked(block.text, '#<') : '';
-    const request = text.trimStart().startsWith(EDITOR_CONTEXT) ? EDITOR_REQUEST.exec(text) : null;
-    if (request) {
-      context.push({ type: 'text', text: text.slice(0, request.index) });
-      words.push({ type: 'text', text: text.slice(request.index + request[0].length) });
-    } else if (!IMAGE_MARK.test(text)) {
-      (!isSurelyPrompt && INJECTED.test(text) ? context : words).push(block);
-    }
-  }
-  return { context, words };
-}
-
 /** The task in a message from one agent to another, or else the name of the agent that it is for. */
 export function taskOf({ content = [], recipient }: Payload): string | undefined {
-  const [envelope, plain] = (stringOf(content[0]?.text) ?? '').split(/^Payload:\n?/m);
+  const [envelope, plain] = (textOf(content[0]) ?? '').split(/^Payload:\n?/m);
   if (!envelope?.startsWith('Message Type: NEW_TASK')) return undefined;
   const sealed = content.map((part) => stringOf(part.encrypted_content)).find((text) => text && !CIPHER.test(text));
   return plain || sealed || (stringOf(recipient) ?? '');

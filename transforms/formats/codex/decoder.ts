@@ -1,29 +1,35 @@
 // From the lines of a rollout to events. Most things are stored twice, as an item and as an event, and are given once.
 import type { Usage } from '../../events.js';
 import { project } from '../../fields/project.js';
-import { isJsonObject, isSameText, startsWith, stringOf, type Text } from '../../fields/span.js';
-import { asObject, asText, tryParse, type JsonObject } from '../../json-fields.js';
+import { isJsonObject, stringOf, type Text } from '../../fields/span.js';
+import { asObject, asText, defined, tryParse, type JsonObject } from '../../json-fields.js';
 import { newMessage, newNotice, type LazyBlock, type LazyEvent, type LazyMessage } from '../../lazy-events.js';
-import { isoTime, readTime } from '../../rules/time.js';
+import { SKIPPED_COPY } from '../../rules/session-facts.js';
+import { isoTime } from '../../rules/time.js';
+import { splitPrompt } from '../../rules/wrappers.js';
 import type { Emit } from '../../stage.js';
 import { stamp, type FormatContext, type FormatCore, type Reading } from '../format.js';
 import { HOST, ORIGINATOR } from '../openclaw/native-runs.js';
-import { decodeContent, modelBlocks, splitPrompt, taskOf, textBlocks } from './content.js';
+import { decodeContent, modelBlocks, taskOf, textBlocks } from './content.js';
 import { countedCall, readTokens } from './counting.js';
-import { LINE_TYPES, PAYLOAD, RUN, SESSION_META, SILENT_EVENTS, type Line, type Payload, type Run } from './fields.js';
-import { endsCopy } from './fork-copy.js';
+import { PAYLOAD, SESSION_META, type Line, type Payload, type Run } from './fields.js';
+import { copyAfter, placeOf, takesHeader } from './fork-copy.js';
+import { LINE_TYPES, SKIPPED_EVENTS, SKIPPED_ITEMS, SKIPPED_REALTIME, SKIPPED_TURN_ITEMS } from './record-types.js';
 import { Replies } from './replies.js';
-import type { CodexState } from './state.js';
-import { decodeOutput, decodeScriptCall, diffOf, refusedPatchIn, SCRIPT_CALL } from './tools.js';
+import type { CodexState, CopyState } from './state.js';
+import { ToolCalls, type Place } from './tool-calls.js';
 
-/** More patches than one reply makes. */
-const MAX_DIFFS = 64;
+const SPEECH = { text: 'text' } as const;
+/** Older releases store no error, only the turn's end. */
+const NO_REPLY = 'The turn ended before any reply.';
 
 export class CodexDecoder implements FormatCore<CodexState, Line> {
   readonly #emit: Emit<LazyEvent>;
   readonly #reading: Reading;
   #state: CodexState;
   #replies: Replies;
+  #tools: ToolCalls;
+  readonly #here: Place = { id: () => this.#lineId(), time: () => this.#line.timestamp };
   /** The one that is being decoded. */
   #line!: Line;
 
@@ -32,6 +38,7 @@ export class CodexDecoder implements FormatCore<CodexState, Line> {
     this.#reading = context;
     this.#state = state ?? emptyState();
     this.#replies = new Replies(emit, this.#state.replies);
+    this.#tools = new ToolCalls(this.#state, this.#replies, context, this.#here);
   }
 
   write(line: Line): void {
@@ -41,16 +48,15 @@ export class CodexDecoder implements FormatCore<CodexState, Line> {
     state.lines++;
     if (!payload || !isJsonObject(payload.self)) return this.#addBare(line);
     if (type === 'session_meta') return this.#addHeader(payload.self);
-    if (state.copy && endsCopy(state.copy, state.id ?? '', payload, this.#line.timestamp)) state.copy = undefined;
     if (type === 'turn_context') state.model = payload.model || state.model;
-    // The thread's first own count can repeat the copy's last.
-    if (state.copy && payload.type === 'token_count') countedCall(state.counting, payload);
-    if (state.copy) return;
+    if (state.copy && this.#skipsCopied(state.copy, payload)) return;
 
     if (type === 'response_item') this.#addItem(payload);
     else if (type === 'event_msg') this.#addEvent(payload);
     else if (type === 'token_usage_record') this.#addUsageRecord(payload);
     else if (type === 'compacted') this.#endReplyWith({ type: 'compaction', summary: payload.message || undefined });
+    else if (type === 'inter_agent_communication') this.#addAgentMessage(payload);
+    else if (type === 'realtime_item') this.#addRealtime(payload);
     else if (!LINE_TYPES.has(type)) this.#passOn(type);
   }
 
@@ -62,6 +68,7 @@ export class CodexDecoder implements FormatCore<CodexState, Line> {
   }
 
   finish(): void {
+    this.#tellOfCopy();
     this.#replies.end();
   }
 
@@ -81,8 +88,8 @@ export class CodexDecoder implements FormatCore<CodexState, Line> {
     const { id, forked_from_id: forkedFrom } = meta;
     const started = meta.timestamp ?? this.#line.timestamp;
     const before = this.#state;
-    if (before.copy && id !== undefined && id === before.copy.ancestor) return void (before.copy.ancestor = forkedFrom);
     if (id !== undefined && id === before.id && started === before.started) return;
+    if (id !== before.id && takesHeader(before, meta, this.#line.timestamp)) return;
 
     this.finish();
     const subagent = meta.source?.subagent;
@@ -90,13 +97,15 @@ export class CodexDecoder implements FormatCore<CodexState, Line> {
     const state = (this.#state = Object.assign(emptyState(), {
       id,
       started,
+      headerTime: this.#line.timestamp,
       provider: meta.model_provider || 'openai',
     }));
     state.idPrefix = (started ?? 0).toString(36);
     state.isSubagent = subagent !== undefined || spawnedBy !== undefined;
     state.counting.mayRepeatBase = meta.history_base !== undefined;
-    if (forkedFrom !== undefined && !meta.history_base) state.copy = { ancestor: forkedFrom };
+    state.copy = copyAfter(meta, spawnedBy);
     this.#replies = new Replies(this.#emit, state.replies);
+    this.#tools = new ToolCalls(state, this.#replies, this.#reading, this.#here);
 
     const parentSession = spawnedBy ?? forkedFrom;
     this.#emit({
@@ -110,31 +119,70 @@ export class CodexDecoder implements FormatCore<CodexState, Line> {
     if (meta.originator === ORIGINATOR) this.#put({ type: 'custom', customType: HOST, data: {} });
   }
 
-  #addItem(item: Payload): void {
+  /** Returns whether the line is the parent's. */
+  #skipsCopied(copy: CopyState, payload: Payload): boolean {
     const state = this.#state;
+    const place = placeOf(state, copy, this.#line, payload);
+    if (place === 'copied') {
+      // The thread's first own count can repeat the copy's last, so the copy's are followed too.
+      const isRecord = this.#line.type === 'token_usage_record';
+      const usage = isRecord ? readTokens(payload.usage) : countedCall(state.counting, payload);
+      if (isRecord) state.counting.hasRecord = true;
+      if (usage) [copy.calls, copy.totalTokens] = [(copy.calls ?? 0) + 1, (copy.totalTokens ?? 0) + usage.totalTokens];
+      return true;
+    }
+    if (copy.calls) state.counting.hasRecord = false;
+    this.#tellOfCopy();
+    if (place === 'over') state.copy = undefined;
+    return false;
+  }
+
+  #tellOfCopy(): void {
+    const { copy } = this.#state;
+    if (!copy?.calls) return;
+    const data = defined({ from: copy.parent, calls: copy.calls, totalTokens: copy.totalTokens });
+    copy.calls = copy.totalTokens = undefined;
+    this.#replies.put({ type: 'custom', id: `${this.#lineId()}:copy`, customType: SKIPPED_COPY, data });
+  }
+
+  #addItem(item: Payload): void {
     const blocks = modelBlocks(item);
     if (blocks) {
-      state.unpairedPrompt = state.counting.mayRepeatBase = undefined;
+      this.#noteAnswer();
+      this.#tools.noteCall(item);
       this.#replies.add(this.#replyOf(blocks));
     } else if (item.type === 'message') {
       const content = decodeContent(item.content, this.#reading.imageData);
       if (item.role === 'user') this.#addPrompt(content, 'item');
       else this.#addContext(content);
-    } else if (item.type?.endsWith('_call_output')) {
-      const at = state.diffs.findIndex(({ callId }) => isSameText(callId, item.call_id));
-      const diff = at < 0 ? undefined : state.diffs.splice(at, 1)[0]!.diff;
-      const result = decodeOutput(item, diff, this.#reading.imageData);
-      const refused = refusedPatchIn(result);
-      if (refused) this.#addToolRun(refused);
-      this.#replies.putOutput(this.#place(result));
+    } else if (this.#tools.addHostedItem(item)) {
+      this.#noteAnswer();
+    } else if (isOutput(item)) {
+      this.#tools.addOutput(item);
     } else if (item.type === 'agent_message') {
-      const task = taskOf(item);
-      const note = { type: 'custom_message', customType: 'agent message' } as const;
-      if (task !== undefined) this.#endReplyWith(this.#promptOf([{ type: 'text', text: task }]));
-      else this.#put({ ...note, blocks: decodeContent(item.content).filter(({ type }) => type === 'text') });
-    } else if (item.type !== 'additional_tools') {
+      this.#addAgentMessage(item);
+    } else if (!SKIPPED_ITEMS.has(item.type)) {
       this.#passOn(item.type);
     }
+  }
+
+  #noteAnswer(): void {
+    const state = this.#state;
+    state.unpairedPrompt = state.counting.mayRepeatBase = undefined;
+    state.turn &&= 'answered';
+  }
+
+  #addAgentMessage(message: Payload): void {
+    const task = taskOf(message);
+    if (task !== undefined) return this.#beginTurn([{ type: 'text', text: task }]);
+    const blocks = decodeContent(message.content).filter(({ type }) => type === 'text');
+    this.#put({ type: 'custom_message', customType: 'agent message', blocks });
+  }
+
+  #addRealtime({ type, role, self }: Payload): void {
+    const blocks = type === 'transcript_segment' ? textBlocks(project(SPEECH, self).text) : undefined;
+    if (blocks) this.#put({ type: 'custom_message', customType: `${role ?? 'other'} speech`, blocks });
+    else if (!SKIPPED_REALTIME.has(type)) this.#passOn(type ?? this.#line.type);
   }
 
   #addEvent(event: Payload): void {
@@ -142,60 +190,61 @@ export class CodexDecoder implements FormatCore<CodexState, Line> {
       case 'token_count':
         return this.#addUsage(countedCall(this.#state.counting, event));
       case 'item_completed':
-        return this.#addCompletedItem(event.item);
-      case 'patch_apply_end':
-        return this.#addToolRun({ ...project(RUN, event.self), type: 'FileChange', id: event.call_id });
+        return this.#addCompletedItem(event.item ?? {});
       case 'user_message':
         return this.#addPrompt(textBlocks(event.message), 'event');
       case 'task_started':
+      case 'turn_started':
         this.#state.unpairedPrompt = undefined;
+        if (this.#state.turn !== 'prompted') this.#state.turn = 'started';
+        this.#tools.beginTurn();
         return this.#replies.end();
       case 'task_complete':
-        return event.error ? this.#endTurn('error', describeError(event.error.message)) : this.#replies.end();
+      case 'turn_complete':
+        if (event.error) this.#fail(describeError(event.error.message));
+        else if (this.#state.turn === 'prompted') this.#fail(NO_REPLY);
+        this.#state.turn = undefined;
+        return this.#replies.end();
       case 'error':
-        return this.#endTurn('error', describeError(event.message));
+        return this.#fail(describeError(event.message));
       case 'turn_aborted':
+        this.#state.turn = undefined;
         return this.#endTurn('aborted', asText(stringOf(event.reason)));
       case 'thread_name_updated':
         return this.#put({ type: 'session_info', name: asText(stringOf(event.thread_name)) });
       case 'thread_rolled_back':
         return this.#endReplyWith({ type: 'custom', customType: event.type, data: event.self });
       default:
-        if (!SILENT_EVENTS.has(event.type)) this.#passOn(event.type);
+        if (!SKIPPED_EVENTS.has(event.type) && !this.#tools.addEvent(event)) this.#passOn(event.type);
     }
   }
 
-  #addCompletedItem(item: Run | undefined): void {
-    if (item?.type === 'UserMessage') this.#addPrompt(decodeContent(item.content, this.#reading.imageData), 'event');
-    else if (item && (item.type === 'FileChange' || startsWith(item.id ?? '', SCRIPT_CALL))) this.#addToolRun(item);
+  #addCompletedItem(item: Run): void {
+    if (item.type === 'UserMessage') this.#addPrompt(decodeContent(item.content, this.#reading.imageData), 'event');
+    else if (!SKIPPED_TURN_ITEMS.has(item.type) && !this.#tools.addCompleted(item))
+      this.#passOn((item.type === 'Extension' && item.kind) || item.type || 'item_completed');
   }
 
-  #addToolRun(run: Run): void {
-    const { id = '', duration } = run;
-    if (!startsWith(id, SCRIPT_CALL)) {
-      const { diffs } = this.#state;
-      const diff = diffOf(run, this.#reading);
-      if (diff !== undefined && diffs.push({ callId: stringOf(id), diff }) > MAX_DIFFS) diffs.shift();
-      return;
-    }
-    const events = decodeScriptCall(run, this.#reading);
-    if (!events) return this.#passOn(run.type);
-    this.#place(events[1]);
-    // Only its end has a line.
-    const began = (this.#line.timestamp ?? 0) - Math.round((duration?.secs ?? 0) * 1e3 + (duration?.nanos ?? 0) / 1e6);
-    events[0].timestamp = stamp(began > 0 ? readTime(began) : undefined, this.#reading);
-    this.#replies.putScripted(events);
-  }
-
+  /** What Codex adds is stored only as an item, so an item that is all in tags is a prompt only if an event repeats it. */
   #addPrompt(blocks: LazyBlock[], storedAs: 'item' | 'event'): void {
     const state = this.#state;
-    const { context, words } = splitPrompt(blocks, storedAs === 'event');
+    const { context, words, isRelayed } = splitPrompt(blocks, storedAs === 'item' ? 'program' : undefined);
+    if (isRelayed && storedAs === 'item') return this.#addContext(blocks);
     const isRepeat = words.length > 0 && state.unpairedPrompt !== undefined && state.unpairedPrompt !== storedAs;
     if (isRepeat) return void (state.unpairedPrompt = undefined);
     if (context.length > 0) this.#addContext(context);
     if (words.length === 0) return;
     state.unpairedPrompt = storedAs;
-    this.#endReplyWith(this.#promptOf(words));
+    this.#beginTurn(words, isRelayed ? 'subagent' : undefined);
+  }
+
+  #beginTurn(words: LazyBlock[], origin?: LazyMessage['origin']): void {
+    const state = this.#state;
+    const prompt = newMessage('user', words);
+    prompt.origin = origin ?? (state.isSubagent ? 'subagent' : undefined);
+    // Words that steer a turn can be stored just as it ends.
+    if (state.turn !== 'answered') state.turn = 'prompted';
+    this.#endReplyWith(prompt);
   }
 
   #addContext(blocks: LazyBlock[]): void {
@@ -217,11 +266,22 @@ export class CodexDecoder implements FormatCore<CodexState, Line> {
 
   #addUsage(usage: Usage | undefined, responseId?: Text, model?: string): void {
     if (!usage) return;
+    this.#state.turn &&= 'answered';
     const call = this.#replyOf([]);
     call.model = model || this.#state.model;
     call.responseId = responseId;
     call.usage = usage;
     this.#replies.addUsage(call);
+  }
+
+  /** An error can be stored twice: as it happens, and at the turn's end. */
+  #fail(errorMessage: string | undefined): void {
+    const state = this.#state;
+    if (state.turn === 'failed') return;
+    // A run that no one prompted, such as a goal's, would otherwise be lost in the turn before it, which ended well.
+    if (state.turn === 'started') this.#beginTurn([], 'system');
+    state.turn &&= 'failed';
+    this.#endTurn('error', errorMessage);
   }
 
   /** A reply that was cut short says so itself. */
@@ -239,12 +299,6 @@ export class CodexDecoder implements FormatCore<CodexState, Line> {
     reply.provider = this.#state.provider;
     reply.model = this.#state.model;
     return reply;
-  }
-
-  #promptOf(blocks: LazyBlock[]): LazyMessage {
-    const prompt = newMessage('user', blocks);
-    if (this.#state.isSubagent) prompt.origin = 'subagent';
-    return prompt;
   }
 
   #passOn(kind: string | undefined): void {
@@ -277,9 +331,19 @@ function emptyState(): CodexState {
   // oxfmt-ignore
   return {
     idPrefix: '0', lines: 0, diffs: [], counting: { mayRepeatBase: undefined, total: undefined, hasRecord: undefined },
-    replies: { held: [], scripted: [], open: undefined, isAnswered: undefined }, id: undefined, started: undefined,
+    replies: { held: [], scripted: [], open: undefined, isAnswered: undefined, unsettled: undefined }, id: undefined,
+    started: undefined, headerTime: undefined, ended: undefined, hosted: undefined, turn: undefined,
     provider: undefined, model: undefined, isSubagent: undefined, copy: undefined, unpairedPrompt: undefined,
   };
+}
+
+function isOutput({ type }: Payload): boolean {
+  return (
+    type === 'function_call_output' ||
+    type === 'custom_tool_call_output' ||
+    type === 'tool_search_output' ||
+    type === 'local_shell_call_output'
+  );
 }
 
 /** The message can be the server's whole answer, as JSON. */

@@ -1,22 +1,5 @@
-// The kinds of line that Codex's rollouts hold, with their fields.
+// The fields that are read from the lines of Codex's rollouts.
 import { shown, type LazyFields } from '../../fields/shape.js';
-
-/** The `type` of a line. What it says is in its `payload`. */
-// oxfmt-ignore
-export const LINE_TYPES = new Set<unknown>([
-  'session_meta', 'turn_context', 'response_item', 'event_msg', 'token_usage_record', 'compacted', 'world_state',
-  'inter_agent_communication_metadata',
-]);
-
-/** The first releases stored these items bare, with no line around them. */
-export const BARE_ITEMS = new Set<unknown>(['reasoning', 'function_call', 'function_call_output', 'local_shell_call']);
-
-/** The events that only repeat an item, or settings. */
-// oxfmt-ignore
-export const SILENT_EVENTS = new Set<unknown>([
-  'agent_message', 'agent_reasoning', 'agent_reasoning_raw_content', 'context_compacted', 'exec_command_end',
-  'item_started', 'mcp_tool_call_end', 'thread_settings_applied', 'web_search_end',
-]);
 
 const PART = {
   self: 'self',
@@ -34,9 +17,11 @@ const TOKENS = {
   total_tokens: 'number',
 } as const;
 
-/** The `item` of an `item_completed`, and the payload of a `patch_apply_end`. */
+/** The `item` of an `item_completed`, and the payload of a legacy event for the same. */
 export const RUN = {
+  self: 'self',
   type: 'word',
+  kind: 'word',
   id: 'text',
   content: [PART],
   status: 'word',
@@ -48,11 +33,18 @@ export const RUN = {
   stdout: 'text',
   stderr: 'text',
   tool: 'word',
-  arguments: 'json',
-  content_items: [PART],
-  result: { content: [PART] },
-  error: { message: 'text' },
   duration: { secs: 'number', nanos: 'number' },
+} as const;
+
+const MCP_ANSWER = { content: [PART], isError: 'flag', is_error: 'flag' } as const;
+
+/** What only the rarer runs have. */
+// oxfmt-ignore
+export const RUN_DETAILS = {
+  arguments: 'json', invocation: { tool: 'word', arguments: 'json' }, content_items: [PART],
+  result: { self: 'self', ...MCP_ANSWER, Ok: MCP_ANSWER, Err: 'text' }, error: 'json', failure: 'json',
+  status: 'json', statuses: 'json', prompt: 'text', query: 'text', action: 'json', path: 'text', durationMs: 'number',
+  revised_prompt: 'text', revisedPrompt: 'text', saved_path: 'text', savedPath: 'text',
 } as const;
 
 /** Each of the values in a run's `changes`. */
@@ -71,6 +63,7 @@ export const PAYLOAD = {
   input: 'json',
   action: 'json',
   output: [PART],
+  status: 'word',
   recipient: 'text',
   ...shown({ summary: [PART] }),
   // Of a turn's context and a record of usage.
@@ -80,6 +73,7 @@ export const PAYLOAD = {
   // Of an event.
   info: { total_token_usage: TOKENS, last_token_usage: TOKENS },
   item: RUN,
+  exit_code: 'number',
   turn_id: 'text',
   message: 'text',
   error: { message: 'text' },
@@ -110,12 +104,19 @@ export const SESSION_META = {
   forked_from_id: 'word',
   parent_thread_id: 'word',
   history_base: {},
+  subagent_history_start_ordinal: 'number',
   source: { subagent: { self: 'self', thread_spawn: { parent_thread_id: 'word' } } },
 } as const;
 
 /** What older releases store as a tool's `output`, in a JSON string. */
 export const WRAPPED_OUTPUT = { output: 'text', metadata: { exit_code: 'number' } } as const;
 
+/** The same as an object, in the first releases. */
+export const FLAGGED_OUTPUT = { content: 'text', success: 'flag' } as const;
+
+export const FOUND_TOOLS = { tools: [{ name: 'text', tools: [{ name: 'text' }] }] } as const;
+
+export type Meta = LazyFields<typeof SESSION_META>;
 export type Line = LazyFields<typeof LINE>;
 export type Payload = LazyFields<typeof PAYLOAD>;
 export type Part = LazyFields<typeof PART>;

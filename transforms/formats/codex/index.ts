@@ -3,7 +3,8 @@ import { project } from '../../fields/project.js';
 import { isJsonObject, isSameText, isText } from '../../fields/span.js';
 import type { LazyFormat } from '../format.js';
 import { CodexDecoder } from './decoder.js';
-import { BARE_ITEMS, LINE, LINE_TYPES, type Line } from './fields.js';
+import { LINE, type Line } from './fields.js';
+import { BARE_ITEMS, LINE_TYPES } from './record-types.js';
 import { codexState, type CodexState } from './state.js';
 
 /** A time that cannot be read still marks a line as Codex's. */

@@ -1,5 +1,6 @@
 // A reply is stored one item a line, and its usage on another: before the items, after them, or after the outputs of
 // its tools, by release. This joins them, and holds back what follows from a reply until the reply is whole.
+import { isSameText, stringOf, type Text } from '../../fields/span.js';
 import type { LazyEvent, LazyMessage } from '../../lazy-events.js';
 import type { Emit } from '../../stage.js';
 import { hasToolCall, MAX_HELD_EVENTS } from '../held-events.js';
@@ -22,6 +23,7 @@ export class Replies {
   /** Takes the message of one item. */
   add(part: LazyMessage): void {
     if (this.#state.isAnswered || !this.#state.open) this.end();
+    else this.#settle();
     const { open } = this.#state;
     if (!open) return void (this.#state.open = part);
     open.timestamp = part.timestamp;
@@ -46,7 +48,7 @@ export class Replies {
     const state = this.#state;
     if (state.open?.usage || state.held.length >= MAX_HELD_EVENTS) this.close();
     if (state.open) state.held.push(event);
-    else this.#emit(event);
+    else this.#give(event);
   }
 
   /** A tool's output is stored only once the whole reply has come. */
@@ -60,9 +62,34 @@ export class Replies {
     if (this.#state.scripted.push(...events) >= MAX_HELD_EVENTS) this.end();
   }
 
+  /** The server's calls are given before the reply that it made them for, since that can end the turn. */
+  putHosted(events: LazyEvent[], unsettledId?: Text): void {
+    if (this.#state.isAnswered) this.end();
+    if (unsettledId !== undefined) this.expectRun(unsettledId);
+    for (const event of events) this.#give(event);
+  }
+
+  /** Gives nothing more until the call's run has come, or the model has gone on without it. */
+  expectRun(id: Text): void {
+    (this.#state.unsettled ??= { ids: [], events: [] }).ids.push(stringOf(id));
+  }
+
+  /** Returns whether a result was waiting for it. */
+  noteRun(id: Text, isError: boolean): boolean {
+    const { unsettled, held } = this.#state;
+    const at = unsettled?.ids.findIndex((other) => isSameText(other, id)) ?? -1;
+    if (!unsettled || at < 0) return false;
+    for (const event of [...unsettled.events, ...held])
+      if (event.type === 'tool_result' && isSameText(event.toolUseId, id)) event.isError ||= isError;
+    unsettled.ids.splice(at, 1);
+    if (unsettled.ids.length === 0) this.#settle();
+    return true;
+  }
+
   /** Gives all that is held. */
   end(stopReason?: string): void {
     this.close(stopReason);
+    this.#settle();
     for (const event of this.#state.scripted.splice(0)) this.#emit(event);
   }
 
@@ -75,9 +102,9 @@ export class Replies {
     open.stopReason = stopReason ?? (hasToolCall(open) ? 'toolUse' : 'stop');
     const { id, timestamp, provider, model, responseId, usage } = open;
     // A request such as a compaction's is paid for, and its answer is no part of the conversation.
-    if (open.blocks.length > 0 || !usage) this.#emit(open);
+    if (open.blocks.length > 0 || !usage) this.#give(open);
     else
-      this.#emit({
+      this.#give({
         type: 'usage',
         id,
         timestamp,
@@ -89,6 +116,19 @@ export class Replies {
         kind: 'request',
         responseId,
       });
-    for (const event of held) this.#emit(event);
+    for (const event of held) this.#give(event);
+  }
+
+  #give(event: LazyEvent): void {
+    const { unsettled } = this.#state;
+    if (!unsettled) this.#emit(event);
+    else if (unsettled.events.push(event) >= MAX_HELD_EVENTS) this.#settle();
+  }
+
+  #settle(): void {
+    const { unsettled } = this.#state;
+    if (!unsettled) return;
+    this.#state.unsettled = undefined;
+    for (const event of unsettled.events) this.#emit(event);
   }
 }

@@ -14,6 +14,8 @@ const repliesState = z.object({
   scripted: z.array(heldEvent),
   /** A tool's output has come, so the next item is another reply's. */
   isAnswered: flag,
+  /** Set while a run may yet say that a call failed: the ids of such calls, and all that is ready to be given. */
+  unsettled: z.optional(z.object({ ids: z.array(z.string()), events: z.array(heldEvent) })),
 });
 
 const countingState = z.object({
@@ -27,13 +29,27 @@ const countingState = z.object({
 const copyState = z.object({
   /** The thread whose header the copy may hold next. */
   ancestor: text,
+  /** The threads whose headers it has held. */
+  headers: z.optional(z.array(z.string())),
+  parent: text,
+  /** The ordinal of the first own line, where the header says. */
+  ownFrom: number,
   lastTime: number,
+  /** The current turn is dated, and older than the thread. */
   hasTurnIds: flag,
+  hasPaused: flag,
+  /** The lines count as the thread's own, until one proves to be older. */
+  isOwn: flag,
+  /** What the copy has held since that was last told. */
+  calls: number,
+  totalTokens: number,
 });
 
 export const codexState = z.object({
   id: text,
   started: number,
+  /** The time of the header's line, which can be long after the start. */
+  headerTime: number,
   isSubagent: flag,
   /** The file has bare items, and so no usage. */
   isBare: flag,
@@ -42,12 +58,18 @@ export const codexState = z.object({
   /** How many lines the session has had. It names the entries that have no id. */
   lines: z.int(),
   idPrefix: z.string(),
-  /** Set while in the copy of its parent that a fork begins with. */
+  /** Set until a line is surely past the copy of its parent that a fork begins with. */
   copy: z.optional(copyState),
   /** A prompt is stored as an item and as an event. This is the one that has come without the other. */
   unpairedPrompt: z.optional(z.enum(['item', 'event'])),
   /** The diffs of patches whose outputs are yet to come. */
   diffs: z.array(z.object({ callId: z.string(), diff: z.string() })),
+  /** The calls that have had a run, and whose outputs are yet to come. */
+  ended: z.optional(z.array(z.object({ callId: z.string(), isError: z.boolean() }))),
+  /** The server's calls that have had one of their two records. */
+  hosted: z.optional(z.array(z.object({ id: z.string(), type: z.string(), storedAs: z.enum(['item', 'event']) }))),
+  /** How far the current turn has come. */
+  turn: z.optional(z.enum(['started', 'prompted', 'answered', 'failed'])),
   counting: countingState,
   replies: repliesState,
 });

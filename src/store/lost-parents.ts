@@ -1,0 +1,23 @@
+// A copy whose calls have lost their times cannot be merged with the original, so its decoder leaves it out. Those calls
+// are in no total once the original is gone.
+import type { Gap } from '../sources/problems.js';
+import type { Scanned } from './sessions/copies.js';
+import type { StoredSession } from './sessions/stored-session.js';
+
+/** `scanned` has the logs that were read and are no session of their own, too. */
+export function lostParentGaps(sessions: StoredSession[], scanned: Scanned[][]): Gap[] {
+  const forks = sessions.filter(({ copies }) => copies.some(({ session }) => session.skippedCopy));
+  if (forks.length === 0) return [];
+  const found = new Set<string | undefined>();
+  for (const { digest } of scanned.flat()) for (const { facts } of digest.sessions) found.add(facts.id);
+
+  return forks.flatMap((stored): Gap[] => {
+    const lost = stored.copies
+      .map(({ session }) => session.skippedCopy)
+      .find((copy) => copy?.from !== undefined && !found.has(copy.from));
+    if (!lost) return [];
+    const calls = lost.calls === 1 ? '1 call' : `${lost.calls} calls`;
+    const message = `It begins with a copy of ${lost.from}, whose log was not found. The copy, with ${calls}, is left out.`;
+    return [{ code: 'lost-parent', message, sessionId: stored.label.id }];
+  });
+}
