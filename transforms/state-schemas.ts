@@ -34,6 +34,7 @@ export const framingState = z.object({
   line: count,
   open: z.optional(z.object({ line: count, indent: count, text: z.string() })),
   debrisIndent: number,
+  document: z.optional(z.object({ header: byName, isClosing: flag })),
   partial: text,
 });
 

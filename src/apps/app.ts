@@ -35,6 +35,8 @@ export interface Listing {
    */
   readFolder(path: string): Dirent[];
   addFile(path: string, facts: TranscriptFacts): void;
+  /** A JSON document that its program rewrites. Its format names the list of entries, as `entriesKey`. */
+  addDocument(path: string, facts: TranscriptFacts): void;
   /** A transcript that is no plain file, and that one of the app's `sources` reads. */
   addSource(source: Source, facts: SourceFacts): void;
   /** Spend that the app knows to be missing from its transcripts. */
@@ -99,6 +101,8 @@ export interface SessionInfo {
   /** For a session in which no one typed anything. */
   fallbackTitle?: string | undefined;
   agent?: string | undefined;
+  /** The working directory, for a transcript that names none. */
+  cwd?: string | undefined;
   kind?: SessionKind | undefined;
   channel?: string | undefined;
   cronName?: string | undefined;

@@ -2,7 +2,7 @@
 import { readdirSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs';
 import { errorCode, isGone } from '../disk/errors.js';
 import { cannotRead, type Gap, type Problem } from '../sources/problems.js';
-import { fileSource, type Source } from '../sources/source.js';
+import { documentSource, fileSource, type Source } from '../sources/source.js';
 import { Database } from '../sources/sqlite/database.js';
 import { databaseStamp, stampOf } from '../sources/stamp.js';
 import { CompressedFiles } from './compressed.js';
@@ -69,17 +69,27 @@ export class Catalog implements Listing {
   }
 
   addFile(path: string, facts: TranscriptFacts): void {
-    const forms = this.#compressed.take(path);
-    if (!forms) return this.#addFile(path, facts);
-    // Beside the plain file, a compressed one may be the same, half written, or all that is left of its beginning.
-    for (const [at, form] of forms.entries()) this.#addFile(form, at === 0 ? facts : { ...facts, role: 'copy' });
+    this.#addForms(fileSource, path, facts);
   }
 
-  #addFile(path: string, { id, role, continues, agent, info }: TranscriptFacts): void {
+  addDocument(path: string, facts: TranscriptFacts): void {
+    this.#addForms(documentSource, path, facts);
+  }
+
+  #addForms(sourceOf: (path: string) => Source, path: string, facts: TranscriptFacts): void {
+    const forms = this.#compressed.take(path);
+    if (!forms) return this.#addOnDisk(sourceOf(path), facts);
+    // Beside the plain file, a compressed one may be the same, half written, or all that is left of its beginning.
+    for (const [at, form] of forms.entries())
+      this.#addOnDisk(sourceOf(form), at === 0 ? facts : { ...facts, role: 'copy' });
+  }
+
+  #addOnDisk(source: Source, { id, role, continues, agent, info }: TranscriptFacts): void {
+    const { path } = source;
     try {
       const stats = regularFile(path);
       const { size, mtimeMs: time } = stats;
-      this.addSource(fileSource(path), { id, role, continues, agent, info, stamp: stampOf(stats), size, time });
+      this.addSource(source, { id, role, continues, agent, info, stamp: stampOf(stats), size, time });
     } catch (error) {
       this.hasMoved ||= isGone(error);
       this.problems.push(cannotRead(path, error));

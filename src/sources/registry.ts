@@ -1,8 +1,16 @@
-// The reader of each kind of source. Apps bring all but that of files.
+// The reader of each kind of source. Apps bring all but those of files and documents.
 import { fileReader } from './file/file-source.js';
-import type { Source, SourceReader } from './source.js';
+import { DOCUMENT, type Source, type SourceReader } from './source.js';
 
-const readers = new Map<string, SourceReader>([[fileReader.kind, fileReader]]);
+/** Loaded on demand, since it asks the formats what a document is, and a report from the index needs none of them. */
+const documentReader: SourceReader = {
+  kind: DOCUMENT,
+  async *read(source) {
+    yield* (await import('./document/document-source.js')).readDocument(source.path);
+  },
+};
+
+const readers = new Map<string, SourceReader>([fileReader, documentReader].map((reader) => [reader.kind, reader]));
 const added = new Set<SourceReader>();
 
 /** Every thread has the built-in readers. It has any other only if it loads the module that added it. */

@@ -71,9 +71,14 @@ export interface SourceOptions<Cursor extends object = object> {
 }
 
 const FILE = 'file';
+export const DOCUMENT = 'document';
 
 export function fileSource(path: string): Source {
   return { kind: FILE, path };
+}
+
+export function documentSource(path: string): Source {
+  return { kind: DOCUMENT, path };
 }
 
 /** The file that has the source's lines as they are, for a look at a part of them. */

@@ -103,13 +103,14 @@ export class Store {
     return this.#inTurn(() => this.#list());
   }
 
-  /** Whether any transcript's header has a cwd that passes the test. Reads no more than headers. */
+  /** Whether any transcript has a cwd that passes the test. Reads no more than headers. */
   hasCwd(test: (cwd: string) => boolean): Promise<boolean> {
     return this.#inTurn(async () => {
       const databases = new DatabasePool();
       try {
         for (const transcript of (await this.#list()).transcripts) {
-          if ((await cwdsOf(transcript, databases)).some((cwd) => cwd !== undefined && test(cwd))) return true;
+          const cwds = (await cwdsOf(transcript, databases)).map((cwd) => cwd ?? transcript.info?.cwd);
+          if (cwds.some((cwd) => cwd !== undefined && test(cwd))) return true;
         }
         return false;
       } finally {

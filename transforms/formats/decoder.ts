@@ -6,7 +6,7 @@ import { retain } from '../fields/span.js';
 import type { FramerSink } from '../input/framer.js';
 import { readNotice } from '../input/notice.js';
 import { parseLine, type RecordSink } from '../input/parse-line.js';
-import { defined, type JsonObject } from '../json-fields.js';
+import { defined, isObject, type JsonObject } from '../json-fields.js';
 import type { LazyEvent } from '../lazy-events.js';
 import { isoTime } from '../rules/time.js';
 import type { Emit } from '../stage.js';
@@ -51,7 +51,7 @@ export class Decoder implements RecordSink, FramerSink {
     options: DecodeOptions,
     state?: DecoderState,
     scanning?: Scanning,
-    formats = [...addedFormats(), ...BUILT_IN_FORMATS],
+    formats = allFormats(),
   ) {
     this.#emit = emit;
     this.#options = options;
@@ -84,10 +84,15 @@ export class Decoder implements RecordSink, FramerSink {
     const notice = readNotice(record);
     if (notice) return this.#emit(diagnostic(notice.code, line, notice.message, this.#options.file));
 
+    if (this.#formats.some(({ entriesKey }) => entriesKey !== undefined && this.#split(record, entriesKey))) return;
     const { current } = this;
     if (current && this.#offer(record, current)) return;
     if (!this.#formats.some((format) => format !== current && this.#offer(record, format)))
       this.#give(decodeUnknown(record));
+  }
+
+  isDocument(key: string, header: JsonObject | undefined): boolean {
+    return isDocument(key, header, this.#formats);
   }
 
   /** It takes the fields of the records that the format has recognised. */
@@ -116,8 +121,20 @@ export class Decoder implements RecordSink, FramerSink {
     return { current: this.current?.name, formats: Object.fromEntries(formats), lastLine: this.line };
   }
 
+  /** A document that came whole, as one on a single line does. */
+  #split(record: JsonObject, key: string): boolean {
+    if (!Array.isArray(record[key])) return false;
+    const { [key]: entries, ...header } = record;
+    if (!this.isDocument(key, header)) return false;
+    for (const entry of [header, ...(entries as unknown[])]) {
+      if (isObject(entry)) this.record(entry, this.line);
+      else this.report('invalid-entry', this.line, 'The entry is not a JSON object, and was skipped.');
+    }
+    return true;
+  }
+
   #offer(record: JsonObject, format: AnyFormat): boolean {
-    const fields = format.fields ? parsedProjector(format.fields)(record) : record;
+    const fields = fieldsFor(format, record);
     if (!format.recognizes(fields, format === this.current)) return false;
     this.current = format;
     this.coreOf(format).write(fields);
@@ -152,6 +169,21 @@ export class Decoder implements RecordSink, FramerSink {
     if (this.#options.lineNumbers) event.line = this.line;
     this.#emit(event);
   }
+}
+
+function allFormats(): AnyFormat[] {
+  return [...addedFormats(), ...BUILT_IN_FORMATS];
+}
+
+/** Whether a format reads a list under this key as entries, and knows the header if there is one. */
+export function isDocument(key: string, header: JsonObject | undefined, formats = allFormats()): boolean {
+  return formats.some(
+    (format) => format.entriesKey === key && (!header || format.recognizes(fieldsFor(format, header), false)),
+  );
+}
+
+function fieldsFor({ fields }: AnyFormat, record: JsonObject): unknown {
+  return fields ? parsedProjector(fields)(record) : record;
 }
 
 /** A format gives times as numbers, since a reader that only counts has no use for their text. */

@@ -52,6 +52,11 @@ interface FormatOf<State, Input, Event> {
   storesPlainText?: boolean | undefined;
   /** A log may hold only records that give no events. It is then no session, and no problem. */
   hasBookkeeping?: boolean | undefined;
+  /**
+   * A record with a list under this key is a document. It is read as a record of its other fields, and then one for each
+   * entry of the list. Where fields follow the list, the first record may come again with them.
+   */
+  entriesKey?: string | undefined;
 }
 
 /** One kind of log: how to recognise its records, and the events that they give. */

@@ -4,6 +4,7 @@ import { scanner } from '../fields/scanner.js';
 import { Span } from '../fields/span.js';
 import type { Framer } from '../input/framer.js';
 import { NEWLINE, type LineSink } from '../input/line-cutter.js';
+import type { JsonObject } from '../json-fields.js';
 import type { Decoder, Scanning } from './decoder.js';
 
 /**
@@ -28,7 +29,10 @@ export class LineScanner implements LineSink {
     if (start === 0) return this.#framer.lines(lines);
     for (const end = start + lines.length; start < end;) {
       start = this.#scan(start, end);
-      if (start < end) this.#framer.lines(bytes.subarray(start, (start = bytes.indexOf(NEWLINE, start) + 1)));
+      const blank = start;
+      while (start < end && bytes[start] === NEWLINE) start++;
+      if (start > blank) this.#framer.skipLines(start - blank);
+      else if (start < end) this.#framer.lines(bytes.subarray(start, (start = bytes.indexOf(NEWLINE, start) + 1)));
     }
   }
 
@@ -43,11 +47,13 @@ export class LineScanner implements LineSink {
     if (!format?.fields || !framer.isBetweenRecords) return start;
     const { id, project } = scannedShape(format.fields, format.isLazy ? this.#scanning : 'values');
     const { wasm } = scanner();
+    const { entriesKey } = format;
     const core = decoder.coreOf(format);
     let { line } = framer;
     for (let next; start < end && (next = wasm.scanLine(start, id)) !== 0; start = next) {
       const fields = project(0);
       if (!format.recognizes(fields, true)) break;
+      if (entriesKey !== undefined && (fields as JsonObject)[entriesKey] !== undefined) break;
       decoder.line = ++line;
       onInput?.({ record: new Span(start, next, false) });
       core.write(fields);

@@ -15,6 +15,8 @@ export function registerFormat(format: Format<unknown, Shape> | Format | LazyFor
     throw new TypeError('registerFormat() needs a `name`, and the functions `recognizes` and `create`.');
   }
   if (format.fields !== undefined) checkShape(format.fields);
+  if (format.fields && format.entriesKey !== undefined && format.fields[format.entriesKey] !== 'json')
+    throw new TypeError(`fields.${format.entriesKey} must be declared as json, since it is the format's entriesKey.`);
   added.set(name, format as AnyFormat);
 }
 

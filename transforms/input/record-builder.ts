@@ -2,7 +2,7 @@ import { getHeapStatistics } from 'node:v8';
 import { Assembler } from 'stream-json/core/assembler.js';
 import { jsonParser, type Token } from 'stream-json/core/parser.js';
 import type { DiagnosticCode } from '../diagnostics.js';
-import { asObject, messageOf } from '../json-fields.js';
+import { asObject, messageOf, type JsonObject } from '../json-fields.js';
 import { MAX_DEPTH, MAX_RECORD_BYTES, MIB } from '../limits.js';
 
 /** Takes the place of the `data` that an image block lost on the way in: its length in bytes, once decoded. */
@@ -33,6 +33,8 @@ export class RecordBuilder {
   #read = 0;
   #kept = 0;
   #text = '';
+  #root: JsonObject | undefined;
+  #isAtListStart = false;
   /** Base64 digits seen of the image being dropped; undefined in any other string. */
   #imageDigits: number | undefined;
 
@@ -42,6 +44,7 @@ export class RecordBuilder {
 
   /** Returns the record as one line, if this piece ends it. Throws a `RecordError` where it cannot be built. */
   write(piece: string): string | undefined {
+    this.#isAtListStart = false;
     this.#read += Buffer.byteLength(piece);
     if (this.#read > MAX_RECORD_BYTES) throw new RecordError('too-large', TOO_LARGE);
     for (const token of this.#tokenize(piece)) this.#take(token);
@@ -52,6 +55,12 @@ export class RecordBuilder {
       );
     }
     return this.#assembler.done ? JSON.stringify(this.#assembler.current) : undefined;
+  }
+
+  /** Where a list has just begun under one of the record's own keys: that key, and the fields before it. */
+  get openedList(): { key: string; fields: JsonObject } | undefined {
+    if (!this.#isAtListStart || this.#assembler.depth !== 2) return undefined;
+    return { key: String(this.#assembler.path[0]), fields: this.#root! };
   }
 
   #tokenize(piece: string): Token[] {
@@ -66,6 +75,7 @@ export class RecordBuilder {
   }
 
   #take(token: Token): void {
+    this.#isAtListStart = token.name === 'startArray';
     if (token.name === 'startString') {
       this.#imageDigits = !this.#keepsImages && this.#isAtImageData() ? 0 : undefined;
     } else if (token.name === 'stringChunk') {
@@ -75,6 +85,7 @@ export class RecordBuilder {
     } else {
       this.#kept += VALUE_BYTES + (token.name === 'keyValue' ? token.value.length : 0);
       this.#assembler.consume(token);
+      this.#root ??= asObject(this.#assembler.current);
       if (this.#assembler.depth > MAX_DEPTH) throw new RecordError('too-deep', TOO_DEEP);
     }
   }

@@ -142,6 +142,8 @@ export class SourcePass {
   }
 
   #enter(header: TranscriptEvent): Feed {
+    const cwd = this.#transcript.info?.cwd;
+    if (cwd !== undefined) header.cwd ??= cwd;
     const before = this.#firstSession && this.#feeds.find(this.#session);
     this.#session = refOf(this.#transcript, { id: header.id, started: readTime(header.timestamp) }, !before);
     const feed = this.#feeds.open(this.#session);

@@ -96,6 +96,7 @@ async function* readPart(
         return;
       } else {
         event.sessionId = session.id;
+        if (session.cwd !== undefined) event.cwd ??= session.cwd;
         events.push(event);
       }
     }

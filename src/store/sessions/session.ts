@@ -78,7 +78,7 @@ export function labelSession(copies: Copies, id: string): Label {
     kind,
     channel: info.channel ?? facts.channel,
     cron: cronName ?? info.cronId,
-    cwd: facts.cwd,
+    cwd: facts.cwd ?? info.cwd,
     parentKey: info.parentKey,
     parentId: undefined,
   };
