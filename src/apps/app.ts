@@ -47,7 +47,12 @@ export interface Listing {
     read: (path: string, size: number) => Value | Promise<Value>,
   ): Promise<Value | undefined>;
   /**
-   * The same for a SQLite database, which is only read. What `read` throws, such as for a layout that it does not know,
+   * For `read`: a file's text, decoded as transcripts are. With `length`, no more than about so many characters of it.
+   * It throws for a file that cannot be read.
+   */
+  readText(path: string, length?: number): Promise<string>;
+  /**
+   * As `readIndex`, for a SQLite database, which is only read. What `read` throws, such as for a layout that it does not know,
    * is reported as the reason why the database cannot be read. `stamp` is that of the whole database.
    */
   readDatabase<Value>(

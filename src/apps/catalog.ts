@@ -118,6 +118,10 @@ export class Catalog implements Listing {
     }
   }
 
+  async readText(path: string, length?: number): Promise<string> {
+    return (await import('./side-files.js')).readText(path, length);
+  }
+
   async readDatabase<Value>(
     path: string,
     read: (database: Database, stamp: string | undefined) => Value | Promise<Value>,

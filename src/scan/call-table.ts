@@ -68,6 +68,7 @@ export class CallTable {
   /** Undefined for a reply that needs no row. */
   #kindOf(event: LazyMessage | LazyUsage): number | undefined {
     if (event.type === 'usage' && !event.call) return event.pricedCalls;
+    if (event.type === 'usage' && isUnmetered(event)) return KINDS.unmetered;
     if (event.type === 'usage' && event.kind === TOOL_SPEND) return KINDS.toolCall;
     if (event.type === 'usage' || isCall(event.usage)) return isOnContext(event) ? KINDS.call : KINDS.sideCall;
     if (isUnmetered(event) && this.#state.unmetered?.push(this.rows.count)) return KINDS.unmetered;

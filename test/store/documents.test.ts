@@ -8,6 +8,7 @@ import { checkConformance } from '../../src/conformance/index.js';
 import {
   createAdapters,
   createPipeline,
+  groupTurns,
   listSessions,
   readEvents,
   registerApp,
@@ -147,4 +148,21 @@ test("the app's cwd holds in lists, filters, groups, tails and the adapter", asy
   const adapter = createAdapters(query).find(({ id }) => id === 'almanac')!;
   expect([await adapter.detect('/fields/south'), await adapter.detect('/fields/west')]).toEqual([true, false]);
   expect(await adapter.messages('south')).toMatchObject([{ id: 'd6', cwd: '/fields/south' }]);
+});
+
+test('an app reads the start of a file in any encoding', async () => {
+  const early = gzipSync(Buffer.from(`\ufeff${pretty({ by: 'post', ...almanac(1) })}`, 'utf16le'));
+  const late = pretty({ ...almanac(3), almanac: 'south', by: 'post' });
+  const query = queryOf(tempFolder({ 'north.json.gz': early, 'south.json': late }));
+  expect((await listSessions({ ...query, channel: 'post' })).sessions).toMatchObject([{ id: 'north' }]);
+});
+
+test('a request with no tokens is unmetered, and a format can take wrappers off', async () => {
+  const wrapped = { ...day(1), note: '<moon_context>full</moon_context>\nSow' };
+  const dir = tempFolder({ 'north.json': pretty({ ...almanac(0), days: [wrapped, { day: 'd2', at: at(2) }] }) });
+  const totals = { calls: 1, unmeteredCalls: 1 };
+  expect(await usageReport(queryOf(dir))).toMatchObject({ totals, gaps: [{ code: 'unmetered', sessionId: 'north' }] });
+  const events = await collect(readEvents(path.join(dir, 'north.json'), { stages: [groupTurns] }));
+  expect(events).toContainEqual(expect.objectContaining({ id: 'd1', blocks: [{ type: 'text', text: 'Sow' }] }));
+  expect(events.slice(-2)).toMatchObject([{ usage: totals }, { usage: totals }]);
 });

@@ -7,7 +7,7 @@ export const almanacFormat = {
   fields: { almanac: 'id', name: 'text', days: 'json', day: 'id', at: 'time', note: 'text', tokens: 'number' },
   entriesKey: 'days',
   recognizes: ({ almanac, day }) => almanac !== undefined || day !== undefined,
-  create: (emit, state = {}, { readUsage }) => ({
+  create: (emit, state = {}, { readUsage, splitPrompt }) => ({
     write({ almanac, name, day: id, at, note: text, tokens }) {
       const timestamp = at && new Date(at).toISOString();
       if (almanac !== undefined && almanac !== state.almanac) emit({ type: 'session', sessionId: almanac, timestamp });
@@ -15,13 +15,15 @@ export const almanacFormat = {
       state.almanac = almanac ?? state.almanac;
       if (id === undefined) return;
       const usage = readUsage({ input: tokens });
+      if (text === undefined)
+        return emit({ type: 'usage', id, timestamp, usage, pricedCalls: 0, call: true, kind: 'omen' });
       emit({
         type: 'message',
         id,
         timestamp,
         role: 'assistant',
         model: 'moon',
-        blocks: [{ type: 'text', text }],
+        blocks: splitPrompt([{ type: 'text', text }]).words,
         usage,
       });
     },
@@ -35,10 +37,12 @@ export const almanacApp = {
   icon: '🌙',
   folders: () => [],
   recognizes: (folder) => fs.existsSync(path.join(folder, 'north.json')),
-  list(root, listing) {
+  async list(root, listing) {
     for (const { name } of listing.readFolder(root)) {
       const id = name.split('.')[0];
-      listing.addDocument(path.join(root, name), { id, info: { cwd: `/fields/${id}` } });
+      const file = path.join(root, name);
+      const head = await listing.readIndex(file, (found) => listing.readText(found, 64));
+      listing.addDocument(file, { id, info: { cwd: `/fields/${id}`, channel: /"by": "(\w+)"/.exec(head)?.[1] } });
     }
   },
 };

@@ -3,7 +3,18 @@ import type { Usage } from '../events.js';
 import { project } from '../fields/project.js';
 import { needleOf, type Needle } from '../fields/scanner.js';
 import type { LazyFields, Shape } from '../fields/shape.js';
-import { embedded, isSameText, isText, mayHold, startsWith, stringOf, valueOf, type Text } from '../fields/span.js';
+import {
+  embedded,
+  isSameText,
+  isText,
+  keyOf,
+  mayHold,
+  startsWith,
+  stringOf,
+  valueOf,
+  type Text,
+} from '../fields/span.js';
+import { splitPrompt } from '../rules/wrappers.js';
 import { readUsage } from './stored-usage.js';
 
 /** Each takes a lazy value or a plain one, and builds no more of it than it must. */
@@ -14,6 +25,8 @@ export interface FormatHelpers {
   parse: (value: unknown) => unknown;
   isText: (value: unknown) => value is Text;
   isSameText: (a: Text | null | undefined, b: Text | null | undefined) => boolean;
+  /** A number that stands for the text, in every release. A state can keep it in place of an id. */
+  hashOf: (text: Text) => number;
   startsWith: (text: Text, prefix: string) => boolean;
   includes: (text: Text, part: string) => boolean;
   /** A text that may hold the JSON of an object, such as a tool's arguments, as that object. */
@@ -22,6 +35,8 @@ export interface FormatHelpers {
   project: <const Declared extends Shape>(shape: Declared, value: unknown) => LazyFields<Declared>;
   /** Token counts and a `cost` as a `usage`, with their total. A count that is none is 0, and a cost of 0 is no price. */
   readUsage: (stored: unknown) => Usage | undefined;
+  /** Parts a prompt's `words` from the tagged `context` that a program put around them. */
+  splitPrompt: typeof splitPrompt;
 }
 
 /** JSON stores these characters as they are, so the bytes can be searched for them. */
@@ -41,6 +56,7 @@ export const FORMAT_HELPERS: FormatHelpers = {
   parse: valueOf,
   isText,
   isSameText,
+  hashOf: keyOf,
   startsWith: (text, prefix) => (needleFor(prefix) ? startsWith(text, prefix) : stringOf(text).startsWith(prefix)),
   includes(text, part) {
     const needle = needleFor(part);
@@ -49,4 +65,5 @@ export const FORMAT_HELPERS: FormatHelpers = {
   embedded,
   project,
   readUsage,
+  splitPrompt,
 };

@@ -90,7 +90,8 @@ export class TurnTracker {
       turn.toolErrors++;
     } else if (event.type === 'usage') {
       if (!event.call) turn.usage.unpricedCalls -= callsPricedBy(event.pricedCalls, turn.usage.unpricedCalls);
-      this.#addSpend(turn, event, event.call === true);
+      if (isUnmetered(event)) turn.usage.unmeteredCalls++;
+      else this.#addSpend(turn, event, event.call === true);
     }
   }
 

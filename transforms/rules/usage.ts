@@ -12,8 +12,14 @@ export function isCall(usage: Usage | undefined): usage is Usage {
   return usage !== undefined && usage.totalTokens > 0;
 }
 
-/** Whether a reply that is no call should have been one: a real model gave it, and it did not fail. */
-export function isUnmetered({ synthetic, stopReason, usage, continues, copiedFrom }: LazyMessage): boolean {
+/**
+ * Whether a reply that is no call should have been one: a real model gave it, and it did not fail. So should a
+ * request that is known only to have been made.
+ */
+export function isUnmetered(event: LazyMessage | LazyUsage): boolean {
+  if (event.type === 'usage')
+    return event.call === true && event.usage.totalTokens === 0 && event.usage.cost === undefined;
+  const { synthetic, stopReason, usage, continues, copiedFrom } = event;
   if (continues || copiedFrom !== undefined) return false;
   return !isCall(usage) && !synthetic && stopReason !== 'error' && stopReason !== 'aborted';
 }

@@ -188,7 +188,8 @@ class Tally {
     if (!this.#repeats.add(spend)) return { ...spend, duplicate: true };
     const totals = this.#totalsOf(modelKey(spend.provider, spend.model), spend);
     if (!spend.call) totals.unpricedCalls -= callsPricedBy(spend.pricedCalls, totals.unpricedCalls);
-    (spend.call ? addCall : addSpend)(totals, spend.usage);
+    if (isUnmetered(spend)) totals.unmeteredCalls++;
+    else (spend.call ? addCall : addSpend)(totals, spend.usage);
     if (coversTurn(spend)) this.#coverTurn();
     return spend;
   }

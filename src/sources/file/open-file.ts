@@ -22,8 +22,8 @@ export class OpenFile {
     return into.subarray(0, filled);
   }
 
-  *pieces(start: number, end: number, into?: Buffer): Generator<Buffer> {
-    for (let at = start; at < end; at += PIECE_BYTES) yield this.read(at, Math.min(end, at + PIECE_BYTES), into);
+  *pieces(start: number, end: number, into?: Buffer, bytes = PIECE_BYTES): Generator<Buffer> {
+    for (let at = start; at < end; at += bytes) yield this.read(at, Math.min(end, at + bytes), into);
   }
 
   close(): void {
