@@ -3,7 +3,7 @@ export * from './events-entry.js';
 export { registerFormat } from './formats/registry.js';
 export { createPipeline } from './pipeline.js';
 export { accumulateUsage } from './stages/accumulate-usage.js';
-export { adaptSdk } from './stages/adapt-sdk.js';
+export { adaptSdk } from './formats/claude-sdk/stage.js';
 export { decodeLines } from './stages/decode-lines.js';
 export { detectAlerts } from './stages/detect-alerts.js';
 export { extractHeader } from './stages/extract-header.js';
@@ -22,7 +22,7 @@ export type { Format, FormatContext, FormatCore, LazyFormat } from './formats/fo
 export type { LazyBlock, LazyEvent, LazyMessage, LazyResult } from './lazy-events.js';
 export type { PipelineOptions } from './pipeline.js';
 export type { StageCore, StageOptions, StageStream } from './stage.js';
-export type { AdaptOptions } from './stages/adapt-sdk.js';
+export type { AdaptOptions } from './formats/claude-sdk/stage.js';
 export type { HeaderOptions } from './stages/extract-header.js';
 export type { TurnOptions } from './stages/group-turns.js';
 export type { NormalizeOptions } from './stages/normalize-input.js';

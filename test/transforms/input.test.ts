@@ -3,6 +3,7 @@ import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import xxhash from 'xxhash-wasm';
 import { describe, expect, test } from 'vitest';
+import { ClaudeLog, CodexLog } from '../../bench/native-logs.js';
 import { createPipeline, decodeLines, normalizeInput, splitLines } from '../../transforms/index.js';
 import { MAX_DEPTH, SMALL_LINE_BYTES } from '../../transforms/limits.js';
 import { FORMS } from '../fuzz/transcripts.js';
@@ -58,6 +59,18 @@ test.each([
   ['a damaged array on one line', `[${ONE},${TWO.replace(':', '')},${THREE}]`, ['e1', 'invalid-json 1', 'e3']],
 ])('%s costs nothing else', async (_, text, expected) => {
   expect(outline(await parse(text))).toEqual(expected);
+});
+
+test.each([
+  ['Claude Code', new ClaudeLog('c1').prompt('Before').prompt('Lost').prompt('After')],
+  ['Codex', new CodexLog().answer('Before').answer('Lost').answer('After')],
+])('a record of %s that was appended to a cut one is kept', async (_, log) => {
+  const events = await parse(String(log).replace(/Lost.*\n/g, ''));
+  expect(events.flatMap(({ blocks = [], code }) => code ?? blocks.map(({ text }) => text)).sort()).toEqual([
+    'After',
+    'Before',
+    'invalid-json',
+  ]);
 });
 
 test.each(['pretty', 'prettyArray', 'huggedArray'])('damage in a %s record costs that record alone', async (form) => {

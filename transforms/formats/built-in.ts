@@ -1,8 +1,20 @@
+import { parsedProjector } from '../fields/parsed.js';
+import { isObject } from '../json-fields.js';
 import { claudeCodeFormat } from './claude-code/index.js';
 import { claudeSdkFormat } from './claude-sdk/index.js';
 import { codexFormat } from './codex/index.js';
 import type { AnyFormat } from './format.js';
 import { openClawFormat } from './openclaw/index.js';
+import { addedFormats } from './registry.js';
 
 /** In the order in which they are asked. OpenClaw's is last, since its lines have the fewest marks of their own. */
 export const BUILT_IN_FORMATS = [claudeSdkFormat, claudeCodeFormat, codexFormat, openClawFormat] as AnyFormat[];
+
+/** Whether a value is a record of a log, as opposed to an object inside one. An unknown type has its place in the tree. */
+export function isWholeRecord(value: unknown): boolean {
+  if (!isObject(value)) return false;
+  if (typeof value.type === 'string' && 'parentId' in value) return true;
+  return [...addedFormats(), ...BUILT_IN_FORMATS].some((format) =>
+    format.recognizes(format.fields ? parsedProjector(format.fields)(value) : value, false),
+  );
+}

@@ -29,5 +29,5 @@ const SIGNS: [RegExp, string][] = [
 export function describeForeign(sample: Buffer): string {
   const text = sample.toString('latin1').replace(/^\xef\xbb\xbf/, '');
   const reason = SIGNS.find(([sign]) => sign.test(text))?.[1] ?? 'it seems to be plain text';
-  return `No OpenClaw transcript found: ${reason}.`;
+  return `No transcript found: ${reason}.`;
 }

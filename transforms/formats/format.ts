@@ -52,6 +52,8 @@ interface FormatOf<State, Input, Event> {
   storesPlainText?: boolean | undefined;
   /** A log may hold only records that give no events. It is then no session, and no problem. */
   hasBookkeeping?: boolean | undefined;
+  /** @internal `decodeLines()` passes its records on as `unknown` events, for a later stage to decode. */
+  hasOwnStage?: boolean | undefined;
   /**
    * A record with a list under this key is a document. It is read as a record of its other fields, and then one for each
    * entry of the list. Where fields follow the list, the first record may come again with them.

@@ -1,7 +1,7 @@
 // Finds the whole records in a line that is not one JSON value: files joined without a newline, or a cut record
 // with the next one appended to it. Both searches are linear.
-import { isEntryType } from '../formats/openclaw/entry-fields.js';
-import { isObject, tryParse } from '../json-fields.js';
+import { isWholeRecord } from '../formats/built-in.js';
+import { tryParse } from '../json-fields.js';
 
 export interface Found {
   texts: string[];
@@ -36,16 +36,12 @@ export function recordsAtEnd(text: string): Found {
   for (;;) {
     while (end > 0 && SEPARATORS.has(text[end - 1]!)) end--;
     const start = text[end - 1] === '}' ? matchingBrace(text, end - 1, -1) : -1;
-    // A cut record can end in one of its own inner objects, which is no entry.
-    if (start < 0 || !isWholeEntry(tryParse(text.slice(start, end))))
+    // A cut record can end in one of its own inner objects, which is no record.
+    if (start < 0 || !isWholeRecord(tryParse(text.slice(start, end))))
       return { texts: texts.toReversed(), boundary: end };
     texts.push(text.slice(start, end));
     end = start;
   }
-}
-
-function isWholeEntry(value: unknown): boolean {
-  return isObject(value) && (isEntryType(value.type) || (typeof value.type === 'string' && 'parentId' in value));
 }
 
 /** Walks from a brace to its partner, in either direction. Returns -1 where it has none. */

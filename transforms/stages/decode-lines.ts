@@ -2,10 +2,8 @@ import * as z from 'zod/mini';
 import { restoreState } from '../checkpoint.js';
 import type { TranscriptEvent } from '../events.js';
 import { BUILT_IN_FORMATS } from '../formats/built-in.js';
-import { claudeSdkFormat } from '../formats/claude-sdk/index.js';
 import { Decoder, type DecodeOptions } from '../formats/decoder.js';
 import { addedFormats } from '../formats/registry.js';
-import type { JsonObject } from '../json-fields.js';
 import type { LazyEvent } from '../lazy-events.js';
 import { stageStream, type Emit, type StageCore, type StageOptions, type StageStream } from '../stage.js';
 import { decoderState } from '../state-schemas.js';
@@ -21,13 +19,14 @@ export function decodeLines(options: DecodeOptions & StageOptions = {}): StageSt
     line,
     decoder: { formats: { openclaw: { isInTrajectory } } },
   }));
-  const formats = [...addedFormats(), ...BUILT_IN_FORMATS.filter((format) => format.name !== claudeSdkFormat.name)];
+  const formats = [...addedFormats(), ...BUILT_IN_FORMATS.filter(({ hasOwnStage }) => !hasOwnStage)];
+  const later = BUILT_IN_FORMATS.filter(({ hasOwnStage }) => hasOwnStage);
 
   function create(emit: Emit<TranscriptEvent>): StageCore<string | Buffer | TranscriptEvent> {
     const decoder = new Decoder(emit as Emit<LazyEvent>, options, state?.decoder, undefined, formats);
     // An SDK run begins a session, but only in the next stage, so a reply that is still held has to go before it.
     decoder.onInput = (input) => {
-      if ('record' in input && claudeSdkFormat.recognizes(input.record as JsonObject, false)) decoder.release(true);
+      if ('record' in input && later.some((format) => format.recognizes(input.record, false))) decoder.release(true);
     };
     let line = state?.line ?? 0;
     return {

@@ -3,7 +3,7 @@ import { createSdkDecoder } from '../../../transforms/formats/claude-sdk/index.j
 import { defined, type JsonObject } from '../../../transforms/json-fields.js';
 import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
 import type { Emit } from '../../../transforms/stage.js';
-import { isEvent } from '../../../transforms/stages/adapt-sdk.js';
+import { isEvent } from '../../../transforms/formats/claude-sdk/stage.js';
 import type { Callbacks } from './callbacks.js';
 import { createSubscriber, reportOf, type RunReport } from './subscribe.js';
 

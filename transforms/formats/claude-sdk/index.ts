@@ -12,11 +12,13 @@ export const claudeSdkFormat: Format<SdkState> = {
   name: 'claude-sdk',
   // Claude Code's own logs have the same kinds of line, but spell it `sessionId`.
   recognizes: (record) =>
+    asText(record.type) !== undefined &&
     asText(record.session_id) !== undefined &&
     record.sessionId === undefined &&
     kindOf(readEntry(record)) === 'unknown',
   stateSchema: sdkState,
   storesPlainText: true,
+  hasOwnStage: true,
   create: (emit, state, { imageData }) => createSdkDecoder(emit, imageData, state),
 };
 

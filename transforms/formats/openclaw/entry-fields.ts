@@ -26,7 +26,7 @@ export function readEntry(record: unknown): Entry {
   return project(ENTRY, record);
 }
 
-export function isEntryType(type: unknown): type is EntryType {
+function isEntryType(type: unknown): type is EntryType {
   return knownTypes.has(type);
 }
 

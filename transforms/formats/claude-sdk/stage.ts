@@ -1,12 +1,12 @@
 import * as z from 'zod/mini';
-import { restoreState } from '../checkpoint.js';
-import { EVENT_TYPES } from '../event-types.js';
-import type { TranscriptEvent } from '../events.js';
-import { claudeSdkFormat, createSdkDecoder } from '../formats/claude-sdk/index.js';
-import { sdkState, type SdkState } from '../formats/claude-sdk/state.js';
-import type { DecodeOptions } from '../formats/decoder.js';
-import { isObject, type JsonObject } from '../json-fields.js';
-import { stageStream, type Emit, type StageCore, type StageOptions, type StageStream } from '../stage.js';
+import { restoreState } from '../../checkpoint.js';
+import { EVENT_TYPES } from '../../event-types.js';
+import type { TranscriptEvent } from '../../events.js';
+import { claudeSdkFormat, createSdkDecoder } from './index.js';
+import { sdkState, type SdkState } from './state.js';
+import type { DecodeOptions } from '../decoder.js';
+import { isObject, type JsonObject } from '../../json-fields.js';
+import { stageStream, type Emit, type StageCore, type StageOptions, type StageStream } from '../../stage.js';
 
 export type AdaptOptions = Pick<DecodeOptions, 'imageData'>;
 
