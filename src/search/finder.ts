@@ -1,5 +1,6 @@
 // Finds the matches in one session at a time.
-import type { Span } from '../../transforms/redact/secrets.js';
+import type { Text } from '../../transforms/redact/secrets.js';
+import type { Span } from '../../transforms/redact/values.js';
 import { hashText } from '../../transforms/rules/hash.js';
 import { isSameSession, refOf, type SessionRef } from '../read/session-ref.js';
 import { cannotRead } from '../sources/problems.js';
@@ -12,14 +13,17 @@ import type { Entry } from './entries.js';
 import { requiredLiterals } from './literals.js';
 import { LookAhead } from './look-ahead.js';
 import type { SearchOptions } from './options.js';
-import type { Passage, Text } from './passages.js';
+import type { Passage } from './passages.js';
 import { compilePattern } from './pattern.js';
 import { Prefilter } from './prefilter.js';
 import { findMatch, snippetOf } from './snippet.js';
 
-export interface Found extends Text, Pick<Passage, 'role' | 'tool'>, Pick<Entry, 'line' | 'time' | 'ownTime' | 'ref'> {
+export interface Found
+  extends Pick<Passage, 'role' | 'tool'>, Pick<Entry, 'passages' | 'line' | 'time' | 'ownTime' | 'ref'> {
   source: Source;
   id: string | undefined;
+  /** The text that matched, which is one of those in `passages`. */
+  matched: Text;
   match: Span;
   /** The same for every copy of the passage. */
   identity: number;
@@ -111,7 +115,8 @@ export class Finder {
   #inEntry({ id, passages, line, time, ownTime, ref }: Entry, source: Source): Found[] {
     return passages.flatMap(({ role, tool, toolUseId, texts }, index) => {
       if (this.#options.roles?.includes(role) === false || !this.#isTool(tool)) return [];
-      for (const { text, name } of texts) {
+      for (const matched of texts) {
+        const { text } = matched;
         const match = text === '' ? undefined : findMatch(this.pattern, text);
         if (!match) continue;
         // A replay may shorten a result, so only the text near the match is compared. With no time, nothing merges.
@@ -119,7 +124,7 @@ export class Finder {
         const identity = hashText(
           [ownTime ?? `${sourceName(source)}:${line}`, role, index, toolUseId, snippet].join('\n'),
         );
-        return { source, line, time, ownTime, ref, id, role, tool, text, name, match, identity };
+        return { source, line, time, ownTime, ref, id, role, tool, passages, matched, match, identity };
       }
       return [];
     });

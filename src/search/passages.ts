@@ -3,13 +3,8 @@ import type { Block, TranscriptEvent } from '../../transforms/events.js';
 import { readNestedCall } from '../../transforms/formats/openclaw/wrapped-tool.js';
 import { asObject, asText, isObject } from '../../transforms/json-fields.js';
 import { isImageData, nameOfField, nameOfItem } from '../../transforms/redact/redactor.js';
+import type { Text } from '../../transforms/redact/secrets.js';
 import type { SearchRole } from './options.js';
-
-export interface Text {
-  text: string;
-  /** Of the field that holds it, which can mark it as a secret. */
-  name?: string | undefined;
-}
 
 /** One part of an entry. It gives one hit, however often it matches. */
 export interface Passage {

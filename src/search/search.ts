@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { defined } from '../../transforms/json-fields.js';
 import { Redactor } from '../../transforms/redact/redactor.js';
 import { findSecrets } from '../../transforms/redact/secrets.js';
+import type { Span } from '../../transforms/redact/values.js';
 import { isoTime } from '../../transforms/rules/time.js';
 import { sourceName } from '../sources/source.js';
 import { sessionsPassing } from '../store/filters.js';
@@ -84,7 +85,7 @@ class Originals {
 }
 
 function hitOf(found: Found, session: Session, pattern: RegExp, redacts = false): SearchHit {
-  const { source, line, time, id, role, tool, text, name, match } = found;
+  const { source, line, time, id, role, tool, matched, match } = found;
   const { id: sessionId, title, agent } = session;
   const place = defined({
     sessionId,
@@ -97,8 +98,14 @@ function hitOf(found: Found, session: Session, pattern: RegExp, redacts = false)
     file: sourceName(source),
     line,
   });
-  const { masked, ...snippet } = snippetOf(pattern, text, match, redacts ? findSecrets(text, name) : []);
+  const { masked, ...snippet } = snippetOf(pattern, matched.text, match, redacts ? secretsOf(found) : []);
   if (!redacts) return { ...place, ...snippet };
   const redactor = new Redactor();
   return { ...redactor.redact(place), ...snippet, masked: masked + redactor.masked };
+}
+
+/** A secret may begin in another of the entry's texts. */
+function secretsOf({ passages, matched }: Found): Span[] {
+  const texts = passages.flatMap((passage) => passage.texts);
+  return findSecrets(texts)[texts.indexOf(matched)]!;
 }

@@ -1,5 +1,5 @@
 import { maskRange } from '../../transforms/redact/redactor.js';
-import type { Span } from '../../transforms/redact/secrets.js';
+import type { Span } from '../../transforms/redact/values.js';
 import type { SearchHit } from './options.js';
 
 /** In code units. */

@@ -90,6 +90,21 @@ test("masks a secret that a snippet's edge or the match cuts", async () => {
   expect(marked((await find(files, 'Zq7', { redact: true }))[0])[0]).toBe('[REDACTED]');
 });
 
+test('masks a secret that begins in another string of the entry', async () => {
+  const texts = [`-----BEGIN ${'PRIVATE'} KEY-----`, `${'Zq7x'.repeat(16)}\nleek`];
+  const files = {
+    'a.jsonl': [
+      header(),
+      user(1, 'hi'),
+      reply(
+        2,
+        texts.map((text) => ({ type: 'text', text })),
+      ),
+    ],
+  };
+  expect(await find(files, 'leek', { redact: true })).toMatchObject([{ snippet: '[REDACTED]\nleek', masked: 1 }]);
+});
+
 test('the prefilter stops bytes that cannot match', () => {
   const prefilter = Prefilter.of(['kale'], true);
   expect(prefilter.passes(Buffer.from('{"text":"kal e \\u001b é"}'))).toBe(false);

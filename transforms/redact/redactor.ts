@@ -1,7 +1,8 @@
 import { asText, isObject, type JsonObject } from '../json-fields.js';
-import { findSecrets, isSecretNumber, MASK, type Span } from './secrets.js';
+import { findSecrets, isSecretNumber, type Text } from './secrets.js';
+import { MASK, type Span } from './values.js';
 
-const NAMES_NEXT_ITEM = /^--|^(?:x-[\w-]+|api-key|(?:proxy-)?authorization|(?:set-)?cookie)$/i;
+const NAMES_NEXT_ITEM = /^(?:--\w[\w.-]*|x-[\w-]+|api-key|(?:proxy-)?authorization|(?:set-)?cookie)$/i;
 
 /** Masks the secrets in JSON values, and counts them. */
 export class Redactor {
@@ -9,28 +10,33 @@ export class Redactor {
 
   /** A copy with every string masked, keys included. */
   redact<Value>(value: Value): Value {
-    return this.#walk(value, undefined) as Value;
+    // A secret can span strings, so all are read before any is masked.
+    const texts: Text[] = [];
+    const copy = mapTexts(value, undefined, (text, name) => (texts.push({ text, name }), text));
+    const secrets = findSecrets(texts);
+    const count = secrets.reduce((sum, spans) => sum + spans.length, 0);
+    if (count === 0) return copy as Value;
+    this.masked += count;
+    let at = 0;
+    return mapTexts(value, undefined, (text) => maskRange(text, secrets[at++]!, 0, text.length)) as Value;
   }
+}
 
-  #walk(value: unknown, name: string | undefined): unknown {
-    if (typeof value === 'string') return this.#text(value, name);
-    if (typeof value === 'number' && isSecretNumber(value, name ?? '')) return this.#text(String(value), name);
-    if (Array.isArray(value)) return value.map((item, at) => this.#walk(item, nameOfItem(value, at, name)));
-    if (!isObject(value)) return value;
-    return Object.fromEntries(
-      Object.entries(value).map(([key, field]) => [
-        this.#text(key, undefined),
-        // Base64 can look like a key by chance, and a mask would break the image.
-        isImageData(value, key) ? field : this.#walk(field, nameOfField(value, key)),
-      ]),
-    );
-  }
-
-  #text(text: string, name: string | undefined): string {
-    const secrets = findSecrets(text, name);
-    this.masked += secrets.length;
-    return maskRange(text, secrets, 0, text.length);
-  }
+function mapTexts(value: unknown, name: string | undefined, map: (text: string, name?: string) => string): unknown {
+  if (typeof value === 'string') return map(value, name);
+  if (typeof value === 'number' && isSecretNumber(value, name ?? '')) return map(String(value), name);
+  if (Array.isArray(value)) return value.map((item, at) => mapTexts(item, nameOfItem(value, at, name), map));
+  if (!isObject(value)) return value;
+  const keys = Object.keys(value);
+  // Keys go first, and not between the values, which may be a program and its arguments.
+  const mapped = keys.map((key) => map(key, 'keys'));
+  return Object.fromEntries(
+    keys.map((key, at) => [
+      mapped[at],
+      // Base64 can look like a key by chance, and a mask would break the image.
+      isImageData(value, key) ? value[key] : mapTexts(value[key], nameOfField(value, key), map),
+    ]),
+  );
 }
 
 /** The text from `start` to `end`, with a mask for each secret that reaches into it. */

@@ -1,13 +1,17 @@
 // Says where the secrets in a text are. A secret is known by its shape or by what stands beside it, never by looking
 // random, so hashes and ids are left alone. Whatever can fail after a repetition is bounded, which keeps it linear.
+import { findArgumentPasswords, findCommandPasswords } from './commands.js';
+import { CARD_NAME, isNamesake, NAME, PASSWORD_NAME, VAGUE_NAME } from './names.js';
+import { findLinesInClippedText, findPrivateKeys } from './private-keys.js';
 import { KNOWN_TOKEN } from './tokens.js';
+import { captured, CODE, isValue, looksMadeUp, merged, QUOTE, type Span } from './values.js';
+import { findYamlValues } from './yaml.js';
 
-export const MASK = '[REDACTED]';
-
-/** Code units of a text. `end` is not part of it. */
-export interface Span {
-  start: number;
-  end: number;
+/** A string of an event or a report. */
+export interface Text {
+  text: string;
+  /** Of the field that holds it, which can mark it as a secret. */
+  name?: string | undefined;
 }
 
 interface Rule {
@@ -15,24 +19,6 @@ interface Rule {
   pattern: RegExp;
   accepts?(secret: string, match: RegExpMatchArray): boolean;
 }
-
-const PASSWORD_NAME = 'pass(?:word|wd|phrase)|[_-](?:pass|pwd)';
-const KEY_NAME =
-  '(?:api|access|secret|private|signing|encrypt(?:ion)?|master|account|auth|license|subscription)[ _-]?key(?:[_-]?base)?';
-/** A page token is only a place in a list. */
-const TOKEN_NAME = '(?<!(?:page|next|sync|continuation|cancellation)[_-]?)token';
-const OTHER_NAME =
-  'secret(?:[_-]?(?:value|input))?|credentials?|client-key-data|key[_-]?material|jwt(?:-assertion)?|_gitlab_session';
-const NAME = `(?:${PASSWORD_NAME}|${KEY_NAME}|${TOKEN_NAME}|${OTHER_NAME})`;
-/** These often name something harmless, so their value has to be long and look made up. Case counts. */
-const VAGUE_NAME = [
-  '(?<!PUBLIC|CACHE|SESSION|IDEMPOTENCY)_KEY',
-  '(?:[aA](?:pp|dmin|es|ES)|[cC](?:lient|onsumer)|[hH]mac|[rR]ole|[sS](?:ervice|hared)|[wW]ebhook)[_-]?[kK]ey',
-  String.raw`(?<![\w-]|\w )key`,
-  String.raw`\b(?:auth|access|refresh|signature)`,
-].join('|');
-/** These hold digits, which pass for no secret under any other name. */
-const CARD_NAME = 'card[ _-]?number|cv[cv]2?|security[ _-]?code';
 
 const SECRET_FIELD = new RegExp(
   `(?:${NAME}|${CARD_NAME}|authorization|^(?:set[_-]?)?cookies?|^pass|api[_-]?keys)$`,
@@ -44,14 +30,11 @@ const CARD_FIELD = new RegExp(`(?:${CARD_NAME})$`, 'i');
 /** The end of a name is all that says what it holds. */
 const NAME_TAIL = 40;
 
-/** A variable, a template, a path, or a value that is hidden already. */
-const PLACEHOLDER =
-  /^(?:\$[{(]|\$[A-Z_]+$|%\w+%$|\{\{|<.*>$|\[REDACTED|[*•x.…]+$|[\w-]{0,12}\.\.\.$|[~.]{1,2}\/|(?:true|false|null|none|undefined)$)/i;
-const CODE = /^[a-z_$]+(?:\.[a-z_$]|\d*[([])/i;
-
-/** JSON in a string has backslashes before its quotes. */
-const QUOTE = String.raw`\\{0,7}["'\x60]`;
-const QUOTED = String.raw`\\{0,7}(?:"((?:[^"\\\n]|\\[^"\\\n]){1,4096})|'([^'\n]{1,4096})|\x60([^\x60\s]{1,4096})\x60)`;
+/** A quote inside is escaped or doubled. Where the opening one is escaped, the next backslash and quote close it. */
+const IN_QUOTES = String.raw`"((?:[^"\\\n]|\\.|""(?=\w)){1,4096})|\\{1,7}"((?:[^"\\\n]|\\[^"\\\n]){1,4096})|\\{0,7}'(?!')((?:\\'(?=\w)|[^'\n]|''){1,4096})`;
+const QUOTED = String.raw`(?:${IN_QUOTES}|\\{0,7}\x60([^\x60\s]{1,4096})\x60)`;
+/** As SQL has it. What follows the quote shows that it opens a string, and does not close one. */
+const SQL_STRING = String.raw`(?:[NE]?(?=${QUOTE}[^\s,;)])(?:${IN_QUOTES})(?=${QUOTE}(?!\w)|(?<=…)$)|\$\$([^$\n]{1,512})\$\$)`;
 const PLAIN = String.raw`[^\s"'\x60\\,;&<>]`;
 /** A comma, semicolon or ampersand is part of the value, unless another name follows it. */
 const BARE = String.raw`((?![{}[\]=]|\*\*)${PLAIN}+(?:[,;&](?![\w-]{1,40}[=:])${PLAIN}+){0,16})`;
@@ -64,17 +47,11 @@ const HEADER_VALUE = String.raw`${HEADER_GAP}\[?(?:[bf]?${HEADER_QUOTE})?`;
 const COOKIES = String.raw`([\w.%-]{1,64}=(?:\\?"[^"\\\s]{1,4096}\\?")?[^\n"'\x60\\]*)`;
 const LONG_VALUE = String.raw`(?:base64:)?[\w+/=.-]{24}[\w+/=.-]*`;
 const IS_LONG_VALUE = new RegExp(`^${LONG_VALUE}$`);
-const KEY_LABEL = '[A-Z\\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----';
-const KEY_LINES = String.raw`(?:(?:\s|\\{1,2}[nr]){0,16}[A-Za-z\d+/=]{16,4096}){1,400}`;
 
 const RULES: Rule[] = [
   { pattern: KNOWN_TOKEN },
   // Azure marks a secret in its middle.
   { pattern: /[\w~.]{3}\dQ~[\w~.-]{31}[\w~.-]*/dg },
-  // A private key, whole or cut short.
-  {
-    pattern: new RegExp(`-----BEGIN ${KEY_LABEL}(?:(?:(?!-----)[^]){1,20000}-----END ${KEY_LABEL}|${KEY_LINES})`, 'dg'),
-  },
   // A password in a URL. It may hold an `@` or a slash itself, and a title may end in the middle of it.
   {
     pattern: /:\\?\/\\?\/[^\s:/?#"'<>[]{0,256}:(?!\d{1,5}[/?#…,]|\/)([^\s/"<>]{1,512}|[^\s@"<>]{1,128})(?=@|…)/dg,
@@ -95,12 +72,37 @@ const RULES: Rule[] = [
   { pattern: /webhook\.office\.com\/webhookb2\/([\w@/-]+)/dg },
   // Apple's passwords for apps.
   { pattern: /password[^\n]{1,40}?\b((?:[a-z]{4}-){3}[a-z]{4})(?![\w-])/dgi },
-  { pattern: /\s(?:-u|--user)[ =]["']?[^\s:"']{1,256}:(?!\/\/|\d+\s)([^\s"']+)/dg, accepts: isValue },
-  // Programs and files that give a password no name of its own.
+  // Many clients take curl's flag. Docker's is a user and a group.
+  {
+    pattern: /\s(?:-u|--user)[ =](?<!\b(?:docker|podman) .{0,300})["']?[^\s:"'+$]{1,256}:(?!\/\/|\d+\s)([^\s"']+)/dg,
+    accepts: isValue,
+  },
+  // In .netrc, and in the addresses of Oracle's and Go's drivers.
   {
     pattern:
-      /(?:\bsshpass -p ?|\b(?:mysql\w{0,5}|mariadb) (?:\S{1,64} ){0,8}-p|\blogin \S{1,64}\s{1,8}password )["']?([^\s"']{3}[^\s"']*)/dg,
+      /\blogin \S{1,64}\s{1,8}password ["']?([^\s"']{3}[^\s"']*)|(?:jdbc:oracle:\w{3,4}:|sqlplus )\w{1,64}\/([^\s@]{1,128})@|\w:([^\s:"']{1,128})@(?:tcp|unix)\(/dg,
     accepts: isValue,
+  },
+  // SQL
+  {
+    pattern: new RegExp(
+      String.raw`password(?:\s{1,32}|\s{0,8}=\s{0,8}(?=[NE]')| for \S{1,128} ?= ?)${SQL_STRING}|\bpassword\((?<== ?password\()${SQL_STRING}`,
+      'dgi',
+    ),
+    accepts: isValue,
+  },
+  {
+    pattern: new RegExp(
+      String.raw`identified\s{1,32}(?:(?:with|via) \S{1,40}\s{1,32})?by\s{1,32}(?:${SQL_STRING}|(?!password\b|random\b|values\b)([\w#$]{3,128}))`,
+      'dgi',
+    ),
+    accepts: (value, match) => isValue(value) && isAboutAccount(match),
+  },
+  // In a connection string, a value runs to the next semicolon or is in braces.
+  {
+    pattern:
+      /(?:password|pwd)(?:(?<=\w=[^;\n]{0,256}; ?\w{3,8})|(?==[^;\n]{1,128};[a-z][\w ]{1,30}=))=(?:\{((?:[^}\n]|\}\}){1,256})\}|(?![{$])([^\s;"'\x60\\]{1,256}(?:(?: [^\s;"'\x60\\=&|]{1,64}){1,8}(?=[;"'…]|$))?))/dgi,
+    accepts: (value, [setting]) => isValue(value) && !isNamesake(setting.slice(0, setting.indexOf('=')), value),
   },
   { pattern: /hooks\.slack\.com\/[a-z]+\/([\w/]+)|discord(?:app)?\.com\/api\/webhooks\/\d{1,30}\/([\w-]+)/dg },
   {
@@ -152,42 +154,74 @@ const RULES: Rule[] = [
 /** No rule matches a shorter text, and most strings of an event are shorter. */
 const SHORTEST_TEXT = 7;
 
-/** In order, and not overlapping. `name` is that of the field which holds the text. */
-export function findSecrets(text: string, name?: string): Span[] {
+/** The secrets in each of the strings of one event or report: in order, and not overlapping. */
+export function findSecrets(texts: Text[]): Span[][] {
+  const secrets = texts.map(secretsWithin);
+  for (const [at, start] of findArgumentPasswords(texts.map(({ text }) => text))) {
+    secrets[at]!.push({ start, end: texts[at]!.text.length });
+  }
+  for (const group of groupsOf(texts)) {
+    const lines = group.map((at) => texts[at]!.text);
+    for (const [line, span] of secretsAcross(lines)) secrets[group[line]!]!.push(span);
+  }
+  return secrets.map(merged);
+}
+
+function secretsWithin({ text, name }: Text): Span[] {
   const field = name?.slice(-NAME_TAIL) ?? '';
   const isSecret = SECRET_FIELD.test(field)
     ? isLiteralSecret(text, field)
     : VAGUE_FIELD.test(field) && isLongSecret(text);
   if (isSecret) return [{ start: 0, end: text.length }];
   if (text.length < SHORTEST_TEXT) return [];
-  const spans: Span[] = [];
+  const spans = [...findCommandPasswords(text), ...findLinesInClippedText(text)];
   for (const rule of RULES) {
     rule.pattern.lastIndex = 0;
     for (let match = rule.pattern.exec(text); match; match = rule.pattern.exec(text)) {
-      const [start, end] = match.indices!.slice(1).find(Boolean) ?? match.indices![0]!;
-      if (rule.accepts?.(text.slice(start, end), match) ?? true) spans.push({ start, end });
+      const span = captured(match);
+      if (rule.accepts?.(text.slice(span.start, span.end), match) ?? true) spans.push(span);
     }
   }
-  return merged(spans);
+  return spans;
 }
 
-function merged(spans: Span[]): Span[] {
-  const result: Span[] = [];
-  for (const span of spans.sort((a, b) => a.start - b.start)) {
-    const last = result.at(-1);
-    if (last && span.start <= last.end) last.end = Math.max(last.end, span.end);
-    else result.push(span);
+/** Strings under one name, such as the lines of a patch or the blocks of a message, may be parts of one text. */
+function groupsOf(texts: Text[]): Iterable<number[]> {
+  const groups = new Map<string, number[]>();
+  for (const [at, { name = 'text' }] of texts.entries()) {
+    const key = name === 'thinking' ? 'text' : name.replace(/\d+/g, '');
+    const group = groups.get(key);
+    if (group) group.push(at);
+    else groups.set(key, [at]);
   }
-  return result;
+  return groups.values();
 }
 
-function isValue(text: string): boolean {
-  return !PLACEHOLDER.test(text);
+/** The secrets that can span lines, as the piece of them that each string holds. */
+function* secretsAcross(lines: string[]): Generator<[line: number, piece: Span]> {
+  const text = lines.join('\n');
+  if (text.length < SHORTEST_TEXT) return;
+  let [line, offset] = [0, 0];
+  for (const { start, end } of merged([...findPrivateKeys(text), ...findYamlValues(text)])) {
+    for (; ; offset += lines[line++]!.length + 1) {
+      const piece = { start: Math.max(0, start - offset), end: Math.min(lines[line]!.length, end - offset) };
+      if (piece.start < piece.end) yield [line, piece];
+      if (end <= offset + lines[line]!.length) break;
+    }
+  }
+}
+
+/** Things are "identified by" much in prose. */
+function isAboutAccount({ 0: clause, input = '', index = 0 }: RegExpMatchArray): boolean {
+  const before = input.slice(Math.max(0, index - 200), index);
+  return (
+    clause.startsWith('IDENTIFIED') || /\b(?:(?:create|alter) (?:user|role)|grant .* to) |['"`]@\S+\s+$/i.test(before)
+  );
 }
 
 /** Of a value that is certainly data, and not code. A password can be anything; a key is long, and has no prose. */
 function isLiteralSecret(value: string, name: string): boolean {
-  if (!isValue(value)) return false;
+  if (!isValue(value) || isNamesake(name, value)) return false;
   return NAMES_PASSWORD.test(name) ? value.trim().length >= 3 : /[^\s]{8}/.test(value) || /^\S*\d\S*$/.test(value);
 }
 
@@ -205,13 +239,8 @@ export function isSecretNumber(value: number, name: string): boolean {
 /** `token = readToken()` and `password: string` are code, so a bare value has to look like a secret. */
 function isAssignedSecret(value: string, match: RegExpMatchArray): boolean {
   const name = match[0].slice(0, -value.length);
+  if (isNamesake(name, value)) return false;
   if (/["']$/.test(name)) return isLiteralSecret(value, name);
   const isSetting = /^(?:[^a-z\s]+=|--\S*pass\S* )$/.test(name) || (/^\S+=$/.test(name) && !CODE.test(value));
   return isSetting ? isLiteralSecret(value, name) : isValue(value) && !CODE.test(value) && looksMadeUp(value);
-}
-
-/** Not a word, a number or a name in camel case. */
-function looksMadeUp(value: string): boolean {
-  if (value.length < 6 || !/[a-z]/i.test(value)) return false;
-  return /\d/.test(value) || (value.length >= 20 && /[A-Z]{2}/.test(value) && /[a-z]/.test(value));
 }
