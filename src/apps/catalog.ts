@@ -111,7 +111,7 @@ export class Catalog implements Listing {
     try {
       const file = this.#compressed.find(path);
       const stats = regularFile(file);
-      return await this.memoize(file, stampOf(stats), () => read(file, stats.size));
+      return await this.memoize(`${file} index`, stampOf(stats), () => read(file, stats.size));
     } catch (error) {
       if (!isGone(error)) this.problems.push(cannotRead(path, error, 'bad-index'));
       return undefined;
