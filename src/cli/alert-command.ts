@@ -1,18 +1,28 @@
 // `alerts --exec`. The command gets an alert on its stdin, so that no text from a transcript ever meets a shell.
 import { spawn, type ChildProcess } from 'node:child_process';
 import { causeOf } from '../disk/errors.js';
-import { warn } from './output.js';
 
 /** Several at once, so that one which hangs does not hold up the next alert. */
 const MAX_RUNNING = 8;
+/** How long it still waits for its commands once it is told to stop. */
+const GRACE_MS = 2000;
 const STDERR = 2;
 const HAS_GROUPS = process.platform !== 'win32';
+
+export interface Job {
+  alert: object;
+  /** It waits behind every first try, so that alerts which keep failing cannot hold up new ones. */
+  isRetry: boolean;
+  /** Told how the command failed, if it did. Not called for a command that a stop has ended or kept from running. */
+  onEnd(failure: string | undefined): void;
+}
 
 export class AlertCommand {
   readonly #command: string;
   readonly #timeoutMs: number;
-  readonly #waiting: string[] = [];
+  readonly #waiting = { firstTries: [] as Job[], retries: [] as Job[] };
   readonly #running = new Set<ChildProcess>();
+  #isStopped = false;
   #onIdle: (() => void) | undefined;
 
   constructor(command: string, timeoutMs: number) {
@@ -20,28 +30,30 @@ export class AlertCommand {
     this.#timeoutMs = timeoutMs;
   }
 
-  /** Does not wait for the command. A failure is a warning. */
-  run(alert: object): void {
-    this.#waiting.push(`${JSON.stringify(alert)}\n`);
+  /** Does not wait for the command. */
+  run(job: Job): void {
+    this.#waiting[job.isRetry ? 'retries' : 'firstTries'].push(job);
     this.#startNext();
   }
 
-  /** Waits for the commands. After `graceMs`, it ends those that are running and starts no more. */
-  async finish(graceMs?: number): Promise<void> {
+  /** Waits for the commands. Soon after the signal, it ends those that are running and starts no more. */
+  async finish(stop: AbortSignal): Promise<void> {
     if (this.#running.size === 0) return;
-    const timer = graceMs === undefined ? undefined : setTimeout(() => this.#abandon(), graceMs);
+    const stopSoon = (): void => void setTimeout(() => this.#stop(), GRACE_MS).unref();
+    if (stop.aborted) stopSoon();
+    else stop.addEventListener('abort', stopSoon);
     await new Promise<void>((resolve) => (this.#onIdle = resolve));
-    clearTimeout(timer);
   }
 
-  #abandon(): void {
-    const dropped = this.#waiting.splice(0).length;
-    if (dropped > 0) warn(`--exec was not run for the last ${dropped} of the alerts.`);
+  #stop(): void {
+    this.#isStopped = true;
     this.#running.forEach(kill);
   }
 
   #startNext(): void {
-    if (this.#running.size >= MAX_RUNNING || this.#waiting.length === 0) return;
+    if (this.#isStopped || this.#running.size >= MAX_RUNNING) return;
+    const job = this.#waiting.firstTries.shift() ?? this.#waiting.retries.shift();
+    if (!job) return;
     // Its output goes to stderr, since stdout is for the alerts.
     const child = spawn(this.#command, { shell: true, detached: HAS_GROUPS, stdio: ['pipe', STDERR, STDERR] });
     this.#running.add(child);
@@ -50,7 +62,8 @@ export class AlertCommand {
     const end = (failure: string | undefined): void => {
       if (!this.#running.delete(child)) return;
       clearTimeout(timer);
-      if (failure) warn(`The --exec command ${isLate ? `was stopped after ${this.#timeoutMs / 1000} s` : failure}.`);
+      if (!failure) job.onEnd(undefined);
+      else if (!this.#isStopped) job.onEnd(isLate ? `was stopped after ${this.#timeoutMs / 1000} s` : failure);
       this.#startNext();
       if (this.#running.size === 0) this.#onIdle?.();
     };
@@ -59,7 +72,7 @@ export class AlertCommand {
       end(code === 0 ? undefined : signal ? `was ended by ${signal}` : `exited with ${code}`),
     );
     // A command need not read its input.
-    child.stdin?.on('error', () => {}).end(this.#waiting.shift());
+    child.stdin?.on('error', () => {}).end(`${JSON.stringify(job.alert)}\n`);
   }
 }
 

@@ -1,16 +1,15 @@
-import { messageOf } from '../../../transforms/json-fields.js';
 import { ALERT_CODES } from '../../../transforms/rules/turn-codes.js';
 import { alertsSheet, renderAlert, renderAlerts } from '../../render/reports/alerts.js';
-import { reportAlerts, type AlertsOptions } from '../../reports/alerts/alerts.js';
+import { reportAlerts, type Alert, type AlertsOptions } from '../../reports/alerts/alerts.js';
 import { parseBudget } from '../../reports/alerts/budget.js';
-import type { ReportedAlerts } from '../../reports/alerts/reported.js';
 import { resolveNames } from '../../store/select.js';
 import { Store, type Snapshot } from '../../store/store.js';
 import { AlertCommand } from '../alert-command.js';
+import type { AlertOutbox } from '../alert-outbox.js';
 import { chooseMany, CliError, defineCommand, EXIT, wholeNumber, type Flags, type Values } from '../command.js';
 import { estimateOptionsOf, priceFlags } from '../estimate-flags.js';
 import { formatOf, screenOf, streamFormat } from '../format.js';
-import { print, printJson, warn } from '../output.js';
+import { print, printJson, printPieces, warn } from '../output.js';
 import { openRedaction } from '../redaction.js';
 import { printGaps, printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../report-output.js';
 import { StateFile } from '../state-file.js';
@@ -32,8 +31,6 @@ const flags = {
 
 const EXEC_TIMEOUT_S = 30;
 const MAX_EXEC_TIMEOUT_S = 86_400;
-/** How long a watch that is told to stop still waits for its commands. */
-const EXEC_GRACE_MS = 2000;
 
 interface Run {
   values: Values<typeof flags>;
@@ -66,57 +63,63 @@ export const command = defineCommand({
     try {
       return await (values.follow ? follow : reportOnce)({ values, options, exec, state });
     } finally {
-      await exec?.finish(values.follow ? EXEC_GRACE_MS : undefined);
       state?.close();
     }
   },
 });
 
-async function reportOnce({ values, options, exec, state }: Run): Promise<number> {
+async function reportOnce(run: Run): Promise<number> {
+  const { values, options, exec, state } = run;
   const format = formatOf(values, REPORT_FORMATS, 'text');
-  const reported = state && (await reportedIn(state));
+  const redaction = await openRedaction(values);
+  const outbox = (state ?? exec) && (await openOutbox(run, (alert) => redaction.mask(alert)));
   const { snapshot, query } = await openStore(values, resolveNames);
   const found = await reportAlerts(snapshot, { ...query, ...options });
   warnOfProblems(found.problems.slice(snapshot.problems.length));
-  const redaction = await openRedaction(values);
-  const report = redaction.mask({ ...found, alerts: reported?.add(found.alerts) ?? found.alerts });
   const [screen, shortId] = [screenOf(values), shortIdsOf(snapshot)];
-  if (format === 'json') {
-    await printJson(report);
-  } else if (format === 'text') {
+  let hasPrintedAny = false;
+
+  async function printReport(alerts: Alert[]): Promise<void> {
+    const report = { ...redaction.mask({ ...found, alerts: [] }), alerts };
+    hasPrintedAny = alerts.length > 0;
+    if (format === 'json') return printJson(report);
+    if (format !== 'text') return printSheet(format, screen, alertsSheet(screen, report, shortId), report);
     await print(renderAlerts(screen, report, shortId, state !== undefined));
     await printGaps(screen, report);
-  } else {
-    await printSheet(format, screen, alertsSheet(screen, report, shortId), report);
   }
-  for (const alert of report.alerts) exec?.run(alert);
-  if (reported) state.save(() => reported.checkpoint());
+
+  await (outbox?.deliver(found.alerts, printReport) ?? printReport(redaction.mask(found.alerts)));
   redaction.report();
-  return report.alerts.length > 0 ? EXIT.failed : EXIT.done;
+  const isDelivered = (await outbox?.close(stopSignal())) ?? true;
+  return hasPrintedAny || !isDelivered ? EXIT.failed : EXIT.done;
 }
 
 /** Makes the report again whenever a session changes. Only the sessions that changed are read again. */
-async function follow({ values, options, exec, state }: Run): Promise<number> {
+async function follow(run: Run): Promise<number> {
+  const { values, options } = run;
   const isText = formatOf(values, ['text', 'json'], streamFormat()) === 'text';
-  const [reported, redaction, screen] = [await reportedIn(state), await openRedaction(values), screenOf(values)];
+  const [redaction, screen] = [await openRedaction(values), screenOf(values)];
+  const outbox = await openOutbox(run, (alert) => redaction.mask(alert));
   const store = new Store(queryOf(values));
   const warned = new Set<string>();
   let named: Pick<AlertsOptions, 'session'> | undefined;
 
   const { storeChanges } = await import('../../live/store-changes.js');
-  for await (const snapshot of storeChanges(store, stopSignal())) {
-    if (!named) tuneForWatch();
-    const { session } = (named ??= namedAtStart(snapshot, values));
-    const { alerts, problems } = await reportAlerts(snapshot, { ...queryOf(values), session, ...options });
-    warnOfProblems(
-      problems.filter(({ source }) => warned.size < warned.add(source).size),
-      false,
-    );
-    for (const alert of redaction.mask(reported.add(alerts))) {
-      await print(isText ? renderAlert(screen, alert, shortIdsOf(snapshot)) : `${JSON.stringify(alert)}\n`);
-      exec?.run(alert);
+  try {
+    for await (const snapshot of storeChanges(store, stopSignal())) {
+      if (!named) tuneForWatch();
+      const { session } = (named ??= namedAtStart(snapshot, values));
+      const { alerts, problems } = await reportAlerts(snapshot, { ...queryOf(values), session, ...options });
+      warnOfProblems(
+        problems.filter(({ source }) => warned.size < warned.add(source).size),
+        false,
+      );
+      const render = (alert: Alert): string =>
+        isText ? renderAlert(screen, alert, shortIdsOf(snapshot)) : `${JSON.stringify(alert)}\n`;
+      await outbox.deliver(alerts, (fresh) => printPieces(fresh.map(render)));
     }
-    state?.save(() => reported.checkpoint());
+  } finally {
+    await outbox.close(AbortSignal.abort());
   }
   return EXIT.done;
 }
@@ -128,11 +131,7 @@ function namedAtStart({ sessions, searched }: Snapshot, values: Run['values']): 
   return resolveNames(sessions, queryOf(values));
 }
 
-async function reportedIn(state: StateFile | undefined): Promise<ReportedAlerts> {
-  const { ReportedAlerts } = await import('../../reports/alerts/reported.js');
-  try {
-    return new ReportedAlerts(state?.checkpoint);
-  } catch (error) {
-    throw state?.unusable(messageOf(error)) ?? error;
-  }
+async function openOutbox({ values, exec, state }: Run, mask: (alert: Alert) => Alert): Promise<AlertOutbox> {
+  const { AlertOutbox } = await import('../alert-outbox.js');
+  return new AlertOutbox({ state, exec, retries: values.follow === true, mask });
 }
