@@ -303,6 +303,7 @@ test('whatever is pressed, at any size, the lines fit and hold no escape sequenc
   await browser.read();
   const start = browser.state;
   const keys = Object.values(KEYS).flatMap((group) => group.flatMap((binding) => binding.keys));
+  const upTo = (...limits) => fc.oneof(...limits.map((max) => fc.integer({ min: 1, max })));
   const action = fc.oneof(
     {
       weight: 8,
@@ -310,7 +311,7 @@ test('whatever is pressed, at any size, the lines fit and hold no escape sequenc
     },
     fc.record({
       type: fc.constant('resize'),
-      size: fc.record({ columns: fc.integer({ min: 30, max: 200 }), rows: fc.integer({ min: 3, max: 50 }) }),
+      size: fc.record({ columns: upTo(12, 200), rows: upTo(3, 50) }),
     }),
     fc.record({
       type: fc.constant('mouse'),
@@ -369,4 +370,31 @@ test('Markdown is laid out, and a match is highlighted across lines', () => {
     '',
     'map (https://example.com/m)',
   ]);
+});
+
+test('every view is drawn at every small size', async () => {
+  const prose = '# 界\n\n---\n\n- a\n  > b\n\n| a | b |\n|--|--|\n| 1 | 2 |';
+  const entries = [header(), user(1, 'Go 🌱'), reply(2, [call('c1')]), result(3, 'c1'), reply(4, prose)];
+  const browser = await viewOf(stateFolder({ 's1.jsonl': entries }), { hasColour: true });
+  function drawAll() {
+    const start = browser.state;
+    for (let columns = 1; columns <= 32; columns++) {
+      for (const rows of [1, 2, 3, 30]) {
+        browser.send({ type: 'resize', size: { columns, rows } });
+        const lines = browser.press('DOWN').split('\n');
+        expect([lines.length, lines.filter((line) => widthOf(line) > columns)]).toEqual([rows, []]);
+      }
+    }
+    browser.state = start;
+  }
+  drawAll();
+  browser.press('ENTER');
+  await browser.read();
+  const { collection } = browser.state.reader.row.listed;
+  const reports = { t: { turns: await collection.turns('s1') }, e: { explanation: await collection.explain('s1') } };
+  for (const keys of [['o'], ['t'], ['e'], ['?'], ['ESCAPE', '/', 'G']]) {
+    browser.press(...keys);
+    if (reports[keys[0]]) browser.send({ type: 'report', report: reports[keys[0]] });
+    drawAll();
+  }
 });

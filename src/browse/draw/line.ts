@@ -1,4 +1,5 @@
 // Single lines. All text passes through `safeLine` here, so callers give it raw.
+import { stripVTControlCharacters } from 'node:util';
 import { reverse, wrapSpans, type Canvas, type Span } from '../../render/text/styled-text.js';
 import { pad, safeLine, truncate, widthOf } from '../../render/text/terminal-text.js';
 
@@ -17,6 +18,12 @@ export function fitLine(canvas: Canvas, spans: Span[]): string {
     room = shown === safe ? room - widthOf(shown) : 0;
   }
   return wrapSpans({ ...canvas, width: canvas.width * MAX_UNITS }, fitting).join('');
+}
+
+/** For a line that is painted already. One that is too wide loses its styles, since a cut could leave one open. */
+export function clipLine(line: string, width: number): string {
+  const plain = stripVTControlCharacters(line);
+  return widthOf(plain) <= width ? line : truncate(plain.trimEnd(), width);
 }
 
 /** A full line, with one part at each end. The left gives way first, down to a third. */

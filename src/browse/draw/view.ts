@@ -8,7 +8,7 @@ import { compilePattern } from '../../search/pattern.js';
 import { shortenId } from '../../store/sessions/short-id.js';
 import { panesOf } from '../state/panes.js';
 import type { Measures, Reader, State } from '../state/state.js';
-import { spread } from './line.js';
+import { clipLine, spread } from './line.js';
 import { listHeading, listLines } from './list.js';
 import { PAGE_TITLES, pageLines } from './pages.js';
 import type { ReaderBody } from './reader-body.js';
@@ -33,9 +33,11 @@ export class View implements Measures {
 
   /** One line for each row of the terminal. */
   draw(state: State): string[] {
-    const whole = { ...this.#screen, width: state.size.columns };
+    const whole = { ...this.#screen, width: panesOf(state).width };
     const lines = state.page ? this.#page(whole, state, state.page) : this.#panes(state);
-    return [...lines, statusLine(whole, state)].slice(0, state.size.rows);
+    return [...lines, statusLine(whole, state)]
+      .slice(0, state.size.rows)
+      .map((line) => clipLine(line, state.size.columns));
   }
 
   heightOf(state: State, reader: Reader, at: number): number {
@@ -51,7 +53,7 @@ export class View implements Measures {
   }
 
   pageHeight(state: State): number {
-    return pageLines({ ...this.#screen, width: state.size.columns }, state).length;
+    return pageLines({ ...this.#screen, width: panesOf(state).width }, state).length;
   }
 
   #itemLines(state: State, reader: Reader, at: number): string[] {

@@ -1,9 +1,13 @@
 import type { State } from './state.js';
 
 const TWO_PANES_FROM = 120;
+/** A narrower terminal shows the left edge of a screen of this width. */
+const MIN_WIDTH = 20;
 const LIST = { share: 0.42, maxWidth: 90 };
 
 export interface Panes {
+  /** Of the whole screen, as it is laid out. */
+  width: number;
   hasTwo: boolean;
   listWidth: number;
   readerWidth: number;
@@ -12,7 +16,9 @@ export interface Panes {
 }
 
 export function panesOf({ size: { columns, rows } }: State): Panes {
-  const hasTwo = columns >= TWO_PANES_FROM;
-  const listWidth = hasTwo ? Math.min(LIST.maxWidth, Math.round(columns * LIST.share)) : columns;
-  return { hasTwo, listWidth, readerWidth: hasTwo ? columns - listWidth - 1 : columns, height: Math.max(1, rows - 2) };
+  const width = Math.max(MIN_WIDTH, columns);
+  const hasTwo = width >= TWO_PANES_FROM;
+  const listWidth = hasTwo ? Math.min(LIST.maxWidth, Math.round(width * LIST.share)) : width;
+  const readerWidth = hasTwo ? width - listWidth - 1 : width;
+  return { width, hasTwo, listWidth, readerWidth, height: Math.max(1, rows - 2) };
 }
