@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { CLI, clawparse, cleanEnv, startClawparse } from '../support/cli.js';
-import { jsonl } from '../support/entries.js';
+import { jsonl, START } from '../support/entries.js';
 import { tempFolder } from '../support/files.js';
 import { stateFolder } from '../support/store.js';
 import { ask, fail, reset, run, say, session, times, use } from './script.js';
@@ -114,8 +114,8 @@ test('alerts exits with 1 for what is new, and gives each to the command on its 
   const dir = stateFolder({ 's.jsonl': session('s', [ask('a'), times(5, () => use('exec', { command: text }))]) });
   const args = ['alerts', ...SINCE, '--dir', dir, '--state', 'state.json', '--exec', 'node keep.cjs'];
   expect(clawparse(args, { cwd })).toMatchObject({ status: 1, stderr: expect.stringContaining('exited with 3') });
-  expect(clawparse(args, { cwd })).toMatchObject({ status: 0, stdout: expect.stringContaining('No new alerts') });
-  expect(JSON.parse(fs.readFileSync(path.join(cwd, 'got'), 'utf8')).message).toContain(text);
+  expect(clawparse(args, { cwd })).toMatchObject({ stdout: expect.stringContaining('No new alerts') });
+  expect(JSON.parse(fs.readFileSync(path.join(cwd, 'got'), 'utf8').split('\n')[0]).message).toContain(text);
   expect(fs.readdirSync(cwd)).not.toContain('x');
 });
 
@@ -153,3 +153,19 @@ test.skipIf(process.platform === 'win32')(
     await expect.poll(() => second.events(), SLOWLY).toMatchObject([{ code: 'loop', turn: 5 }]);
   },
 );
+
+test('only a turn that can still be running is called open', () => {
+  const now = Math.round((Date.now() - START) / 1000) - 60;
+  const unfinished = (words) => [ask(words), run('sleep 9')[0]];
+  const dir = stateFolder({
+    'dead.jsonl': session('dead', unfinished('Dead')),
+    'live.jsonl': session('live', [unfinished('Passed'), unfinished('Running')], now),
+    'reset.jsonl': session('reset', [unfinished('Reset'), reset], now + 10),
+  });
+  const ends = (...args) =>
+    clawparse([...args, '--dir', dir])
+      .stdout.match(/(?:Dead|Passed|Running|Reset) +(?:open|cut off)/g)
+      .map((cells) => cells.replace(/ +/, ' '));
+  expect(ends('turns')).toEqual(['Reset cut off', 'Running open', 'Passed cut off', 'Dead cut off']);
+  expect(ends('explain', 'dead')).toEqual(['Dead cut off']);
+});

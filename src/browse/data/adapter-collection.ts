@@ -66,6 +66,9 @@ export class AdapterCollection implements Collection {
     const tracker = new TurnTracker((turn) => turns.push({ ...turn, sessionId: id, conversation: 1 }));
     for await (const events of this.readWhole(id)) for (const event of events) tracker.write(event);
     tracker.close();
+    const last = turns.at(-1);
+    const { mayBeRunning } = await import('../../reports/turns/turn-details.js');
+    if (last) last.isRunning = mayBeRunning(last.outcome, Date.parse(last.timestamp ?? '') + last.durationMs);
     return turns;
   }
 

@@ -15,11 +15,12 @@ const FIELDS = [
   'toolCalls', 'toolErrors', 'contextStart', 'contextEnd', 'cacheMisses', ...TOTALS_FIELDS, 'estimatedCost', 'command',
 ];
 
-const OUTCOMES: Record<Turn['outcome'], [word: string, style: Style]> = {
+const OUTCOMES: Record<Turn['outcome'] | 'running', [word: string, style: Style]> = {
   done: ['done', 'green'],
   error: ['error', 'red'],
   aborted: ['aborted', 'yellow'],
-  unfinished: ['open', 'dim'],
+  unfinished: ['cut off', 'yellow'],
+  running: ['open', 'dim'],
 };
 
 export function turnsSheet(screen: Screen, { turns, matched, totals }: TurnsReport, shortId: ShortId): Sheet<Turn> {
@@ -53,7 +54,7 @@ export function turnColumns(screen: Screen, isByTime = false): Column<Turn>[] {
     { title: 'STARTED', cell: ({ timestamp }) => minuteOf(screen, timestamp), optional: isByTime ? 1 : 3 },
     { title: 'BY', cell: (turn) => clip(starterOf(turn), 16), style: 'cyan', optional: 5 },
     { title: 'PROMPT', cell: ({ prompt }) => prompt ?? '(no prompt)', shrinksTo: 22 },
-    { title: 'ENDED', cell: ({ outcome }) => OUTCOMES[outcome][0], style: ({ outcome }) => OUTCOMES[outcome][1] },
+    { title: 'ENDED', cell: (turn) => endOf(turn)[0], style: (turn) => endOf(turn)[1] },
     { title: 'TOOK', cell: ({ durationMs }) => formatDuration(durationMs), align: 'right', optional: 6 },
     { title: 'CALLS', cell: ({ usage }) => formatCalls(usage), align: 'right', optional: 2 },
     { title: 'TOOLS', cell: ({ toolCalls }) => formatCount(toolCalls), align: 'right', optional: 4 },
@@ -61,6 +62,10 @@ export function turnColumns(screen: Screen, isByTime = false): Column<Turn>[] {
     { title: 'TOKENS', cell: ({ usage }) => formatCompact(usage.totalTokens), align: 'right', optional: 7 },
     { title: 'COST', cell: ({ usage }) => formatSpend(usage), align: 'right' },
   ];
+}
+
+function endOf({ outcome, isRunning }: Turn): [word: string, style: Style] {
+  return OUTCOMES[isRunning ? 'running' : outcome];
 }
 
 function formatCalls({ calls, unmeteredCalls }: Turn['usage']): string {

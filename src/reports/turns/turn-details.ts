@@ -10,6 +10,7 @@ import { TOOL_COLUMNS, TOOL_FLAGS, TOOL_OUTCOMES, TOOL_WIDTH, TURN_COLUMNS } fro
 import type { Notes } from '../../scan/digest.js';
 import { toolRowsOf, type ToolRow } from '../../store/ownership/tool-calls.js';
 import type { SessionTurns, TurnRow } from '../../store/ownership/turns.js';
+import { countConversations } from '../../store/sessions/conversations.js';
 import { textCopiesOf, type Part } from '../../store/sessions/copies.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 import type { UsageFigures } from '../usage/usage.js';
@@ -24,6 +25,8 @@ export interface Turn extends Omit<TurnEvent, EventFields> {
   /** Counts from 1. */
   conversation: number;
   usage: UsageFigures;
+  /** It is `unfinished`, nothing has come after it, and its session was written to in the last hour. */
+  isRunning?: true | undefined;
   /** A shell command that shows it. */
   command?: string | undefined;
 }
@@ -36,6 +39,14 @@ export interface PlacedTurn {
   row: TurnRow;
   /** A call that `repeated` is of. */
   repeatedCall?: ToolRow;
+}
+
+/** A tool can run for a long time with nothing written. After this long, its writer is taken to have died. */
+const SILENCE_MS = 3_600_000;
+
+/** For the last turn of a session that was last written to at this time. */
+export function mayBeRunning(outcome: Turn['outcome'], updated: number | undefined): true | undefined {
+  return (outcome === 'unfinished' && Date.now() - (updated ?? 0) < SILENCE_MS) || undefined;
 }
 
 const details = new WeakMap<SessionTurns, SessionDetails>();
@@ -79,8 +90,14 @@ class SessionDetails {
     const column = (at: number): number => this.#turns.column(row, at) ?? 0;
     if (part && !this.#notes.has(part)) this.#notes.set(part, part.digest.notes);
     const notes = part && this.#notes.get(part);
+    const { stored, listed } = this.#turns;
+    const outcome = part ? TURN_OUTCOMES[column(TURN_COLUMNS.outcome)]! : number > 0 ? 'unfinished' : 'done';
+    const isLast =
+      row === listed.at(-1) &&
+      conversation === countConversations(stored) &&
+      stored.copies[0].transcript.role === 'live';
     return {
-      sessionId: this.#turns.stored.label.id,
+      sessionId: stored.label.id,
       conversation,
       number,
       timestamp: isoTime(time),
@@ -88,7 +105,8 @@ class SessionDetails {
       prompt: undefined,
       origin: part && PROMPT_ORIGINS[column(TURN_COLUMNS.origin)],
       sender: undefined,
-      outcome: part ? TURN_OUTCOMES[column(TURN_COLUMNS.outcome)]! : number > 0 ? 'unfinished' : 'done',
+      outcome,
+      isRunning: isLast ? mayBeRunning(outcome, stored.updated) : undefined,
       error: notes?.errors[row.row] ?? undefined,
       durationMs,
       model: part?.digest.names[column(TURN_COLUMNS.model)],
