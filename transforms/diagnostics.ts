@@ -9,6 +9,7 @@ export const DIAGNOSTIC_CODES = [
   'bad-compression',
   'trajectory-skipped',
   'no-transcript',
+  'format-error',
 ] as const;
 
 export type DiagnosticCode = (typeof DIAGNOSTIC_CODES)[number];

@@ -1,4 +1,5 @@
 import type { Scanning } from '../../transforms/formats/decoder.js';
+import { FormatStateError } from '../../transforms/formats/guard.js';
 import { NEWLINE } from '../../transforms/input/line-cutter.js';
 import type { Damage } from '../../transforms/input/to-utf8.js';
 import { MIB } from '../../transforms/limits.js';
@@ -58,14 +59,23 @@ export class Indexer {
   /** Lets a later scan carry on from here, whatever is written after this. */
   keepState(cursor: object): void {
     if (!this.#reader.isBetweenRecords) return;
-    const resume: Resume = { cursor, reader: this.#reader.state(), reducer: this.reducer.state() };
-    this.#resume = JSON.stringify(resume);
+    try {
+      const resume: Resume = { cursor, reader: this.#reader.state(), reducer: this.reducer.state() };
+      this.#resume = JSON.stringify(resume);
+    } catch (error) {
+      // The next scan then begins at the start, and nothing is lost.
+      if (!(error instanceof FormatStateError)) throw error;
+    }
   }
 
   /** Flushes the reader. The head can still be added to. */
   end(): void {
     this.#endLine(0);
     this.#reader.finish();
+    // It would otherwise pass for a file that holds no transcript.
+    const { head, notes } = this.reducer;
+    const fault = head.sessions.length === 0 && notes.faults.find(([, [code]]) => code === 'format-error');
+    if (fault) throw new Error(fault[1][2].slice(0, -1));
     for (const { storesPlainText, isLazy } of this.#reader.decoder.seen) {
       if (!storesPlainText) this.reducer.head.isEncoded = true;
       if (!isLazy) this.reducer.head.isSequential = true;

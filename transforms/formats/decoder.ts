@@ -13,6 +13,7 @@ import type { Emit } from '../stage.js';
 import type { DecoderState } from '../state-schemas.js';
 import { BUILT_IN_FORMATS } from './built-in.js';
 import type { AnyFormat, FormatContext, FormatCore } from './format.js';
+import { createGuarded, describeFault, FormatStateError } from './guard.js';
 import { FORMAT_HELPERS } from './helpers.js';
 import { decodeUnknown } from './openclaw/decode.js';
 import { addedFormats } from './registry.js';
@@ -102,7 +103,18 @@ export class Decoder implements RecordSink, FramerSink {
 
   /** Retains what the formats hold back, before the scanner's memory is used again. */
   retain(): void {
-    for (const [format, core] of this.#open) if (format.isLazy) retain(core.state?.());
+    for (const [format, core] of this.#open) {
+      try {
+        if (format.isLazy) retain(core.state?.());
+      } catch (error) {
+        this.#reportFault(format, 'state', error);
+      }
+    }
+  }
+
+  /** Whether a later `release` could give anything. */
+  get mayHold(): boolean {
+    return [...this.#open.values()].some((core) => core.release !== undefined);
   }
 
   release(isAbandoned: boolean): void {
@@ -114,10 +126,13 @@ export class Decoder implements RecordSink, FramerSink {
   }
 
   state(): DecoderState {
-    const formats = [...this.#open].map(([{ name }, core]) => [
-      name,
-      JSON.parse(JSON.stringify(core.state?.() ?? null)),
-    ]);
+    const formats = [...this.#open].map(([format, core]) => {
+      try {
+        return [format.name, JSON.parse(JSON.stringify(core.state?.() ?? null))];
+      } catch (cause) {
+        throw isBuiltIn(format) ? cause : new FormatStateError(describeFault(format, 'state', cause), { cause });
+      }
+    });
     return { current: this.current?.name, formats: Object.fromEntries(formats), lastLine: this.line };
   }
 
@@ -135,7 +150,12 @@ export class Decoder implements RecordSink, FramerSink {
 
   #offer(record: JsonObject, format: AnyFormat): boolean {
     const fields = fieldsFor(format, record);
-    if (!format.recognizes(fields, format === this.current)) return false;
+    try {
+      if (!format.recognizes(fields, format === this.current)) return false;
+    } catch (error) {
+      this.#reportFault(format, 'recognizes', error);
+      return false;
+    }
     this.current = format;
     this.coreOf(format).write(fields);
     return true;
@@ -154,10 +174,16 @@ export class Decoder implements RecordSink, FramerSink {
       this.#give(isCopied ? defined(event) : event);
     };
     const report: FormatContext['report'] = (code, message) => this.#emit(diagnostic(code, this.line, message, file));
-    const core = format.create(emit, state, { ...FORMAT_HELPERS, imageData, report, isCounting });
+    const context = { ...FORMAT_HELPERS, imageData, report, isCounting };
+    const core = isBuiltIn(format) ? format.create(emit, state, context) : createGuarded(format, emit, state, context);
     this.#open.set(format, core);
     this.seen.add(format);
     return core;
+  }
+
+  #reportFault(format: AnyFormat, method: string, error: unknown): void {
+    if (isBuiltIn(format)) throw error;
+    this.#emit(diagnostic('format-error', this.line, describeFault(format, method, error), this.#options.file));
   }
 
   /** What a decoder still holds belongs to the session before. */
@@ -177,13 +203,23 @@ function allFormats(): AnyFormat[] {
 
 /** Whether a format reads a list under this key as entries, and knows the header if there is one. */
 export function isDocument(key: string, header: JsonObject | undefined, formats = allFormats()): boolean {
-  return formats.some(
-    (format) => format.entriesKey === key && (!header || format.recognizes(fieldsFor(format, header), false)),
-  );
+  return formats.some((format) => {
+    try {
+      return format.entriesKey === key && (!header || format.recognizes(fieldsFor(format, header), false));
+    } catch {
+      // The decoder asks again of the header, and reports it.
+      return true;
+    }
+  });
 }
 
 function fieldsFor({ fields }: AnyFormat, record: JsonObject): unknown {
   return fields ? parsedProjector(fields)(record) : record;
+}
+
+/** What one of these throws is a bug of our own, which must not pass for damage. */
+function isBuiltIn(format: AnyFormat): boolean {
+  return BUILT_IN_FORMATS.includes(format);
 }
 
 /** A format gives times as numbers, since a reader that only counts has no use for their text. */

@@ -52,7 +52,12 @@ export class LineScanner implements LineSink {
     let { line } = framer;
     for (let next; start < end && (next = wasm.scanLine(start, id)) !== 0; start = next) {
       const fields = project(0);
-      if (!format.recognizes(fields, true)) break;
+      try {
+        if (!format.recognizes(fields, true)) break;
+      } catch {
+        // The decoder asks again of the parsed line, and reports it.
+        break;
+      }
       if (entriesKey !== undefined && (fields as JsonObject)[entriesKey] !== undefined) break;
       decoder.line = ++line;
       onInput?.({ record: new Span(start, next, false) });

@@ -29,6 +29,10 @@ const MEANINGS: Record<FindingCode, [Finding['severity'], string]> = {
   'bad-compression': ['error', 'The archive is cut short or corrupt. What came before this point is kept.'],
   'trajectory-skipped': ['warning', 'A debug trace was joined to the transcript. It is not part of the conversation.'],
   'no-transcript': ['error', 'The file holds no session. Move it away, or restore it from a backup.'],
+  'format-error': [
+    'error',
+    'A format that a plugin added threw an error. What it was reading may be missing from every report.',
+  ],
   unreadable: ['error', 'Its sessions are missing from every report.'],
   'bad-index': ['error', 'The transcripts can be read, but their keys, labels and channels are unknown.'],
   'missing-header': [
