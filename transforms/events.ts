@@ -89,7 +89,15 @@ function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, sha
 }
 
 export const eventSchema = z.discriminatedUnion('type', [
-  event('session', { parentSession: text, provider: text, model: text, thinkingLevel: text, writerVersion }),
+  event('session', {
+    parentSession: text,
+    provider: text,
+    model: text,
+    thinkingLevel: text,
+    app: text.describe('Only from a tail: the id of the app whose session it is'),
+    agent: text.describe('Only from a tail, where the app has agents'),
+    writerVersion,
+  }),
   event('message', {
     role: z.string(),
     blocks,

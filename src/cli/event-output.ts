@@ -30,9 +30,10 @@ export interface EventOutput {
 export async function openEventOutput(
   values: Values<typeof eventFlags>,
   fallback: 'text' | 'json',
+  { isLive = false } = {},
 ): Promise<EventOutput> {
   const format = formatOf(values, FORMATS, fallback);
-  const view = await viewOf(format, values);
+  const view = await viewOf(format, values, isLive);
   const redaction = await openRedaction(values);
   // Redaction and a terminal's escaping have to see the text.
   const lines = format !== 'json' || values.redact || process.stdout.isTTY ? undefined : new JsonLines();
@@ -62,10 +63,15 @@ export async function openEventOutput(
   };
 }
 
-async function viewOf(format: EventOutput['format'], values: Values<typeof eventFlags>): Promise<EventView> {
+async function viewOf(
+  format: EventOutput['format'],
+  values: Values<typeof eventFlags>,
+  isLive: boolean,
+): Promise<EventView> {
   const screen = screenOf(values);
   if (format === 'json') return jsonView;
-  if (format === 'text') return new (await import('../render/text/conversation.js')).ConversationView(screen, values);
+  if (format === 'text')
+    return new (await import('../render/text/conversation.js')).ConversationView(screen, { ...values, isLive });
   const markup =
     format === 'html'
       ? (await import('../render/html/conversation.js')).htmlMarkup

@@ -29,7 +29,7 @@ export interface LiveOutput {
 }
 
 export async function openLiveOutput(values: Values<typeof eventFlags>, store: Store): Promise<LiveOutput> {
-  const output = await openEventOutput(values, streamFormat());
+  const output = await openEventOutput(values, streamFormat(), { isLive: true });
   const screen = screenOf(values);
   const isText = output.format === 'text';
   /** An entry appended while the history was read comes both ways. */
@@ -42,7 +42,6 @@ export async function openLiveOutput(values: Values<typeof eventFlags>, store: S
     const { type, sessionId, cwd } = event;
     const { title, agent } = await names.of(event);
     if (sessionId !== current || (title !== currentTitle && isPrompt(event))) {
-      if (current !== undefined) await print('\n');
       const header: ViewEvent = defined({ type: 'session', sessionId, cwd, title, agent });
       await output.write([header]);
       [current, currentTitle] = [sessionId, title];

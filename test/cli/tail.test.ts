@@ -1,8 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { ClaudeLog } from '../../bench/native-logs.js';
 import { clawparse, startClawparse } from '../support/cli.js';
-import { conversation, header, jsonl, reply, user } from '../support/entries.js';
+import { call, conversation, header, jsonl, reply, result, user } from '../support/entries.js';
+import { tempFolder } from '../support/files.js';
 import { eventually, namesOf } from '../support/live.js';
 import { stateFolder } from '../support/store.js';
 
@@ -97,4 +99,36 @@ test('as text it shows the last few messages, then new ones with the running cos
   append(reply(10, 'Reply 10'));
   await eventually(() => run.stdout.includes('$2.50 · 10 calls'));
   expect(run.stdout.match(/(?<=Reply )\d+/g)).toEqual(['4', '5', '6', '7', '8', '9', '10']);
+});
+
+test('a session event says whose session it is', () => {
+  const home = tempFolder({
+    '.openclaw/agents/cook/sessions/s1.jsonl': [header()],
+    '.claude/projects/-garden/c1.jsonl': new ClaudeLog('c1').prompt('Hello').lines,
+  });
+  const events = clawparse(['tail', '--once', '--from-start', '--app', 'all'], { env: { HOME: home } }).events();
+  const owners = events.filter(({ type }) => type === 'session').map(({ id, app, agent }) => `${id} ${app} ${agent}`);
+  expect(owners.sort()).toEqual(['c1 claude-code undefined', 's1 openclaw cook']);
+});
+
+test('as text, a call waits for its result while other sessions speak', async () => {
+  const begun = (id, n) => [header(id), user(n, 'Go'), reply(n + 1, [call('c1', 'exec', { command: `job ${id}` })])];
+  const folder = stateFolder({ 'a.jsonl': begun('a', 1), 'b.jsonl': begun('b', 11) });
+  const append = (id, entry) =>
+    fs.appendFileSync(path.join(folder, `agents/main/sessions/${id}.jsonl`), jsonl([entry]));
+  const run = startClawparse(['tail', '--dir', folder, '--format', 'text']);
+  await eventually(() => run.stdout.includes('job b'));
+  for (const [id, entry, shown] of [
+    ['a', reply(3, [call('c2', 'exec', { command: 'more a' })]), 'more a'],
+    ['b', result(20, 'c1', 'b is done'), 'b is done'],
+    ['a', result(21, 'c2', 'a is done'), 'a is done'],
+    ['a', reply(22, [call('c3', 'exec', { command: 'last a' })]), 'last a'],
+  ]) {
+    append(id, entry);
+    await eventually(() => run.stdout.includes(shown));
+  }
+  run.child.kill('SIGTERM');
+  await run.exited;
+  expect(run.stdout).not.toContain('no result');
+  expect(run.stdout).toMatch(/job b\n.*✓.*\n.*b is done[^]*more a\n.*✓.*\n.*a is done/);
 });

@@ -40,7 +40,11 @@ test('read a line at a time, the events and the figures equal those of one full 
     fs.appendFileSync(file, jsonl([entry]));
     events.push(...(await read()));
   }
-  expect([...events, ...(await read()).summaries]).toStrictEqual(await parse(conversation()));
+  expect([...events, ...(await read()).summaries]).toStrictEqual(
+    (await parse(conversation())).map((event) =>
+      event.type === 'session' ? { ...event, app: 'openclaw', agent: 'main' } : event,
+    ),
+  );
 });
 
 test('half a line or half a character gives nothing until the line is whole', async () => {

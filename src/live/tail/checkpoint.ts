@@ -35,6 +35,8 @@ const storedSource = z.object({
   at: z.optional(count),
   first: z.optional(count),
   isSkimmed: flag,
+  /** Earlier releases did not say, so it is taken to be true of a source that was read and has a `reader` state. */
+  isHolding: flag,
 });
 
 const storedSession = z.object({
@@ -49,6 +51,7 @@ const storedSession = z.object({
   isBehind: flag,
   goneSince: number,
   standsForUntil: number,
+  lacksRepeats: flag,
 });
 
 const storedTail = z.object({
@@ -64,20 +67,22 @@ export function checkpointOf({ sources, sessions, stages, pending }: TailState):
   const places = new Map(sessions.map(({ session }, at) => [session, at]));
   let before = '';
   const stored: z.infer<typeof storedTail> = {
-    sources: sources.map(([name, { stamp, cursor, reader, session, firstSession, isSkimmed }]) => {
+    sources: sources.map(([name, { stamp, cursor, reader, session, firstSession, isSkimmed, isHolding = false }]) => {
       let shared = 0;
       while (shared < name.length && name[shared] === before[shared]) shared++;
       before = name;
       const file = fileCursorIn(cursor);
+      const storedReader = reader && (isAtRest(reader) ? reader.framing.line : asJson(reader));
       return defined({
         name: [shared, name.slice(shared)],
         stamp,
         file: file && [file.inode, file.offset, file.head, file.tail],
         cursor: file || !cursor ? undefined : asJson(cursor),
-        reader: reader && (isAtRest(reader) ? reader.framing.line : asJson(reader)),
+        reader: storedReader,
         at: session && places.get(session),
         first: firstSession && firstSession !== session ? places.get(firstSession) : undefined,
         isSkimmed,
+        isHolding: isHolding === isHoldingByDefault(storedReader, isSkimmed) ? undefined : isHolding,
       });
     }),
     sessions: sessions.map(({ session: { app, agent, id, started }, ...feed }) =>
@@ -106,10 +111,15 @@ export function stateIn(checkpoint: Checkpoint | undefined): TailState | undefin
         ? { file: { inode: file[0], offset: file[1], head: file[2], tail: file[3] } }
         : structuredClone(source.cursor ?? (rows && { rows }));
       const state = { stamp, cursor, session: sessionAt(at), firstSession: sessionAt(first ?? at), isSkimmed };
-      return [name, { ...state, reader: typeof reader === 'number' ? atRest(reader) : reader }];
+      const { isHolding = isHoldingByDefault(reader, isSkimmed) } = source;
+      return [name, { ...state, isHolding, reader: typeof reader === 'number' ? atRest(reader) : reader }];
     },
   );
   return { sources, sessions, stages: stored.stages, pending: structuredClone(stored.pending) };
+}
+
+function isHoldingByDefault(reader: number | ReaderState | undefined, isSkimmed: boolean | undefined): boolean {
+  return typeof reader === 'object' && !isSkimmed;
 }
 
 const AT_REST = { current: 'openclaw', formats: { openclaw: { isInTrajectory: false } } };
@@ -143,6 +153,7 @@ function fromVersion1(state: JsonObject): unknown {
         at: places.get(session),
         first: places.get(firstSession),
         isSkimmed,
+        isHolding: false,
       };
     }),
     sessions: sessions?.map(([key, { stages, ...feed }]) => {
@@ -150,7 +161,8 @@ function fromVersion1(state: JsonObject): unknown {
       const { started, openedBy } = asObject(header) ?? {};
       const [agent, id] = [key.slice(0, key.indexOf('/')) || undefined, key.slice(key.indexOf('/') + 1)];
       const standsForUntil = readTime(asObject(usage)?.lastTimestamp) ?? Date.now();
-      return { ...feed, agent, id, started, openedBy, stages: stages && packStages(stages), standsForUntil };
+      const packed = stages ? { stages: packStages(stages), lacksRepeats: true } : {};
+      return { ...feed, agent, id, started, openedBy, ...packed, standsForUntil };
     }),
   };
 }

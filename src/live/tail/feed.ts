@@ -25,6 +25,8 @@ export class Feed {
   #stored: FeedState;
   #delivered: Set<number> | undefined;
   #stages: Stage<TranscriptEvent, SessionStagesState> | undefined;
+  /** See `recall`. */
+  #recalled: Stage<TranscriptEvent, SessionStagesState> | undefined;
   #hasChanged = false;
   readonly #output: TranscriptEvent[] = [];
 
@@ -54,7 +56,7 @@ export class Feed {
 
   /** Notes an entry's identity. Returns false if it was known. */
   add(identity: string): boolean {
-    const delivered = (this.#delivered ??= new Set(unpackNumbers(this.#stored.delivered)));
+    const delivered = this.#identities();
     const isNew = delivered.size < delivered.add(hashText(identity)).size;
     this.#hasChanged ||= isNew;
     return isNew;
@@ -64,6 +66,31 @@ export class Feed {
   skim(identity: string): void {
     this.add(identity);
     this.isBehind = this.#stages === undefined && this.#stored.stages === undefined;
+  }
+
+  get lacksRepeats(): boolean {
+    return this.#stored.lacksRepeats === true;
+  }
+
+  /** Shows an entry that was delivered to stages of its own, which learn what the stored ones lack. */
+  recall(identity: string, events: TranscriptEvent[]): void {
+    if (!this.lacksRepeats || !this.#identities().has(hashText(identity))) return;
+    for (const event of events) (this.#recalled ??= createSessionStages(() => {})).write(event);
+  }
+
+  /** The stored stages keep their figures and their calls, since the source may have been trimmed of some. */
+  endRecall(): void {
+    this.rest();
+    const [stages, recalled] = [this.#unpacked(), this.#recalled?.state().usage];
+    this.#recalled = undefined;
+    this.#stored = { ...this.#stored, lacksRepeats: undefined };
+    if (!stages || !recalled) return;
+    const { responses, others, lastPrompt, repeatedCalls } = recalled;
+    const calls = packNumbers(
+      Float64Array.from([recalled, stages.usage].flatMap((one) => [...unpackNumbers(one.calls)])),
+    );
+    const usage = { ...stages.usage, calls, responses, others, lastPrompt, repeatedCalls };
+    this.#stored.stages = packStages({ ...stages, usage });
   }
 
   /** Passes an event through the stages. */
@@ -105,6 +132,10 @@ export class Feed {
       isBehind: this.isBehind || undefined,
       goneSince: this.goneSince,
     };
+  }
+
+  #identities(): Set<number> {
+    return (this.#delivered ??= new Set(unpackNumbers(this.#stored.delivered)));
   }
 
   #open(): Stage<TranscriptEvent, SessionStagesState> {

@@ -4,6 +4,7 @@ import { refOf } from '../../read/session-ref.js';
 import { readSource } from '../../sources/read-source.js';
 import { sourceName, type Step } from '../../sources/source.js';
 import type { DatabasePool } from '../../sources/sqlite/database-pool.js';
+import type { Feed } from './feed.js';
 import { Feeds } from './feeds.js';
 import { SourcePass, type Delivery, type Mode } from './source-pass.js';
 import type { SourceState, TailState } from './state.js';
@@ -32,8 +33,11 @@ export class Follower {
     );
   }
 
-  isUpToDate({ source, stamp }: Transcript): boolean {
-    return stamp !== undefined && this.#sources.get(sourceName(source))?.stamp === stamp;
+  /** Whether a read would give nothing. */
+  isUpToDate(transcript: Transcript): boolean {
+    const { source, stamp } = transcript;
+    const state = this.#sources.get(sourceName(source));
+    return stamp !== undefined && state?.stamp === stamp && !(state.isHolding && isAbandoned(transcript));
   }
 
   /** Treats the source as read, for as long as it stays as it is. */
@@ -49,7 +53,12 @@ export class Follower {
     const limit = mode === 'deliver' ? undefined : size;
     const read = (from?: object) => readSource(source, { databases, from, cursors: 'ends', isTailing: canGrow, limit });
     let state = this.#sources.get(name) ?? {};
-    if (state.isSkimmed && (await firstOf(read(state.cursor)))) state = { firstSession: state.firstSession };
+    const isFinal = isAbandoned(transcript);
+    if (state.isSkimmed && ((state.isHolding && isFinal) || (await firstOf(read(state.cursor))))) {
+      state = { firstSession: state.firstSession };
+    }
+    const feed = this.feeds.find(state.session ?? refOf(transcript, {}, true));
+    if (feed?.lacksRepeats) await this.#recall(transcript, feed, read());
 
     let pass: SourcePass | undefined;
     let end: object | undefined;
@@ -69,10 +78,12 @@ export class Follower {
       [pass, end] = [new SourcePass(transcript, this.feeds, mode, state, this.#imageData), state.cursor];
     }
     if (pass && canGrow) {
-      yield pass.release(stamp !== undefined && Date.now() - transcript.time > ABANDONED_MS);
+      yield pass.release(isFinal);
       state = pass.state(end, state);
     }
-    this.#sources.set(name, { ...state, stamp });
+    if (pass) yield pass.faults();
+    const isHolding = canGrow && !isFinal && (pass?.mayHold ?? state.isHolding);
+    this.#sources.set(name, { ...state, stamp, isHolding });
   }
 
   /** Whether what was read of the source still stands, so that a read would only add to it. */
@@ -110,6 +121,16 @@ export class Follower {
   state(): TailState {
     return { sources: [...this.#sources], sessions: this.feeds.state() };
   }
+
+  async #recall(transcript: Transcript, feed: Feed, steps: AsyncGenerator<Step>): Promise<void> {
+    const pass = new SourcePass(transcript, this.feeds, 'recall', { firstSession: feed.session }, false);
+    for await (const { input } of steps) if (input !== SQLITE) Array.from(pass.read(input));
+    feed.endRecall();
+  }
+}
+
+function isAbandoned({ stamp, time }: Transcript): boolean {
+  return stamp !== undefined && Date.now() - time > ABANDONED_MS;
 }
 
 async function firstOf(steps: AsyncGenerator<Step>): Promise<Step | undefined> {

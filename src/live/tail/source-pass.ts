@@ -1,5 +1,7 @@
+import { diagnostic } from '../../../transforms/diagnostics.js';
 import type { TranscriptEvent } from '../../../transforms/events.js';
 import type { DecoderInput } from '../../../transforms/formats/decoder.js';
+import { FormatStateError } from '../../../transforms/formats/guard.js';
 import type { Damage } from '../../../transforms/input/to-utf8.js';
 import { retain, stringOf, valueOf } from '../../../transforms/fields/span.js';
 import { asText, type JsonObject } from '../../../transforms/json-fields.js';
@@ -15,9 +17,10 @@ import type { SourceState } from './state.js';
 
 /**
  * `deliver` gives the events of new entries. The others note what is already there: `prime` shows it to the stages
- * too, and `skim`, which is much faster, leaves that until the session changes.
+ * too, and `skim`, which is much faster, leaves that until the session changes. `recall` notes nothing, and shows the
+ * entries that are known to a feed that lacks their repeats.
  */
-export type Mode = 'deliver' | 'prime' | 'skim';
+export type Mode = 'deliver' | 'prime' | 'skim' | 'recall';
 
 /** What one new entry gave. */
 export interface Delivery {
@@ -75,6 +78,16 @@ export class SourcePass {
     yield* this.#note();
   }
 
+  /** Whether its format can hold events back. */
+  get mayHold(): boolean {
+    return this.#reader.decoder.mayHold;
+  }
+
+  /** The diagnostic of a state that could not be taken. */
+  faults(): Generator<Delivery> {
+    return this.#note();
+  }
+
   /** At the end of a source that may grow. */
   *release(isAbandoned: boolean): Generator<Delivery> {
     this.#reader.decoder.release(isAbandoned);
@@ -99,8 +112,12 @@ export class SourcePass {
     try {
       if (cursor)
         return { ...known, cursor, reader: this.#reader.state(), session: this.#feeds.find(this.#session)?.session };
-    } catch {
-      // An oversized record is open.
+    } catch (error) {
+      // Otherwise an oversized record is open.
+      if (error instanceof FormatStateError) {
+        const fault = diagnostic('format-error', this.#reader.line, error.message, sourceName(this.#transcript.source));
+        this.#found.push({ identity: `\n${error.message}`, events: [fault] });
+      }
     }
     return { ...before, ...known, stamp: undefined };
   }
@@ -118,7 +135,9 @@ export class SourcePass {
 
   #identify(event: TranscriptEvent): string {
     if (event.type === 'session' && event.id !== undefined) return HEADER;
-    const identity = asText(stringOf(event.id)) ?? identityOf(this.#input);
+    // It must not take the place of an event that another format gives for the record.
+    if (event.type === 'diagnostic' && event.code === 'format-error') return `\n${event.line} ${event.message}`;
+    const identity = asText(stringOf(event.id)) ?? identityOf(this.#input, event);
     const repeats = this.#repeats.get(identity) ?? 0;
     this.#repeats.set(identity, repeats + 1);
     return repeats === 0 ? identity : `${identity}\n${repeats}`;
@@ -132,6 +151,10 @@ export class SourcePass {
       this.#firstSession ??= feed.session;
       if (this.#mode === 'skim') {
         feed.skim(identity);
+        continue;
+      }
+      if (this.#mode === 'recall') {
+        feed.recall(identity, stored);
         continue;
       }
       const isNew = feed.add(identity);
@@ -152,9 +175,13 @@ export class SourcePass {
   }
 }
 
-/** A record is stringified afresh, since a rewrite or a migration can change its spacing. */
-function identityOf(input: DecoderInput | undefined): string {
-  if (!input || 'damaged' in input) return `\n${input?.damaged}`;
+/**
+ * A record is stringified afresh, since a rewrite or a migration can change its spacing. An event that was held back
+ * from an earlier pass has no record.
+ */
+function identityOf(input: DecoderInput | undefined, event: TranscriptEvent): string {
+  if (!input) return JSON.stringify(event);
+  if ('damaged' in input) return `\n${input.damaged}`;
   const record = valueOf(input.record) as JsonObject;
   return asText(record.id) ?? JSON.stringify(record);
 }

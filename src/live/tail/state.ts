@@ -17,6 +17,8 @@ export interface SourceState {
   firstSession?: SessionIdentity | undefined;
   /** Only ids were taken from it, so the stages have yet to see what it held. */
   isSkimmed?: boolean | undefined;
+  /** Its format may hold events back, so it is read once more when it has long been still. */
+  isHolding?: boolean | undefined;
 }
 
 export interface FeedState {
@@ -31,6 +33,8 @@ export interface FeedState {
   goneSince?: number | undefined;
   /** From version 1, which took all sessions with one id for the same: it stands for those that began by this time. */
   standsForUntil?: number | undefined;
+  /** From version 1, whose stages kept what tells a repeat only for replies with tokens. */
+  lacksRepeats?: boolean | undefined;
 }
 
 export interface TailState {

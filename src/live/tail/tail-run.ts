@@ -1,6 +1,7 @@
 import type { Checkpoint } from '../../../transforms/checkpoint.js';
 import { fuseStages, type FusedState, type StageLike } from '../../../transforms/define-stage.js';
-import type { SummaryEvent, TranscriptEvent } from '../../../transforms/events.js';
+import type { SessionEvent, SummaryEvent, TranscriptEvent } from '../../../transforms/events.js';
+import { defined } from '../../../transforms/json-fields.js';
 import type { Stage } from '../../../transforms/stage.js';
 import type { Transcript } from '../../apps/catalog.js';
 import { isGone } from '../../disk/errors.js';
@@ -166,9 +167,16 @@ export class TailRun {
 
   *#passing(batch: Iterable<Delivery>, transcript: Transcript): Generator<TranscriptEvent> {
     for (const { events, feed } of batch) {
-      for (const event of events) if (this.#target.passes(event, transcript, feed)) this.#stages.write(event);
+      for (const event of events) {
+        if (!this.#target.passes(event, transcript, feed)) continue;
+        this.#stages.write(event.type === 'session' ? { ...event, ...this.#ownerOf(transcript) } : event);
+      }
       yield* this.#take();
     }
+  }
+
+  #ownerOf(transcript: Transcript): Pick<SessionEvent, 'app' | 'agent'> {
+    return defined({ app: this.#target.appOf(transcript), agent: transcript.agent ?? transcript.info?.agent });
   }
 
   *#take(): Generator<TranscriptEvent> {

@@ -5,6 +5,7 @@ import { readTime } from '../../../transforms/rules/time.js';
 import { kindOfSession } from '../../apps/app.js';
 import type { Transcript, WatchedFolder } from '../../apps/catalog.js';
 import { listWithSuccessors } from '../../apps/openclaw/successors.js';
+import { ownerOf } from '../../apps/roots.js';
 import { isSameSession, type SessionRef } from '../../read/session-ref.js';
 import type { Problem } from '../../sources/problems.js';
 import { sourceName, type Source } from '../../sources/source.js';
@@ -19,6 +20,8 @@ export interface Target {
   /** Whether a transcript that is there at the start is part of the history that `from: 'start'` replays. */
   isHistory(transcript: Transcript): boolean;
   passes(event: TranscriptEvent, transcript: Transcript, feed: Feed): boolean;
+  /** The id of the app whose transcript it is. */
+  appOf(transcript: Transcript): string;
 }
 
 export interface StoreSelection extends StoreOptions, Filters {
@@ -43,6 +46,7 @@ export function storeTarget(selection: StoreSelection, only?: { ref: SessionRef;
       (sessionId === undefined || transcript.id === sessionId) &&
       (sessionKey === undefined || transcript.info?.key === sessionKey),
     isHistory: () => true,
+    appOf: ({ app }) => app.id,
     passes: (event, transcript, { openedBy, session }) =>
       (!only || isSameSession({ ...session, started: only.ref.started && session.started }, only.ref)) &&
       isInScope({
@@ -64,5 +68,6 @@ export function sourceTarget(named: Source): Target {
     selects: ({ id }) => id === (source.sessionId ?? id),
     isHistory: (transcript) => sourceName(transcript.source) === sourceName(source),
     passes: () => true,
+    appOf: ({ app }) => (ownerOf(source.path) ?? app).id,
   };
 }

@@ -35,6 +35,13 @@ const FOLD = { output: 8, thinking: 6, diff: 30, notice: 12, message: 200 };
 const SPEAKER_STYLES: Record<string, Style> = { user: 'cyan', assistant: 'green' };
 const DIFF_STYLES: Record<string, Style> = { '+': 'green', '-': 'red', '@': 'cyan' };
 
+export interface ConversationOptions {
+  full?: boolean | undefined;
+  at?: string | undefined;
+  /** The sessions are still being written, and take turns. A header or a summary then ends none of them. */
+  isLive?: boolean | undefined;
+}
+
 /** A readable conversation for a terminal, written as its events arrive. */
 export class ConversationView implements EventView {
   readonly #screen: Screen;
@@ -43,7 +50,11 @@ export class ConversationView implements EventView {
   readonly #sought: string | undefined;
   #isFull = false;
   readonly #repeats = new RepeatFolder();
-  readonly #pairing = new ToolPairing<ToolUseBlock>();
+  readonly #isLive: boolean;
+  #pairing = new ToolPairing<ToolUseBlock>();
+  #sessionId: string | undefined;
+  /** The open calls of the live sessions that have given way to another. */
+  readonly #setAside = new Map<string | undefined, ToolPairing<ToolUseBlock>>();
   /** The last message's calls whose results are yet to come. Each is shown directly above its result. */
   #waiting: ToolUseBlock[] = [];
   /** The call on the last line, shown early so that a live reader sees what is running. */
@@ -52,7 +63,8 @@ export class ConversationView implements EventView {
   #fullCalls = false;
   #day = '';
 
-  constructor(screen: Screen, { full = false, at }: { full?: boolean | undefined; at?: string | undefined } = {}) {
+  constructor(screen: Screen, { full = false, at, isLive = false }: ConversationOptions = {}) {
+    this.#isLive = isLive;
     this.#screen = screen;
     this.#isAllFull = full;
     this.#sought = at;
@@ -76,7 +88,11 @@ export class ConversationView implements EventView {
   #lines(event: TranscriptEvent): string[] {
     switch (event.type) {
       case 'session':
-        return [...this.#unanswered(), ...this.#header(event)];
+        return [
+          ...this.#unanswered(),
+          ...(this.#isLive && this.#sessionId !== undefined ? [''] : []),
+          ...this.#header(event),
+        ];
       case 'message': {
         if (isHidden(event)) return [];
         const repeat = this.#repeats.fold(event);
@@ -100,11 +116,19 @@ export class ConversationView implements EventView {
 
   #header({ sessionId, cwd, title, agent }: SessionEvent & ViewFields): string[] {
     this.#day = '';
+    this.#turnTo(sessionId);
     if (title || agent) {
       const name = truncate(safeLine([agent, title].filter(Boolean).join(': ')), Math.max(12, this.#screen.width - 22));
       return [this.#heading(name, 'bold', [`session ${shortenId(sessionId ?? '')}`, cwd ?? ''].filter(Boolean))];
     }
     return [this.#heading(`session ${sessionId ?? ''}`, 'bold', [cwd ?? ''])];
+  }
+
+  #turnTo(sessionId: string | undefined): void {
+    if (this.#pairing.size > 0) this.#setAside.set(this.#sessionId, this.#pairing);
+    this.#pairing = this.#setAside.get(sessionId) ?? new ToolPairing();
+    this.#setAside.delete(sessionId);
+    this.#sessionId = sessionId;
   }
 
   #summary(summary: SummaryEvent): string[] {
@@ -162,6 +186,7 @@ export class ConversationView implements EventView {
   }
 
   #unanswered(): string[] {
+    if (this.#isLive) return this.#leftWaiting();
     this.#waiting = [];
     return this.#marked(this.#pairing.closeAll(), 'yellow', '? no result');
   }

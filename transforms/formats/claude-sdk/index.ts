@@ -2,7 +2,7 @@
 import type { TranscriptEvent } from '../../events.js';
 import { asText, type JsonObject } from '../../json-fields.js';
 import type { Emit, Stage } from '../../stage.js';
-import type { Format } from '../format.js';
+import type { Format, FormatCore } from '../format.js';
 import { decodeRecord } from '../openclaw/decode.js';
 import { kindOf, readEntry } from '../openclaw/entry-fields.js';
 import { sdkState, type SdkState } from './state.js';
@@ -26,7 +26,7 @@ export function createSdkDecoder(
   emit: Emit<TranscriptEvent>,
   imageData: boolean | undefined,
   state?: SdkState,
-): Stage<JsonObject, SdkState> {
+): Stage<JsonObject, SdkState> & FormatCore<SdkState> {
   const translator = new SdkTranslator(deliver, { state });
 
   function deliver(output: SdkOutput): void {
@@ -41,6 +41,9 @@ export function createSdkDecoder(
   return {
     write(message) {
       if (!translator.write(message)) deliver({ type: 'entry', entry: message });
+    },
+    release(isAbandoned) {
+      if (isAbandoned) translator.finish();
     },
     finish: () => translator.finish(),
     state: () => translator.state(),
