@@ -5,7 +5,7 @@ import { readTime } from '../../../transforms/rules/time.js';
 import { kindOfSession } from '../../apps/app.js';
 import type { Transcript, WatchedFolder } from '../../apps/catalog.js';
 import { listWithSuccessors } from '../../apps/openclaw/successors.js';
-import { ownerOf } from '../../apps/roots.js';
+import { ownerOf } from '../../apps/homes.js';
 import { isSameSession, type SessionRef } from '../../read/session-ref.js';
 import type { Problem } from '../../sources/problems.js';
 import { sourceName, type Source } from '../../sources/source.js';
