@@ -5,6 +5,7 @@ import { watch, type FSWatcher } from 'chokidar';
 import type { App } from '../apps/app.js';
 import { plainName } from '../apps/compressed.js';
 import type { Transcript, WatchedFolder } from '../apps/catalog.js';
+import { isFolder } from '../disk/paths.js';
 
 /** What may have changed. */
 export interface Change {
@@ -18,6 +19,14 @@ const DEFAULT_POLL_MS = 1000;
 
 /** In a large store, listing everything gets at most this share of the time. */
 const POLL_SHARE = 0.004;
+
+/** A folder that does not exist cannot be watched, so it is looked for this often. */
+const AWAIT_MS = 300;
+
+interface Listed {
+  folders: WatchedFolder[];
+  transcripts: Transcript[];
+}
 
 /** A commit shows only after its write to the log, and nothing announces that, so the log is looked at again. */
 const LOG_ECHOES_MS = [25, 100, 400];
@@ -33,6 +42,7 @@ export class Changes {
   #named = new Set<string>();
   #pending: Change = { paths: new Set(), needsListing: false };
   #poll: NodeJS.Timeout | undefined;
+  #awaiting: NodeJS.Timeout | undefined;
   #wake: (() => void) | undefined;
   #isClosed = false;
 
@@ -49,10 +59,14 @@ export class Changes {
   }
 
   /** Call after each listing, with how long it took. */
-  listed({ folders, transcripts }: { folders: WatchedFolder[]; transcripts: Transcript[] }, tookMs: number): void {
+  listed(
+    { folders, transcripts, beside }: Listed & { beside?: (Listed & { awaited: string[] }) | undefined },
+    tookMs: number,
+  ): void {
     if (this.#isClosed) return;
-    this.#named = new Set(transcripts.map(({ source }) => source.path));
-    this.#apps = new Map(folders.map(({ path, app }) => [path, app]));
+    this.#named = new Set(transcripts.concat(beside?.transcripts ?? []).map(({ source }) => source.path));
+    this.#apps = new Map(folders.concat(beside?.folders ?? []).map(({ path, app }) => [path, app]));
+    this.#await(beside?.awaited ?? []);
     let hasNewFolder = false;
     for (const folder of new Set([...this.#folders.keys(), ...this.#apps.keys()])) {
       const inode = statOf(folder)?.ino;
@@ -82,26 +96,35 @@ export class Changes {
   close(): Promise<void> {
     this.#isClosed = true;
     clearTimeout(this.#poll);
+    clearInterval(this.#awaiting);
     for (const { echoes } of this.#logs.values()) echoes.forEach(clearTimeout);
     this.#wake?.();
     return this.#watcher.close();
   }
 
-  #notice(event: string, name: string | null, folder = ''): void {
-    const path = resolve(folder, name ?? '');
-    if (path.endsWith('-wal')) this.#noticeLog(path);
-    else if (this.#named.has(path) && (event === 'change' || statOf(path))) this.#add(path);
-    else if (!name || (this.#apps.get(folder)?.watches?.(plainName(basename(path))) ?? true)) this.#add();
+  #await(folders: string[]): void {
+    clearInterval(this.#awaiting);
+    if (folders.length > 0) this.#awaiting = setInterval(() => folders.some(isFolder) && this.#add(), AWAIT_MS);
   }
 
-  #noticeLog(path: string): void {
+  #notice(event: string, name: string | null, folder = ''): void {
+    const path = resolve(folder, name ?? '');
+    const matters = (file: string): boolean => this.#apps.get(folder)?.watches?.(plainName(basename(file))) ?? true;
+    if (path.endsWith('-wal')) {
+      // An app can have busy databases that hold no sessions.
+      const database = path.slice(0, -'-wal'.length);
+      if (this.#named.has(database) || matters(database)) this.#noticeLog(path, database);
+    } else if (this.#named.has(path) && (event === 'change' || statOf(path))) this.#add(path);
+    else if (!name || matters(path)) this.#add();
+  }
+
+  #noticeLog(path: string, database: string): void {
     // Opening a database can touch its log, which must not wake the reader that opened it.
     const stats = statOf(path);
     const stamp = `${stats?.size} ${stats?.mtimeMs}`;
     const known = this.#logs.get(path);
     if (known?.stamp === stamp || this.#isClosed) return;
     known?.echoes.forEach(clearTimeout);
-    const database = path.slice(0, -'-wal'.length);
     const look = (): void => this.#add(this.#named.has(database) ? database : undefined);
     this.#logs.set(path, { stamp, echoes: LOG_ECHOES_MS.map((delay) => setTimeout(look, delay)) });
     look();

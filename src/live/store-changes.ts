@@ -6,7 +6,8 @@ import type { Change } from './changes.js';
 const GATHER_MS = 25;
 /** It rests this many times as long as the last change took, so that a busy store does not keep it busy too. */
 const REST_FACTOR = 4;
-const MAX_REST_MS = 10_000;
+/** An alert is due within two seconds of its cause. */
+const MAX_REST_MS = 1000;
 
 /**
  * The store as it stands, and again whenever a transcript has changed, until the signal aborts. `onWatching` is called
@@ -27,7 +28,7 @@ export async function* storeChanges(
     let change: Change | undefined = { paths: new Set(), needsListing: true };
     for (; change && !signal.aborted; change = await changes.next(GATHER_MS)) {
       const began = performance.now();
-      const listing = change.needsListing ? await store.list() : undefined;
+      const listing = change.needsListing ? await store.listWatched() : undefined;
       const listedAt = performance.now();
       const next = await store.update(listing ?? change.paths);
       // A poll costs the comparison with the last listing too, but not a full read that it happens to set off.

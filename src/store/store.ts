@@ -12,6 +12,7 @@ import { defaultCacheFolder } from './index/cache-folder.js';
 import type { LiveSnapshot } from './live-snapshot.js';
 import { Cache, isCurrent } from './index/cache.js';
 import { lostParentGaps } from './lost-parents.js';
+import { logRootsBeside } from './native/log-roots.js';
 import { tieNativeLogs } from './native/native-runs.js';
 import { refresh, type CachedTranscript, type Outcome } from './refresh.js';
 import { groupCopies } from './sessions/copies.js';
@@ -49,6 +50,8 @@ export interface StoreListing {
   gaps: Gap[];
   searched: string[];
   hasMoved: boolean;
+  /** From `listWatched`: the logs that a read may tie to these sessions, and the folders that may come to hold more. */
+  beside?: { transcripts: Transcript[]; folders: WatchedFolder[]; awaited: string[] } | undefined;
 }
 
 /** A snapshot, and what it was made from. */
@@ -91,7 +94,7 @@ export class Store {
       if (live && change && (await live.update(change))) return (this.#live = live).snapshot;
       const { LiveSnapshot } = await import('./live-snapshot.js');
       // Writing the index for every change would cost more than it saves.
-      const read = await this.#read(change && 'transcripts' in change ? change : await this.#list(), !live);
+      const read = await this.#read(change && 'transcripts' in change ? change : await this.#listWatched(), !live);
       // As a tail does, it checks only the ends of a file that has grown.
       this.#live = new LiveSnapshot(read, (transcripts) => this.#scan({ transcripts, problems: [] }, 'ends'), live);
       return read.snapshot;
@@ -101,6 +104,11 @@ export class Store {
   /** The transcripts, without reading any. */
   list(): Promise<StoreListing> {
     return this.#inTurn(() => this.#list());
+  }
+
+  /** The same, with all else that `update` depends on. */
+  listWatched(): Promise<StoreListing> {
+    return this.#inTurn(() => this.#listWatched());
   }
 
   /** Whether any transcript has a cwd that passes the test. Reads no more than headers. */
@@ -160,6 +168,13 @@ export class Store {
       const listing = await this.#listOnce(own, searched);
       if (!listing.hasMoved || round === RELISTINGS) return listing;
     }
+  }
+
+  async #listWatched(): Promise<StoreListing> {
+    const listing = await this.#list();
+    const { roots, awaited } = logRootsBeside(listing.folders, this.#options);
+    const { transcripts, folders } = await this.#listOnce(roots, []);
+    return { ...listing, beside: { transcripts, folders, awaited } };
   }
 
   async #listOnce(roots: Root[], searched: string[]): Promise<StoreListing> {

@@ -75,9 +75,9 @@ test('they come from a checkpoint that does not say whether any are held', async
 });
 
 test('they come to a tail that follows', async () => {
-  const { file, read } = await logOf(LOGS.Codex);
-  await read();
-  const { items } = collecting((signal) => tailEvents(file, { follow: true, pollMs: 10, signal }));
+  const log = await logOf(LOGS.Codex);
+  await log.read();
+  const { items } = collecting((signal) => tailEvents(log.file, { follow: true, pollMs: 10, signal }));
   await eventually(() => items.some(({ role }) => role === 'user'));
   waitAnHour();
   await expect.poll(() => repliesIn(items)).toEqual(['Held']);

@@ -19,6 +19,12 @@ export function codexHomesIn(folders: string[]): CodexHome[] {
     .filter(({ path }) => ['sessions', 'archived_sessions'].some((name) => isFolder(join(path, name))));
 }
 
+/** Where their rollouts go, whether or not any of these folders exists yet. */
+export function codexSessionFolders(folders: string[]): string[] {
+  const withAgents = folders.map((path) => (basename(path) === 'sessions' ? join(dirname(path), 'agent') : path));
+  return [...new Set(withAgents)].flatMap(homesAt).map(({ path }) => join(path, 'sessions'));
+}
+
 function homesAt(folder: string): CodexHome[] {
   if (basename(folder) === 'agents') return [{ path: join(dirname(folder), 'acpx', 'codex-home') }];
   if (basename(folder) !== 'agent') return [];

@@ -5,9 +5,14 @@ const REST = 4;
 
 /** Runs one job at a time, and of those that were asked for meanwhile only the last. */
 export class Refresher {
+  readonly #maxRestMs: number;
   #next: (() => Promise<void>) | undefined;
   #resting = new AbortController();
   #isRunning = false;
+
+  constructor(maxRestMs = Infinity) {
+    this.#maxRestMs = maxRestMs;
+  }
 
   /** The job must not reject. One that the reader is waiting for is `isUrgent`. */
   request(job: () => Promise<void>, isUrgent = false): void {
@@ -23,7 +28,10 @@ export class Refresher {
       const { signal } = (this.#resting = new AbortController());
       const began = performance.now();
       await job();
-      await setTimeout((performance.now() - began) * REST, undefined, { signal, ref: false }).catch(() => {});
+      await setTimeout(Math.min(this.#maxRestMs, (performance.now() - began) * REST), undefined, {
+        signal,
+        ref: false,
+      }).catch(() => {});
     }
     this.#isRunning = false;
   }

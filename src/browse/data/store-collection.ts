@@ -22,6 +22,9 @@ import { AlertMarks } from './alert-marks.js';
 import { keyOf, parentKeyOf, type Collection, type Listed, type Listing, type SessionReader } from './collection.js';
 import { Refresher } from './refresher.js';
 
+/** A mark is due within two seconds of its cause, and the first takes long because it loads the prices. */
+const MAX_MARKING_REST_MS = 500;
+
 export type BrowseQuery = Query & EstimateOptions;
 
 export class StoreCollection implements Collection {
@@ -43,7 +46,7 @@ export class StoreCollection implements Collection {
   }
 
   async follow(onListing: (listing: Listing) => void, signal: AbortSignal): Promise<void> {
-    const marking = new Refresher();
+    const marking = new Refresher(MAX_MARKING_REST_MS);
     for await (const snapshot of storeChanges(new Store(this.#query), signal)) {
       this.#snapshot = snapshot;
       this.#snapshots++;

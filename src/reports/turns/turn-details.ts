@@ -71,6 +71,11 @@ class SessionDetails {
     const isShown = (part: Part): boolean => turns.isListed(part) || part.ref.isNative === true;
     this.#addContexts(copies.filter(isShown));
     this.#addTools(textCopiesOf(copies).filter(isShown));
+    // A log whose tool calls are mirrored has them first, so a loop can be there alone.
+    this.#addTools(
+      copies.filter(({ ref, transcript }) => ref.isNative && transcript.role === 'copy'),
+      false,
+    );
     // The turns that only a copy holds have all their rows in it.
     for (const part of copies.filter((other) => !isShown(other))) {
       this.#addContexts([part]);
@@ -159,7 +164,7 @@ class SessionDetails {
     }
   }
 
-  #addTools(parts: Part[]): void {
+  #addTools(parts: Part[], areCounted = true): void {
     // A native log that was forked from another repeats it.
     const native = new Set<number>();
     for (const part of parts) {
@@ -174,31 +179,36 @@ class SessionDetails {
         if (!placed) continue;
         if (placed !== last && times.size > 0) times.clear();
         last = placed;
-        addTool(placed, { tools, at }, times);
+        const call = { tools, at };
+        if (areCounted) addTool(placed, call);
+        noteRepeat(placed, call, times);
+        const end = numbers[at + TOOL_COLUMNS.time]! + Math.max(0, numbers[at + TOOL_COLUMNS.durationMs]!);
+        if (part.ref.isNative) extend(placed.turn, placed.time, end);
       }
     }
   }
 }
 
-/** `times` counts the turn's fingerprints. */
-function addTool(placed: PlacedTurn, call: ToolRow, times: Map<number, number>): void {
-  const {
-    tools: { part, numbers },
-    at,
-  } = call;
-  const { turn } = placed;
-  const tool = part.digest.names[numbers[at + TOOL_COLUMNS.tool]!]!;
-  const isError = numbers[at + TOOL_COLUMNS.outcome] === TOOL_OUTCOMES.failed;
-  countTool(turn, tool);
-  if (part.ref.isNative) {
-    turn.toolErrors += Number(isError);
-    extend(turn, placed.time, numbers[at + TOOL_COLUMNS.time]! + Math.max(0, numbers[at + TOOL_COLUMNS.durationMs]!));
-  }
+function addTool({ turn }: PlacedTurn, call: ToolRow): void {
+  countTool(turn, nameOf(call));
+  if (call.tools.part.ref.isNative) turn.toolErrors += Number(hasFailed(call));
+}
 
-  const fingerprint = numbers[at + TOOL_COLUMNS.fingerprint]!;
+/** `times` counts the turn's fingerprints. */
+function noteRepeat(placed: PlacedTurn, call: ToolRow, times: Map<number, number>): void {
+  const { turn } = placed;
+  const fingerprint = call.tools.numbers[call.at + TOOL_COLUMNS.fingerprint]!;
   const count = (times.get(fingerprint) ?? 0) + 1;
   if (fingerprint !== 0) times.set(fingerprint, count);
   if (count <= (turn.repeated?.times ?? 1)) return;
-  turn.repeated = { tool, input: '', times: count, isError };
+  turn.repeated = { tool: nameOf(call), input: '', times: count, isError: hasFailed(call) };
   placed.repeatedCall = call;
+}
+
+function nameOf({ tools: { part, numbers }, at }: ToolRow): string {
+  return part.digest.names[numbers[at + TOOL_COLUMNS.tool]!]!;
+}
+
+function hasFailed({ tools: { numbers }, at }: ToolRow): boolean {
+  return numbers[at + TOOL_COLUMNS.outcome] === TOOL_OUTCOMES.failed;
 }

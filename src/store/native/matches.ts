@@ -15,7 +15,7 @@ interface Match {
 
 /** OpenClaw stores a reply about this long after the other program does. */
 const TYPICAL_DELAY_MS = 500;
-const LONGEST_START_MS = 30_000;
+export const LONGEST_START_MS = 30_000;
 
 /**
  * Every possible pair, the likeliest first. The runs of a cron job have the same counts, so the same opening prompt

@@ -1,5 +1,4 @@
 // Finds the logs that OpenClaw's sessions may have run in, and reads as few of a person's own as it can.
-import { dirname, join } from 'node:path';
 import { ACP } from '../../../transforms/formats/openclaw/native-runs.js';
 import { DAY_MS } from '../../../transforms/rules/time.js';
 import type { App } from '../../apps/app.js';
@@ -8,13 +7,15 @@ import { claudeCodeApp, projectFilter } from '../../apps/claude-code/index.js';
 import { codexApp, startOfThread } from '../../apps/codex/index.js';
 import { codexHomesIn } from '../../apps/openclaw/codex-homes.js';
 import { openClawApp } from '../../apps/openclaw/index.js';
-import { rootsOf, type Location, type Root } from '../../apps/roots.js';
+import type { Location, Root } from '../../apps/roots.js';
 import { isFolder } from '../../disk/paths.js';
 import type { Problem } from '../../sources/problems.js';
 import { sourceName } from '../../sources/source.js';
 import { groupCopies, type Scanned } from '../sessions/copies.js';
 import type { StoreListing } from '../store.js';
+import { homesOf } from './log-roots.js';
 import { nativeLogOf, type NativeLog } from './logs.js';
+import { beganFor, waitingAmong } from './running-turns.js';
 import { findTies, type Host, type Ties } from './ties.js';
 
 /** The store's own listing and scanning, with its index. */
@@ -39,7 +40,6 @@ export class LogSearch {
   readonly #read: Set<string>;
   readonly #listed = new Map<App, Listed[]>();
   readonly #agentsOwn = new Set<Transcript>();
-  #inDirs: { roots: Root[]; searched: string[] } | undefined;
 
   constructor(hosts: Host[], logs: NativeLog[], location: Location, store: StoreAccess) {
     this.#hosts = hosts;
@@ -58,6 +58,7 @@ export class LogSearch {
       await this.#readAgentsHomes(folders);
       await this.#readThreads();
       await this.#readProjects();
+      await this.#readRunning();
     }
     this.#tie();
     if (!folders) return;
@@ -115,24 +116,25 @@ export class LogSearch {
     await this.#readFrom(claudeCodeApp, ({ id, source }) => bound.has(id) || isInProject(source.path));
   }
 
-  /** Returns whether there were any to read. */
-  async #readFrom(app: App, wants: (transcript: Transcript) => boolean): Promise<boolean> {
-    if (!this.#listed.has(app)) this.#listed.set(app, (await this.#store.list(this.#rootsOf(app))).transcripts);
-    return this.#scan(this.#listed.get(app)!.filter(wants));
+  /** A turn with no reply does not say which program runs it, if any. */
+  async #readRunning(): Promise<void> {
+    const waiting = waitingAmong(this.#hosts);
+    if (waiting.length === 0) return;
+    const isInProject = projectFilter(waiting.flatMap(({ host }) => host.copies[0].session.facts.cwd ?? []));
+    await this.#readFrom(claudeCodeApp, ({ source, time }) => time >= waiting[0]!.since && isInProject(source.path));
+    await this.#readFrom(codexApp, ({ id }) => {
+      const start = startOfThread(id);
+      return waiting.some((one) => beganFor(start, one));
+    });
   }
 
-  /** A state folder that was copied from elsewhere may have the other program's beside it. */
-  #rootsOf(app: App): Root[] {
-    const { dirs = [] } = this.#location;
-    const { roots, searched } = (this.#inDirs ??= dirs.length > 0 ? rootsOf({ dirs }) : { roots: [], searched: [] });
-    const name = app === codexApp ? 'codex' : 'claude';
-    const beside = searched.flatMap((path) => [`.${name}`, name].map((sibling) => join(dirname(path), sibling)));
-    const paths = [
-      ...app.folders({ profiles: [] }),
-      ...roots.filter((root) => root.app === app).map(({ path }) => path),
-      ...beside.filter((path) => app.recognizes(path)),
-    ];
-    return [...new Set(paths)].filter(isFolder).map((path) => ({ app, path }));
+  /** Returns whether there were any to read. */
+  async #readFrom(app: App, wants: (transcript: Transcript) => boolean): Promise<boolean> {
+    if (!this.#listed.has(app)) {
+      const roots = homesOf(app, this.#location).filter(({ path }) => isFolder(path));
+      this.#listed.set(app, (await this.#store.list(roots)).transcripts);
+    }
+    return this.#scan(this.#listed.get(app)!.filter(wants));
   }
 
   async #scan(candidates: Listed[]): Promise<boolean> {

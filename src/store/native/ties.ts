@@ -5,6 +5,7 @@ import type { Copies } from '../sessions/copies.js';
 import type { NativeLog } from './logs.js';
 import { beginsWith, findMatches, oneToOne } from './matches.js';
 import { isDuring, lastCallOf, type Mirror } from './mirrors.js';
+import { pairWithWaiting } from './running-turns.js';
 
 /** An OpenClaw session. */
 export interface Host {
@@ -84,6 +85,9 @@ export function findTies(hosts: Host[], logs: NativeLog[], isAgentsOwn: (log: Na
     const host = byOpening.get(log.copies[0].session.facts.opening!)?.findLast((other) => beginsWith(log, other));
     if (host) tie(log, host);
   }
+
+  // So does that of a later turn, or of a prompt that its log words otherwise.
+  for (const [log, host] of pairWithWaiting(ranByOpenClaw, hosts, ties.owners, isAgentsOwn)) tie(log, host);
 
   // A sub-agent goes with the log that started it. The map's iterator also visits what is added here.
   const byParent = groupBy(logs, ({ parentId, isSubagent }) => (isSubagent && parentId ? [parentId] : []));
