@@ -53,6 +53,10 @@ test.each([
     'curl --user=ada:§ example.com',
     'curl example.com/"$ID" -u ada:§',
     'sshpass -e ssh pi sshpass -p § ssh db',
+    'echo "§" | docker login -u ada --password-stdin',
+    'redis-server --requirepass §',
+    'Server = db; Pwd = §;',
+    'password: !!str §',
     'sqlcmd -S db -U sa -P §',
     'command:\n  - redis-cli\n  - -a\n  - §\n',
     'SSHPASS=§ ./run',
@@ -66,6 +70,7 @@ test.each([
   ['db:\n  password: §\n  port: 1', ['correct horse battery staple', '84629173']],
   ['api_key: |\n  §\nport: 1', ['one\n\n  two']],
   ...['export GH_PAT=§', 'PAT="§"', 'azure_pat: §'].map((template) => [template, ['w4Tz8Kq1Vn6']]),
+  ['GH_PAT=§ gh pr list', ['marmalade']],
 ])('masks the password in %j', (template, passwords) => {
   for (const password of passwords) {
     const text = template.replace('§', password);
@@ -119,6 +124,10 @@ test.each(
     "Each row is identified by 'id', and a user is identified by email. Reset the password if it leaks.",
     `print('Enter the password ' + name + ' chose'); ALTER USER ada PASSWORD '\${PASSWORD}'`,
     'Server=db;Pwd=${DB_PASSWORD};Uid=ada',
+    'echo "$TOKEN" | docker login --password-stdin',
+    'error: password: too short\npassword: changed successfully',
+    'login({\n  password: typed\n});',
+    'a = 1; password = other; b = 2',
     [['mkdir', '-p', 'out'], ['docker', 'run', '-p', '80:80'], { pwd: '/srv/kiln' }],
   ].map((value) => [value]),
 )('leaves alone: %j', (value) => {

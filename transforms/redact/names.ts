@@ -1,6 +1,7 @@
 // The names under which secrets are kept, as parts of patterns that ignore case.
 
-export const PASSWORD_NAME = 'pass(?:word|wd|phrase)|pwd|[_-](?:pass|pw)|(?:ssh|db|store|key)pass|rediscli_auth';
+export const PASSWORD_NAME =
+  'pass(?:word|wd|phrase)|pwd|[_-](?:pass|pw)|(?:ssh|db|store|key|require)pass|rediscli_auth';
 const KEY_NAME =
   '(?:api|access|secret|private|signing|encrypt(?:ion)?|master|account|auth|license|subscription)[ _-]?key(?:[_-]?base)?';
 /** A page token is only a place in a list. A PAT is a personal access token. */
@@ -21,5 +22,6 @@ export const CARD_NAME = 'card[ _-]?number|cv[cv]2?|security[ _-]?code';
 /** `PWD` is also the working directory, and `pat` a pattern. */
 export function isNamesake(name: string, value: string): boolean {
   if (/(?<![_-])pwd\W*$/i.test(name)) return /^(?:[/~]|[a-z]:[\\/]|\$)/i.test(value);
-  return /pat\W*$/i.test(name) && !(/^[\w+/=.-]{8,}…?$/.test(value) && /\d|[a-z]{16}/i.test(value));
+  if (!/pat\W*$/i.test(name)) return false;
+  return !/^[\w+/=.-]{8,}…?$/.test(value) || !(name.includes('PAT') || /\d|[a-z]{16}/i.test(value));
 }

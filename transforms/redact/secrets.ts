@@ -83,6 +83,12 @@ const RULES: Rule[] = [
       /\blogin \S{1,64}\s{1,8}password ["']?([^\s"']{3}[^\s"']*)|(?:jdbc:oracle:\w{3,4}:|sqlplus )\w{1,64}\/([^\s@]{1,128})@|\w:([^\s:"']{1,128})@(?:tcp|unix)\(/dg,
     accepts: isValue,
   },
+  // Piped to a program that reads it.
+  {
+    pattern:
+      /\becho (?:-n )?(?:"([^"\n]{1,256})"|'([^'\n]{1,256})'|([^\s"'|]{1,256})) ?\|[^\n|;&]{1,200}--password-stdin/dg,
+    accepts: isValue,
+  },
   // SQL
   {
     pattern: new RegExp(
@@ -97,6 +103,11 @@ const RULES: Rule[] = [
       'dgi',
     ),
     accepts: (value, match) => isValue(value) && isAboutAccount(match),
+  },
+  // A connection string may have spaces as code does, so then it has to name a server or a user first.
+  {
+    pattern: /(?:password|pwd)(?<=\b(?:server|source|uid|user id) ?=[^\n"']{1,200}; ?\w{3,8}) = ?([^\s;"']{1,256})/dgi,
+    accepts: (value) => isValue(value) && !CODE.test(value),
   },
   // In a connection string, a value runs to the next semicolon or is in braces.
   {

@@ -16,7 +16,8 @@ const PLACEHOLDER =
   /^(?:[$#]\{|\$\(|\$(?:[A-Z_]+|[A-Z]+_\w+|\d|env:\w+)$|%(?:\w+%|s|\(\w+\)s)$|\{\{|\{[a-z_.]*\}$|<.*>$|\[REDACTED|[*•x.…]+$|[\w-]{0,12}\.\.\.$|[~.]{1,2}\/|(?:true|false|null|none|undefined)$)/i;
 export const CODE = /^[a-z_$]+(?:(?:_\d)?\.[a-z_$]|\d*[([]|\)[:,;]?$)/i;
 /** Words that make a sentence of what follows a name or a flag. */
-export const PROSE = /(?:^| )(?:an?|the|of|to|for|is|are|be|in|if|or|and|with|not|your?|see|must|flag|option)(?: |$)/i;
+export const PROSE =
+  /(?:^| )(?:an?|the|of|to|for|is|are|be|in|if|or|and|with|not|your?|see|must|should|was|too|flag|option)(?: |$)/i;
 
 export function isValue(text: string): boolean {
   return !PLACEHOLDER.test(text);

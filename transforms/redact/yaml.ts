@@ -13,7 +13,7 @@ const REST_OF_VALUE = String.raw`(\S{1,512}(?: (?![\w.-]{1,64}:(?:\s|$)|#|- )\S{
 const FLATTENED_BLOCK = new RegExp(` ${REST_OF_VALUE}`, 'dy');
 /** After the name, alone on the next line, or as the `value` in a list of variables. */
 const PLAIN = new RegExp(
-  String.raw`(?:${PASSWORD_NAME})(?:: {1,16}|:[ \r]{0,8}\n${LINE_NUMBER}?\+? {1,32}(?=\S{1,512}(?<!:) *$)|["']?[ \r]{0,8}(?:\n${LINE_NUMBER}?[+-]?)? {1,32}value: )(?:&\w{1,40} )?(?![|>"'\x60*&!{[(#/\\-])${REST_OF_VALUE}`,
+  String.raw`(?:${PASSWORD_NAME})(?:: {1,16}|:[ \r]{0,8}\n${LINE_NUMBER}?\+? {1,32}(?=\S{1,512}(?<!:) *$)|["']?[ \r]{0,8}(?:\n${LINE_NUMBER}?[+-]?)? {1,32}value: )(?:&\w{1,40} |!!str )?(?![|>"'\x60*&!{[(#/\\-])${REST_OF_VALUE}`,
   'dgim',
 );
 /** Types, and what forms and schemas say of a password. */
@@ -80,7 +80,9 @@ function plainScalars(text: string): Span[] {
   const spans: Span[] = [];
   PLAIN.lastIndex = 0;
   for (let match = PLAIN.exec(text); match; match = PLAIN.exec(text)) {
-    const [start] = match.indices![1]!;
+    const [start, end] = match.indices![1]!;
+    // The last property of an object in code has no comma to tell it by.
+    if (/^\s*\}/.test(text.slice(end, end + 40))) continue;
     const value = plainPassword(match[1]!, lineBefore(text, match.index), text.slice(match.index, start));
     if (value) spans.push({ start, end: start + value.length });
     PLAIN.lastIndex = start + value.length;
@@ -94,7 +96,7 @@ function plainPassword(rest: string, before: string, name: string): string {
   const isCode = CODE.test(word) || IDENTIFIER.test(word) || /[,;:{(]$|^\w+[<)}"'`]|^\w+\?\./.test(word);
   if (isCode || word.length < 3 || !isValue(word) || NOT_A_PASSWORD.test(word) || isNamesake(name, word)) return '';
   const isKey = /^[\w.-]*$/.test(before.slice(marginOf(before).length));
-  const isSentence = PROSE.test(rest) || /[.,;{]$| [=?|&}]|\/\//.test(rest);
+  const isSentence = PROSE.test(rest) || /^[a-z]{3,}ed |[.,;{]$| [=?|&}]|\/\//.test(rest);
   if (isKey && !isSentence && (rest === word || !/^P[a-z]/.test(name))) return rest;
   // Within a line it has to follow another name and value, or be a variable's.
   const isInMapping = /\w: (?:[^\s,]+ )?[\w.-]*$/.test(before.slice(-100)) || /^[A-Z_]+[: ]/.test(name);
