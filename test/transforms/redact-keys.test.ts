@@ -101,6 +101,14 @@ test.each([
   expect(masked([open, btoa(open)])).toEqual([open, btoa(open)]);
 });
 
+test('words between the lines of a key stay', () => {
+  const { head, lines } = KINDS.pem(3);
+  expect(masked([`${head[0]} ${lines[0]}`, `It failed on ${lines[1]}`])).toEqual([
+    '[REDACTED]',
+    'It failed on [REDACTED]',
+  ]);
+});
+
 test('a key that was clipped first is masked, though it has lost its END line', () => {
   const { head, lines, foot } = KINDS.pem(7);
   for (const layOut of [LAYOUTS.plain, LAYOUTS.cat, LAYOUTS.added, LAYOUTS.literals]) {

@@ -100,8 +100,8 @@ function follow(text: string, anchor: Anchor, runs: Run[]): Span[] {
       ? between !== 'text' || hasLineWidth(run)
       : between === 'decoration' && endsLine && run.length >= 4 && isMixed(run);
     if (isKey) {
-      // Lines of other text stay, such as a note that some were left out.
-      if (between === 'text' && /\n.*[a-z] +\w.*\n/i.test(gap)) spans.push({ start, end });
+      // Other text stays, such as a note that some lines were left out.
+      if (between === 'text' && /[a-z] +[a-z]/i.test(gap)) spans.push({ start, end });
       else Object.assign(span, { start: Math.min(span.start, start), end: Math.max(span.end, end) });
       [isFound, between] = [true, 'decoration'];
     } else if (run.match(WORD)?.some((word) => !decoration.has(word))) {
