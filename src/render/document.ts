@@ -3,7 +3,7 @@ import type { MessageEvent, SummaryEvent, ToolResultEvent, ToolUseBlock } from '
 import { ToolPairing } from '../../transforms/rules/tool-pairing.js';
 import { isPrompt } from '../../transforms/rules/turns.js';
 import type { Calendar } from '../reports/calendar.js';
-import { blocksText, describeMarker, describeReply, describeSummary, isHidden } from './event-wording.js';
+import { asShown, blocksText, describeMarker, describeReply, describeSummary, isHidden } from './event-wording.js';
 import { RepeatFolder } from './folding.js';
 import type { EventView, ViewEvent } from './view.js';
 
@@ -56,7 +56,7 @@ export class DocumentView implements EventView {
     if (event.type === 'summary') return this.#endSession(event);
     this.#title = event.title || this.#title;
     const written = event.type === 'message' && this.#held.length >= MAX_HELD ? this.#write() : '';
-    const part = this.#partOf(event);
+    const part = this.#partOf(asShown(event));
     if (part) this.#held.push(part);
     return written;
   }
@@ -72,7 +72,8 @@ export class DocumentView implements EventView {
         if (isHidden(event)) return undefined;
         const repeat = this.#repeats.fold(event);
         if (repeat) return () => markup.notice(repeat, undefined);
-        const turn = isPrompt(event) ? (this.#turn = event.turnNumber ?? this.#turn + 1) : undefined;
+        const turn =
+          isPrompt(event) || event.turnNumber ? (this.#turn = event.turnNumber ?? this.#turn + 1) : undefined;
         const exchanges: Exchange[] = [];
         this.#pairing.follow(event, (call) => exchanges[exchanges.push({ call }) - 1]!);
         return () => markup.message(event, [...this.#time(event.timestamp), ...describeReply(event)], exchanges, turn);

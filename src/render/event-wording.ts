@@ -11,6 +11,7 @@ import { readNestedCall } from '../../transforms/formats/openclaw/wrapped-tool.j
 import { describeCall, describeInput, sentMessage } from '../../transforms/formats/tool-actions.js';
 import { asObject, asText } from '../../transforms/json-fields.js';
 import { clip } from '../../transforms/rules/clip.js';
+import { isFinalFailure } from '../../transforms/rules/turns.js';
 import { formatBytes, formatCompact, formatCost, formatDollars, formatDuration, plural } from './figures.js';
 import { formatSpend } from './spend.js';
 import type { ViewFields } from './view.js';
@@ -43,6 +44,24 @@ export function describeSpeaker({ role, origin, customType, parentToolUseId, sen
   const name = role === 'user' ? (sender?.name ?? sender?.id) : undefined;
   if (name) return `user ${clip(name, NAME_LENGTH)}`;
   return customType ?? (Object.hasOwn(SPEAKERS, role) ? SPEAKERS[role]! : role);
+}
+
+/** A run that failed before any reply is shown as a failed reply is, with its time and its turn. */
+export function asShown<Event extends TranscriptEvent>(event: Event & ViewFields): Event | (MessageEvent & ViewFields) {
+  if (event.type !== 'custom_message' || !isFinalFailure(event)) return event;
+  const { id, timestamp, turnNumber, customType, blocks, details } = event;
+  const errorMessage = blocksText(blocks) || asText(asObject(details)?.error);
+  return {
+    type: 'message',
+    role: 'custom',
+    customType,
+    id,
+    timestamp,
+    turnNumber,
+    blocks: [],
+    stopReason: 'error',
+    errorMessage,
+  };
 }
 
 /** Model, tokens, cost and anything unusual about a reply. */

@@ -7,7 +7,7 @@ export interface Estimate {
 
 /** What a command can add to an event, for views for people. It is never added for JSON. */
 export interface ViewFields {
-  /** On a prompt: its turn's number in the whole session. */
+  /** On a prompt, or a failure that is a turn by itself: its turn's number in the whole session. */
   turnNumber?: number | undefined;
   /** On a header. */
   agent?: string | undefined;

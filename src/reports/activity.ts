@@ -18,6 +18,7 @@ import type { Snapshot } from '../store/store.js';
 import { commandsFor, turnFlag, type CommandFor, type CommandLocation } from './commands.js';
 import { lastDayUnlessGiven } from './last-day.js';
 import { coverageOf, type Coverage } from './query.js';
+import { failedTurnsIn, type FailedTurn } from './turns/failed-turns.js';
 
 export interface ActivityOptions extends Filters, CommandLocation {
   /** Only these kinds of action. */
@@ -49,6 +50,8 @@ export interface ActivityReport extends Coverage {
   until?: string | undefined;
   /** In the order of their first actions. */
   sessions: SessionActivity[];
+  /** The turns that failed before any reply, and so did nothing. Absent if there are none, or with `only`. */
+  failedTurns?: FailedTurn[];
 }
 
 /** A tool call that may have acted. Its actions are known once its arguments have been read. */
@@ -92,10 +95,12 @@ export async function reportActivity(snapshot: Snapshot, given: ActivityOptions)
       commandFor,
     ),
   );
+  const failedTurns = options.only?.length ? [] : failedTurnsIn(snapshot.sessions, options, commandFor);
   return {
     since: options.since.toISOString(),
     until: options.until?.toISOString(),
     sessions: sessions.sort((a, b) => Date.parse(a.actions[0]!.timestamp!) - Date.parse(b.actions[0]!.timestamp!)),
+    ...(failedTurns.length > 0 && { failedTurns }),
     // No spend is reported here, so none is missing.
     ...coverageOf({ ...snapshot, gaps: [], problems: [...snapshot.problems, ...problems] }),
   };

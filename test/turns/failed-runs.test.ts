@@ -4,6 +4,7 @@ import { listTurns } from '../../src/reports/index.js';
 import { TurnTracker } from '../../transforms/rules/turn-tracker.js';
 import { TurnCounter } from '../../transforms/rules/turns.js';
 import { groupTurnsState } from '../../transforms/turn-state.js';
+import { clawparse } from '../support/cli.js';
 import { jsonl } from '../support/entries.js';
 import { tempFolder } from '../support/files.js';
 import { parse } from '../support/streams.js';
@@ -44,4 +45,16 @@ test.each([
   }
   tracker.close();
   expect([given, counter.turns]).toEqual([outcomes, outcomes.length]);
+});
+
+test('each is in alerts, activity and show', () => {
+  const dir = tempFolder({ 's1.jsonl': session('s1', [ask('Dig'), ends('a'), failed('b'), failed('c')]) });
+  const since = ['--dir', dir, '--since', '2026-01-01'];
+  expect(clawparse(['alerts', '--json', ...since]).json().alerts).toMatchObject([{ code: 'failing', turn: 3 }]);
+  expect(clawparse(['activity', '--json', ...since]).json().failedTurns).toMatchObject([
+    { sessionId: 's1', turn: 2, error: 'No credit' },
+    { sessionId: 's1', turn: 3, error: 'No credit' },
+  ]);
+  expect(clawparse(['activity', ...since]).stdout).toMatch(/✗ .* s1 turn 2: No credit/);
+  expect(clawparse(['show', 's1', '--dir', dir]).stdout).toMatch(/turn 2 · error\n +No credit[^]*turn 3 · error/);
 });

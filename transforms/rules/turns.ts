@@ -87,6 +87,11 @@ function goesOn({ stopReason, blocks }: LazyMessage): boolean {
   return stopReason !== 'error' && stopReason !== 'aborted' && (stopReason === 'toolUse' || blocks.some(isToolUse));
 }
 
+/** Whether the entry is all that a failed run left, in place of a reply. */
+export function isFinalFailure(event: LazyEvent): boolean {
+  return runFailureIn(event)?.isFinal === true;
+}
+
 /** Says where in its session each event lies. */
 export class TurnCounter {
   /** How many have begun. */

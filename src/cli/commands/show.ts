@@ -1,5 +1,5 @@
 import type { TranscriptEvent } from '../../../transforms/events.js';
-import { isPrompt } from '../../../transforms/rules/turns.js';
+import { isFinalFailure, isPrompt } from '../../../transforms/rules/turns.js';
 import type { ViewEvent } from '../../render/view.js';
 import { sessionFilter } from '../../store/filters.js';
 import { isCut, type Cut } from '../../store/sessions/cut.js';
@@ -47,10 +47,11 @@ export const command = defineCommand({
     const cut: Cut = { ...asked, conversation, since: query.since, until: query.until };
 
     const spanned = new ConversationCount();
-    let [entries, held] = [0, [] as TranscriptEvent[]];
+    let [entries, lastTurn, held] = [0, 0, [] as TranscriptEvent[]];
     const onEntry = (entry: ViewEvent, turn: number): void => {
       entries++;
-      if (isForPeople && isPrompt(entry)) entry.turnNumber = turn;
+      if (isForPeople && (isPrompt(entry) || (turn !== lastTurn && isFinalFailure(entry)))) entry.turnNumber = turn;
+      lastTurn = turn;
     };
     for await (const batch of readSession(stored, values.all ? 'all' : 'branch', {
       imageData: output.imageData,

@@ -23,6 +23,8 @@ const MARKS: Record<ActivityItem['outcome'], [mark: string, style: Style]> = {
 const MARGIN = ' '.repeat('  09:30 ✓ changed '.length);
 /** Lines shown of each kind of text, unless all is asked for. */
 const FOLD = { file: 2, command: 2, message: 6 };
+/** A disabled key fails every run until someone sees to it. */
+const LATEST_FAILURES = 5;
 
 export function activitySheet(screen: Screen, report: ActivityReport, shortId: ShortId): Sheet<Row> {
   return {
@@ -74,7 +76,27 @@ export function renderActivity(screen: Screen, report: ActivityReport, shortId: 
     const heading = `${paint(screen, 'magenta', id)}  ${title}  ${paint(screen, 'dim', facts)}\n`;
     return `${heading}${renderActions(screen, session.actions, isFull)}${commandLine(screen, session.command, '  ')}\n`;
   });
-  return sessions.join('') + paragraph(screen, 'dim', countActions(screen, report));
+  return (
+    sessions.join('') +
+    renderFailedTurns(screen, report, shortId, isFull) +
+    paragraph(screen, 'dim', countActions(screen, report))
+  );
+}
+
+function renderFailedTurns(
+  screen: Screen,
+  { failedTurns = [] }: ActivityReport,
+  shortId: ShortId,
+  isFull: boolean,
+): string {
+  const shown = isFull ? failedTurns : failedTurns.slice(-LATEST_FAILURES);
+  if (shown.length === 0) return '';
+  const heading = `Failed before any reply${shown.length < failedTurns.length ? `: the last ${shown.length} (--full)` : ''}`;
+  const rows = shown.map(({ timestamp, sessionId, turn, error = 'no reason given' }) => {
+    const line = `✗ ${minuteOf(screen, timestamp)} ${shortId(sessionId)} turn ${turn}: ${error}`;
+    return `  ${paint(screen, 'red', truncate(safeLine(line), screen.width - 2))}\n`;
+  });
+  return `${paragraph(screen, 'bold', heading)}${rows.join('')}${commandLine(screen, shown.at(-1)!.command, '  ')}\n`;
 }
 
 function renderActions(screen: Screen, actions: ActivityItem[], isFull: boolean): string {
@@ -112,7 +134,9 @@ function describeAction(action: ActivityItem): string {
 
 function countActions(screen: Screen, report: ActivityReport): string {
   const actions = report.sessions.flatMap((session) => session.actions);
-  if (actions.length === 0) return `No file changed, command run or message sent ${periodOf(screen, report)}.`;
+  const failedTurns = report.failedTurns && `${plural(report.failedTurns.length, 'turn')} failed before any reply`;
+  if (actions.length === 0)
+    return `No file changed, command run or message sent ${periodOf(screen, report)}.${failedTurns ? ` ${failedTurns}.` : ''}`;
   const count = (test: (action: ActivityItem) => boolean): number => actions.filter(test).length;
   const nouns = { file: 'file change', command: 'command', message: 'message' };
   const kinds = Object.entries(nouns).map(([kind, noun]) =>
@@ -128,6 +152,7 @@ function countActions(screen: Screen, report: ActivityReport): string {
   const marks = [
     failed > 0 && `${formatCount(failed)} failed (✗)`,
     open > 0 && `${formatCount(open)} with no result (?)`,
+    failedTurns,
   ];
   return [`${kinds.join(', ')} ${periodOf(screen, report)}`, ...marks.filter(Boolean)].join(' · ');
 }

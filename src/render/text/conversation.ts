@@ -10,6 +10,7 @@ import type {
 import { describeCall, recipientOf, sentMessage } from '../../../transforms/formats/tool-actions.js';
 import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
 import {
+  asShown,
   blocksText,
   describeBlock,
   describeMarker,
@@ -74,7 +75,7 @@ export class ConversationView implements EventView {
     const sought = this.#sought;
     const isSought = sought !== undefined && (event.id?.startsWith(sought) || event.timestamp === sought);
     this.#isFull = this.#isAllFull || isSought;
-    return this.#lines(event)
+    return this.#lines(asShown(event))
       .map((line) => `${line}\n`)
       .join('');
   }
