@@ -1,5 +1,5 @@
 // Random logs of Claude Code, in the forms of old and new releases.
-import { ClaudeLog, text, thinking, toolUse } from '../../bench/native-logs.js';
+import { ClaudeLog, claudeUsage, text, thinking, toolUse } from '../../bench/native-logs.js';
 import { LONG, tokensOf, WORDS } from './log-parts.js';
 
 /** `part` keeps it apart from the others in a joined file. It ends with a finished turn. */
@@ -9,9 +9,7 @@ export function randomClaudeLog(random, part) {
   if (random.chance(0.3)) log.note('custom-title', { customTitle: 'Early' });
   if (!agentId && random.chance(0.5)) log.queue();
   for (let turn = random.below(3); turn >= 0; turn--) {
-    log.prompt(
-      random.pick([random.pick(WORDS), [text('<system-reminder>x</system-reminder>'), text(random.pick(WORDS))]]),
-    );
+    log.prompt(random.pick(WRAPPERS)(random.pick(WORDS)), random.pick(PROMPT_MARKS));
     for (let step = random.below(4); step > 0; step--)
       random.pick(CLAUDE_STEPS)(log, `${log.id}:${log.lines.length}`, random);
     log.reply(`${log.id}:last${turn}`, [thinking(random.pick(WORDS)), text(random.pick(WORDS))], tokensOf(random));
@@ -20,7 +18,74 @@ export function randomClaudeLog(random, part) {
   return log;
 }
 
+const WRAPPERS = [
+  (words) => words,
+  (words) => words,
+  (words) => [text('<system-reminder>x</system-reminder>'), text(words)],
+  (words) => `<ide_selection a="é">x</ide_selection>\n${words}\n<open_tabs/>`,
+  (words) => `<teammate-message teammate_id="lead">\n${words}\n</teammate-message>`,
+  (words) => `<bug_report>${words}</bug_report>`,
+  (words) => `<fork-boilerplate>x</fork-boilerplate>\n\nYour directive: ${words}`,
+  (words) => [PDF, text(words)],
+];
+
+const PROMPT_MARKS = [
+  {},
+  {},
+  { promptSource: 'typed' },
+  { promptSource: 'system' },
+  { isMeta: true, origin: { kind: 'peer', body: 'Hello' } },
+];
+
+const PDF = { type: 'document', source: { type: 'base64', media_type: 'application/pdf', data: 'JVBERi0x' } };
+
+const SERVER_RESULTS = [
+  { type: 'web_search_tool_result', content: [{ type: 'web_search_result', title: LONG, url: 'https://a.example' }] },
+  { type: 'web_fetch_tool_result', content: { type: 'web_fetch_result', content: PDF } },
+  { type: 'code_execution_tool_result', content: { stdout: 'a', return_code: 1 } },
+  { type: 'advisor_tool_result', content: { type: 'advisor_tool_result_error', error_code: 'overloaded' } },
+  { type: 'mcp_tool_result', is_error: true, content: [text('no')] },
+];
+
+const lastMessage = (log) => log.lines.at(-1).message;
+
 const CLAUDE_STEPS = [
+  (log, id, random) => {
+    const call = { ...toolUse(id), type: random.pick(['server_tool_use', 'mcp_tool_use']), server_name: 'shed' };
+    const blocks = [call, { ...random.pick(SERVER_RESULTS), tool_use_id: id }, text(random.pick(WORDS))];
+    if (random.chance(0.5)) return log.reply(id, blocks, tokensOf(random));
+    lastMessage(log.block(id, call, tokensOf(random), 'end_turn')).content = blocks;
+  },
+  (log, id, random) => {
+    const fallback = { type: 'fallback', trigger: { category: random.pick(['bio', 'cyber']) } };
+    const message = lastMessage(log.reply(id, [fallback, { type: 'new_block' }, text('So')], tokensOf(random)));
+    message.pausedResponses = [{ usage: claudeUsage(tokensOf(random)) }];
+    message.usage.iterations = ['message', 'compaction', 'advisor_message', 'new_step', 'fallback_message'].map(
+      (type) => ({ type, model: type, ...claudeUsage([9, random.below(2)]) }),
+    );
+  },
+  (log, id, random) => {
+    const tokens = tokensOf(random);
+    if (random.chance(0.7)) log.reply(id, [text('Cut')], tokens).prompt('Go on');
+    log.block(random.pick([`msg_cut_${id}`, `${id}b`]), text('Cut'), tokens, 'end_turn', { isUnmetered: true });
+  },
+  (log, id, random) => log.block('relay', toolUse(id), tokensOf(random), 'tool_use').result(id, 'ok'),
+  (log, id, random) => log.lines.push(...log.lines.filter(({ uuid }) => uuid).slice(-1 - random.below(6))),
+  (log) => log.add('progress', { data: { usage: claudeUsage([5, 5]) } }).attach('date'),
+  (log, id, random) =>
+    log
+      .reply(id, [toolUse(id, 'Task')], tokensOf(random))
+      .prompt('Count', { isSidechain: true, parentUuid: null })
+      .block(`${id}a`, text('Nine'), tokensOf(random), 'end_turn', { isSidechain: true })
+      .result(id, [{ type: 'tool_reference', tool_name: 'Read' }], { details: { status: 'failed' } }),
+  (log, id, random) =>
+    log
+      .reply(id, [toolUse(id, 'Read')], tokensOf(random))
+      .note('host-row', { rowUuid: `${id}:call`, block: toolUse(`${id}a`), timestamp: log.stamp() })
+      .note('host-row', { rowUuid: `${id}:result`, block: { type: 'tool_result', tool_use_id: `${id}a` } })
+      .result(id, [PDF], { details: { file: { base64: 'JVBERi0x' } } }),
+  (log) => log.add('system', { subtype: 'new_notice' }).attach('new_context', { usage: claudeUsage([5, 5]) }),
+  (log, id, random) => log.attach('queued_command', { commandMode: 'prompt', prompt: random.pick(WRAPPERS)('Also') }),
   (log, id, random) =>
     log
       .reply(id, [text(random.pick(WORDS)), toolUse(id)], tokensOf(random))

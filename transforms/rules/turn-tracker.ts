@@ -4,6 +4,7 @@ import { promptWords } from '../formats/openclaw/turn-entries.js';
 import { defined } from '../json-fields.js';
 import { forgetContext, isOnContext, noteContext, type ContextState } from './cache-misses.js';
 import { clip } from './clip.js';
+import { contentText } from './content.js';
 import { RepeatedCalls, type RepeatedCallsState } from './repeated-calls.js';
 import { readTime } from './time.js';
 import { beginsTurn, countTool, isPrompt, newRun, noteCourse, noteRun, type Run } from './turns.js';
@@ -105,7 +106,10 @@ export class TurnTracker {
 
 /** What a turn says of its prompt. */
 export function describePrompt(prompt: MessageEvent): Pick<TurnEvent, 'prompt' | 'origin' | 'sender'> {
-  return { prompt: clip(promptWords(prompt), PROMPT_LENGTH), origin: prompt.origin, sender: prompt.sender };
+  const text = contentText(prompt.blocks);
+  // A person's whole prompt can be one tagged block.
+  const words = promptWords(prompt) || (prompt.origin === 'person' && text.trimEnd().endsWith('>') ? text : '');
+  return { prompt: clip(words, PROMPT_LENGTH), origin: prompt.origin, sender: prompt.sender };
 }
 
 function openTurn(first: TranscriptEvent, number: number): TurnEvent {

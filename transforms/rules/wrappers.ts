@@ -49,14 +49,19 @@ const HTML_INSIDE = /^\s*<(?:div|span|[abip]|h[1-6]|[ou]l|li|img|button|input|te
 /** More than any program puts on one side. It bounds the work on hostile text. */
 const MAX_WRAPPERS = 64;
 
-/** Blocks that hold no wrapper are given back as they are, with their text unbuilt. */
-export function splitPrompt(blocks: LazyBlock[], author?: Author): PromptParts {
+/**
+ * Blocks that hold no wrapper are given back as they are, with their text unbuilt. `ownTags` matches the names of tags
+ * that the caller reads itself, which stay among the words.
+ */
+export function splitPrompt(blocks: LazyBlock[], author?: Author, ownTags?: RegExp): PromptParts {
   if (!blocks.some(mayBeWrapped)) return { words: blocks, context: [], isRelayed: false };
   const hasImage = blocks.some(({ type }) => type === 'image');
-  const parts = splitBlocks(blocks, hasImage, author === 'program' && !hasImage, () => true);
+  const isWrapper = ({ name }: Element): boolean => !ownTags?.test(name);
+  const parts = splitBlocks(blocks, hasImage, author === 'program' && !hasImage, isWrapper);
   if (author === 'program' || parts.words.some(({ type }) => type === 'text')) return parts;
   // With no words beside it, tagged text is more likely the prompt itself.
-  const isProgramMade = ({ name }: Element): boolean => author !== 'person' && PROGRAM_NAME.test(name);
+  const isProgramMade = (element: Element): boolean =>
+    author !== 'person' && isWrapper(element) && PROGRAM_NAME.test(element.name);
   return parts.context.length === 0 ? parts : splitBlocks(blocks, hasImage, false, isProgramMade);
 }
 
@@ -68,13 +73,13 @@ function splitBlocks(
   blocks: LazyBlock[],
   hasImage: boolean,
   isProgramMade: boolean,
-  mayBeContext: (element: Element) => boolean,
+  mayBeWrapper: (element: Element) => boolean,
 ): PromptParts {
   const parts: PromptParts = { words: [], context: [], isRelayed: false };
   for (const block of blocks) {
     const text = block.type === 'text' && mayBeWrapped(block) ? stringOf(block.text) : '';
     if (hasImage && IMAGE_MARK.test(text)) continue;
-    const { words, context, isRelayed } = splitText(text, mayBeContext);
+    const { words, context, isRelayed } = splitText(text, mayBeWrapper);
     if (words === undefined) (isProgramMade && isAllTagged(text) ? parts.context : parts.words).push(block);
     else if (words !== '') parts.words.push({ type: 'text', text: words });
     for (const wrapper of context) parts.context.push({ type: 'text', text: wrapper });
@@ -91,7 +96,7 @@ function isAllTagged(text: string): boolean {
 /** `words` is undefined where the text has no wrapper. */
 function splitText(
   text: string,
-  mayBeContext: (element: Element) => boolean,
+  mayBeWrapper: (element: Element) => boolean,
 ): { words: string | undefined; context: string[]; isRelayed: boolean } {
   let rest = text.trim();
   let isRelayed = false;
@@ -101,7 +106,7 @@ function splitText(
 
   const take = (element: Element | undefined, side: typeof before): boolean => {
     const role = element && roleOf(element, rest);
-    if (!element || !role || (role === 'context' && !mayBeContext(element))) return false;
+    if (!element || !role || !mayBeWrapper(element)) return false;
     side[role].push(role === 'words' ? element.inner.trim() : rest.slice(element.start, element.end));
     isRelayed ||= role === 'words' && SENDER.test(element.attributes);
     rest = (rest.slice(0, element.start) + rest.slice(element.end)).trim();

@@ -91,6 +91,7 @@ function learnFromMessage(facts: SessionFacts, message: LazyMessage): void {
     const prompt = readPrompt(contentText(message.blocks), message.provenance);
     // A format may know better than the text can tell.
     prompt.origin = message.origin ?? prompt.origin;
+    if (message.origin === 'person') prompt.words ||= contentText(message.blocks);
     notePrompt(facts, prompt, timeOf(message.timestamp));
     message.origin = prompt.origin;
   }

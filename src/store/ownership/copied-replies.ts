@@ -24,12 +24,15 @@ export function mergeCopiedReplies(logs: NativeLog[]): void {
     parts.map(({ digest, session, endCall }) => digest.responses.subarray(session.firstCall, endCall)),
   );
 
+  const reused = new Set(parts.flatMap((part, index) => reusedIn(part, suspects[index]!)));
+
   for (const [index, part] of parts.entries()) {
     for (const place of suspects[index]!) {
       const { calls } = part.digest;
       const row = part.session.firstCall + place;
       const at = row * CALL_WIDTH;
       const response = calls[at + COLUMNS.response]!;
+      if (reused.has(response)) continue;
       const first = firstSeen.get(response);
       if (!first && response !== 0) firstSeen.set(response, { part, at });
       if (!first || PROMPT_COLUMNS.some((column) => calls[at + column] !== first.part.digest.calls[first.at + column]))
@@ -43,4 +46,16 @@ export function mergeCopiedReplies(logs: NativeLog[]): void {
   for (const { copies } of logs) {
     for (const [at, part] of copies.entries()) if (edited.has(part)) copies[at] = withCalls(part, edited.get(part)!);
   }
+}
+
+/** The ids that a log has for several calls, as where a relay gives every reply the same. They show no copy. */
+function reusedIn({ digest, session }: Part, places: number[]): number[] {
+  const prompts = new Map<number, number>();
+  return places.flatMap((place) => {
+    const at = (session.firstCall + place) * CALL_WIDTH;
+    const response = digest.calls[at + COLUMNS.response]!;
+    const prompt = PROMPT_COLUMNS.reduce((sum: number, column) => sum + digest.calls[at + column]!, 0);
+    if (!prompts.has(response)) prompts.set(response, prompt);
+    return prompts.get(response) === prompt ? [] : [response];
+  });
 }

@@ -1,23 +1,44 @@
-// The model calls in a log: replies, the advice that a reply asked another model for, and a session's own requests.
-import type { Usage } from '../../events.js';
-import { stringOf, type Text } from '../../fields/span.js';
-import { newMessage, newNotice, type LazyMessage, type LazyUsage } from '../../lazy-events.js';
+// An `assistant` line holds part of a reply, or says why there is none.
+import { startsWith } from '../../fields/span.js';
+import { newMessage, newNotice, type LazyMessage, type LazyResult } from '../../lazy-events.js';
 import { contentText } from '../../rules/content.js';
-import { isCall } from '../../rules/usage.js';
 import { storedStopReason } from '../claude-sdk/content.js';
-import { blocksOf } from '../openclaw/blocks.js';
-import { readUsage, usageOf } from '../stored-usage.js';
-import type { Line, Message } from './fields.js';
+import type { Reading } from '../format.js';
+import { usageOf } from '../stored-usage.js';
+import { decodeContent } from './content.js';
+import { CUT_COPY, PROVIDER, type Content, type Line, type Message } from './fields.js';
+import { asToolUse, decodeServerResult, isServerCall, isServerResult } from './server-tools.js';
 
-const PROVIDER = 'anthropic';
 const NO_MODEL = '<synthetic>';
 /** OpenClaw lends Claude Code its own tools under this prefix. */
 const OPENCLAW_TOOL = 'mcp__openclaw__';
 
-/** One line's part of a reply. It has no id or time yet. */
-export function decodeReply(line: Line, message: Message, keepsImages: boolean): LazyMessage {
-  const blocks = blocksOf(message.content, keepsImages);
-  if (line.isApiErrorMessage) return newNotice('error', contentText(blocks));
+/**
+ * One line's part of a reply, with no id or time yet. It is cut at each result of a tool that the server ran. A message
+ * comes first, and each has the line's usage.
+ */
+export function decodeReply(line: Line, message: Message, reading: Reading): (LazyMessage | LazyResult)[] {
+  const { content = [] } = message;
+  if (!content.some(isServerResult)) return [decodePart(line, message, content, reading)];
+  const events: (LazyMessage | LazyResult)[] = [];
+  let from = 0;
+  for (const [at, block] of content.entries()) {
+    if (!isServerResult(block)) continue;
+    events.push(decodePart(line, message, content.slice(from, at), reading), decodeServerResult(block, reading));
+    from = at + 1;
+  }
+  if (from < content.length) events.push(decodePart(line, message, content.slice(from), reading));
+  return events;
+}
+
+function decodePart(line: Line, message: Message, content: Content[], reading: Reading): LazyMessage {
+  const stored = content.some(isServerCall)
+    ? content.map((block) => (isServerCall(block) ? asToolUse(block) : block))
+    : content;
+  const blocks = decodeContent(stored, reading);
+  const isSynthetic = message.model === NO_MODEL;
+  if (line.isApiErrorMessage || (isSynthetic && contentText(blocks).startsWith('API Error')))
+    return newNotice('error', contentText(blocks));
   for (const block of blocks) {
     if (block.type !== 'tool_use' || !block.name.startsWith(OPENCLAW_TOOL)) continue;
     block.wrapper = block.name;
@@ -25,44 +46,15 @@ export function decodeReply(line: Line, message: Message, keepsImages: boolean):
   }
 
   const reply = newMessage('assistant', blocks);
-  if (message.model === NO_MODEL) return Object.assign(reply, { stopReason: 'stop', synthetic: true });
+  if (isSynthetic || line.isVirtual) return Object.assign(reply, { stopReason: 'stop', synthetic: true });
   reply.provider = PROVIDER;
   reply.model = message.model || undefined;
   reply.responseId = message.id;
   if (line.isAbortedMidStream) reply.stopReason = 'aborted';
   else if (message.stop_reason) reply.stopReason = storedStopReason(message.stop_reason);
+  // No request was made for an unmetered line. A cut copy has the counts of the reply that it copies.
+  if (line.isUnmetered && !startsWith(message.id ?? '', CUT_COPY)) return Object.assign(reply, { synthetic: true });
+  if (line.isUnmetered) reply.continues = true;
   reply.usage = usageOf(message.usage);
   return reply;
-}
-
-/** A request that was paid for, and whose answer is no part of the conversation. */
-export function sideCall(
-  kind: string | undefined,
-  model: string | undefined,
-  responseId: Text | undefined,
-  usage: Usage | undefined,
-): LazyUsage | undefined {
-  if (!isCall(usage)) return undefined;
-  return {
-    type: 'usage',
-    provider: PROVIDER,
-    model,
-    usage,
-    pricedCalls: 0,
-    call: true,
-    kind: kind ?? 'request',
-    responseId,
-  };
-}
-
-/** An advisor's tokens are outside the reply's own counts. */
-export function adviceOf({ id, usage }: Message): LazyUsage[] | undefined {
-  const isAdvice = ({ type }: { type: string | undefined }): boolean => type === 'advisor_message';
-  if (!usage?.iterations?.some(isAdvice)) return undefined;
-  return usage.iterations
-    .filter(isAdvice)
-    .flatMap(
-      ({ model, self }, at) =>
-        sideCall('advisor', model || undefined, `${stringOf(id)}:advisor-${at + 1}`, readUsage(self)) ?? [],
-    );
 }

@@ -1,31 +1,31 @@
-// The kinds of line that Claude Code's logs hold, with their fields.
+// The fields of Claude Code's lines.
 import type { LazyFields } from '../../fields/shape.js';
 import { BLOCK } from '../openclaw/blocks.js';
 import { USAGE } from '../stored-usage.js';
 
-/** Lines that are no part of the conversation. Some repeat it, so they give no event. */
-// oxfmt-ignore
-export const BOOKKEEPING = new Set<unknown>([
-  'agent-name', 'ai-title', 'api-request', 'api-request-blob', 'api-request-route', 'api-request-shape', 'atis-latch',
-  'call-started', 'cost-state', 'custom-title', 'file-history-snapshot', 'last-prompt', 'mode', 'permission-mode',
-  'queue-operation', 'summary', 'tools-used',
-]);
+export const PROVIDER = 'anthropic';
 
-export function isConversation(type: string | undefined): boolean {
-  return type === 'assistant' || type === 'user' || type === 'attachment' || type === 'system';
-}
+/** With `isUnmetered`, the id `msg_cut_ID` marks a copy of the reply `ID`. */
+export const CUT_COPY = 'msg_cut_';
 
 /** The `agentId` of the requests that a session makes for itself, such as a compaction's. They have a file of their own. */
 export const MODEL_CALLS = 'model-calls';
 
 const CONTENT = { ...BLOCK, tool_use_id: 'id', is_error: 'flag', content: [BLOCK] } as const;
 
+const ITERATION = { self: 'self', type: 'word', model: 'word' } as const;
+const REPLY_USAGE = { ...USAGE, iterations: [ITERATION] } as const;
+
+/** Who sent a prompt, if not the user. `body` is what a peer wrote. */
+const ORIGIN = { kind: 'word', body: 'text' } as const;
+
 const MESSAGE = {
   id: 'id',
   model: 'word',
   stop_reason: 'word',
   content: [CONTENT],
-  usage: { ...USAGE, iterations: [{ self: 'self', type: 'word', model: 'word' }] },
+  usage: REPLY_USAGE,
+  pausedResponses: 'json',
 } as const;
 
 /** Every line's, and those of prompts, replies and results. */
@@ -38,28 +38,54 @@ export const LINE = {
   sessionId: 'word',
   agentId: 'word',
   cwd: 'text',
+  version: 'word',
   isSidechain: 'flag',
+  requestId: 'id',
   /** On a copied reply: the session that paid for it. */
   requestSessionId: 'word',
   forkedFrom: { sessionId: 'word' },
   message: MESSAGE,
   isApiErrorMessage: 'flag',
   isAbortedMidStream: 'flag',
+  isUnmetered: 'flag',
+  /** It shows a call that a script made. */
+  isVirtual: 'flag',
   isMeta: 'flag',
+  promptSource: 'word',
+  origin: ORIGIN,
   isCompactSummary: 'flag',
-  toolUseResult: 'json',
+  toolUseResult: {
+    self: 'self',
+    is_error: 'flag',
+    isError: 'flag',
+    success: 'flag',
+    interrupted: 'flag',
+    status: 'word',
+  },
   attachment: { self: 'self', type: 'word' },
   subtype: 'word',
   customTitle: 'word',
   aiTitle: 'word',
-  // These only tell two kinds of line from other logs'.
+  /** It only tells a `summary` line from other logs'. */
   leafUuid: 'text',
-  snapshot: {},
 } as const;
 
 export type Line = LazyFields<typeof LINE>;
 export type Message = LazyFields<typeof MESSAGE>;
 export type Content = LazyFields<typeof CONTENT>;
+export type Iteration = LazyFields<typeof ITERATION>;
+
+/** The responses that the server paused, and that the reply went on from. */
+export const PAUSED_RESPONSES = { list: [{ model: 'word', usage: REPLY_USAGE }] } as const;
+
+export const FALLBACK = { type: 'word', trigger: { category: 'word' } } as const;
+
+export const TOOL_REFERENCE = { tool_name: 'text' } as const;
+
+export const SERVER_BLOCK = { server_name: 'word' } as const;
+
+/** A call that a script made, or its result. */
+export const HOST_ROW = { rowUuid: 'id', withheld: 'flag', block: [CONTENT] } as const;
 
 /** By a `system` line's `subtype`. */
 export const SYSTEM_LINES = {
@@ -72,7 +98,7 @@ export const SYSTEM_LINES = {
 export const ATTACHMENTS = {
   model_call: { source: 'word', sent: { model: 'word' }, came: { requestId: 'text', usage: USAGE } },
   prompt_snapshot: { systemPrompt: 'json' },
-  queued_command: { prompt: [BLOCK], commandMode: 'word' },
+  queued_command: { prompt: [CONTENT], commandMode: 'word', isMeta: 'flag', origin: ORIGIN },
 } as const;
 
 /** In the result of an edit. */

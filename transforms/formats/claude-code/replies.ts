@@ -1,43 +1,79 @@
 // A reply is stored one block a line, and its tools' results can lie between those lines. This joins the blocks, and
 // holds back what follows from a reply until the reply is whole.
 import type { Usage } from '../../events.js';
-import { isSameText, stringOf } from '../../fields/span.js';
-import type { LazyEvent, LazyMessage, LazyUsage } from '../../lazy-events.js';
+import { isSameText, stringOf, type Text } from '../../fields/span.js';
+import type { LazyEvent, LazyMessage, LazyResult, LazyUsage } from '../../lazy-events.js';
+import { contextOf } from '../../rules/cache-misses.js';
+import { isCall } from '../../rules/usage.js';
 import type { Emit } from '../../stage.js';
 import { hasToolCall, MAX_HELD_EVENTS } from '../held-events.js';
+import { CUT_COPY } from './fields.js';
+import type { History } from './history.js';
 import type { RepliesState } from './state.js';
 
 /** How many replies are remembered, so that a late block does not count its call again. */
 const MAX_CLOSED = 16;
 
+type Counted = RepliesState['closed'][number];
+
 export class Replies {
   readonly #emit: Emit<LazyEvent>;
   readonly #state: RepliesState;
+  readonly #history: History;
 
-  /** Works on `state` in place. */
-  constructor(emit: Emit<LazyEvent>, state: RepliesState) {
+  /** Works on `state` and `history` in place. */
+  constructor(emit: Emit<LazyEvent>, state: RepliesState, history: History) {
     this.#emit = emit;
     this.#state = state;
+    this.#history = history;
   }
 
   /** Whether nothing more is to be expected of the open reply. One that calls tools may yet call more. */
   get looksWhole(): boolean {
-    const { open } = this.#state;
-    if (open?.stopReason === undefined || open.stopReason === 'toolUse') return false;
-    return !hasToolCall(open) && open.blocks.at(-1)?.type !== 'thinking';
+    const last = this.#lastPiece();
+    if (last?.stopReason === undefined || last.stopReason === 'toolUse') return false;
+    const type = last.blocks.at(-1)?.type;
+    return !hasToolCall(last) && type !== 'thinking' && type !== 'unknown';
   }
 
-  /** Takes the message of one line. */
-  add(part: LazyMessage): void {
+  /** Of the open reply. */
+  get blocks(): LazyMessage['blocks'] {
+    const { open, held } = this.#state;
+    return [open, ...held.filter(isPiece)].flatMap((piece) => piece?.blocks ?? []);
+  }
+
+  /** Takes the message of one line. `request` is the hash of its request's id. */
+  add(part: LazyMessage, request: number | undefined): void {
     const state = this.#state;
     const { open } = state;
-    if (open && part.responseId !== undefined && isSameText(open.responseId, part.responseId)) {
-      merge(open, part);
+    if (open && this.#isMoreOf(open, part, request)) {
+      keepLargerUsage(open, part);
+      this.#extend(part);
     } else {
       this.close();
       state.open = part;
+      state.request = request;
     }
     for (const { type } of part.blocks) if (type === 'tool_use') state.unanswered++;
+  }
+
+  /** Takes the result of a tool that the server ran. What the reply says after it is a message that `continues` it. */
+  addServerResult(result: LazyResult): void {
+    const state = this.#state;
+    // Its call is in the reply before.
+    if (!state.open?.blocks.length) return this.#emit(result);
+    state.unanswered--;
+    state.endsInResult = true;
+    state.held.push(result);
+  }
+
+  /** Takes the message of a line that is stored again, perhaps with the final counts that it lacked at first. */
+  addRepeat(part: LazyMessage, request: number | undefined): void {
+    const { open } = this.#state;
+    if (open && this.#isMoreOf(open, part, request)) return keepLargerUsage(open, part);
+    const earlier = this.#earlierCall(part, request);
+    const more = earlier && addedOutput(part, earlier);
+    if (more) this.put(more);
   }
 
   /** Gives an event as soon as the reply before it is whole. */
@@ -51,10 +87,16 @@ export class Replies {
 
   /** Takes a call whose answer is not shown. Each line of a reply repeats those that the reply made. */
   addSideCall(call: LazyUsage): void {
-    const { open, held } = this.#state;
     if (this.#earlierCall(call)) return;
-    if (open) held.push(call);
-    else this.#emit(call);
+    this.#noteCall(call);
+    this.putAfterReply(call);
+  }
+
+  /** For what belongs to the open reply, and so does not end it. */
+  putAfterReply(event: LazyEvent): void {
+    if (this.#state.held.length >= MAX_HELD_EVENTS) this.close();
+    if (this.#state.open) this.#state.held.push(event);
+    else this.#emit(event);
   }
 
   /** The next request has begun, unless the session made it for itself while its tools ran. */
@@ -64,49 +106,120 @@ export class Replies {
 
   close(): void {
     const state = this.#state;
-    const { open, held } = state;
+    const { open, held, request } = state;
     if (!open) return;
-    state.open = undefined;
+    const last = this.#lastPiece()!;
+    if (hasToolCall(last)) last.stopReason ??= 'toolUse';
+    state.open = state.request = state.endsInResult = undefined;
     state.held = [];
     state.unanswered = 0;
-    if (hasToolCall(open)) open.stopReason ??= 'toolUse';
-    const more = this.#countOnce(open);
+    const more = this.#countOnce(open, request);
     this.#emit(open);
     if (more) this.#emit(more);
     for (const event of held) this.#emit(event);
   }
 
-  /** The call with this one's id, if it was counted. If not, this one is noted. */
-  #earlierCall({ responseId, usage }: LazyMessage | LazyUsage): RepliesState['closed'][number] | undefined {
-    const { closed } = this.#state;
-    if (responseId === undefined || usage === undefined) return undefined;
-    const earlier = closed.find((call) => isSameText(call.responseId, responseId));
-    if (!earlier && closed.push({ responseId, output: usage.output }) > MAX_CLOSED) closed.shift();
-    return earlier;
+  #lastPiece(): LazyMessage | undefined {
+    const { open, held } = this.#state;
+    return held.length === 0 ? open : (held.findLast(isPiece) ?? open);
   }
 
-  /** Takes the usage off a late block, and returns whatever it adds to its call's. */
-  #countOnce(reply: LazyMessage): LazyUsage | undefined {
-    const { id, timestamp, provider, model, usage } = reply;
-    const earlier = this.#earlierCall(reply);
-    if (!earlier || !usage) return undefined;
+  #isMoreOf(open: LazyMessage, part: LazyMessage, request: number | undefined): boolean {
+    const state = this.#state;
+    if (part.responseId === undefined || !isSameText(open.responseId, part.responseId)) return false;
+    if (isSameRequest({ request: state.request, prompt: open.usage && contextOf(open.usage) }, part, request))
+      return true;
+    // Counts can change while a reply streams, and no other request is made until it has ended or has all its results.
+    const isAnswered = state.unanswered <= 0 && !state.endsInResult && hasToolCall(this.#lastPiece()!);
+    return !isAnswered && !this.looksWhole;
+  }
+
+  #extend(part: LazyMessage): void {
+    const state = this.#state;
+    const last = this.#lastPiece()!;
+    if (!state.endsInResult) return merge(last, part);
+    if (part.blocks.length === 0) return;
+    last.stopReason = 'toolUse';
+    state.endsInResult = undefined;
+    state.held.push(Object.assign(part, { usage: undefined, continues: true }));
+  }
+
+  /** Takes the usage off a late block or a cut copy, and returns whatever it adds to its call's. */
+  #countOnce(reply: LazyMessage, request: number | undefined): LazyUsage | undefined {
+    const isCopy = reply.continues === true;
+    if (isCopy) reply.responseId = originalOf(reply.responseId!);
+    const earlier = this.#earlierCall(reply, request, isCopy);
+    if (!earlier && !(isCopy && this.#history.has('call', reply.responseId!))) {
+      // A copy stands for a call that the log does not otherwise hold.
+      if (isCopy) reply.continues = undefined;
+      this.#noteCall(reply, request);
+      return undefined;
+    }
+    const more = earlier && addedOutput(reply, earlier);
     reply.continues = true;
     reply.usage = undefined;
-    const output = usage.output - earlier.output;
-    if (output <= 0) return undefined;
-    earlier.output = usage.output;
-    const added: Usage = { input: 0, output, cacheRead: 0, cacheWrite: 0, totalTokens: output };
-    return {
-      type: 'usage',
-      id: id && `${stringOf(id)}:usage`,
-      timestamp,
-      provider,
-      model,
-      usage: added,
-      pricedCalls: 0,
-      kind: 'reply',
-    };
+    return more;
   }
+
+  #earlierCall(call: LazyMessage | LazyUsage, request?: number, isCopy = false): Counted | undefined {
+    const { responseId, usage } = call;
+    if (responseId === undefined || usage === undefined) return undefined;
+    return this.#state.closed.findLast(
+      (earlier) => isSameText(earlier.responseId, responseId) && (isCopy || isSameRequest(earlier, call, request)),
+    );
+  }
+
+  #noteCall({ responseId, usage }: LazyMessage | LazyUsage, request?: number): void {
+    const { closed } = this.#state;
+    if (responseId === undefined || usage === undefined) return;
+    if (closed.push({ responseId, output: usage.output, prompt: contextOf(usage), request }) > MAX_CLOSED)
+      closed.shift();
+    if (usage.totalTokens > 0) this.#history.add('call', responseId);
+  }
+}
+
+/** The id of the reply that a cut copy is of. */
+export function originalOf(copyId: Text): string {
+  return stringOf(copyId).slice(CUT_COPY.length);
+}
+
+function isPiece(event: LazyEvent): event is LazyMessage {
+  return event.type === 'message' && event.continues === true;
+}
+
+/** Of two with one message id. A relay may give every reply the same, and then the size of the prompt tells them apart. */
+function isSameRequest(
+  earlier: Pick<Counted, 'request' | 'prompt'>,
+  { usage }: LazyMessage | LazyUsage,
+  request: number | undefined,
+): boolean {
+  if (request !== undefined && request === earlier.request) return true;
+  const prompt = usage && contextOf(usage);
+  return !prompt || !earlier.prompt || prompt === earlier.prompt;
+}
+
+function addedOutput({ id, timestamp, provider, model, usage }: LazyMessage, earlier: Counted): LazyUsage | undefined {
+  const output = usage!.output - earlier.output;
+  if (output <= 0) return undefined;
+  earlier.output += output;
+  const added: Usage = { input: 0, output, cacheRead: 0, cacheWrite: 0, totalTokens: output };
+  return {
+    type: 'usage',
+    id: id && `${stringOf(id)}:usage`,
+    timestamp,
+    provider,
+    model,
+    usage: added,
+    pricedCalls: 0,
+    kind: 'reply',
+  };
+}
+
+/** An early line can hold a placeholder for the output, or name a model that went on to decline. */
+function keepLargerUsage(reply: LazyMessage, { usage, model }: LazyMessage): void {
+  const isTakenOver = model !== undefined && model !== reply.model && isCall(usage);
+  if (isTakenOver) reply.model = model;
+  if (isTakenOver || (usage?.totalTokens ?? 0) > (reply.usage?.totalTokens ?? -1)) reply.usage = usage;
 }
 
 /** The message takes its last line's id, which is the one that the next entry names as its parent. */
@@ -115,6 +228,4 @@ function merge(reply: LazyMessage, part: LazyMessage): void {
   reply.timestamp = part.timestamp ?? reply.timestamp;
   reply.stopReason = part.stopReason ?? reply.stopReason;
   for (const block of part.blocks) reply.blocks.push(block);
-  // An early line can hold a placeholder for the output.
-  if ((part.usage?.totalTokens ?? 0) > (reply.usage?.totalTokens ?? -1)) reply.usage = part.usage;
 }

@@ -1,6 +1,7 @@
 // The decoder's state, as checkpoints store it.
 import * as z from 'zod/mini';
 import { heldEvent, heldMessage, heldText } from '../held-events.js';
+import type { History } from './history.js';
 
 const text = z.optional(z.string());
 const number = z.optional(z.number());
@@ -8,12 +9,16 @@ const flag = z.optional(z.boolean());
 
 const repliesState = z.object({
   open: z.optional(heldMessage),
+  /** The hash of its request's id. */
+  request: number,
+  /** The last of it was the result of a tool that the server ran. */
+  endsInResult: flag,
   /** The open reply's calls that have no result yet. */
   unanswered: z.int(),
   /** What came after the open reply's first line. */
   held: z.array(heldEvent),
-  /** The last few that were given, with the output that was counted for each. */
-  closed: z.array(z.object({ responseId: heldText, output: z.number() })),
+  /** The last few that were given, with the output that was counted for each, and the size of its prompt. */
+  closed: z.array(z.object({ responseId: heldText, output: z.number(), prompt: number, request: number })),
 });
 
 const titlesState = z.object({
@@ -26,6 +31,9 @@ const titlesState = z.object({
   given: text,
   changes: z.int(),
 });
+
+/** `tip` is the hash of the id of its last line, once it has one. */
+const inlineAgent = z.object({ callId: z.string(), tip: number });
 
 export const claudeCodeState = z.object({
   session: z.optional(z.object({ id: text, agentId: text, started: number, parentId: text })),
@@ -40,10 +48,15 @@ export const claudeCodeState = z.object({
   compaction: z.optional(heldEvent),
   /** The model of the last request that the session made for itself. */
   sentModel: text,
+  /** Stored in its packed form. */
+  history: z.optional(z.custom<History | string>((value) => typeof value === 'string')),
+  /** Those that this turn has started. */
+  agents: z.optional(z.array(inlineAgent)),
   titles: titlesState,
   replies: repliesState,
 });
 
 export type RepliesState = z.infer<typeof repliesState>;
+export type InlineAgent = z.infer<typeof inlineAgent>;
 export type TitlesState = z.infer<typeof titlesState>;
 export type ClaudeCodeState = z.infer<typeof claudeCodeState>;

@@ -1,43 +1,78 @@
 // A `user` line holds a prompt, the results of tools, or text that Claude Code put in the user's mouth.
-import { build } from '../../fields/project.js';
-import { needleOf } from '../../fields/scanner.js';
-import { ifMarked, isJsonObject, isText, mayHold, startOf, valueOf } from '../../fields/span.js';
-import type { JsonObject } from '../../json-fields.js';
-import { newMessage, newResult, type LazyBlock, type LazyEvent, type LazyResult } from '../../lazy-events.js';
+import { ifMarked, startsWith, stringOf } from '../../fields/span.js';
+import { newMessage, type LazyBlock, type LazyEvent } from '../../lazy-events.js';
+import { splitPrompt } from '../../rules/wrappers.js';
 import type { Reading } from '../format.js';
-import { blocksOf } from '../openclaw/blocks.js';
-import { PATCH, type Content, type Line } from './fields.js';
+import { decodeContent } from './content.js';
+import type { Content, Line } from './fields.js';
+import { decodeResult } from './tool-results.js';
 
-const INJECTED = /^\s*<(?:system-reminder|ide_\w+|local-command-caveat|user-prompt-submit-hook)>/;
+/** These are no wrappers: each makes a message of another kind. */
+const OWN_TAGS = /^(?:command-\w+|bash-\w+|local-command-std\w+|task-notification)$/;
 const OUTPUT = /^<(?:local-command|bash)-std(?:out|err)>/;
 const OUTPUT_TAGS = /<\/?(?:local-command|bash)-std(?:out|err)>/;
 const SHELL_COMMAND = /^<bash-input>([^]*)<\/bash-input>/;
 const COMMAND = /^<command-(?:name|message)>/;
 const COMMAND_PARTS = /<(command-name|command-args)>([^]*?)(?:<\/\1>|$)/g;
-const EXIT_CODE = /^(?:Error: )?Exit code (\d+)/;
-const EXIT_CODE_LENGTH = 40;
-const HAS_PATCH = needleOf('structuredPatch');
+const NOTIFICATION = /^<(?:task-notification|tick)>/;
+const MARKUP = /^<[^]*>\s*$/;
+const FORK_NOTE = '<fork-boilerplate>';
+const FORK_DIRECTIVE = /^Your directive: /;
 
-export const INTERRUPTED = '[Request interrupted';
+/** By the `kind` of a prompt's `origin`. These send words, although their lines may be marked as meta. */
+const SENDERS = new Map<unknown, 'person' | 'agent'>([
+  ['channel', 'person'],
+  ['coordinator', 'agent'],
+  ['peer', 'agent'],
+]);
+const AUTOMATIC = new Set<unknown>(['auto-continuation', 'observer', 'observer-activity', 'task-notification']);
+
+export const INTERRUPTED = /^\[(?:Request interrupted|This turn ended before it finished)/;
+
+/** What a line says about its content. */
+export type Marks = Partial<Pick<Line, 'isMeta' | 'isSidechain' | 'origin' | 'promptSource' | 'toolUseResult'>>;
 
 /** The events have no id or time yet. */
-export function decodeUserContent(content: Content[], { isMeta, toolUseResult }: Line, reading: Reading): LazyEvent[] {
+export function decodeUserContent(content: Content[], marks: Marks, reading: Reading): LazyEvent[] {
+  const { isMeta, origin, promptSource, toolUseResult } = marks;
   const events: LazyEvent[] = [];
   for (const block of content)
     if (block.type === 'tool_result') events.push(decodeResult(block, toolUseResult, reading));
   if (events.length === content.length) return events;
 
-  const blocks = blocksOf(
+  const blocks = decodeContent(
     content.filter(({ type }) => type !== 'tool_result'),
-    reading.imageData,
+    reading,
   );
+  const sender = SENDERS.get(origin?.kind);
   // Text that comes with a tool's result is a note about it.
-  const injected =
-    isMeta || toolUseResult !== undefined ? blocks : blocks.filter((block) => INJECTED.test(markedText(block, '<')));
-  if (injected.length > 0)
-    events.push({ type: 'custom_message', customType: 'context', blocks: injected, display: false });
-  if (injected.length < blocks.length) events.push(decodeWords(blocks.filter((block) => !injected.includes(block))));
-  return events;
+  if ((isMeta && !sender) || toolUseResult?.self !== undefined) return [...events, contextOf(blocks)];
+
+  const { words, context, isRelayed } = origin?.body
+    ? { words: textBlocks([stringOf(origin.body)]), context: blocks, isRelayed: true }
+    : splitPrompt(blocks, promptSource === 'typed' ? 'person' : undefined, OWN_TAGS);
+  if (context.length > 0) events.push(contextOf(context));
+  if (words.length === 0) return events;
+  if (hasForkNote(context) && words[0]!.type === 'text')
+    words[0] = { type: 'text', text: stringOf(words[0]!.text).replace(FORK_DIRECTIVE, '') };
+
+  const event = decodeWords(words);
+  if (event.type === 'message' && event.role === 'user' && sender !== 'person') {
+    if (sender || (isRelayed && !markedText(blocks[0], '<').startsWith('<channel'))) event.origin ??= 'subagent';
+    else if (promptSource === 'system' || AUTOMATIC.has(origin?.kind)) event.origin ??= 'system';
+    // Markup that is left is the user's own, although it may look like an envelope of OpenClaw's.
+    else if (!marks.isSidechain && MARKUP.test(markedText(words[0], '<'))) event.origin ??= 'person';
+  }
+  return [...events, event];
+}
+
+export function contextOf(blocks: LazyBlock[]): LazyEvent {
+  return { type: 'custom_message', customType: 'context', blocks, display: false };
+}
+
+/** A forked sub-agent is told its task with this note, after its copy of the conversation. */
+export function hasForkNote(context: LazyBlock[]): boolean {
+  return context.some((block) => block.type === 'text' && startsWith(block.text, FORK_NOTE));
 }
 
 /** A block's text, at least where that begins with one of the marks. */
@@ -59,7 +94,7 @@ export function decodeWords(blocks: LazyBlock[]): LazyEvent {
   if (COMMAND.test(text)) {
     message.blocks = textBlocks([...text.matchAll(COMMAND_PARTS)].map((match) => match[2]!));
     message.origin = 'command';
-  } else if (text.startsWith('<task-notification>')) {
+  } else if (NOTIFICATION.test(text)) {
     message.origin = 'system';
   }
   return message;
@@ -67,31 +102,4 @@ export function decodeWords(blocks: LazyBlock[]): LazyEvent {
 
 function textBlocks(texts: string[]): LazyBlock[] {
   return texts.filter((text) => text.trim() !== '').map((text) => ({ type: 'text', text }));
-}
-
-function decodeResult(block: Content, stored: unknown, reading: Reading): LazyResult {
-  const blocks = blocksOf(block.content, reading.imageData);
-  // The details repeat any image, whose data is only given on request.
-  const details = blocks.some(({ type }) => type === 'image')
-    ? undefined
-    : reading.isCounting
-      ? stored
-      : detailsOf(stored);
-  return newResult(block.tool_use_id, block.is_error ?? false, blocks, details);
-}
-
-/** What was stored, with `diff` and `exitCode` as every format gives them. A failure stores only its text. */
-function detailsOf(stored: unknown): unknown {
-  if (!isJsonObject(stored)) {
-    const exitCode = isText(stored) ? EXIT_CODE.exec(startOf(stored, EXIT_CODE_LENGTH))?.[1] : undefined;
-    return exitCode === undefined ? undefined : { exitCode: Number(exitCode) };
-  }
-  const hunks = mayHold(stored, HAS_PATCH) ? build(PATCH, stored).structuredPatch : undefined;
-  if (!hunks?.length || hunks.some((hunk) => !Array.isArray(hunk.lines) || Object.values(hunk).includes(undefined)))
-    return stored;
-  const lines = hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines: changes }) => [
-    `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
-    ...(changes as unknown[]),
-  ]);
-  return { ...(valueOf(stored) as JsonObject), diff: lines.join('\n') };
 }

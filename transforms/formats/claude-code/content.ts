@@ -1,0 +1,25 @@
+// The blocks of a message or a result.
+import { build } from '../../fields/project.js';
+import type { LazyBlock } from '../../lazy-events.js';
+import { withoutBinaryData } from '../../rules/binary-data.js';
+import type { Reading } from '../format.js';
+import { blocksOf, type StoredBlock } from '../openclaw/blocks.js';
+
+const TYPED = { type: 'word' } as const;
+
+export function decodeContent(content: StoredBlock[] | undefined, { imageData }: Reading): LazyBlock[] {
+  const blocks = blocksOf(content, imageData);
+  if (!imageData)
+    for (const block of blocks) if (block.type === 'unknown') block.block = withoutBinaryData(block.block);
+  return blocks;
+}
+
+/** What an event passes on as it was stored. */
+export function passOn(stored: unknown, { imageData, isCounting }: Reading): unknown {
+  return imageData || isCounting ? stored : withoutBinaryData(stored);
+}
+
+/** The stored `type` of a block that has no form of its own. */
+export function storedTypeOf(block: LazyBlock): string | undefined {
+  return block.type === 'unknown' ? build(TYPED, block.block).type : undefined;
+}
