@@ -1,5 +1,6 @@
 // For each app: its name among the peers, where its folder lies in a home, and how to write a store of a given size.
 import { generateNativeStore } from './generate-native.js';
+import { generateOpenCodeStore } from './generate-opencode.js';
 
 const native = (app) => (folder, bytes) => generateNativeStore(app, folder, bytes);
 
@@ -7,4 +8,5 @@ const native = (app) => (folder, bytes) => generateNativeStore(app, folder, byte
 export const APPS = {
   'claude-code': { client: 'claude', folderName: '.claude', generate: native('claude-code') },
   codex: { client: 'codex', folderName: '.codex', generate: native('codex') },
+  opencode: { client: 'opencode', folderName: '.local/share/opencode', generate: generateOpenCodeStore },
 };

@@ -6,7 +6,7 @@ import { ClaudeLog, CodexLog, text, thinking, toolUse } from './native-logs.js';
 import { createRandom } from './random.js';
 
 // oxfmt-ignore
-const QUANTILES = {
+export const QUANTILES = {
   turns: [[0, 1], [0.5, 3], [0.9, 15], [1, 80]],
   steps: [[0, 1], [0.5, 4], [0.9, 14], [1, 50]],
   prompt: [[0, 10], [0.5, 150], [0.9, 1200], [1, 12_000]],
@@ -16,7 +16,7 @@ const QUANTILES = {
   instructions: [[0, 12_000], [1, 30_000]],
 };
 
-const WORDS = [
+export const WORDS = [
   'the',
   'seed',
   'tray',

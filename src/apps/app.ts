@@ -41,6 +41,8 @@ export interface Listing {
   addSource(source: Source, facts: SourceFacts): void;
   /** Spend that the app knows to be missing from its transcripts. */
   addGap(gap: Gap): void;
+  /** Says why some of what is at a path cannot be read, which makes the totals incomplete. */
+  addProblem(path: string, reason: string): void;
   /** What `read` gives for the file, such as the app's own index. It is cached, and must be plain JSON. */
   readIndex<Value>(
     path: string,

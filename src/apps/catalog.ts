@@ -96,6 +96,10 @@ export class Catalog implements Listing {
     }
   }
 
+  addProblem(path: string, reason: string): void {
+    this.problems.push(cannotRead(path, reason));
+  }
+
   addGap(gap: Gap): void {
     this.gaps.push(gap);
   }

@@ -7,10 +7,11 @@ import { claudeCodeApp } from './claude-code/index.js';
 import { codexApp } from './codex/index.js';
 import { plainName } from './compressed.js';
 import { openClawApp } from './openclaw/index.js';
+import { openCodeApp } from './opencode/index.js';
 import { piApp } from './pi/index.js';
 
 /** The first is read where the user names none. */
-const BUILT_IN_APPS: App[] = [openClawApp, claudeCodeApp, codexApp, piApp];
+const BUILT_IN_APPS: App[] = [openClawApp, claudeCodeApp, codexApp, piApp, openCodeApp];
 
 const apps = new Map(BUILT_IN_APPS.map((app) => [app.id, app]));
 for (const { sources } of BUILT_IN_APPS) registerReaders(sources, { isBuiltIn: true });

@@ -2,11 +2,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { tokens, writeDatabase, writeFiles } from '../../bench/opencode-store.js';
 import { createRandom } from '../../bench/random.js';
 import { checkConformance } from '../../src/conformance/index.js';
 import { registerApp, registerFormat } from '../../src/index.js';
 import { randomClaudeLog } from '../fuzz/claude-logs.js';
 import { randomCodexLog } from '../fuzz/codex-logs.js';
+import { randomOpenCodeSession } from '../fuzz/opencode-logs.js';
 import { TestDatabase } from '../support/database.js';
 import { at, conversation, jsonl, reply, user } from '../support/entries.js';
 import { appendingWrites, ROOT, tempFolder } from '../support/files.js';
@@ -45,6 +47,17 @@ test('Codex', async () => {
   const writes = appendingWrites(`sessions/2026/03/01/rollout-2026-03-01T00-00-00-${log.id}.jsonl`, String(log));
   const totals = await checkConformance({ app: 'codex', dir: sample('codex'), writes });
   expect(totals.calls).toBeGreaterThan(1);
+});
+
+test.each([
+  ['rows', (dir, change) => writeDatabase(path.join(dir, 'opencode.db'), [change])],
+  ['files', (dir, change) => writeFiles(dir, [change])],
+])('OpenCode, in %s', async (layout, write) => {
+  const session = randomOpenCodeSession(createRandom(2), 0);
+  session.prompt('And the peas?').answer('Watered too', tokens(5, 6));
+  if (layout === 'rows') session.undo().prompt('No, the beans').answer('Watered', tokens(7, 8));
+  const writes = session.changes.map((change) => (dir) => write(dir, change));
+  expect((await checkConformance({ app: 'opencode', writes })).calls).toBeGreaterThan(2);
 });
 
 const LINES = [0, 1, 2].map((n) => ({ flawed: `n${n}`, at: at(n), said: `Line number ${n}` }));

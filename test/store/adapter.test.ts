@@ -129,7 +129,14 @@ describe('messages', () => {
 test('the registry detects across adapters, and one that fails hides no other', async () => {
   const options = { dirs: [stateFolder({ 's.jsonl': [header('s', { cwd: path.resolve('/p') })] })], cacheDir: false };
   registerAdapter('broken', () => ({ id: 'broken', detect: () => Promise.reject(new Error('no')) }));
-  expect(createAdapters(options).map(({ id }) => id)).toEqual(['openclaw', 'claude-code', 'codex', 'pi', 'broken']);
+  expect(createAdapters(options).map(({ id }) => id)).toEqual([
+    'openclaw',
+    'claude-code',
+    'codex',
+    'pi',
+    'opencode',
+    'broken',
+  ]);
   expect((await detectAdapters('/p', options)).map(({ id }) => id)).toEqual(['openclaw']);
   expect(await detectAdapters('/q', options)).toEqual([]);
 });

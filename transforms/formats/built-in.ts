@@ -5,10 +5,17 @@ import { claudeSdkFormat } from './claude-sdk/index.js';
 import { codexFormat } from './codex/index.js';
 import type { AnyFormat } from './format.js';
 import { openClawFormat } from './openclaw/index.js';
+import { openCodeFormat } from './opencode/index.js';
 import { addedFormats } from './registry.js';
 
 /** In the order in which they are asked. OpenClaw's is last, since its lines have the fewest marks of their own. */
-export const BUILT_IN_FORMATS = [claudeSdkFormat, claudeCodeFormat, codexFormat, openClawFormat] as AnyFormat[];
+export const BUILT_IN_FORMATS = [
+  claudeSdkFormat,
+  claudeCodeFormat,
+  codexFormat,
+  openCodeFormat,
+  openClawFormat,
+] as AnyFormat[];
 
 /** Whether a value is a record of a log, as opposed to an object inside one. An unknown type has its place in the tree. */
 export function isWholeRecord(value: unknown): boolean {

@@ -32,7 +32,7 @@ const RECEIPT_INITIALS = RECEIPT_STARTS.map((start) => start.charCodeAt(0));
 const HAS_ACTION = needleOf('action');
 
 /** The argument that says most about a call, by preference. */
-const MAIN_ARGUMENTS = ['path', 'file_path', 'url', 'query', 'pattern', 'task'];
+const MAIN_ARGUMENTS = ['path', 'file_path', 'filePath', 'url', 'query', 'pattern', 'task'];
 
 /** Whether its name says that it can. `actionsOf` gives none for any other tool, unless the call says so. */
 export function isActingTool(tool: string): boolean {
@@ -128,7 +128,7 @@ function commandIn({ command, cmd }: JsonObject): string | undefined {
 function patchedFiles(input: unknown): string[] {
   const { changes, ...fields } = asObject(input) ?? {};
   if (Array.isArray(changes)) return changes.flatMap((change) => asText(asObject(change)?.path) ?? []);
-  const patch = asText(input) ?? firstText(fields, ['input', 'patch']) ?? '';
+  const patch = asText(input) ?? firstText(fields, ['input', 'patch', 'patchText']) ?? '';
   return [...patch.matchAll(PATCHED_FILE)].map(([, path]) => path!.trim());
 }
 

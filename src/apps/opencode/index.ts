@@ -1,0 +1,77 @@
+// OpenCode keeps its sessions in a SQLite database, one for each release channel. Before that it kept a JSON file for
+// each record, and those stay when they are moved into a database.
+import { statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { App, Listing } from '../../index.js';
+import { listFiles, storagesOf } from './files/listing.js';
+import { READERS, type Found } from './readers.js';
+import { namesIn, writtenAt } from './disk.js';
+import { idleMsOf, phaseOf } from './waiting.js';
+
+const DATABASE = /^opencode(?:-[\w.-]+)?\.db$/;
+
+export const openCodeApp: App = {
+  id: 'opencode',
+  name: 'OpenCode',
+  icon: '🔳',
+  folders: () => [dataFolder(), ...namedDatabase().map(dirname)],
+  recognizes: (path) =>
+    DATABASE.test(basename(path)) ||
+    namedDatabase().includes(path) ||
+    namesIn(path).some((name) => DATABASE.test(name)) ||
+    storagesOf(path).length > 0,
+  sources: READERS,
+  async list(root, listing) {
+    const isFile = !statSync(root).isDirectory();
+    const folder = isFile ? dirname(root) : root;
+    const databases = listing
+      .readFolder(folder)
+      .map(({ name }) => join(folder, name))
+      .filter((path) => DATABASE.test(basename(path)) || namedDatabase().includes(path));
+    let found: Found[] = [];
+    for (const path of isFile ? [root] : databases) found = found.concat(await listDatabase(path, listing));
+    for (const storage of storagesOf(root)) found = found.concat(await listFiles(storage, listing));
+
+    // Of the places that hold a session, the one where it went on for longest is its own.
+    const listed = new Set<string>();
+    for (const { source, facts } of found.sort((a, b) => b.facts.time - a.facts.time)) {
+      listing.addSource(source, listed.has(facts.id) ? { ...facts, role: 'copy' } : facts);
+      listed.add(facts.id);
+    }
+  },
+  hasUniqueIds: true,
+  watches: (name) => !name.endsWith('-shm'),
+};
+
+function dataFolder(): string {
+  return resolve(process.env.XDG_DATA_HOME || join(homedir(), '.local', 'share'), 'opencode');
+}
+
+function namedDatabase(): string[] {
+  const name = process.env.OPENCODE_DB;
+  return name && name !== ':memory:' ? [resolve(dataFolder(), name)] : [];
+}
+
+async function listDatabase(path: string, listing: Listing): Promise<Found[]> {
+  const listed = await listing.readDatabase(path, async (database) =>
+    (await import('./database/listing.js')).listSessions(database),
+  );
+  if (!listed) return [];
+  const { sessions, newest, unread } = listed;
+  if (unread > 0) {
+    const whose = unread === 1 ? 'one of its sessions' : `${unread} of its sessions`;
+    listing.addProblem(path, `the messages of ${whose} are in a layout unknown to this clawparse. Upgrade clawparse`);
+  }
+  const written = writtenAt(path);
+  return sessions.map(({ id, revision, lastWrite, time, size, parentId, origin, isArchived }) => ({
+    source: { kind: 'opencode-rows', path, sessionId: id, origin },
+    facts: {
+      id,
+      stamp: `${revision} ${origin} ${phaseOf(idleMsOf(lastWrite, newest, written))}`,
+      time,
+      size,
+      info: { kind: parentId ? 'subagent' : 'chat', parentId: parentId ?? origin, isArchived },
+    },
+  }));
+}
