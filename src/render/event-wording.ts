@@ -7,7 +7,7 @@ import type {
   ToolUseBlock,
   TranscriptEvent,
 } from '../../transforms/events.js';
-import { readNestedCall } from '../../transforms/formats/openclaw/wrapped-tool.js';
+import { conventions } from '../../transforms/formats/conventions.js';
 import { describeCall, describeInput, sentMessage } from '../../transforms/formats/tool-actions.js';
 import { asObject, asText } from '../../transforms/json-fields.js';
 import { clip } from '../../transforms/rules/clip.js';
@@ -29,7 +29,7 @@ const SPEAKERS: Record<string, string> = {
 
 /** Bookkeeping that a reader of the conversation is not shown. */
 export function isHidden(message: MessageEvent): boolean {
-  return message.display === false || readNestedCall(message) !== undefined;
+  return message.display === false || conventions.readNestedCall(message) !== undefined;
 }
 
 /** Whether a person or a model wrote it, as opposed to OpenClaw or a shell. */

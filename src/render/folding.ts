@@ -1,6 +1,7 @@
 // What a reader of a conversation has already seen, or sees in every run of a job, and so is shown only in short.
 import type { Block, MessageEvent } from '../../transforms/events.js';
-import { promptWords, splitCronPrompt } from '../../transforms/formats/openclaw/turn-entries.js';
+import { conventions } from '../../transforms/formats/conventions.js';
+import { promptWords } from '../../transforms/rules/prompt-words.js';
 import { sentMessage } from '../../transforms/formats/tool-actions.js';
 import { contentText } from '../../transforms/rules/content.js';
 import { hashText } from '../../transforms/rules/hash.js';
@@ -40,7 +41,7 @@ export class RepeatFolder {
 
 /** A cron job's own words, apart from what the scheduler adds to every run. Any other message has only blocks. */
 export function splitBoilerplate(message: MessageEvent): { blocks: Block[]; boilerplate?: string } {
-  const [, boilerplate] = message.origin === 'cron' ? splitCronPrompt(contentText(message.blocks)) : [];
+  const [, boilerplate] = (message.origin === 'cron' && conventions.splitCronPrompt(contentText(message.blocks))) || [];
   if (!boilerplate) return { blocks: message.blocks };
   const others = message.blocks.filter(({ type }) => type !== 'text');
   return { blocks: [{ type: 'text', text: promptWords(message) }, ...others], boilerplate };

@@ -1,15 +1,15 @@
 // What a digest keeps so that one program's log can be tied to another's, and checked against its own running total.
 import { valueOf } from '../../transforms/fields/span.js';
-import { HOST, threadOf, type Host } from '../../transforms/formats/openclaw/native-runs.js';
+import { conventions } from '../../transforms/formats/conventions.js';
 import { asNumber, asObject, asText } from '../../transforms/json-fields.js';
 import type { LazyEvent } from '../../transforms/lazy-events.js';
 import { RUNNING_TOTAL, SKIPPED_COPY } from '../../transforms/rules/session-facts.js';
 import { readTime } from '../../transforms/rules/time.js';
 
 export interface NativeLinks {
-  /** In OpenClaw's transcript: the Codex threads that its turns ran in. Empty where they are not named. */
+  /** The sessions of another program that its turns ran in. Empty where they are not named. */
   threads?: string[] | undefined;
-  /** In a log that OpenClaw ran: the ids of the sessions that it names, if any. */
+  /** In a log that another program ran: the ids of the sessions that it names, if any. */
   hosts?: string[] | undefined;
   /** The tokens that the program says were spent between two times. */
   runningTotal?: { tokens: number; since: number | undefined; until: number | undefined } | undefined;
@@ -18,11 +18,9 @@ export interface NativeLinks {
 }
 
 export function noteLinks(session: NativeLinks & { last: number | undefined }, event: LazyEvent): void {
-  if (event.type === 'message') {
-    const thread = event.idempotencyKey === undefined ? undefined : threadOf(event.idempotencyKey);
-    if (thread !== undefined || event.usage?.promptTokens !== undefined) addOnce((session.threads ??= []), thread);
-  } else if (event.type === 'custom' && event.customType === HOST) {
-    addOnce((session.hosts ??= []), (asObject(valueOf(event.data)) as Host | undefined)?.sessionId);
+  const link = conventions.linkIn(event);
+  if (link) {
+    addOnce((session[link[0]] ??= []), link[1]);
   } else if (event.type === 'custom' && event.customType === RUNNING_TOTAL) {
     const { totalTokens, since } = asObject(valueOf(event.data)) ?? {};
     session.runningTotal = { tokens: asNumber(totalTokens) ?? 0, since: readTime(since), until: session.last };

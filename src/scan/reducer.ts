@@ -3,9 +3,9 @@
 import { isDamage } from '../../transforms/diagnostics.js';
 import type { DiagnosticEvent } from '../../transforms/events.js';
 import { hashOfText } from '../../transforms/fields/measure.js';
-import { mayBeHeartbeat, readPrompt } from '../../transforms/formats/openclaw/prompt.js';
+import { conventions } from '../../transforms/formats/conventions.js';
+import { readPrompt } from '../../transforms/rules/prompt-words.js';
 import type { LazyEvent, LazyMessage, LazyResult, LazyUsage } from '../../transforms/lazy-events.js';
-import { contentText } from '../../transforms/rules/content.js';
 import { hashText, mixHashes } from '../../transforms/rules/hash.js';
 import { Repeats, type RepeatsState } from '../../transforms/rules/repeats.js';
 import {
@@ -159,7 +159,7 @@ export class Reducer {
     const { facts } = session;
     // Once a session has its title, most prompts have nothing more to tell, and their text is never built.
     const isUnread = role === 'user' && facts.opening !== undefined && message.copiedFrom === undefined;
-    if (!isUnread || mayBeHeartbeat(message.blocks)) learnFrom(facts, message);
+    if (!isUnread || conventions.mayBeHeartbeat(message.blocks)) learnFrom(facts, message);
     noteLinks(session, message);
     this.#structure.add(message.id, message.parentId, this.#position.line);
     this.#tools.unwrap(message);
@@ -183,7 +183,7 @@ export class Reducer {
     this.#turns.add(prompt, this.#position.line, conversationsIn(session), origin);
     const conversation = session.conversations?.at(-1);
     if (conversation && prompt.parentToolUseId === undefined) {
-      conversation.title ??= titleOfPrompt(readPrompt(contentText(prompt.blocks), prompt.provenance));
+      conversation.title ??= titleOfPrompt(readPrompt(prompt));
     }
   }
 

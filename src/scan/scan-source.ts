@@ -4,7 +4,7 @@ import { scanner } from '../../transforms/fields/scanner.js';
 import { describeForeign, FOREIGN_SAMPLE_BYTES } from '../../transforms/formats/foreign.js';
 
 import { readSource, readWhole } from '../sources/read-source.js';
-import type { Source, SourceOptions } from '../sources/source.js';
+import type { CursorCheck, Source } from '../sources/source.js';
 import type { DatabasePool } from '../sources/sqlite/database-pool.js';
 import { unpackDigest, type PackedDigest } from './digest.js';
 import { Indexer, type Resume } from './indexer.js';
@@ -14,7 +14,7 @@ export interface ScanJob {
   /** Exact for a file, which is read no further; otherwise a guess at the work. */
   size: number;
   /** For a source that may be appended to: how much of what was read before is checked. */
-  cursors?: SourceOptions['cursors'];
+  cursors?: CursorCheck | undefined;
   /** The digest of an earlier scan that can be carried on. */
   earlier?: PackedDigest | undefined;
 }

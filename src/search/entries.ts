@@ -1,6 +1,6 @@
 // The reader, with a filter that skips the lines which cannot hold a match.
 import type { TranscriptEvent } from '../../transforms/events.js';
-import { readEntry } from '../../transforms/formats/openclaw/entry-fields.js';
+import { conventions } from '../../transforms/formats/conventions.js';
 import { Framer } from '../../transforms/input/framer.js';
 import { NEWLINE, type LineSink } from '../../transforms/input/line-cutter.js';
 import { createReader } from '../../transforms/reader.js';
@@ -65,7 +65,7 @@ async function* decode(sessions: Held[], pool: DatabasePool, prefilter?: Prefilt
     add,
     { lineNumbers: true },
     {
-      onInput: (input) => (recordTime = 'record' in input ? readEntry(input.record).message?.timestamp : undefined),
+      onInput: (input) => (recordTime = 'record' in input ? conventions.ownTimeIn(input.record) : undefined),
       // A call's result is never skipped: the call would stay open, and take the result of a later one with its id.
       shortCut:
         prefilter &&

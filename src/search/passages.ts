@@ -1,6 +1,6 @@
 // What is searched: the words of a conversation, and never keys, ids, signatures or image data.
 import type { Block, TranscriptEvent } from '../../transforms/events.js';
-import { readNestedCall } from '../../transforms/formats/openclaw/wrapped-tool.js';
+import { conventions } from '../../transforms/formats/conventions.js';
 import { asObject, asText, isObject } from '../../transforms/json-fields.js';
 import { isImageData, nameOfField, nameOfItem } from '../../transforms/redact/redactor.js';
 import type { Text } from '../../transforms/redact/secrets.js';
@@ -19,7 +19,7 @@ const INLINE_DATA = /(?<=;base64,)[A-Za-z\d+/=]+/;
 export function passagesOf(event: TranscriptEvent): Passage[] {
   switch (event.type) {
     case 'message': {
-      if (readNestedCall(event)) return [];
+      if (conventions.readNestedCall(event)) return [];
       if (event.role === 'bashExecution') {
         return [
           { role: 'tool_use', tool: 'bash', texts: textsOf(event.command) },

@@ -53,6 +53,9 @@ export interface Step extends SourceStep {
   input: Buffer | Damage;
 }
 
+/** A file's cursor can check only the `ends` of what was read, or `all` of it. */
+export type CursorCheck = 'ends' | 'all';
+
 export interface SourceOptions<Cursor extends object = object> {
   databases: Databases;
   from?: Cursor | undefined;
@@ -60,8 +63,8 @@ export interface SourceOptions<Cursor extends object = object> {
   isTailing?: boolean | undefined;
   /** @internal The `offset` of an earlier step, to begin at with no check that the file is the same. */
   start?: number | undefined;
-  /** @internal Asks for cursors. Those of a file can check only the `ends` of what was read, or `all` of it. */
-  cursors?: 'ends' | 'all' | undefined;
+  /** @internal Asks for cursors. */
+  cursors?: CursorCheck | undefined;
   /** @internal Bytes of a file past which nothing is read. */
   limit?: number | undefined;
   /** @internal Allows a pipe or a device, which can keep the reader waiting. */

@@ -1,6 +1,6 @@
 // Builds the `turn` events of one session as its events go by.
 import type { MessageEvent, TranscriptEvent, TurnEvent, UsageEvent } from '../events.js';
-import { promptWords } from '../formats/openclaw/turn-entries.js';
+import { promptWords } from './prompt-words.js';
 import { defined } from '../json-fields.js';
 import { forgetContext, isOnContext, noteContext, type ContextState } from './cache-misses.js';
 import { clip } from './clip.js';

@@ -2,7 +2,7 @@
 // or a reset. A run that fails before it stores a prompt is a turn too.
 import type { TranscriptEvent, TurnEvent } from '../events.js';
 import { stringOf } from '../fields/span.js';
-import { runFailureIn, type RunFailure } from '../formats/openclaw/turn-entries.js';
+import { conventions, type RunFailure } from '../formats/conventions.js';
 import { asObject, asText, tryParse } from '../json-fields.js';
 import type { LazyBlock, LazyEvent, LazyMessage } from '../lazy-events.js';
 import { clip } from './clip.js';
@@ -38,7 +38,7 @@ export function beginsTurn(event: LazyEvent, current: Run | undefined): boolean 
   if (isPrompt(event)) return true;
   if (current) return current.ended !== undefined && isOfAnotherRun(event, current);
   if (event.type === 'usage') return !event.duplicate;
-  if (runFailureIn(event)) return true;
+  if (conventions.runFailureIn(event)) return true;
   if (event.type !== 'message' || event.role !== 'assistant' || event.duplicate) return false;
   return (
     !event.synthetic ||
@@ -51,7 +51,7 @@ export function beginsTurn(event: LazyEvent, current: Run | undefined): boolean 
 
 /** Whether the event is the failure of a later run than the one that ended, or a later run's reply after a failure. */
 function isOfAnotherRun(event: LazyEvent, run: Run): boolean {
-  const failure = runFailureIn(event);
+  const failure = conventions.runFailureIn(event);
   if (failure) return failsAnotherRun(failure, timeOf(event.timestamp), run);
   if (!run.hasFailed || !isOwnReply(event)) return false;
   return run.id !== undefined && event.runId !== undefined && stringOf(event.runId) !== run.id;
@@ -70,7 +70,7 @@ export function noteRun(run: Run, event: LazyEvent): void {
     run.hasFailed = undefined;
     return;
   }
-  const failure = runFailureIn(event);
+  const failure = conventions.runFailureIn(event);
   if (!failure) return;
   run.ended = timeOf(event.timestamp) ?? 0;
   run.id = failure.runId ?? run.id;
@@ -89,7 +89,7 @@ function goesOn({ stopReason, blocks }: LazyMessage): boolean {
 
 /** Whether the entry is all that a failed run left, in place of a reply. */
 export function isFinalFailure(event: LazyEvent): boolean {
-  return runFailureIn(event)?.isFinal === true;
+  return conventions.runFailureIn(event)?.isFinal === true;
 }
 
 /** Says where in its session each event lies. */
@@ -119,7 +119,7 @@ export type Course = Pick<TurnEvent, 'outcome' | 'error' | 'durationMs' | 'model
 
 /** For each event of a turn that is no `duplicate`. `start` is the time of its first. */
 export function noteCourse(turn: Course, start: number | undefined, event: LazyEvent): void {
-  const failure = runFailureIn(event);
+  const failure = conventions.runFailureIn(event);
   if (failure) {
     if (turn.outcome !== 'aborted') fail(turn, failure.error);
     extend(turn, start, timeOf(event.timestamp));

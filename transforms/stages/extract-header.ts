@@ -1,10 +1,9 @@
 import { defineStage, onCopies, type StageFactory } from '../define-stage.js';
 import { stringOf } from '../fields/span.js';
-import { readSnapshot } from '../formats/openclaw/entry-fields.js';
-import { readPrompt } from '../formats/openclaw/prompt.js';
+import { conventions } from '../formats/conventions.js';
+import { readPrompt } from '../rules/prompt-words.js';
 import { defined } from '../json-fields.js';
 import type { LazyEvent, LazyMessage } from '../lazy-events.js';
-import { contentText } from '../rules/content.js';
 import {
   headerStartsNewSession,
   isEntry,
@@ -72,8 +71,8 @@ export function learnFrom(facts: SessionFacts, event: LazyEvent): void {
   } else if (event.type === 'model_change') {
     noteModel(facts, event);
   } else if (event.type === 'custom') {
-    const snapshot = readSnapshot(event.customType, event.data);
-    if (snapshot) noteModel(facts, snapshot);
+    const announced = conventions.modelIn(event.customType, event.data);
+    if (announced) noteModel(facts, announced);
   } else if (event.type === 'session_info') {
     noteName(facts, event.name);
   } else if (event.type === 'usage' && event.model === undefined && SUMMARIES.has(event.kind)) {
@@ -88,7 +87,7 @@ function learnFromMessage(facts: SessionFacts, message: LazyMessage): void {
     if (provider !== undefined) message.provider = provider;
     if (model !== undefined) message.model = model;
   } else if (message.role === 'user') {
-    const prompt = readPrompt(contentText(message.blocks), message.provenance);
+    const prompt = readPrompt(message);
     // A format may know better than the text can tell.
     prompt.origin = message.origin ?? prompt.origin;
     if (message.origin === 'person') prompt.words ||= contentText(message.blocks);

@@ -1,6 +1,6 @@
 import { defineStage, onCopies, type StageFactory } from '../define-stage.js';
 import { retain, type Text } from '../fields/span.js';
-import { readNestedCall, unwrapCall, unwrapResult, WRAPPER_NAME } from '../formats/openclaw/wrapped-tool.js';
+import { conventions } from '../formats/conventions.js';
 import type { LazyEvent, LazyMessage, LazyResult, LazyToolUse } from '../lazy-events.js';
 import { timeOf, type Time } from '../rules/time.js';
 import { ToolPairing } from '../rules/tool-pairing.js';
@@ -51,13 +51,13 @@ export function createLinker(
 
 /** Gives the message its real calls, or notes that the record of an inner call shows a failure. */
 export function unwrapCalls(message: LazyMessage, pairing: Pick<ToolPairing<OpenCall>, 'peek'>): void {
-  const nested = readNestedCall(message);
+  const nested = conventions.readNestedCall(message);
   const parent = nested?.hasFailed ? pairing.peek(nested.parentId) : undefined;
   if (parent?.isWrapped) parent.hasFailed = true;
   for (let at = 0; at < message.blocks.length; at++) {
     const block = message.blocks[at]!;
-    if (block.type === 'tool_use' && block.name === WRAPPER_NAME)
-      message.blocks = message.blocks.with(at, unwrapCall(block));
+    const real = block.type === 'tool_use' ? conventions.unwrapCall(block) : undefined;
+    if (real) message.blocks = message.blocks.with(at, real);
   }
 }
 
@@ -75,7 +75,7 @@ function openCallOf({ id, name, wrapper }: LazyToolUse, message: LazyMessage): O
 export function link(result: LazyResult, call: OpenCall | undefined): void {
   result.linked = call !== undefined;
   if (!call) return;
-  if (call.isWrapped) unwrapResult(result);
+  if (call.isWrapped) conventions.unwrapResult(result);
   result.toolUseId = call.id;
   if (call.name !== '') result.toolName = call.name;
   if (call.hasFailed) result.isError = true;

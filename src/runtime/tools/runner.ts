@@ -1,6 +1,6 @@
 // One tool call from start to end, the same for both runtimes: validation, hooks, approval, progress and storage.
 import type { EventOf } from '../../../transforms/events.js';
-import { decodeBlocks } from '../../../transforms/formats/openclaw/blocks.js';
+import { decodeBlocks } from '../../../transforms/formats/blocks.js';
 import { hasToolFailed } from '../../../transforms/formats/openclaw/tool-failure.js';
 import { asObject, asText, defined, isObject, messageOf, type JsonObject } from '../../../transforms/json-fields.js';
 import { contentBlocks, contentText } from '../../../transforms/rules/content.js';

@@ -1,6 +1,6 @@
 // What a model is shown of a transcript. Both runtimes start from this, so either can follow the other.
 import type { MessageEvent } from '../../../transforms/events.js';
-import { decodeBlocks } from '../../../transforms/formats/openclaw/blocks.js';
+import { decodeBlocks } from '../../../transforms/formats/blocks.js';
 import { decodeRecord } from '../../../transforms/formats/openclaw/decode.js';
 import { entryTime, readEntry } from '../../../transforms/formats/openclaw/entry-fields.js';
 import { asObject, asText, type JsonObject } from '../../../transforms/json-fields.js';

@@ -1,8 +1,7 @@
 // A part of a session is shared so that the rest is not. Its title and figures must come from that part alone.
 import type { SummaryEvent, TranscriptEvent } from '../../../transforms/events.js';
-import { readPrompt } from '../../../transforms/formats/openclaw/prompt.js';
+import { readPrompt } from '../../../transforms/rules/prompt-words.js';
 import { defined } from '../../../transforms/json-fields.js';
-import { contentText } from '../../../transforms/rules/content.js';
 import { titleOfPrompt } from '../../../transforms/rules/session-facts.js';
 import { isPrompt } from '../../../transforms/rules/turns.js';
 import { emptyTotals } from '../../../transforms/rules/usage.js';
@@ -35,7 +34,7 @@ export class CutSummarizer {
     if (event.type === 'summary') return this.#summary(event);
     delete event.title;
     if (this.#title === undefined && isPrompt(event)) {
-      this.#title = titleOfPrompt(readPrompt(contentText(event.blocks), event.provenance));
+      this.#title = titleOfPrompt(readPrompt(event));
       if (this.#title !== undefined) event.title = this.#title;
     }
     if (event.type !== 'session') this.#counter.write(event);

@@ -6,7 +6,7 @@ import type {
   ToolUseBlock,
   TranscriptEvent,
 } from '../../../transforms/events.js';
-import { readNestedCall } from '../../../transforms/formats/openclaw/wrapped-tool.js';
+import { conventions } from '../../../transforms/formats/conventions.js';
 import { defined } from '../../../transforms/json-fields.js';
 import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
 import type { ReadOptions } from '../../read/read-events.js';
@@ -71,7 +71,7 @@ export async function readMessages(
     for (const event of batch) {
       const call = pairing.follow(event, (block) => block);
       // The record of a wrapped tool's inner call repeats the call and its result.
-      if (event.type === 'message' && !readNestedCall(event)) messages.push(event);
+      if (event.type === 'message' && !conventions.readNestedCall(event)) messages.push(event);
       else if (event.type === 'tool_result' && call) call.result = event;
     }
   }

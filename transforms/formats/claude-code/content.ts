@@ -3,7 +3,7 @@ import { build } from '../../fields/project.js';
 import type { LazyBlock } from '../../lazy-events.js';
 import { withoutBinaryData } from '../../rules/binary-data.js';
 import type { Reading } from '../format.js';
-import { blocksOf, type StoredBlock } from '../openclaw/blocks.js';
+import { blocksOf, type StoredBlock } from '../blocks.js';
 
 const TYPED = { type: 'word' } as const;
 

@@ -1,6 +1,6 @@
 // The fields of Claude Code's lines.
 import type { LazyFields } from '../../fields/shape.js';
-import { BLOCK } from '../openclaw/blocks.js';
+import { BLOCK } from '../blocks.js';
 import { USAGE } from '../stored-usage.js';
 
 export const PROVIDER = 'anthropic';

@@ -1,7 +1,7 @@
 // The blocks of Codex's items.
 import { isText, stringOf, valueOf, type Text } from '../../fields/span.js';
 import type { LazyBlock } from '../../lazy-events.js';
-import { decodeBlocks, toolUseOf } from '../openclaw/blocks.js';
+import { decodeBlocks, toolUseOf } from '../blocks.js';
 import type { Part, Payload } from './fields.js';
 
 const DATA_URL = /^data:([\w/+.-]+);base64,/;

@@ -8,7 +8,7 @@ import type { ModelName } from '../../rules/session-facts.js';
 import { isCall, TOOL_SPEND } from '../../rules/usage.js';
 import { stamp, type Reading } from '../format.js';
 import { usageOf } from '../stored-usage.js';
-import { blocksOf, decodeMedia } from './blocks.js';
+import { blocksOf, decodeMedia } from '../blocks.js';
 import { entryTime, isSynthetic, kindOf, modelNameOf, readEntry, readSpend, replyUsage } from './entry-fields.js';
 import { ENTRIES, type Entry, type EntryType, type Message } from './fields.js';
 import { senderOf } from './sender.js';

@@ -1,7 +1,7 @@
 // The kinds of entry that a transcript holds, with their fields.
 import { shown, type LazyFields } from '../../fields/shape.js';
 import { USAGE } from '../stored-usage.js';
-import { BLOCK } from './blocks.js';
+import { BLOCK } from '../blocks.js';
 import { DETAILS } from './tool-failure.js';
 
 const MODEL = { provider: 'word', modelId: 'word', model: 'word' } as const;

@@ -2,8 +2,10 @@
 import { needleOf } from '../../fields/scanner.js';
 import { mayHold, startsWith, stringOf, valueOf, type Text } from '../../fields/span.js';
 import { asObject, asText, type JsonObject } from '../../json-fields.js';
+import type { LazyEvent } from '../../lazy-events.js';
 import { contentText } from '../../rules/content.js';
 import type { ModelName } from '../../rules/session-facts.js';
+import type { Link } from '../conventions.js';
 
 /** The `customType` of the event that says that OpenClaw ran a log. Its `data` is a `Host`. */
 export const HOST = 'run-by-openclaw';
@@ -24,8 +26,16 @@ const RUNTIME_LINE = /^Runtime: (?:name=[^|\n]*\| )?agent=.*$/gm;
 
 const RUNTIME_NEEDLE = needleOf('Runtime: ');
 
+export function linkIn(event: LazyEvent): Link | undefined {
+  if (event.type === 'custom')
+    return event.customType === HOST ? ['hosts', asText(asObject(valueOf(event.data))?.sessionId)] : undefined;
+  if (event.type !== 'message') return undefined;
+  const thread = event.idempotencyKey === undefined ? undefined : threadOf(event.idempotencyKey);
+  return thread !== undefined || event.usage?.promptTokens !== undefined ? ['threads', thread] : undefined;
+}
+
 /** The Codex thread that a message was mirrored from. */
-export function threadOf(idempotencyKey: Text): string | undefined {
+function threadOf(idempotencyKey: Text): string | undefined {
   return startsWith(idempotencyKey, 'codex-app-server:') ? THREAD_KEY.exec(stringOf(idempotencyKey))?.[1] : undefined;
 }
 

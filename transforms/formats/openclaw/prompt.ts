@@ -35,8 +35,8 @@ const SYSTEM = new RegExp(
   ].join('|')})`,
 );
 
-export function mayBeHeartbeat(blocks: LazyBlock[]): boolean {
-  return blocks.some((block) => block.type === 'text' && mayHold(block.text, HEARTBEAT_NEEDLE));
+export function mayBeHeartbeat(blocks: LazyBlock[]): true | undefined {
+  return blocks.some((block) => block.type === 'text' && mayHold(block.text, HEARTBEAT_NEEDLE)) || undefined;
 }
 
 export function readPrompt(text: string, provenance?: string): Prompt {

@@ -2,35 +2,34 @@
 import { project } from '../../fields/project.js';
 import type { Text } from '../../fields/span.js';
 import type { LazyMessage, LazyResult, LazyToolUse } from '../../lazy-events.js';
-import { BLOCK, blocksOf } from './blocks.js';
+import { BLOCK, blocksOf } from '../blocks.js';
 import { DETAILS, showsFailure } from './tool-failure.js';
 
-export const WRAPPER_NAME = 'tool_call';
+const WRAPPER_NAME = 'tool_call';
 const NESTED_CALL = 'openclaw.nested-tool.v1';
 
 const WRAPPED_CALL = { id: 'word', args: 'json' } as const;
 const WRAPPED_RESULT = { result: { content: [BLOCK], isError: 'flag', details: DETAILS } } as const;
 const NESTED_RECORD = { parentToolCallId: 'text', isError: 'flag', result: { details: DETAILS } } as const;
 
-export function unwrapCall(call: LazyToolUse): LazyToolUse {
-  if (call.name !== WRAPPER_NAME) return call;
+export function unwrapCall(call: LazyToolUse): LazyToolUse | undefined {
+  if (call.name !== WRAPPER_NAME) return undefined;
   const { id, args = {} } = project(WRAPPED_CALL, call.input);
   // A catalogue id such as `openclaw:core:message` ends in the name.
   const name = id?.slice(id.lastIndexOf(':') + 1);
-  return name ? { type: 'tool_use', id: call.id, name, input: args, wrapper: WRAPPER_NAME } : call;
+  return name ? { type: 'tool_use', id: call.id, name, input: args, wrapper: WRAPPER_NAME } : undefined;
 }
 
-/** Mutates it. */
-export function unwrapResult(result: LazyResult): void {
+export function unwrapResult(result: LazyResult): true | undefined {
   const inner = project(WRAPPED_RESULT, result.details).result;
-  if (inner?.content === undefined) return;
+  if (inner?.content === undefined) return undefined;
   result.isError ||= inner.isError === true || showsFailure(inner.details);
   result.blocks = blocksOf(inner.content, false);
   if (inner.details) result.details = inner.details.self;
   else delete result.details;
+  return true;
 }
 
-/** The record of the inner call, which stands between a wrapped call and its result and repeats both. */
 export function readNestedCall(message: LazyMessage): { parentId: Text; hasFailed: boolean } | undefined {
   if (message.customType !== NESTED_CALL) return undefined;
   const { parentToolCallId = '', isError, result } = project(NESTED_RECORD, message.details);

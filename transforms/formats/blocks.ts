@@ -1,12 +1,12 @@
 // The blocks of a message's content, in Pi's spellings and in those of the Messages API.
-import type { Block } from '../../events.js';
-import { build, project } from '../../fields/project.js';
-import { shown, type LazyFields } from '../../fields/shape.js';
-import { embedded, isText } from '../../fields/span.js';
-import { base64Digits, decodedSize, IMAGE_SIZE_KEY } from '../../input/record-builder.js';
-import { defined } from '../../json-fields.js';
-import type { LazyBlock } from '../../lazy-events.js';
-import { asAmount } from '../../rules/usage.js';
+import type { Block } from '../events.js';
+import { build, project } from '../fields/project.js';
+import { shown, type LazyFields } from '../fields/shape.js';
+import { embedded, isText } from '../fields/span.js';
+import { base64Digits, decodedSize, IMAGE_SIZE_KEY } from '../input/record-builder.js';
+import { defined } from '../json-fields.js';
+import type { LazyBlock } from '../lazy-events.js';
+import { asAmount } from '../rules/usage.js';
 
 export const BLOCK = {
   self: 'self',
@@ -46,7 +46,7 @@ export function blocksOf(content: StoredBlock[] | undefined, keepsImages: boolea
   return blocks;
 }
 
-/** The Codex harness wraps a tool's output in a block of its own. */
+/** One harness wraps a tool's output in a block of its own. */
 function outputIn(block: StoredBlock): StoredBlock[] {
   const { content, text } = build({ content: 'json', text: 'text' }, block.self);
   return (
