@@ -7,6 +7,7 @@ import { Database } from '../sources/sqlite/database.js';
 import { databaseStamp, stampOf } from '../sources/stamp.js';
 import { CompressedFiles } from './compressed.js';
 import type { App, Listing, Role, SourceFacts, TranscriptFacts } from './app.js';
+import { readText } from './side-files.js';
 
 export interface Transcript extends SourceFacts {
   app: App;
@@ -122,9 +123,7 @@ export class Catalog implements Listing {
     }
   }
 
-  async readText(path: string, length?: number): Promise<string> {
-    return (await import('./side-files.js')).readText(path, length);
-  }
+  readonly readText = readText;
 
   async readDatabase<Value>(
     path: string,

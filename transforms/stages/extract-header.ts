@@ -2,6 +2,7 @@ import { defineStage, onCopies, type StageFactory } from '../define-stage.js';
 import { stringOf } from '../fields/span.js';
 import { conventions } from '../formats/conventions.js';
 import { readPrompt } from '../rules/prompt-words.js';
+import { contentText } from '../rules/content.js';
 import { defined } from '../json-fields.js';
 import type { LazyEvent, LazyMessage } from '../lazy-events.js';
 import {
