@@ -32,7 +32,7 @@ export const WORDS = [
   '42',
   '—',
 ];
-const PROJECTS = ['garden', 'orchard', 'greenhouse', 'shed'];
+export const PROJECTS = ['garden', 'orchard', 'greenhouse', 'shed'];
 
 /** Writes the home folder of `claude-code` or `codex`, of about that many bytes. Returns its true totals. */
 export function generateNativeStore(app, folder, bytes, seed = 1) {

@@ -43,10 +43,14 @@ export interface Listing {
   addGap(gap: Gap): void;
   /** Says why some of what is at a path cannot be read, which makes the totals incomplete. */
   addProblem(path: string, reason: string): void;
-  /** What `read` gives for the file, such as the app's own index. It is cached, and must be plain JSON. */
+  /**
+   * What `read` gives for the file, such as the app's own index. It is cached, and must be plain JSON. `name` tells it
+   * from anything else that is read of the same file.
+   */
   readIndex<Value>(
     path: string,
     read: (path: string, size: number) => Value | Promise<Value>,
+    name?: string,
   ): Promise<Value | undefined>;
   /**
    * For `read`: a file's text, decoded as transcripts are. With `length`, no more than about so many characters of it.

@@ -112,11 +112,12 @@ export class Catalog implements Listing {
   async readIndex<Value>(
     path: string,
     read: (path: string, size: number) => Value | Promise<Value>,
+    name = 'index',
   ): Promise<Value | undefined> {
     try {
       const file = this.#compressed.find(path);
       const stats = regularFile(file);
-      return await this.memoize(`${file} index`, stampOf(stats), () => read(file, stats.size));
+      return await this.memoize(`${file} ${name}`, stampOf(stats), () => read(file, stats.size));
     } catch (error) {
       if (!isGone(error)) this.problems.push(cannotRead(path, error, 'bad-index'));
       return undefined;

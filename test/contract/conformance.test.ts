@@ -8,10 +8,11 @@ import { checkConformance } from '../../src/conformance/index.js';
 import { registerApp, registerFormat } from '../../src/index.js';
 import { randomClaudeLog } from '../fuzz/claude-logs.js';
 import { randomCodexLog } from '../fuzz/codex-logs.js';
+import { randomGeminiLog } from '../fuzz/gemini-logs.js';
 import { randomOpenCodeSession } from '../fuzz/opencode-logs.js';
 import { TestDatabase } from '../support/database.js';
 import { at, conversation, jsonl, reply, user } from '../support/entries.js';
-import { appendingWrites, ROOT, tempFolder } from '../support/files.js';
+import { appendingWrites, ROOT, tempFolder, writeFile } from '../support/files.js';
 
 const sample = (app) => path.join(ROOT, 'fixtures/home', app);
 
@@ -58,6 +59,23 @@ test.each([
   if (layout === 'rows') session.undo().prompt('No, the beans').answer('Watered', tokens(7, 8));
   const writes = session.changes.map((change) => (dir) => write(dir, change));
   expect((await checkConformance({ app: 'opencode', writes })).calls).toBeGreaterThan(2);
+});
+
+test('Gemini CLI, in lines and in a document that is rewritten and then resumed', async () => {
+  const log = randomGeminiLog(createRandom(3), 0, 'history');
+  const writes = appendingWrites(log.path, String(log));
+  const old = randomGeminiLog(createRandom(4), 1, 'document');
+  const rewrite = (text) => (dir) => writeFile(path.join(dir, old.path), text);
+  const steps = [
+    () => old.prompt('And the peas?'),
+    () => old.reply('I will look.', [5, 1]),
+    () => old.call([{ name: 'glob', output: 'peas.txt' }]),
+    () => old.call([{ name: 'read_file', error: 'Locked' }]),
+  ];
+  for (const text of steps.map((step) => String(step()))) writes.push(rewrite(text.slice(0, -40)), rewrite(text));
+  const resumed = old.migrate().prompt('Try again').reply('They are fine.', [6, 1]);
+  writes.push(...appendingWrites(resumed.path, String(resumed)));
+  expect((await checkConformance({ app: 'gemini', writes })).calls).toBeGreaterThan(6);
 });
 
 const LINES = [0, 1, 2].map((n) => ({ flawed: `n${n}`, at: at(n), said: `Line number ${n}` }));

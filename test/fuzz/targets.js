@@ -6,7 +6,7 @@ import { JsonLines } from '../../dist/src/render/json-lines.js';
 import { unpackDigest } from '../../dist/src/scan/digest.js';
 import { Indexer } from '../../dist/src/scan/indexer.js';
 import { scanSource } from '../../dist/src/scan/scan-source.js';
-import { OpenClawAdapter, eventSchema, groupTurns, listTurns, tailEvents } from '../../dist/src/index.js';
+import { OpenClawAdapter, eventSchema, groupTurns, listTurns, readEvents, tailEvents } from '../../dist/src/index.js';
 import { readColdRecords } from '../../dist/src/apps/openclaw/database/cold-records.js';
 import { DatabasePool } from '../../dist/src/sources/sqlite/database-pool.js';
 import { groupCopies } from '../../dist/src/store/sessions/copies.js';
@@ -19,6 +19,7 @@ import { titleOf } from '../../dist/transforms/rules/session-facts.js';
 import { isoTime } from '../../dist/transforms/rules/time.js';
 import { isCall, primaryModel } from '../../dist/transforms/rules/usage.js';
 import { coldRecords, compress } from '../support/database.js';
+import { randomGeminiLog } from './gemini-logs.js';
 import { randomOddLines } from './native-logs.js';
 import { FORMS, mutate, randomBytes, randomChunks, randomEntries } from './transcripts.js';
 
@@ -202,6 +203,20 @@ export const TARGETS = {
     second.write(Buffer.concat(lines.slice(cut)));
     second.finish();
     assert.deepEqual(resumed, events);
+  },
+
+  /** A damaged document gives the same messages as a source as it does in the pipe, in any chunks. */
+  async document(random, folder) {
+    const text = String(randomGeminiLog(random, 0, 'document'));
+    const at = random.below(text.length);
+    const bytes = Buffer.from(
+      random.pick([text, text.slice(0, at), text.slice(0, at) + text.slice(at + 1 + random.below(9))]),
+    );
+    const source = { kind: 'document', path: path.join(folder, 'document.json') };
+    fs.writeFileSync(source.path, bytes);
+    fs.utimesSync(source.path, 1, 1);
+    const said = (events) => events.flatMap(({ id, blocks, usage }) => (blocks ? { id, blocks, usage } : []));
+    assert.deepEqual(said(await collect(readEvents(source))), said(await eventsOf(randomChunks(random, bytes))));
   },
 
   /** The pipe gives the same events from scanned lines as from parsed ones, in any chunks. */

@@ -4,7 +4,7 @@ import { hashOfText, hashOfValue, sizeOf } from '../../transforms/fields/measure
 import { parsedProjector } from '../../transforms/fields/parsed.js';
 import { scannedShape } from '../../transforms/fields/scanned.js';
 import { scanner } from '../../transforms/fields/scanner.js';
-import { embedded, keyOf, retain, Span, startOf } from '../../transforms/fields/span.js';
+import { between, embedded, endOf, keyOf, retain, Span, startOf } from '../../transforms/fields/span.js';
 import { createReader } from '../../transforms/reader.js';
 import { SMALL_LINE_BYTES } from '../../transforms/limits.js';
 import { assertScannerEqualsPipeline } from '../fuzz/targets.js';
@@ -117,6 +117,10 @@ test('a span measures as its value does, also once it has been retained', () => 
     hashOfText(text),
     keyOf(text),
     startOf(text, 9),
+    endOf(text, 9),
+    hashOfText(
+      between(text, /^[^\ud800-\udfff]{0,2}/.exec(startOf(text, 2))![0], /[^\ud800-\udfff]?$/.exec(endOf(text, 1))![0]),
+    ),
     hashOfValue(json),
     hashOfValue(embedded(stored)),
   ];

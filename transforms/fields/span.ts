@@ -132,6 +132,41 @@ export function startOf(text: Text, length: number): string {
   }
 }
 
+/** Its last characters. */
+export function endOf(text: Text, length: number): string {
+  if (typeof text === 'string' || !text.isRaw || text.built !== undefined) return stringOf(text).slice(-length);
+  const { bytes } = shared;
+  const { start, end } = text;
+  for (let taken = length + (length >> 2) + LONGEST_ESCAPE; ; taken *= 4) {
+    let cut = end - 1 - taken;
+    while (cut > start && !isBetweenCharacters(bytes, cut)) cut--;
+    if (cut <= start + 1) return stringOf(text).slice(-length);
+    const part = JSON.parse(`"${bytes.toString('utf8', cut, end)}`) as string;
+    if (part.length >= length) return part.slice(-length);
+  }
+}
+
+/** The text between a prefix and a suffix that it is known to have. A span's bytes are copied, and stay unbuilt. */
+export function between(text: Text, prefix: string, suffix: string): Text {
+  if (typeof text === 'object' && text.isRaw) {
+    const [from, to] = [text.start + jsonBytesOf(prefix), text.end - jsonBytesOf(suffix)];
+    const start = to - from > 2 ? shared.reserve(to - from) : 0;
+    if (start !== 0) {
+      const { bytes } = shared;
+      const end = start + to - from;
+      bytes.copyWithin(start, from, to);
+      bytes[start] = bytes[end - 1] = QUOTE;
+      return new Span(start, end, true);
+    }
+  }
+  const whole = stringOf(text);
+  return whole.slice(prefix.length, whole.length - suffix.length);
+}
+
+function jsonBytesOf(text: string): number {
+  return text === '' ? 0 : Buffer.byteLength(JSON.stringify(text)) - 2;
+}
+
 function isBetweenCharacters(bytes: Buffer, at: number): boolean {
   for (let back = 1; back < LONGEST_ESCAPE; back++) if (bytes[at - back] === BACKSLASH) return false;
   return (bytes[at]! & 0xc0) !== 0x80;

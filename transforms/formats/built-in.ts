@@ -4,6 +4,7 @@ import { claudeCodeFormat } from './claude-code/index.js';
 import { claudeSdkFormat } from './claude-sdk/index.js';
 import { codexFormat } from './codex/index.js';
 import type { AnyFormat } from './format.js';
+import { geminiFormat } from './gemini/index.js';
 import { openClawFormat } from './openclaw/index.js';
 import { openCodeFormat } from './opencode/index.js';
 import { addedFormats } from './registry.js';
@@ -14,6 +15,7 @@ export const BUILT_IN_FORMATS = [
   claudeCodeFormat,
   codexFormat,
   openCodeFormat,
+  geminiFormat,
   openClawFormat,
 ] as AnyFormat[];
 

@@ -4,11 +4,14 @@ import { project } from '../fields/project.js';
 import { needleOf, type Needle } from '../fields/scanner.js';
 import type { LazyFields, Shape } from '../fields/shape.js';
 import {
+  between,
   embedded,
+  endOf,
   isSameText,
   isText,
   keyOf,
   mayHold,
+  startOf,
   startsWith,
   stringOf,
   valueOf,
@@ -29,6 +32,10 @@ export interface FormatHelpers {
   hashOf: (text: Text) => number;
   startsWith: (text: Text, prefix: string) => boolean;
   includes: (text: Text, part: string) => boolean;
+  /** The last characters. */
+  endOf: (text: Text, length: number) => string;
+  /** The text between a prefix and a suffix that it has, still lazy. */
+  between: (text: Text, prefix: string, suffix: string) => Text;
   /** A text that may hold the JSON of an object, such as a tool's arguments, as that object. */
   embedded: (text: Text) => unknown;
   /** The declared fields of a `json` value. All are absent where it is no object. Declare the shape only once. */
@@ -57,11 +64,14 @@ export const FORMAT_HELPERS: FormatHelpers = {
   isText,
   isSameText,
   hashOf: keyOf,
-  startsWith: (text, prefix) => (needleFor(prefix) ? startsWith(text, prefix) : stringOf(text).startsWith(prefix)),
+  startsWith: (text, prefix) =>
+    needleFor(prefix) ? startsWith(text, prefix) : startOf(text, prefix.length) === prefix,
   includes(text, part) {
     const needle = needleFor(part);
     return (!needle || mayHold(text, needle)) && stringOf(text).includes(part);
   },
+  endOf,
+  between,
   embedded,
   project,
   readUsage,
