@@ -135,6 +135,7 @@ test('the registry detects across adapters, and one that fails hides no other', 
     'codex',
     'pi',
     'opencode',
+    'gemini',
     'broken',
   ]);
   expect((await detectAdapters('/p', options)).map(({ id }) => id)).toEqual(['openclaw']);
