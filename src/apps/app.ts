@@ -34,7 +34,7 @@ export interface Listing {
    * that was compressed in place also has an entry under its plain name, which `addFile` and `readIndex` accept.
    */
   readFolder(path: string): Dirent[];
-  addFile(path: string, facts: TranscriptFacts): void;
+  addFile(path: string, facts: FileFacts): void;
   /** A JSON document that its program rewrites. Its format names the list of entries, as `entriesKey`. */
   addDocument(path: string, facts: TranscriptFacts): void;
   /** A transcript that is no plain file, and that one of the app's `sources` reads. */
@@ -82,6 +82,11 @@ export interface TranscriptFacts {
   continues?: boolean | undefined;
   agent?: string | undefined;
   info?: SessionInfo | undefined;
+}
+
+export interface FileFacts extends TranscriptFacts {
+  /** One of the app's `sources` reads it, and adds what is kept elsewhere. `stamp` differs whenever that does. */
+  readBy?: { kind: string; stamp: string } | undefined;
 }
 
 export interface SourceFacts extends TranscriptFacts {

@@ -6,7 +6,7 @@ import { documentSource, fileSource, type Source } from '../sources/source.js';
 import { Database } from '../sources/sqlite/database.js';
 import { databaseStamp, stampOf } from '../sources/stamp.js';
 import { CompressedFiles } from './compressed.js';
-import type { App, Listing, Role, SourceFacts, TranscriptFacts } from './app.js';
+import type { App, FileFacts, Listing, Role, SourceFacts, TranscriptFacts } from './app.js';
 import { readText } from './side-files.js';
 
 export interface Transcript extends SourceFacts {
@@ -69,7 +69,7 @@ export class Catalog implements Listing {
     this.folders.push({ path, app: this.#app });
   }
 
-  addFile(path: string, facts: TranscriptFacts): void {
+  addFile(path: string, facts: FileFacts): void {
     this.#addForms(fileSource, path, facts);
   }
 
@@ -77,7 +77,7 @@ export class Catalog implements Listing {
     this.#addForms(documentSource, path, facts);
   }
 
-  #addForms(sourceOf: (path: string) => Source, path: string, facts: TranscriptFacts): void {
+  #addForms(sourceOf: (path: string) => Source, path: string, facts: FileFacts): void {
     const forms = this.#compressed.take(path);
     if (!forms) return this.#addOnDisk(sourceOf(path), facts);
     // Beside the plain file, a compressed one may be the same, half written, or all that is left of its beginning.
@@ -85,12 +85,23 @@ export class Catalog implements Listing {
       this.#addOnDisk(sourceOf(form), at === 0 ? facts : { ...facts, role: 'copy' });
   }
 
-  #addOnDisk(source: Source, { id, role, continues, agent, info }: TranscriptFacts): void {
+  #addOnDisk(source: Source, { id, role, continues, agent, info, readBy }: FileFacts): void {
     const { path } = source;
     try {
       const stats = regularFile(path);
       const { size, mtimeMs: time } = stats;
-      this.addSource(source, { id, role, continues, agent, info, stamp: stampOf(stats), size, time });
+      const own = stampOf(stats);
+      const stamp = own && readBy ? `${own} ${readBy.stamp}` : own;
+      this.addSource(readBy ? { kind: readBy.kind, path } : source, {
+        id,
+        role,
+        continues,
+        agent,
+        info,
+        stamp,
+        size,
+        time,
+      });
     } catch (error) {
       this.hasMoved ||= isGone(error);
       this.problems.push(cannotRead(path, error));

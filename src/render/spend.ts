@@ -6,6 +6,7 @@ import type { Estimate } from './view.js';
 
 const GAP_WORDING: Record<Gap['code'], (sessions: string) => string> = {
   unmetered: (sessions) => `replies with no tokens in ${sessions}`,
+  'partial-usage': (sessions) => `calls with only some of their tokens in ${sessions}`,
   unitemized: (sessions) => `more in the program's own total for ${sessions}`,
   'missing-transcript': (sessions) => `no transcript for ${sessions}`,
   'kept-elsewhere': (sessions) => `another program's log not found for ${sessions}`,

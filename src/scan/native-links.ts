@@ -3,7 +3,7 @@ import { valueOf } from '../../transforms/fields/span.js';
 import { conventions } from '../../transforms/formats/conventions.js';
 import { asNumber, asObject, asText } from '../../transforms/json-fields.js';
 import type { LazyEvent } from '../../transforms/lazy-events.js';
-import { RUNNING_TOTAL, SKIPPED_COPY } from '../../transforms/rules/session-facts.js';
+import { PARTIAL_USAGE, RUNNING_TOTAL, SKIPPED_COPY } from '../../transforms/rules/session-facts.js';
 import { readTime } from '../../transforms/rules/time.js';
 
 export interface NativeLinks {
@@ -15,6 +15,8 @@ export interface NativeLinks {
   runningTotal?: { tokens: number; since: number | undefined; until: number | undefined } | undefined;
   /** The calls that it copied from another session, and that count only in that one's log. */
   skippedCopy?: { from: string | undefined; calls: number } | undefined;
+  /** How many of its calls lack some of their tokens. */
+  partialCalls?: number | undefined;
 }
 
 export function noteLinks(session: NativeLinks & { last: number | undefined }, event: LazyEvent): void {
@@ -27,6 +29,8 @@ export function noteLinks(session: NativeLinks & { last: number | undefined }, e
   } else if (event.type === 'custom' && event.customType === SKIPPED_COPY) {
     const { from, calls } = asObject(valueOf(event.data)) ?? {};
     session.skippedCopy = { from: asText(from), calls: (session.skippedCopy?.calls ?? 0) + (asNumber(calls) ?? 0) };
+  } else if (event.type === 'custom' && event.customType === PARTIAL_USAGE) {
+    session.partialCalls = (session.partialCalls ?? 0) + (asNumber(asObject(valueOf(event.data))?.calls) ?? 0);
   }
 }
 

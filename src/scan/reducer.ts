@@ -19,6 +19,7 @@ import { timeOf } from '../../transforms/rules/time.js';
 import { learnFrom } from '../../transforms/stages/extract-header.js';
 import { callMath } from './call-math.js';
 import { CallTable, type CallsState } from './call-table.js';
+import { NO_TURN } from './columns.js';
 import {
   packDigest,
   type ConversationDigest,
@@ -189,7 +190,10 @@ export class Reducer {
 
   #addCall(event: LazyMessage | LazyUsage, session: SessionDigest): void {
     if (event.type === 'message' && !event.synthetic) session.lastModel = event.model ?? session.lastModel;
-    if (this.#calls.add(event, conversationsIn(session) - 1, this.#turns.current)) this.#turns.open!.calls++;
+    const { open, current } = this.#turns;
+    // A call that is logged after its own turn has ended is placed by its time.
+    const isLate = event.type === 'usage' && event.call && (timeOf(event.timestamp) ?? Infinity) < (open?.time ?? 0);
+    if (this.#calls.add(event, conversationsIn(session) - 1, isLate ? NO_TURN : current) && !isLate) open!.calls++;
   }
 
   #addResult(result: LazyResult, session: SessionDigest): void {

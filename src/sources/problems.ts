@@ -27,8 +27,16 @@ export interface Gap {
    * transcript is gone. `kept-elsewhere`: another program ran the turns, and its log was not found. `unitemized`: a
    * program's running total has tokens that none of its calls has. `unknown-records`: records that were not understood
    * carry token counts. `lost-parent`: a fork copied calls that count only in its parent's log, which is gone.
+   * `partial-usage`: calls recorded only some of their tokens.
    */
-  code: 'unmetered' | 'missing-transcript' | 'kept-elsewhere' | 'unitemized' | 'unknown-records' | 'lost-parent';
+  code:
+    | 'unmetered'
+    | 'missing-transcript'
+    | 'kept-elsewhere'
+    | 'unitemized'
+    | 'unknown-records'
+    | 'lost-parent'
+    | 'partial-usage';
   message: string;
   sessionId?: string | undefined;
 }

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Damage } from '../../transforms/input/to-utf8.js';
 import { readerOf } from './registry.js';
-import type { Source, SourceOptions, Step } from './source.js';
+import { fileSource, type Source, type SourceOptions, type Step } from './source.js';
 import { DatabasePool } from './sqlite/database-pool.js';
 
 const STEPS_BETWEEN_PAUSES = 8;
@@ -15,7 +15,7 @@ export function pauseNowAndThen(): Promise<void> | undefined {
 /** What the source holds past the cursor, or all of it. One that is no longer there throws what `isGone` knows. */
 export async function* readSource(source: Source, options: SourceOptions): AsyncGenerator<Step> {
   let isFirst = options.from === undefined;
-  for await (const step of readerOf(source).read(source, options)) {
+  for await (const step of readerOf(source).read(source, options, readFile)) {
     if (isFirst) step.isFromStart ??= true;
     isFirst = false;
     if (step.isUnfinished && options.isTailing) {
@@ -25,6 +25,10 @@ export async function* readSource(source: Source, options: SourceOptions): Async
     if (typeof step.input === 'string') step.input = Buffer.from(step.input);
     yield step as Step;
   }
+}
+
+function readFile(path: string, options: SourceOptions): AsyncGenerator<Step> {
+  return readSource(fileSource(path), options);
 }
 
 /** The whole transcript, as UTF-8. Pass a pool to read many sources of one database, and a buffer to reuse. */

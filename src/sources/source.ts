@@ -21,6 +21,7 @@ export interface SourceReader<Cursor extends object = object> {
   read(
     source: Source,
     options: SourceOptions<Cursor>,
+    readFile: ReadFile,
   ): AsyncIterable<SourceStep<Cursor>> | Iterable<SourceStep<Cursor>>;
   /**
    * The sessions at a path that have changed since it gave `mark`, for a reader that can tell without a listing. No
@@ -34,6 +35,9 @@ export interface SourceReader<Cursor extends object = object> {
   /** Of a session's copies, the one whose reader has the highest is listed. By default 0, as a file's is. */
   preference?: number | undefined;
 }
+
+/** Reads a file as `addFile` has it read, for a reader that adds to a file's lines. Its cursors may be given more keys. */
+export type ReadFile = (path: string, options: SourceOptions) => AsyncIterable<SourceStep>;
 
 export interface SourceStep<Cursor extends object = object> {
   /** Lines, each ending in a newline; or why some could not be read. Bytes are UTF-8, and last until the next step. */

@@ -14,6 +14,7 @@ import { Cache, isCurrent } from './index/cache.js';
 import { lostParentGaps } from './lost-parents.js';
 import { logRootsBeside } from './native/log-roots.js';
 import { tieNativeLogs } from './native/native-runs.js';
+import { partialUsageGaps } from './partial-usage.js';
 import { refresh, type CachedTranscript, type Outcome } from './refresh.js';
 import { groupCopies } from './sessions/copies.js';
 import { sessionsOf, type Scanned, type StoredSession } from './sessions/stored-session.js';
@@ -147,6 +148,7 @@ export class Store {
     const unknown = unknownOutsideSessions(scanned);
     const gaps = listing.gaps.concat(
       unknownRecordGaps(sessions, unknown),
+      partialUsageGaps(sessions),
       lostParentGaps(sessions, [scanned, unlisted]),
     );
     const snapshot = { ...listing, sessions, problems, gaps, unknown };

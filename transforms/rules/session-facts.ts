@@ -59,6 +59,9 @@ export const RUNNING_TOTAL = 'running-total';
 /** The `customType` of a copy of its parent that a decoder left out. Its `data` has `from`, `calls` and `totalTokens`. */
 export const SKIPPED_COPY = 'skipped-copy';
 
+/** The `customType` that says that the log has only some of the tokens of `data.calls` calls. */
+export const PARTIAL_USAGE = 'partial-usage';
+
 const NOT_ENTRIES = new Set<EventType>([
   'delta',
   'tool_progress',

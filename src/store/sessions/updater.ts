@@ -6,6 +6,7 @@ import type { Gap } from '../../sources/problems.js';
 import { settleUntied } from '../native/native-runs.js';
 import type { Host } from '../native/ties.js';
 import type { Snapshot } from '../store.js';
+import { partialUsageGaps } from '../partial-usage.js';
 import { unknownRecordGaps } from '../unknown-records.js';
 import { groupCopies, namedParentOf, sessionInfoOf, type Scanned } from './copies.js';
 import { Families } from './families.js';
@@ -88,11 +89,18 @@ export class SessionUpdater {
     const ids = new Set<unknown>(groups.map(([{ id }]) => id));
     const labels = new Set<unknown>(revised.map(({ label }) => label.id));
     const isOutdated = ({ code, sessionId }: Gap): boolean =>
-      code === 'unitemized' ? ids.has(sessionId) : code === 'unknown-records' && labels.has(sessionId);
+      code === 'unitemized'
+        ? ids.has(sessionId)
+        : (code === 'unknown-records' || code === 'partial-usage') && labels.has(sessionId);
     return {
       sessions: sorted,
       revised,
-      gaps: [...gaps.filter((gap) => !isOutdated(gap)), ...ownGaps, ...unknownRecordGaps(revised)],
+      gaps: [
+        ...gaps.filter((gap) => !isOutdated(gap)),
+        ...ownGaps,
+        ...unknownRecordGaps(revised),
+        ...partialUsageGaps(revised),
+      ],
     };
   }
 
