@@ -1,4 +1,5 @@
 // For each app: its name among the peers, where its folder lies in a home, and how to write a store of a given size.
+import { generateCopilotStore } from './generate-copilot.js';
 import { generateGeminiStore } from './generate-gemini.js';
 import { generateNativeStore } from './generate-native.js';
 import { generateOpenCodeStore } from './generate-opencode.js';
@@ -11,4 +12,5 @@ export const APPS = {
   codex: { client: 'codex', folderName: '.codex', generate: native('codex') },
   opencode: { client: 'opencode', folderName: '.local/share/opencode', generate: generateOpenCodeStore },
   gemini: { client: 'gemini', folderName: '.gemini', generate: generateGeminiStore },
+  copilot: { client: 'copilot', folderName: '.copilot', generate: generateCopilotStore },
 };

@@ -6,13 +6,14 @@ import type { App } from './app.js';
 import { claudeCodeApp } from './claude-code/index.js';
 import { codexApp } from './codex/index.js';
 import { plainName } from './compressed.js';
+import { copilotApp } from './copilot/index.js';
 import { geminiApp } from './gemini/index.js';
 import { openClawApp } from './openclaw/index.js';
 import { openCodeApp } from './opencode/index.js';
 import { piApp } from './pi/index.js';
 
 /** The first is read where the user names none. */
-const BUILT_IN_APPS: App[] = [openClawApp, claudeCodeApp, codexApp, piApp, openCodeApp, geminiApp];
+const BUILT_IN_APPS: App[] = [openClawApp, claudeCodeApp, codexApp, piApp, openCodeApp, geminiApp, copilotApp];
 
 const apps = new Map(BUILT_IN_APPS.map((app) => [app.id, app]));
 for (const { sources } of BUILT_IN_APPS) registerReaders(sources, { isBuiltIn: true });

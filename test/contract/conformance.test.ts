@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { addRows, CopilotLog } from '../../bench/copilot-logs.js';
 import { tokens, writeDatabase, writeFiles } from '../../bench/opencode-store.js';
 import { createRandom } from '../../bench/random.js';
 import { checkConformance } from '../../src/conformance/index.js';
@@ -76,6 +77,20 @@ test('Gemini CLI, in lines and in a document that is rewritten and then resumed'
   const resumed = old.migrate().prompt('Try again').reply('They are fine.', [6, 1]);
   writes.push(...appendingWrites(resumed.path, String(resumed)));
   expect((await checkConformance({ app: 'gemini', writes })).calls).toBeGreaterThan(6);
+});
+
+test.each(['1.0.60', '1.0.83', '1.0.102'])('Copilot CLI %s', async (release) => {
+  const log = new CopilotLog('s1', { release }).prompt('Water the beans');
+  log.reply('Looking now.', [10, 5, 100], [['t', 'bash', { command: 'ls' }]], { reasoningText: 'Which beds?' });
+  log.result('t', 'beans and peas').reply('All watered.', [7, 3, 130]).shutdown();
+  const rows = [...log.rows];
+  // A row is written before its reply, or with a record just after that.
+  const writes = log.lines.flatMap((line) => [
+    (dir) => line.type === 'assistant.message' && addRows(dir, rows.splice(0, 1)),
+    ...appendingWrites(log.path, jsonl([line])),
+  ]);
+  const dir = tempFolder({ 'session-state/notes.txt': '' });
+  expect(await checkConformance({ app: 'copilot', dir, writes })).toMatchObject({ calls: 2, totalTokens: 255 });
 });
 
 const LINES = [0, 1, 2].map((n) => ({ flawed: `n${n}`, at: at(n), said: `Line number ${n}` }));

@@ -1,6 +1,7 @@
 // Random logs of the coding agents, damaged.
 import { randomClaudeLog } from './claude-logs.js';
 import { randomCodexLog } from './codex-logs.js';
+import { randomCopilotLog } from './copilot-logs.js';
 import { randomGeminiLog } from './gemini-logs.js';
 import { randomOpenCodeLog } from './opencode-logs.js';
 
@@ -9,7 +10,7 @@ const ODD_VALUES = [null, 0, -1, 1e40, '', 'x', true, [], [null], {}, { type: 't
 /** The lines of one or two logs, with values of the wrong kind here and there, and some lines lost or repeated. */
 export function randomOddLines(random) {
   const logs = Array.from({ length: 1 + random.below(2) }, (_, part) =>
-    random.pick([randomClaudeLog, randomCodexLog, randomOpenCodeLog, randomGeminiLog])(random, part),
+    random.pick([randomClaudeLog, randomCodexLog, randomOpenCodeLog, randomGeminiLog, randomCopilotLog])(random, part),
   );
   const lines = JSON.parse(JSON.stringify(logs.flatMap((log) => log.lines)));
   for (let changes = random.below(12); changes > 0; changes--) {

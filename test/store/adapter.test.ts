@@ -136,6 +136,7 @@ test('the registry detects across adapters, and one that fails hides no other', 
     'pi',
     'opencode',
     'gemini',
+    'copilot',
     'broken',
   ]);
   expect((await detectAdapters('/p', options)).map(({ id }) => id)).toEqual(['openclaw']);

@@ -3,6 +3,7 @@ import { isObject } from '../json-fields.js';
 import { claudeCodeFormat } from './claude-code/index.js';
 import { claudeSdkFormat } from './claude-sdk/index.js';
 import { codexFormat } from './codex/index.js';
+import { copilotFormat } from './copilot/index.js';
 import type { AnyFormat } from './format.js';
 import { geminiFormat } from './gemini/index.js';
 import { openClawFormat } from './openclaw/index.js';
@@ -16,6 +17,7 @@ export const BUILT_IN_FORMATS = [
   codexFormat,
   openCodeFormat,
   geminiFormat,
+  copilotFormat,
   openClawFormat,
 ] as AnyFormat[];
 

@@ -1,0 +1,342 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { addRows, CopilotLog, RELEASES, withSessionStore } from '../../bench/copilot-logs.js';
+import { generateCopilotStore } from '../../bench/generate-copilot.js';
+import { activityReport, listSessions, listTurns, toolReport, usageReport } from '../../src/reports/index.js';
+import { tempFolder } from '../support/files.js';
+import { ofType, parse, summaryOf } from '../support/streams.js';
+
+const A = [10, 5, 100, 20];
+const B = [7, 3, 130, 0];
+const C = [2, 40, 301, 9];
+const D = [1, 2, 3, 4];
+const WITH_TOTALS = Object.keys(RELEASES).slice(1);
+
+function sumOf(...calls) {
+  const [input, output, cacheRead, cacheWrite] = [0, 1, 2, 3].map((at) => calls.reduce((sum, one) => sum + one[at], 0));
+  return { calls: calls.length, input, output, cacheRead, cacheWrite, unmeteredCalls: 0 };
+}
+
+const chat = (release, id = 's1') => new CopilotLog(id, { release }).prompt('Water the beans').reply('Done.', A);
+const again = (log, tokens = B) => log.prompt('And the peas').reply('Done too.', tokens);
+
+function home(logs, { rows = logs.flatMap((log) => log.rows), files = {} } = {}) {
+  const dir = tempFolder({ ...Object.fromEntries(logs.map((log) => [log.path, String(log)])), ...files });
+  if (rows.length > 0) addRows(dir, rows);
+  return { dirs: [dir], cacheDir: false };
+}
+
+async function expectSpend(query, totals, gaps = []) {
+  const report = await usageReport(query);
+  expect(report.totals).toMatchObject(totals);
+  expect([report.gaps.map(({ code }) => code), report.problems]).toEqual([gaps, []]);
+}
+
+const sessionsIn = async (query) =>
+  Object.fromEntries((await listSessions(query)).sessions.map((one) => [one.id, one]));
+
+describe.each(WITH_TOTALS)('what %s wrote', (release) => {
+  test('counts resumes, a sub-agent, a compaction and a request with no reply, with or without the database', async () => {
+    const log = chat(release)
+      .shutdown()
+      .resume()
+      .prompt('Ask around')
+      .reply('', B, [['t', 'task', {}]]);
+    log.subagent('t', 'small', () =>
+      log
+        .reply('', C, [['v', 'view', {}]])
+        .result('v', 'Dry')
+        .reply('Dry.', C),
+    );
+    log.result('t', 'Dry.').request(D).reply('Dry.', B).compact(B).shutdown().resume().shutdown();
+    for (const query of [home([log]), home([log], { rows: [] })]) {
+      await expectSpend(query, sumOf(A, B, C, C, D, B, B));
+      const { rows } = await usageReport({ ...query, by: ['model'] });
+      expect(rows.find(({ model }) => model === 'small')).toMatchObject(sumOf(C, C));
+    }
+    expect((await summaryOf(String(log))).usage).toMatchObject(sumOf(A, B, C, C, D, B, B));
+  });
+
+  test('gives each call the day and the turn of its reply', async () => {
+    const query = home([
+      again(chat(release).wait(86_400))
+        .wait(5 * 86_400)
+        .shutdown(),
+    ]);
+    const { rows } = await usageReport({ ...query, by: ['day'], timeZone: 'UTC' });
+    expect(rows.map(({ day, calls }) => [day, calls])).toEqual([
+      ['2026-03-01', 1],
+      ['2026-03-02', 1],
+    ]);
+    const { turns } = await listTurns(query);
+    expect(turns.map(({ usage }) => [usage.calls, usage.output])).toEqual([
+      [1, B[1]],
+      [1, A[1]],
+    ]);
+  });
+
+  test("counts a fork's copy once, also where its origin is gone", async () => {
+    const origin = chat(release).compact(B).shutdown();
+    const fork = again(origin.fork('s2').resume(), C).shutdown();
+    const second = again(fork.fork('s3').resume(), A).shutdown();
+    again(origin.resume()).shutdown();
+    const { s1, s2, s3 } = await sessionsIn(home([origin, fork, second]));
+    expect([s1, s2, s3]).toMatchObject([
+      { usage: sumOf(A, B, B), title: 'Water the beans' },
+      { usage: sumOf(C), parentId: 's1', title: 'And the peas' },
+      { usage: sumOf(A), parentId: 's2' },
+    ]);
+    await expectSpend(home([fork, second]), sumOf(A, B, C, A));
+  });
+
+  test('counts a fork that was made during a run', async () => {
+    const origin = chat(release);
+    const fork = again(origin.fork('s2').resume(), C).shutdown();
+    await expectSpend(home([again(origin).shutdown(), fork]), sumOf(A, B, C));
+    if (RELEASES[release].records) await expectSpend(home([fork]), sumOf(A, C));
+    else await expectSpend(home([fork]), sumOf(C), ['lost-parent']);
+  });
+
+  test.runIf(RELEASES[release].model)('takes AI credits as dollars, and premium requests as nothing', async () => {
+    const log = chat(release).shutdown().resume();
+    again(log, [...B, 3e9])
+      .compact([...C, 5e8])
+      .shutdown();
+    again(log.resume(), [...B, 2e9]).shutdown();
+    for (const rows of [log.rows, []]) await expectSpend(home([log], { rows }), { cost: 0.055, unpricedCalls: 1 });
+  });
+});
+
+test.each(WITH_TOTALS.flatMap((first) => WITH_TOTALS.map((second) => [first, second])))(
+  'a log that %s began and %s resumed',
+  async (first, second) => {
+    const log = again(again(chat(first).shutdown().resume(second), C).shutdown().resume(first), C).shutdown();
+    for (const rows of [log.rows, []]) await expectSpend(home([log], { rows }), sumOf(A, C, C));
+  },
+);
+
+describe('a run with no shutdown', () => {
+  test('keeps its calls and their output, and is a gap', async () => {
+    const log = again(chat('1.0.60').resume()).shutdown();
+    await expectSpend(home([log]), sumOf([0, A[1], 0, 0], B), ['partial-usage']);
+    await expectSpend(home([chat('1.0.60')]), sumOf([0, A[1], 0, 0]), ['partial-usage']);
+  });
+
+  test('is whole with its rows, and unmetered without them', async () => {
+    const log = again(chat('1.0.83').resume()).shutdown();
+    await expectSpend(home([log]), sumOf(A, B));
+    await expectSpend(home([log], { rows: [] }), { ...sumOf(B), unmeteredCalls: 1 }, ['unmetered']);
+  });
+
+  test('is not counted again by the totals of the next', async () => {
+    await expectSpend(home([chat('1.0.102').resume().shutdown()]), sumOf(A));
+  });
+
+  test('may belong to a process that is still running', async () => {
+    const [first, second] = [
+      chat('1.0.60'),
+      again(chat('1.0.60').shutdown().resume(undefined, { alreadyInUse: true })),
+    ];
+    first.lines.push(...second.shutdown().lines.slice(5), { ...second.lines[4], timestamp: '2026-03-02T00:00:00Z' });
+    await expectSpend(home([first]), sumOf(A, B));
+  });
+
+  test('of a release that wrote no totals is unmetered', async () => {
+    const log = again(chat('0.0.400').resume('1.0.60')).shutdown();
+    await expectSpend(home([log]), { ...sumOf(B), unmeteredCalls: 1 }, ['unmetered']);
+  });
+});
+
+test('a response that is stored as several messages is one call', async () => {
+  for (const release of ['1.0.20', '1.0.102']) {
+    const log = chat(release);
+    log.add('assistant.message', { content: 'More.', apiCallId: log.lines.at(-1).data.apiCallId });
+    await expectSpend(home([log.shutdown()]), sumOf(A));
+  }
+});
+
+describe('the database', () => {
+  test.each(['1.0.83', '1.0.102'])('of %s keeps a turn that was rewound, which a fork has too', async (release) => {
+    const origin = again(chat(release));
+    const fork = origin.fork('s2');
+    origin.lines.length = origin.lines.findLastIndex(({ type }) => type === 'user.message');
+    await expectSpend(home([again(origin, C)]), sumOf(A, B, C));
+    await expectSpend(home([origin, fork]), sumOf(A, B, C));
+  });
+
+  test('shows that a log is gone', async () => {
+    await expectSpend(
+      home([chat('1.0.83')], { rows: [chat('1.0.83'), chat('1.0.83', 's9')].flatMap(({ rows }) => rows) }),
+      sumOf(A),
+      ['missing-transcript'],
+    );
+  });
+
+  test("changes the stored index, though the log's file is the same", async () => {
+    const log = again(chat('1.0.83'));
+    const query = { ...home([log], { rows: log.rows.slice(0, 1) }), cacheDir: tempFolder() };
+    await new Promise((done) => setTimeout(done, 30));
+    await expectSpend(query, { ...sumOf(A), unmeteredCalls: 1 }, ['unmetered']);
+    addRows(query.dirs[0], log.rows.slice(1));
+    await expectSpend(query, sumOf(A, B));
+  });
+
+  test('of an unknown layout is a problem, and the logs are still read', async () => {
+    const query = home([chat('1.0.83').shutdown()]);
+    withSessionStore(query.dirs[0], (store) => store.exec('ALTER TABLE assistant_usage_events DROP input_tokens'));
+    const { totals, problems } = await usageReport(query);
+    expect(totals).toMatchObject(sumOf(A));
+    expect(problems).toMatchObject([{ code: 'unreadable', message: expect.stringContaining('lacks input_tokens') }]);
+  });
+
+  test('goes with a compressed log, and moves no damaged line', async () => {
+    const log = chat('1.0.83');
+    const files = { [`${log.path}.gz`]: gzipSync(`${log}{"type":"abort","da\n`) };
+    const { totals, problems } = await usageReport(home([], { rows: log.rows, files }));
+    expect(totals).toMatchObject(sumOf(A));
+    expect(problems).toMatchObject([{ code: 'damaged', message: expect.stringMatching(/line 5\b/i) }]);
+  });
+});
+
+describe('events', () => {
+  test.each([
+    [{ success: false, result: undefined, error: { message: 'No such path' } }, true],
+    [{ shellExecution: { exitCode: 2 } }, true],
+    [{ toolTelemetry: { metrics: { exit_code: 2 } } }, true],
+    [{ result: { content: 'no\n<exited with exit code 2>' } }, true],
+    [{ result: { content: '<exited with exit code 2>\nyes\n<exited with exit code 0>' } }, false],
+  ])('a result with %j', async (fields, isError) => {
+    const log = chat('1.0.60')
+      .reply('', B, [['t', 'bash', { command: 'ls' }]])
+      .result('t', 'out', fields);
+    expect(ofType(await parse(String(log)), 'tool_result')).toMatchObject([{ toolName: 'bash', isError }]);
+  });
+
+  test('the reports find the calls of a reply that thought, and a call that is in no reply', async () => {
+    const calls = [
+      ['a', 'create', { path: '/beds.md' }],
+      ['b', 'str_replace_editor', { command: 'view', path: '/seen.md' }],
+      ['c', 'str_replace_editor', { command: 'str_replace', path: '/peas.md' }],
+    ];
+    const log = chat('1.0.83').reply('', B, calls, { reasoningText: 'Three files.' });
+    log.add('tool.execution_start', { toolCallId: 'd', toolName: 'bash', arguments: { command: 'ls' } });
+    for (const id of 'abcd') log.result(id, 'ok');
+    const query = { ...home([log]), since: new Date(1) };
+    expect((await toolReport(query)).totals).toMatchObject({ calls: 4, unanswered: 0 });
+    const activity = JSON.stringify(await activityReport(query));
+    expect(['/beds.md', '/seen.md', '/peas.md', '"ls"'].map((text) => activity.includes(text))).toEqual([
+      true,
+      false,
+      true,
+      true,
+    ]);
+  });
+
+  test('only what was typed begins a turn, and an error or a stop ends one', async () => {
+    const log = new CopilotLog('s1').prompt('Sow the peas\n\n<current_datetime>now</current_datetime>');
+    log.prompt('How to sow', { source: 'skill-sowing' }).add('session.error', { message: '400 No.' });
+    log
+      .prompt('Again')
+      .reply('', A, [['t', 'task', {}]])
+      .subagent('t', 'small', () => log.prompt('Look'));
+    log
+      .add('abort')
+      .prompt('Finish')
+      .reply('', B, [['u', 'task_complete', {}]])
+      .result('u', 'ok');
+    const { turns } = await listTurns(home([log.add('session.task_complete', { summary: 'Sown.' })]));
+    expect(turns.toReversed()).toMatchObject([
+      { prompt: 'Sow the peas', outcome: 'error', error: '400 No.' },
+      { prompt: 'Again', outcome: 'aborted' },
+      { prompt: 'Finish', outcome: 'done' },
+    ]);
+  });
+
+  test("a sub-agent's events name its call, and a user's command is no tool call", async () => {
+    const log = chat('1.0.102').subagent('t', 'small', (own) => own.prompt('Look').reply('Dry.', B));
+    log.add('tool.user_requested', { toolCallId: 'u', toolName: 'local_shell', arguments: { command: 'ls' } });
+    expect(ofType(await parse(String(log.result('u', 'beds.md'))), 'message').slice(2)).toMatchObject([
+      { role: 'user', origin: 'subagent', parentToolUseId: 't' },
+      { role: 'assistant', model: 'small', parentToolUseId: 't' },
+      { role: 'bashExecution', command: 'ls' },
+    ]);
+  });
+
+  test('a record of a new type that has tokens is a gap', async () => {
+    await expectSpend(home([chat('1.0.102').add('session.tally', { inputTokens: 4 })]), sumOf(A), ['unknown-records']);
+  });
+});
+
+describe('folders', () => {
+  const at = (second) => `2025-10-01T00:00:0${second}.000Z`;
+  const legacySession = {
+    sessionId: 'old',
+    startTime: at(0),
+    chatMessages: [{ role: 'assistant', content: 'Looking.', tool_calls: [{ id: 'a' }] }],
+    timeline: [
+      { type: 'info', text: 'Logged in', id: '0', timestamp: at(0) },
+      { type: 'user', text: 'Count the beds', id: '1', timestamp: at(1) },
+      { type: 'copilot', text: 'Looking.', id: '2', timestamp: at(2) },
+      {
+        type: 'tool_call_completed',
+        callId: 'a',
+        name: 'bash',
+        arguments: {},
+        result: { type: 'failure', log: 'no' },
+        id: '3',
+        timestamp: at(3),
+      },
+      { type: 'copilot', text: 'None.', id: '4', timestamp: at(4) },
+    ],
+  };
+  const legacy = { 'history-session-state/session_old_1759276800000.json': JSON.stringify(legacySession, null, 2) };
+
+  test('the earliest layouts are read, and a session that moved on is read once', async () => {
+    const imported = new CopilotLog('old', { release: '0.0.400', time: Date.parse(at(0)) });
+    imported.wait(60).add('session.import_legacy', { legacySession });
+    for (const files of [legacy, { ...legacy, 'session-state/old.jsonl': String(imported) }]) {
+      const query = home([], { files });
+      expect((await listSessions(query)).sessions).toMatchObject([
+        { id: 'old', app: 'copilot', title: 'Count the beds', usage: { unmeteredCalls: 2 } },
+      ]);
+      expect(await toolReport({ ...query, errors: true })).toMatchObject({
+        totals: { calls: 1, failed: 1 },
+        problems: [],
+      });
+    }
+    const files = { 'session-state/s1.jsonl': String(chat('1.0.60')) };
+    await expectSpend(home([chat('1.0.60').shutdown()], { files }), sumOf(A));
+  });
+
+  test.each([
+    ["name: 'Ada''s: beds'\nuser_named: true", "Ada's: beds"],
+    ['\ufeffname: "Beds \\"north\\""\r\nuser_named: true\r\n', 'Beds "north"'],
+    ['name: A name that is\n  folded\nsummary: Other', 'A name that is folded'],
+    ['summary: |-\n  Watering\nsummary_count: 0', 'Watering'],
+    ['name: Watering\nuser_named: false', 'Watering'],
+    ['name: Beds (fork 2)\nuser_named: false', 'Water the beans'],
+    [`name: ${'Long '.repeat(40)}\nuser_named: false`, 'Water the beans'],
+  ])('the title with %j', async (yaml, title) => {
+    const { s1 } = await sessionsIn(home([chat()], { files: { 'session-state/s1/workspace.yaml': yaml } }));
+    expect(s1.title).toBe(title);
+  });
+
+  test('COPILOT_HOME moves the folder, and any part of it can be named', async () => {
+    const log = chat('1.0.83');
+    const [dir] = home([log]).dirs;
+    vi.stubEnv('COPILOT_HOME', dir);
+    onTestFinished(() => vi.unstubAllEnvs());
+    await expectSpend({ app: 'copilot', cacheDir: false }, sumOf(A));
+    for (const part of ['session-state', 'session-state/s1', log.path])
+      await expectSpend({ dirs: [path.join(dir, part)], cacheDir: false }, sumOf(A));
+  });
+
+  test("the benchmark's store has the totals that it says", async () => {
+    const dir = tempFolder();
+    const { files, bytes: _, ...totals } = generateCopilotStore(dir, 3e6);
+    expect(fs.readdirSync(path.join(dir, 'session-state'))).toHaveLength(files);
+    await expectSpend({ dirs: [dir], cacheDir: false }, totals);
+  });
+});
