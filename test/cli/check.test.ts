@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { checkReport } from '../../src/index.js';
+import { Store } from '../../src/store/store.js';
 import { carriesTokens } from '../../transforms/rules/token-counts.js';
 import { clawparse } from '../support/cli.js';
 import { at, call, conversation, jsonl, reply, result, user } from '../support/entries.js';
@@ -97,6 +98,29 @@ describe('records that are not understood', () => {
         { code: 'unknown-records', sessionId: 's1', message: expect.stringMatching(/^1 record .*: side_call/) },
       ]);
     }
+  });
+
+  test('are one gap as a watched log grows', async () => {
+    const folder = tempFolder({ 'a.jsonl': conversation() });
+    const file = path.join(folder, 'a.jsonl');
+    const store = new Store({ dirs: [folder], cacheDir: false });
+    expect((await store.update()).gaps).toEqual([]);
+    for (const count of [1, 2]) {
+      fs.appendFileSync(file, jsonl([spent]));
+      const { gaps, revised } = await store.update(new Set([file]));
+      expect(revised).toHaveLength(1);
+      expect(gaps).toMatchObject([{ message: expect.stringContaining(`${count} record`) }]);
+    }
+  });
+
+  test('count in a log that has only bookkeeping beside them', async () => {
+    const lines = [{ type: 'queue-operation', operation: 'enqueue', sessionId: 's' }, spent];
+    const options = { dirs: [tempFolder({ 'projects/-garden/s.jsonl': lines })], app: 'claude-code', cacheDir: false };
+    expect(await checkReport(options)).toMatchObject({
+      unknownRecords: [{ type: 'side_call', withTokens: 1 }],
+      gaps: [{ code: 'unknown-records' }],
+      errors: 0,
+    });
   });
 
   test('take bounded room, however many types a log has', async () => {
