@@ -1,8 +1,10 @@
 import type { Dirent } from 'node:fs';
 import type { PromptOrigin } from '../../transforms/rules/prompt.js';
+import type { Log } from '../parts/logs.js';
 import type { Gap } from '../sources/problems.js';
 import type { Source, SourceReader } from '../sources/source.js';
 import type { Database } from '../sources/sqlite/database.js';
+import type { Linker } from './linker.js';
 
 /** A program whose sessions can be read: where it keeps them, and what its own index says of them. */
 export interface App {
@@ -13,7 +15,7 @@ export interface App {
   icon: string;
   /** Where it may keep its sessions when the user names no folder. Those that exist are read. */
   folders(options: { profiles: string[] }): string[];
-  /** Whether a folder or file that the user names is this app's. One that no app knows is read as OpenClaw's. */
+  /** Whether a folder or file that the user names is this app's. One that no app knows is the default app's. */
   recognizes(path: string): boolean;
   /** Adds every transcript under a folder, or the one that is this file, to the listing. It reads none of them. */
   list(root: string, listing: Listing): void | Promise<void>;
@@ -25,6 +27,16 @@ export interface App {
   idOf?(name: string): string | undefined;
   /** Whether a change to a file of this name can change a listing. By default, any can. */
   watches?(name: string): boolean;
+  /** The environment variable that moves its folder, for the advice when nothing is found. */
+  variable?: string | undefined;
+  /** @internal The id of an app whose transcripts are the same, and which reads its folders for whoever asks. */
+  isAlsoReadBy?: string | undefined;
+  /** @internal For a tail of one source: it, and whatever the app may turn it into. */
+  listWithSuccessors?(source: Source, listing: Listing): Promise<void>;
+  /** @internal Merges the copies of calls that the store cannot tell to be copies. Mutates the logs. */
+  mergeCopies?(logs: Log[]): void;
+  /** @internal */
+  linker?: Linker | undefined;
 }
 
 /** What an app lists its transcripts with. Nothing here throws for a file or folder that cannot be read. */
@@ -128,10 +140,8 @@ export interface SessionInfo {
   /** The parent's transcript, where only its header tells its id. */
   parentFile?: string | undefined;
   isArchived?: boolean | undefined;
-  /** The ids that its turns may have as sessions of another app. */
-  nativeIds?: string[] | undefined;
-  /** The Claude Code session that its turns run in now. */
-  claudeSessionId?: string | undefined;
+  /** The sessions of other apps that its turns run in now, where those are known. */
+  runsIn?: { id: string; app?: string | undefined }[] | undefined;
 }
 
 /** By the app's index where that says, else by the prompt that opened the session. */

@@ -3,7 +3,6 @@ import { expandHome, isFolder } from '../disk/paths.js';
 import type { Problem } from '../sources/problems.js';
 import type { App } from './app.js';
 import { findAppFolders, ownerOf } from './homes.js';
-import { piApp } from './pi/index.js';
 import { appsNamed, defaultApp } from './registry.js';
 
 export type OneOrMany<Value> = Value | readonly Value[];
@@ -52,8 +51,7 @@ function rootsIn(path: string, named: App[]): Root[] {
   const isNamed = ({ app }: Root): boolean => named.length === 0 || named.includes(app);
   const onlyApp = named.length === 1 ? named[0] : undefined;
   const owner = ownerOf(path);
-  // Pi's transcripts are OpenClaw's too, for whoever says so.
-  if (owner === piApp && onlyApp === defaultApp()) return [{ app: onlyApp, path }];
+  if (onlyApp && owner?.isAlsoReadBy === onlyApp.id) return [{ app: onlyApp, path }];
   if (owner && owner !== defaultApp()) return [{ app: owner, path }].filter(isNamed);
 
   // A state folder can also be the home folder of a container, with the other apps' directly in it.

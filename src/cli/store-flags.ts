@@ -1,7 +1,7 @@
 // The flags of every command that reads the store, and how such a command tells of trouble.
 import { existsSync } from 'node:fs';
 import { SESSION_KINDS } from '../apps/app.js';
-import { allApps } from '../apps/registry.js';
+import { allApps, appsNamed, defaultApp } from '../apps/registry.js';
 import { listOf } from '../apps/roots.js';
 import { plural } from '../render/figures.js';
 import { Calendar } from '../reports/calendar.js';
@@ -26,7 +26,7 @@ export const storeFlags = {
     value: 'NAME,...',
     repeats: true,
     choices: [...allApps().map(({ id }) => id), 'all'],
-    help: 'Whose sessions to read, or all (default: openclaw)',
+    help: `Whose sessions to read, or all (default: ${defaultApp().id})`,
   },
   dir: { value: 'DIR', repeats: true, help: "An app's folder, an agent's folder or any folder of transcripts" },
   profile: { value: 'NAME,...', repeats: true, help: 'An OpenClaw profile, in place of the default state folder' },
@@ -89,7 +89,7 @@ export async function openStore(
   const given = queryOf(values);
   const snapshot = await readQuietly(given);
   warnOfProblems(snapshot.problems, snapshot.sessions.length > 0);
-  if (snapshot.sessions.length === 0) throw nothingFound(snapshot.searched);
+  if (snapshot.sessions.length === 0) throw nothingFound(snapshot.searched, given);
   checkKinds(snapshot.sessions, given);
   const query = resolve(snapshot.sessions, given);
   warnIfNonePasses(snapshot, query);
@@ -124,8 +124,10 @@ export function readQuietly(query: Query): Promise<Snapshot> {
   return new Store({ ...query, onProgress, isShortLived: true }).read().finally(progress.clear);
 }
 
-export function nothingFound(searched: string[]): CliError {
-  const advice = 'Give the folder with --dir, or set OPENCLAW_STATE_DIR.';
+export function nothingFound(searched: string[], { app, dirs = [] }: Query): CliError {
+  const [first = defaultApp(), ...others] = appsNamed(listOf(app));
+  const variable = others.length === 0 && dirs.length === 0 ? first.variable : undefined;
+  const advice = `Give the folder with --dir${variable ? `, or set ${variable}` : ''}.`;
   return new CliError(['No sessions found. Looked for transcripts and databases in:', ...searched, advice].join('\n'));
 }
 

@@ -7,7 +7,7 @@ import { contentText } from '../../transforms/rules/content.js';
 import { isoTime } from '../../transforms/rules/time.js';
 import { TOOL_COLUMNS, TOOL_FLAGS, TOOL_OUTCOMES, TOOL_WIDTH } from '../scan/columns.js';
 import { anyOf, partFilter, scopeFilter, sessionsPassing, timeFilter, type Filters } from '../store/filters.js';
-import { groupBy } from '../store/group-by.js';
+import { groupBy } from '../../transforms/group-by.js';
 import { creditTools, REPEAT, type PartTools, type ToolRow } from '../store/ownership/tool-calls.js';
 import { SessionTurns } from '../store/ownership/turns.js';
 import { replay, wantCall } from '../store/replay.js';

@@ -6,7 +6,7 @@ import { NEWLINE, type LineSink } from '../../transforms/input/line-cutter.js';
 import { createReader } from '../../transforms/reader.js';
 import { readTime } from '../../transforms/rules/time.js';
 import { ToolPairing } from '../../transforms/rules/tool-pairing.js';
-import { sessionFinder, type SessionRef } from '../read/session-ref.js';
+import { sessionFinder, type SessionRef } from '../parts/session-ref.js';
 import { readWhole } from '../sources/read-source.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import { passagesOf, type Passage } from './passages.js';

@@ -2,12 +2,12 @@
 import type { Text } from '../../transforms/redact/secrets.js';
 import type { Span } from '../../transforms/redact/values.js';
 import { hashText } from '../../transforms/rules/hash.js';
-import { isSameSession, refOf, type SessionRef } from '../read/session-ref.js';
+import { isSameSession, refOf, type SessionRef } from '../parts/session-ref.js';
 import { cannotRead } from '../sources/problems.js';
 import { sourceName, type Source } from '../sources/source.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import { timeFilter, toolFilter } from '../store/filters.js';
-import { textCopiesOf, type Part } from '../store/sessions/copies.js';
+import { textCopiesOf, type Part } from '../parts/copies.js';
 import type { StoredSession } from '../store/sessions/stored-session.js';
 import type { Entry } from './entries.js';
 import { requiredLiterals } from './literals.js';

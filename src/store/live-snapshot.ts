@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Transcript } from '../apps/catalog.js';
 import { ChangedSources } from './changed-sources.js';
 import type { CachedTranscript } from './refresh.js';
-import type { Scanned } from './sessions/copies.js';
+import type { Scanned } from '../parts/copies.js';
 import { SessionUpdater } from './sessions/updater.js';
 import type { FullRead, Snapshot, StoreListing } from './store.js';
 

@@ -1,7 +1,7 @@
 // A copy whose calls have lost their times cannot be merged with the original, so its decoder leaves it out. Those calls
 // are in no total once the original is gone.
 import type { Gap } from '../sources/problems.js';
-import type { Scanned } from './sessions/copies.js';
+import type { Scanned } from '../parts/copies.js';
 import type { StoredSession } from './sessions/stored-session.js';
 
 /** `scanned` has the logs that were read and are no session of their own, too. */

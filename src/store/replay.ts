@@ -10,9 +10,9 @@ import { cannotRead, type Problem } from '../sources/problems.js';
 import { pauseNowAndThen, readSource } from '../sources/read-source.js';
 import { sourceName } from '../sources/source.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
-import { addTo, groupBy } from './group-by.js';
+import { addTo, groupBy } from '../../transforms/group-by.js';
 import type { ToolRow } from './ownership/tool-calls.js';
-import type { Part } from './sessions/copies.js';
+import type { Part } from '../parts/copies.js';
 
 /** What an event is found by: a prompt's place, a tool call's `identity`, or the id that a result answers. */
 type Key = string | number;

@@ -1,6 +1,8 @@
 import { statSync } from 'node:fs';
 import type { App } from '../apps/app.js';
 import { Catalog, type Transcript, type WatchedFolder } from '../apps/catalog.js';
+import type { LinkContext, Links } from '../apps/linker.js';
+import { allApps } from '../apps/registry.js';
 import { rootsOf, type Location, type Root } from '../apps/roots.js';
 
 import type { OnProgress } from '../scan/scan-all.js';
@@ -12,13 +14,12 @@ import { defaultCacheFolder } from './index/cache-folder.js';
 import type { LiveSnapshot } from './live-snapshot.js';
 import { Cache, isCurrent } from './index/cache.js';
 import { lostParentGaps } from './lost-parents.js';
-import { logRootsBeside } from './native/log-roots.js';
-import { tieNativeLogs } from './native/native-runs.js';
 import { partialUsageGaps } from './partial-usage.js';
 import { refresh, type CachedTranscript, type Outcome } from './refresh.js';
-import { groupCopies } from './sessions/copies.js';
+import { groupCopies } from '../parts/copies.js';
 import { sessionsOf, type Scanned, type StoredSession } from './sessions/stored-session.js';
 import type { Inputs } from './sessions/updater.js';
+import { settle } from './settle.js';
 import { unknownOutsideSessions, unknownRecordGaps, type UnknownInFile } from './unknown-records.js';
 
 export interface StoreOptions extends Location {
@@ -133,17 +134,14 @@ export class Store {
     const listing = { ...listed, problems: [...listed.problems], gaps: [...listed.gaps], folders: [...listed.folders] };
     const { scanned, hasMoved } = await this.#scan(listing);
     if (hasMoved && round < RELISTINGS) return this.#read(await this.#list(), save, round + 1);
-    let unlisted: Scanned[] = [];
-    const { tied, hosts } = await tieNativeLogs(groupCopies(scanned), listing, this.#options, {
-      list: (roots) => this.#listOnce(roots, []),
-      scan: async (part) => {
-        const found = await this.#scan(part);
-        unlisted = unlisted.concat(found.scanned);
-        return found;
-      },
-    });
+    const unlisted: Scanned[] = [];
+    const groups = groupCopies(scanned);
+    const links: Links[] = [];
+    for (const app of allApps())
+      if (app.linker) links.push(await app.linker.link(groups, listing, this.#linkContext(app, unlisted)));
     if (save) this.#save();
-    const sessions = sessionsOf(tied);
+    listing.gaps = listing.gaps.concat(settle(groups, links));
+    const sessions = sessionsOf(links.reduce((all, one) => one.join(all), groups));
     const problems = withoutSpareCopies(listing, sessions);
     const unknown = unknownOutsideSessions(scanned);
     const gaps = listing.gaps.concat(
@@ -152,7 +150,22 @@ export class Store {
       lostParentGaps(sessions, [scanned, unlisted]),
     );
     const snapshot = { ...listing, sessions, problems, gaps, unknown };
-    return { snapshot, listing: listed, scanned, unlisted, hosts };
+    return { snapshot, listing: listed, scanned, unlisted, links };
+  }
+
+  /** What a linker has scanned is added to `unlisted`. */
+  #linkContext(app: App, unlisted: Scanned[] = []): LinkContext {
+    return {
+      app,
+      location: this.#options,
+      rootsOf,
+      list: (roots) => this.#listOnce(roots, []),
+      scan: async (listing) => {
+        const { scanned } = await this.#scan(listing as StoreListing);
+        for (const one of scanned) unlisted.push(one);
+        return scanned;
+      },
+    };
   }
 
   /** Reads share the caches, so they take turns. */
@@ -174,7 +187,8 @@ export class Store {
 
   async #listWatched(): Promise<StoreListing> {
     const listing = await this.#list();
-    const { roots, awaited } = logRootsBeside(listing.folders, this.#options);
+    const beside = allApps().flatMap((app) => app.linker?.rootsBeside(listing.folders, this.#linkContext(app)) ?? []);
+    const [roots, awaited] = [beside.flatMap((one) => one.roots), beside.flatMap((one) => one.awaited)];
     const { transcripts, folders } = await this.#listOnce(roots, []);
     return { ...listing, beside: { transcripts, folders, awaited } };
   }

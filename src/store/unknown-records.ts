@@ -2,7 +2,7 @@
 import type { UnknownTally } from '../scan/unknown-types.js';
 import type { Gap } from '../sources/problems.js';
 import { sourceName } from '../sources/source.js';
-import type { Part, Scanned } from './sessions/copies.js';
+import type { Part, Scanned } from '../parts/copies.js';
 import type { StoredSession } from './sessions/stored-session.js';
 
 export interface UnknownInFile extends UnknownTally {

@@ -117,3 +117,13 @@ test.each(['claude-code', 'codex'])("the benchmark's folder for %s adds up to it
   expect([files > 3, bytes >= 6e6]).toEqual([true, true]);
   expect(await usageReport({ dirs: [folder], cacheDir: false })).toMatchObject({ totals, complete: true, gaps: [] });
 });
+
+test.each([
+  ['claude-code', 'Give the folder with --dir, or set CLAUDE_CONFIG_DIR.'],
+  ['codex', 'Give the folder with --dir, or set CODEX_HOME.'],
+  ['codex,pi', 'Give the folder with --dir.'],
+])('where %s has no sessions, the advice is its own', (app, advice) => {
+  const { status, stderr } = clawparse(['usage', '--app', app]);
+  expect([status, stderr.trimEnd().split('\n').at(-1).trim()]).toEqual([2, advice]);
+  expect(stderr).not.toMatch(/openclaw/i);
+});

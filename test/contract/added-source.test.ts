@@ -6,7 +6,7 @@ import { pathToFileURL } from 'node:url';
 import Sqlite from 'libsql';
 import { expect, test } from 'vitest';
 import { checkConformance } from '../../src/conformance/index.js';
-import { readEvents, registerApp, registerFormat } from '../../src/index.js';
+import { listSessions, readEvents, registerApp, registerFormat, tailEvents } from '../../src/index.js';
 import { clawparse, startClawparse } from '../support/cli.js';
 import { conversation, START } from '../support/entries.js';
 import { ROOT, tempFolder } from '../support/files.js';
@@ -52,6 +52,17 @@ test('it conforms', async () => {
     (note) => (copy) => write(copy, [note]),
   );
   expect(await checkConformance({ app: 'jotter', dir, writes })).toMatchObject({ calls: 1, totalTokens: 15 });
+});
+
+test("a session's own source can be read and tailed", async () => {
+  const { dir, plugin } = home([ASKED, BEGUN]);
+  (await import(pathToFileURL(plugin).href)).default({ registerApp, registerFormat });
+  const [{ source }] = (await listSessions({ dirs: [dir], cacheDir: false })).sessions;
+  const tail = tailEvents(source);
+  expect(await drain(tail)).toMatchObject([{ type: 'session', app: 'jotter' }, { id: '1' }]);
+  write(dir, [ANSWERED]);
+  expect(namesOf(await drain(tail))).toEqual(['2']);
+  expect((await drain(readEvents(source))).at(-1)).toMatchObject({ type: 'summary', messages: 2 });
 });
 
 test('a tail waits for a row that is being written, and gives it once', async () => {

@@ -9,7 +9,7 @@ import { scanSource } from '../../dist/src/scan/scan-source.js';
 import { OpenClawAdapter, eventSchema, groupTurns, listTurns, readEvents, tailEvents } from '../../dist/src/index.js';
 import { readColdRecords } from '../../dist/src/apps/openclaw/database/cold-records.js';
 import { DatabasePool } from '../../dist/src/sources/sqlite/database-pool.js';
-import { groupCopies } from '../../dist/src/store/sessions/copies.js';
+import { groupCopies } from '../../dist/src/parts/copies.js';
 import { creditCalls } from '../../dist/src/store/ownership/calls.js';
 import { isDamage } from '../../dist/transforms/diagnostics.js';
 import { toUtf8 } from '../../dist/transforms/input/to-utf8.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Weave } from '../../src/store/native/weave.js';
+import { Weave } from '../../src/store/sessions/weave.js';
 import { at, START } from '../support/entries.js';
 
 const BATCHES = 50;

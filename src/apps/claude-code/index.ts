@@ -6,6 +6,7 @@ import type { App } from '../app.js';
 import type { Catalog } from '../catalog.js';
 import { plainName } from '../compressed.js';
 import { foldersNamedBy, namesIn, walkLogs } from '../log-folders.js';
+import { mergeCopiedReplies } from './copied-replies.js';
 import { coworkFolders, holdsTasks, taskHomes } from './cowork.js';
 
 const PROJECTS = 'projects';
@@ -45,7 +46,9 @@ export const claudeCodeApp: App = {
     }
     for (const folder of holdsTasks(root) ? taskHomes(root, catalog) : [root]) listFolder(folder, catalog);
   },
+  variable: 'CLAUDE_CONFIG_DIR',
   hasUniqueIds: true,
+  mergeCopies: mergeCopiedReplies,
   watches: (name) => isLog(name) || !name.includes('.'),
 };
 

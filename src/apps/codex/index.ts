@@ -22,6 +22,7 @@ export const codexApp: App = {
   name: 'Codex',
   icon: '🌀',
   folders: () => foldersNamedBy('CODEX_HOME') ?? [join(userHome(), '.codex')],
+  variable: 'CODEX_HOME',
   recognizes: (path) =>
     basename(path) === '.codex' ||
     ROLLOUT.test(plainName(basename(path))) ||

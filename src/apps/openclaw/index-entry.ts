@@ -1,5 +1,5 @@
 // What OpenClaw's session index says of a session. `sessions.json` and the database hold the same objects.
-import { acpSessionsOf, claudeSessionOf } from '../../../transforms/formats/openclaw/native-runs.js';
+import { boundSessionsOf } from '../../../transforms/formats/openclaw/native-runs.js';
 import { asObject, asText, defined, type JsonObject } from '../../../transforms/json-fields.js';
 import { asAmount } from '../../../transforms/rules/usage.js';
 import type { Role, SessionInfo } from '../app.js';
@@ -24,8 +24,7 @@ export interface IndexEntry {
   /** It shows the figures of a run, so there has been a transcript. */
   hasTokens?: boolean | undefined;
   isArchived?: boolean | undefined;
-  claudeSessionId?: string | undefined;
-  acpSessionIds?: string[] | undefined;
+  runsIn?: SessionInfo['runsIn'];
   /** Only from a database, where no file has a time. */
   updatedAt?: number | undefined;
 }
@@ -52,8 +51,7 @@ export function readIndexEntry(key: string, stored: JsonObject): IndexEntry {
     isSpawned: asText(stored.spawnedBy) !== undefined || undefined,
     hasTokens: TOKEN_FIELDS.some((field) => asAmount(stored[field])) || undefined,
     isArchived: typeof stored.archivedAt === 'number' || undefined,
-    claudeSessionId: claudeSessionOf(stored),
-    acpSessionIds: acpSessionsOf(stored),
+    runsIn: boundSessionsOf(stored),
   });
 }
 
@@ -81,7 +79,6 @@ export function infoOf(entry: IndexEntry | undefined, id: string, role: Role): S
     parentId,
     parentKey,
     isArchived,
-    claudeSessionId: isCurrent ? entry.claudeSessionId : undefined,
-    nativeIds: isCurrent ? entry.acpSessionIds : undefined,
+    runsIn: isCurrent ? entry.runsIn : undefined,
   };
 }

@@ -1,10 +1,12 @@
 import type { App } from '../app.js';
-import { Catalog } from '../catalog.js';
+import type { Catalog } from '../catalog.js';
 import { DATABASE_READERS } from './database/readers.js';
 import { discover, isOpenClaws } from './discovery.js';
 import { readFileName } from './file-names.js';
+import { linker } from './native/linker.js';
 import { SESSIONS_JSON } from './sessions-json.js';
 import { stateFolders } from './state-folders.js';
+import { listWithSuccessors } from './successors.js';
 import { addTranscripts } from './transcripts.js';
 
 export const openClawApp: App = {
@@ -14,7 +16,10 @@ export const openClawApp: App = {
   folders: ({ profiles }) => stateFolders(profiles),
   // Whatever no app knows is read as OpenClaw's too.
   recognizes: isOpenClaws,
+  variable: 'OPENCLAW_STATE_DIR',
   sources: DATABASE_READERS,
+  linker,
+  listWithSuccessors,
   list: async (root, catalog: Catalog) => addTranscripts(await discover(root, catalog), catalog),
   // A `parentSession` is a file's path, or `sqlite:<agent>:<session id>:<database>`.
   idOf: (name) => (name.startsWith('sqlite:') ? name.split(':')[2] : readFileName(name.split(/[\\/]/).at(-1)!)?.id),

@@ -2,14 +2,12 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import type { Source } from '../../sources/source.js';
-import { Catalog } from '../catalog.js';
+import type { Catalog } from '../catalog.js';
 import { folderOfFile, type Folder } from './discovery.js';
 import { readFileName } from './file-names.js';
-import { openClawApp } from './index.js';
 import { addTranscripts } from './transcripts.js';
 
-export async function listWithSuccessors(source: Source): Promise<Catalog> {
-  const catalog = new Catalog(openClawApp);
+export async function listWithSuccessors(source: Source, catalog: Catalog): Promise<void> {
   const isFile = source.sessionId === undefined;
   const folder = folderOfFile(source.path, !isFile);
   catalog.watch(folder.path);
@@ -17,7 +15,6 @@ export async function listWithSuccessors(source: Source): Promise<Catalog> {
   await addTranscripts([folder], catalog);
   // The file is gone because it was archived.
   if (catalog.hasMoved && catalog.transcripts.length > 0) catalog.problems.length = 0;
-  return catalog;
 }
 
 function archivesOf(path: string): Folder['transcripts'] {

@@ -21,6 +21,8 @@ export const piApp: App = {
     const configured = [agentFolder(), resolve('.pi')].filter((folder) => existsSync(join(folder, SETTINGS)));
     return [join(agentFolder(), SESSIONS), ...configured];
   },
+  variable: 'PI_CODING_AGENT_DIR',
+  isAlsoReadBy: openClawApp.id,
   recognizes: (path) =>
     path.split(sep).includes('.pi') ||
     (basename(path) === 'pi' && isAgentFolder(join(path, 'agent'))) ||

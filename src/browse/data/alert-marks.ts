@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Alert, AlertsOptions } from '../../reports/alerts/alerts.js';
 import { threadOf } from '../../reports/alerts/thread.js';
-import { groupBy } from '../../store/group-by.js';
+import { groupBy } from '../../../transforms/group-by.js';
 import { newestFirst, type StoredSession } from '../../store/sessions/stored-session.js';
 import type { Snapshot } from '../../store/store.js';
 

@@ -4,8 +4,8 @@ import type { Transcript } from '../../apps/catalog.js';
 import { Follower } from '../../live/tail/follower.js';
 import type { Delivery } from '../../live/tail/source-pass.js';
 import { DatabasePool } from '../../sources/sqlite/database-pool.js';
-import { Weave } from '../../store/native/weave.js';
-import { joinedPartsOf, partFinder, type Copies, type Part } from '../../store/sessions/copies.js';
+import { Weave } from '../../store/sessions/weave.js';
+import { joinedPartsOf, partFinder, type Copies, type Part } from '../../parts/copies.js';
 import type { Batch } from './collection.js';
 
 interface Followed {

@@ -1,5 +1,5 @@
 // The lines of the list, from the sessions, the filters and the search.
-import { addTo } from '../../store/group-by.js';
+import { addTo } from '../../../transforms/group-by.js';
 import { compareSessions } from '../../reports/sessions.js';
 import { spendOf } from '../../reports/usage/usage.js';
 import { compilePattern } from '../../search/pattern.js';

@@ -44,7 +44,7 @@ export const command = defineCommand({
 async function checkAll(query: Query): Promise<CheckReport> {
   const snapshot = await readQuietly(query);
   const isMissing = snapshot.problems.every(({ source }) => snapshot.searched.includes(source) || !existsSync(source));
-  if (snapshot.transcripts.length === 0 && isMissing) throw nothingFound(snapshot.searched);
+  if (snapshot.transcripts.length === 0 && isMissing) throw nothingFound(snapshot.searched, query);
   checkKinds(snapshot.sessions, query);
   return reportCheck(snapshot, resolveToSessions(snapshot.sessions, query));
 }
@@ -52,7 +52,7 @@ async function checkAll(query: Query): Promise<CheckReport> {
 async function checkNamed(operands: string[], query: Query, values: FormatValues & RedactValues): Promise<CheckReport> {
   const ids = operands.filter((operand) => !isFileName(operand));
   const store = ids.length > 0 ? await readQuietly(query) : NO_STORE;
-  if (ids.length > 0 && store.sessions.length === 0) throw nothingFound(store.searched);
+  if (ids.length > 0 && store.sessions.length === 0) throw nothingFound(store.searched, query);
   const sessions = [
     ...new Set(await Promise.all(ids.map(async (id) => (await pickPart(store.sessions, id, values)).stored))),
   ];

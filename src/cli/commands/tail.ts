@@ -80,7 +80,7 @@ async function tail(
     if (showsHistory && newest) await output.showHistory(newest, part?.conversation);
     if (run.isFollowingAny) return;
     const { searched } = rootsOf(query);
-    if (values.once && !state) throw nothingFound(searched);
+    if (values.once && !state) throw nothingFound(searched, query);
     warn([`No ${id === undefined ? 'sessions' : `session of ${id}`} yet. Looking in:`, ...searched].join('\n'));
   });
   return EXIT.done;

@@ -7,7 +7,7 @@ import { asObject, defined, isObject, type JsonObject } from '../../../transform
 import { PROMPT_ORIGINS } from '../../../transforms/rules/prompt.js';
 import { readTime } from '../../../transforms/rules/time.js';
 import { readerState, type ReaderState } from '../../../transforms/state-schemas.js';
-import type { SessionIdentity } from '../../read/session-ref.js';
+import type { SessionIdentity } from '../../parts/session-ref.js';
 import { fileCursorIn } from '../../sources/file/file-cursor.js';
 import { packStages } from './packed-stages.js';
 import type { SourceState, TailState } from './state.js';

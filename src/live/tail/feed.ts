@@ -6,7 +6,7 @@ import { headerStartsNewSession } from '../../../transforms/rules/session-facts.
 import { createSessionStages } from '../../../transforms/session-stages.js';
 import type { Stage } from '../../../transforms/stage.js';
 import type { SessionStagesState } from '../../../transforms/state-schemas.js';
-import type { SessionIdentity } from '../../read/session-ref.js';
+import type { SessionIdentity } from '../../parts/session-ref.js';
 import { packStages, unpackStages } from './packed-stages.js';
 import type { FeedState } from './state.js';
 

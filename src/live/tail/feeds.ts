@@ -1,5 +1,5 @@
 import { DAY_MS } from '../../../transforms/rules/time.js';
-import type { SessionIdentity } from '../../read/session-ref.js';
+import type { SessionIdentity } from '../../parts/session-ref.js';
 import { Feed } from './feed.js';
 import type { FeedState } from './state.js';
 

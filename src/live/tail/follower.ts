@@ -1,6 +1,6 @@
 import { SQLITE } from '../../../transforms/input/to-utf8.js';
 import type { Transcript } from '../../apps/catalog.js';
-import { refOf } from '../../read/session-ref.js';
+import { refOf } from '../../parts/session-ref.js';
 import { readSource } from '../../sources/read-source.js';
 import { sourceName, type Step } from '../../sources/source.js';
 import type { DatabasePool } from '../../sources/sqlite/database-pool.js';

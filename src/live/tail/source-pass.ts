@@ -8,7 +8,7 @@ import { asText, type JsonObject } from '../../../transforms/json-fields.js';
 import { createReader, type Reader, type ReaderHooks } from '../../../transforms/reader.js';
 import { readTime } from '../../../transforms/rules/time.js';
 import type { Transcript } from '../../apps/catalog.js';
-import { refOf, type SessionIdentity } from '../../read/session-ref.js';
+import { refOf, type SessionIdentity } from '../../parts/session-ref.js';
 
 import { sourceName } from '../../sources/source.js';
 import type { Feed } from './feed.js';

@@ -3,7 +3,7 @@ import type { FusedState } from '../../../transforms/define-stage.js';
 import type { TranscriptEvent } from '../../../transforms/events.js';
 import type { PromptOrigin } from '../../../transforms/rules/prompt.js';
 import type { ReaderState } from '../../../transforms/state-schemas.js';
-import type { SessionIdentity } from '../../read/session-ref.js';
+import type { SessionIdentity } from '../../parts/session-ref.js';
 
 export interface SourceState {
   /** Of the source when it was last read to its end. */

@@ -4,9 +4,9 @@ import type { TranscriptEvent } from '../../../transforms/events.js';
 import { readTime } from '../../../transforms/rules/time.js';
 import { kindOfSession } from '../../apps/app.js';
 import type { Transcript, WatchedFolder } from '../../apps/catalog.js';
-import { listWithSuccessors } from '../../apps/openclaw/successors.js';
+import { listSource } from '../../apps/list-source.js';
 import { ownerOf } from '../../apps/homes.js';
-import { isSameSession, type SessionRef } from '../../read/session-ref.js';
+import { isSameSession, type SessionRef } from '../../parts/session-ref.js';
 import type { Problem } from '../../sources/problems.js';
 import { sourceName, type Source } from '../../sources/source.js';
 import { anyOf, scopeFilter, timeFilter, type Filters } from '../../store/filters.js';
@@ -64,7 +64,7 @@ export function storeTarget(selection: StoreSelection, only?: { ref: SessionRef;
 export function sourceTarget(named: Source): Target {
   const source = { ...named, path: resolve(named.path) };
   return {
-    list: () => listWithSuccessors(source),
+    list: () => listSource(source),
     selects: ({ id }) => id === (source.sessionId ?? id),
     isHistory: (transcript) => sourceName(transcript.source) === sourceName(source),
     passes: () => true,

@@ -1,7 +1,7 @@
 import type { CheckReport } from '../../reports/check/check.js';
 import type { Finding } from '../../reports/check/findings.js';
 import type { UnknownRecords } from '../../reports/check/unknown-records.js';
-import { groupBy } from '../../store/group-by.js';
+import { groupBy } from '../../../transforms/group-by.js';
 import { plural } from '../figures.js';
 import type { Sheet } from '../sheet.js';
 import { paint, paragraph, type Screen, type Style } from '../text/screen.js';

@@ -12,7 +12,7 @@ import {
 import { isoTime } from '../../../transforms/rules/time.js';
 import type { AlertCode } from '../../../transforms/rules/turn-codes.js';
 import { anyOf, sessionsPassing, type Filters } from '../../store/filters.js';
-import { groupBy } from '../../store/group-by.js';
+import { groupBy } from '../../../transforms/group-by.js';
 import { oldestFirst } from '../../store/ownership/order.js';
 import { conversationId, conversationTitle } from '../../store/sessions/conversations.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';

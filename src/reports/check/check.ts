@@ -6,9 +6,9 @@ import { readWhole } from '../../sources/read-source.js';
 import { sourceName, type Source } from '../../sources/source.js';
 
 import { sessionsPassing, type Filters } from '../../store/filters.js';
-import { groupBy } from '../../store/group-by.js';
+import { groupBy } from '../../../transforms/group-by.js';
 import { oldestFirst } from '../../store/ownership/order.js';
-import { textCopiesOf } from '../../store/sessions/copies.js';
+import { textCopiesOf } from '../../parts/copies.js';
 import type { Snapshot } from '../../store/store.js';
 import { unknownInSession } from '../../store/unknown-records.js';
 import { coverageOf, type Coverage } from '../query.js';

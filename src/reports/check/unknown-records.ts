@@ -1,4 +1,4 @@
-import { groupBy } from '../../store/group-by.js';
+import { groupBy } from '../../../transforms/group-by.js';
 import type { UnknownInFile } from '../../store/unknown-records.js';
 
 /** A type of record that was not understood. It is no damage: most come from a newer release of the writer. */

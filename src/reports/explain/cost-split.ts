@@ -3,7 +3,7 @@ import type { Usage } from '../../../transforms/events.js';
 import { contextOf } from '../../../transforms/rules/cache-misses.js';
 import { NO_TOKENS } from '../../../transforms/rules/usage.js';
 import type { Call } from '../../scan/call-rows.js';
-import { groupBy } from '../../store/group-by.js';
+import { groupBy } from '../../../transforms/group-by.js';
 import { callsOf, type Run } from '../../store/ownership/session-usage.js';
 import type { Estimator } from '../usage/prices.js';
 import type { TracedCall } from './trace.js';

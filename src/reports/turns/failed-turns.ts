@@ -4,7 +4,7 @@ import { TURN_OUTCOMES } from '../../../transforms/rules/turn-codes.js';
 import { TURN_COLUMNS, TURN_WIDTH } from '../../scan/columns.js';
 import { sessionsPassing, type Filters } from '../../store/filters.js';
 import { conversationTitle } from '../../store/sessions/conversations.js';
-import type { Part } from '../../store/sessions/copies.js';
+import type { Part } from '../../parts/copies.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 import { turnFlag, type CommandFor } from '../commands.js';
 import { detailsOf } from './turn-details.js';

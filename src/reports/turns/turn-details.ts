@@ -11,7 +11,7 @@ import type { Notes } from '../../scan/digest.js';
 import { toolRowsOf, type ToolRow } from '../../store/ownership/tool-calls.js';
 import type { SessionTurns, TurnRow } from '../../store/ownership/turns.js';
 import { countConversations } from '../../store/sessions/conversations.js';
-import { textCopiesOf, type Part } from '../../store/sessions/copies.js';
+import { textCopiesOf, type Part } from '../../parts/copies.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 import type { UsageFigures } from '../usage/usage.js';
 

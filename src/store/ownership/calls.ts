@@ -6,7 +6,7 @@ import { callMath } from '../../scan/call-math.js';
 import { Call, CALL_WIDTH, COLUMNS, KINDS } from '../../scan/call-rows.js';
 import type { PackedSums } from '../../scan/call-sums.js';
 import type { Digest, SessionDigest } from '../../scan/digest.js';
-import type { Copies, Part } from '../sessions/copies.js';
+import type { Copies, Part } from '../../parts/copies.js';
 import { dropChildSpend } from './child-spend.js';
 import { SessionUsage, type CallRange } from './session-usage.js';
 

@@ -3,8 +3,8 @@
 import type { Usage, UsageTotals } from '../../../transforms/events.js';
 import { addSpend, emptyTotals, roundDollars } from '../../../transforms/rules/usage.js';
 import { Call, CALL_WIDTH, COLUMNS, KINDS } from '../../scan/call-rows.js';
-import { addTo } from '../group-by.js';
-import { namedParentOf, sessionInfoOf, type Copies } from '../sessions/copies.js';
+import { addTo } from '../../../transforms/group-by.js';
+import { namedParentOf, sessionInfoOf, type Copies } from '../../parts/copies.js';
 import type { CallRange } from './session-usage.js';
 
 const COUNTS = ['input', 'output', 'cacheRead', 'cacheWrite'] as const;

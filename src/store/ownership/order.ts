@@ -1,4 +1,4 @@
-import type { Copies } from '../sessions/copies.js';
+import type { Copies } from '../../parts/copies.js';
 
 /** The one order of ownership: what several sessions hold counts for the first of them. */
 export function oldestFirst<Dated extends { copies: Copies; created: number | undefined }>(sessions: Dated[]): Dated[] {

@@ -1,7 +1,7 @@
 // Credits each tool call to one session: the oldest that holds it.
 import { callMath } from '../../scan/call-math.js';
 import { TOOL_COLUMNS, TOOL_OUTCOMES, TOOL_WIDTH } from '../../scan/columns.js';
-import { nextSessionOf, textCopiesOf, type Part } from '../sessions/copies.js';
+import { nextSessionOf, textCopiesOf, type Part } from '../../parts/copies.js';
 import type { StoredSession } from '../sessions/stored-session.js';
 import { oldestFirst } from './order.js';
 

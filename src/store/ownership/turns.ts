@@ -6,7 +6,7 @@ import { emptyTotals, hasFigures } from '../../../transforms/rules/usage.js';
 import { CALL_WIDTH, COLUMNS } from '../../scan/call-rows.js';
 import { unpackSums } from '../../scan/call-sums.js';
 import { OPENINGS, TURN_COLUMNS, TURN_WIDTH } from '../../scan/columns.js';
-import { continuationsOf, nextSessionOf, type Copies, type Part } from '../sessions/copies.js';
+import { continuationsOf, nextSessionOf, type Copies, type Part } from '../../parts/copies.js';
 import type { StoredSession } from '../sessions/stored-session.js';
 import type { CallRange } from './session-usage.js';
 

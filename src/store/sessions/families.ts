@@ -1,10 +1,9 @@
 // A family is the transcripts whose figures can depend on one another: those of one session, those that may hold copies
-// of one call, and a native log with its parent. It may take in too many, but never too few.
+// of one call, and a log with its parent. It may take in too many, but never too few.
 import { hashText } from '../../../transforms/rules/hash.js';
 import { Call } from '../../scan/call-rows.js';
 import type { Digest } from '../../scan/digest.js';
-import { isNativeApp } from '../native/native-runs.js';
-import { namedParentOf, partsOf, type Scanned } from './copies.js';
+import { namedParentOf, partsOf, type Scanned } from '../../parts/copies.js';
 import type { StoredSession } from './stored-session.js';
 
 const SLOTS_PER_KEY = 1.5;
@@ -50,7 +49,7 @@ export class Families {
       // Without the output, which one copy can have as a placeholder.
       if (callTime) this.#claim(callTime * 1024 + ((input * 31 + cacheRead * 7 + cacheWrite) % 1021), index);
     }
-    for (const part of isNativeApp(transcript.app) ? partsOf(scanned) : []) {
+    for (const part of transcript.app.linker ? [] : partsOf(scanned)) {
       for (const id of [part.id, namedParentOf([part])]) if (id !== undefined) this.#claim(hashText(id), index);
     }
     return this.#room > 0;

@@ -1,8 +1,8 @@
 // A session's entries can lie in several sources: its transcript, files that it goes on in, and native logs.
 import type { SummaryEvent, TranscriptEvent } from '../../../transforms/events.js';
 import { readBatches, type ReadOptions } from '../../read/read-events.js';
-import { Weave } from '../native/weave.js';
-import { hasSeveralParts, partFinder, type Copies, type Part } from './copies.js';
+import { Weave } from './weave.js';
+import { hasSeveralParts, partFinder, type Copies, type Part } from '../../parts/copies.js';
 
 const COUNTS = [
   'messages',

@@ -1,5 +1,5 @@
 import { countConversations } from './conversations.js';
-import { sessionInfoOf } from './copies.js';
+import { sessionInfoOf } from '../../parts/copies.js';
 import type { StoredSession } from './stored-session.js';
 
 /** A session, or one conversation of it. */

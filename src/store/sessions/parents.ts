@@ -1,4 +1,4 @@
-import { endOf, namedParentOf, sessionInfoOf } from './copies.js';
+import { endOf, namedParentOf, sessionInfoOf } from '../../parts/copies.js';
 import type { Dated, Label } from './session.js';
 
 type Labelled = Dated & { label: Label };

@@ -7,7 +7,7 @@ import { primaryModel, sumTotals } from '../../../transforms/rules/usage.js';
 import { kindOfSession, type SessionInfo, type SessionKind } from '../../apps/app.js';
 import type { Source } from '../../sources/source.js';
 import type { SessionUsage } from '../ownership/session-usage.js';
-import { continuationsOf, endOf, sessionInfoOf, type Copies } from './copies.js';
+import { continuationsOf, endOf, sessionInfoOf, type Copies } from '../../parts/copies.js';
 
 export interface Session {
   /** Unique in a store. Where two sessions share an id, the later one has `~` and a suffix after it. */
@@ -50,17 +50,6 @@ export interface Dated {
   copies: Copies;
   /** What `startOf` gave. */
   created: number | undefined;
-}
-
-/** When the session began: a fork's copied entries are older than that. */
-export function startOf(copies: Copies): number | undefined {
-  let first = Infinity;
-  for (let at = 0; at < copies.length; at++) {
-    const { session } = copies[at]!;
-    if (session.facts.started !== undefined) return Math.max(session.facts.started, session.facts.forkedAt ?? 0);
-    first = Math.min(first, session.first ?? Infinity);
-  }
-  return first === Infinity ? undefined : first;
 }
 
 /** Without what it has from its parent. */

@@ -6,17 +6,9 @@ import { sumTotals } from '../../../transforms/rules/usage.js';
 import { creditCalls } from '../ownership/calls.js';
 import { oldestFirst as inOrderOfOwnership } from '../ownership/order.js';
 import type { SessionUsage } from '../ownership/session-usage.js';
-import { endOf, type Copies, type Scanned } from './copies.js';
+import { startOf, endOf, type Copies, type Scanned } from '../../parts/copies.js';
 import { linkParents } from './parents.js';
-import {
-  describeSession,
-  fallbackTitle,
-  labelSession,
-  startOf,
-  type Dated,
-  type Label,
-  type Session,
-} from './session.js';
+import { describeSession, fallbackTitle, labelSession, type Dated, type Label, type Session } from './session.js';
 
 export type { Scanned };
 

@@ -1,14 +1,14 @@
 // Updates a store's sessions after some transcripts have changed, by building only their families again.
 import { isDeepStrictEqual } from 'node:util';
 import type { Usage } from '../../../transforms/events.js';
+import type { Links } from '../../apps/linker.js';
 import { Call, KINDS } from '../../scan/call-rows.js';
 import type { Gap } from '../../sources/problems.js';
-import { settleUntied } from '../native/native-runs.js';
-import type { Host } from '../native/ties.js';
+import { settle } from '../settle.js';
 import type { Snapshot } from '../store.js';
 import { partialUsageGaps } from '../partial-usage.js';
 import { unknownRecordGaps } from '../unknown-records.js';
-import { groupCopies, namedParentOf, sessionInfoOf, type Scanned } from './copies.js';
+import { groupCopies, namedParentOf, sessionInfoOf, type Scanned } from '../../parts/copies.js';
 import { Families } from './families.js';
 import { newestFirst, sessionsOf, type StoredSession } from './stored-session.js';
 
@@ -18,14 +18,13 @@ export interface Inputs {
   scanned: Scanned[];
   /** Those that were read only to tie native logs. */
   unlisted: Scanned[];
-  /** The OpenClaw sessions that a native log could yet be tied to by a turn. */
-  hosts: Host[];
+  links: Links[];
 }
 
 export class SessionUpdater {
   readonly #scanned: Scanned[];
   readonly #listedCount: number;
-  readonly #hosts: Host[];
+  readonly #links: Links[];
   readonly #indexes: Map<unknown, number>;
   /** By the source of its first copy. A source that holds several has them all. */
   readonly #sessions = new Map<unknown, StoredSession[]>();
@@ -37,10 +36,10 @@ export class SessionUpdater {
   /** The ids and files of the sessions that have such tools, by which a sub-agent may name them. */
   readonly #spenders: Set<unknown>;
 
-  constructor({ scanned, unlisted, hosts }: Inputs, sessions: StoredSession[]) {
+  constructor({ scanned, unlisted, links }: Inputs, sessions: StoredSession[]) {
     this.#scanned = [...scanned, ...unlisted];
     this.#listedCount = scanned.length;
-    this.#hosts = hosts;
+    this.#links = links;
     this.#indexes = new Map(this.#scanned.map(({ transcript }, index) => [transcript.source, index]));
     this.#note(sessions);
     this.#childStarts = sessions.flatMap(({ session, created = 0 }) =>
@@ -60,8 +59,8 @@ export class SessionUpdater {
     const members = this.#replace(changed);
     if (!members) return undefined;
     const groups = groupCopies(members);
-    const ownGaps = settleUntied(groups, this.#hosts);
-    if (!ownGaps) return undefined;
+    if (this.#links.some((links) => links.dependsOn(groups))) return undefined;
+    const ownGaps = settle(groups);
 
     const before = members
       .flatMap(({ transcript }) => this.#sessions.get(transcript.source) ?? [])

@@ -46,23 +46,21 @@ export function hostOf(systemPrompt: unknown): Host | undefined {
   return line === undefined ? undefined : { sessionId: /\| sessionId=([^\s|]+)/.exec(line)?.[1] };
 }
 
-/** The Claude Code session that an entry of OpenClaw's index is bound to. A reset forgets it. */
-export function claudeSessionOf({
-  cliSessionBindings,
-  cliSessionIds,
-  claudeCliSessionId,
-}: JsonObject): string | undefined {
-  return asText(
+/**
+ * The sessions that an entry of OpenClaw's index is bound to: Claude Code's, and that of whichever program it runs
+ * through ACP. A reset forgets them.
+ */
+export function boundSessionsOf(entry: JsonObject): { id: string; app?: string }[] | undefined {
+  const { cliSessionBindings, cliSessionIds, claudeCliSessionId, acp } = entry;
+  const claude = asText(
     asObject(asObject(cliSessionBindings)?.[CLAUDE_CLI])?.sessionId ??
       asObject(cliSessionIds)?.[CLAUDE_CLI] ??
       claudeCliSessionId,
   );
-}
-
-/** The ids that an entry of OpenClaw's index has for the session of a program that it runs through ACP. */
-export function acpSessionsOf({ acp }: JsonObject): string[] | undefined {
   const identity = asObject(asObject(acp)?.identity);
-  return identity && [identity.agentSessionId, identity.acpxSessionId].flatMap((id) => asText(id) ?? []);
+  if (claude === undefined && !identity) return undefined;
+  const others = [identity?.agentSessionId, identity?.acpxSessionId].flatMap((id) => asText(id) ?? []);
+  return [...others.map((id) => ({ id })), ...(claude === undefined ? [] : [{ id: claude, app: 'claude-code' }])];
 }
 
 /** Such a reply has OpenClaw as its provider and zeros as its usage, but a model wrote it. */

@@ -1,13 +1,13 @@
 // Pairs mirrored replies with the logs that ran their turns, where neither names the other.
-import { ACP } from '../../../transforms/formats/openclaw/native-runs.js';
-import type { NativeLog } from './logs.js';
+import { ACP } from '../../../../transforms/formats/openclaw/native-runs.js';
+import type { Log } from '../../../parts/logs.js';
 import { isFirstTurn, lastCallOf, LONGEST_DELAY_MS, USUAL_DELAY_MS, type Mirror } from './mirrors.js';
 import type { Host } from './ties.js';
 
 interface Match {
   host: Host;
   mirror: Mirror;
-  log: NativeLog;
+  log: Log;
   /** The time of the log's call that wrote the reply. */
   callTime: number;
   hasSameOpening: boolean;
@@ -23,14 +23,14 @@ export const LONGEST_START_MS = 30_000;
  */
 export function findMatches(
   replies: { host: Host; mirror: Mirror }[],
-  logs: NativeLog[],
-  fits: (mirror: Mirror, log: NativeLog) => boolean,
-  isAgentsOwn: (log: NativeLog) => boolean,
+  logs: Log[],
+  fits: (mirror: Mirror, log: Log) => boolean,
+  isAgentsOwn: (log: Log) => boolean,
 ): Match[] {
   const matches: Match[] = [];
   // One sweep through time, since a job that runs every few minutes has thousands of each.
   const waiting = logs.toSorted((a, b) => b.first - a.first);
-  let open: NativeLog[] = [];
+  let open: Log[] = [];
   for (const { host, mirror } of replies.toSorted((a, b) => a.mirror.time - b.mirror.time)) {
     while (waiting.length > 0 && waiting.at(-1)!.first <= mirror.time) open.push(waiting.pop()!);
     open = open.filter(({ last }) => mirror.time <= last + LONGEST_DELAY_MS);
@@ -65,7 +65,7 @@ export function oneToOne(matches: Match[]): Match[] {
 }
 
 /** Whether the log began as soon after the session did as a program takes to start. */
-export function beginsWith({ first }: NativeLog, { copies }: Host): boolean {
+export function beginsWith({ first }: Log, { copies }: Host): boolean {
   const delay = first - (copies[0].session.first ?? Infinity);
   return delay >= 0 && delay <= LONGEST_START_MS;
 }

@@ -4,8 +4,8 @@ import { defined } from '../../../transforms/json-fields.js';
 import { readTime } from '../../../transforms/rules/time.js';
 import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
 import { isCall } from '../../../transforms/rules/usage.js';
-import { keepToolUse } from '../../read/session-ref.js';
-import type { Part } from '../sessions/copies.js';
+import { keepToolUse } from '../../parts/session-ref.js';
+import type { Part } from '../../parts/copies.js';
 
 export type PartReader = (part: Part) => AsyncGenerator<TranscriptEvent[]>;
 

@@ -1,11 +1,11 @@
 // One session can be stored several times: as rows and a restored file, with a trim copy, or under two roots.
-import type { TranscriptEvent } from '../../../transforms/events.js';
-import type { SessionInfo } from '../../apps/app.js';
-import type { Transcript } from '../../apps/catalog.js';
-import { stemOfFile } from '../../disk/paths.js';
-import { isSameSession, refOf, sessionFinder, type SessionRef } from '../../read/session-ref.js';
-import type { Digest, SessionDigest } from '../../scan/digest.js';
-import { readerOf } from '../../sources/registry.js';
+import type { TranscriptEvent } from '../../transforms/events.js';
+import type { SessionInfo } from '../apps/app.js';
+import type { Transcript } from '../apps/catalog.js';
+import { stemOfFile } from '../disk/paths.js';
+import { isSameSession, refOf, sessionFinder, type SessionRef } from './session-ref.js';
+import type { Digest, SessionDigest } from '../scan/digest.js';
+import { readerOf } from '../sources/registry.js';
 
 export interface Scanned {
   transcript: Transcript;
@@ -49,7 +49,7 @@ export function groupCopies(scanned: Scanned[]): Copies[] {
   return groups;
 }
 
-/** OpenClaw's id for a session and its header's can differ. */
+/** An app's id for a session and its header's can differ. */
 function idsOf({ id, session, ref, transcript }: Part): string[] {
   const ids = [id];
   if (session.facts.id !== undefined && session.facts.id !== id) ids.push(session.facts.id);
@@ -127,6 +127,17 @@ export function hasSeveralParts(copies: Copies): boolean {
 export function partFinder({ ref }: Part): (event: TranscriptEvent) => boolean {
   const find = sessionFinder([{ ref: { ...ref, isNative: false } }]);
   return (event) => find(event) !== undefined;
+}
+
+/** When the session began: a fork's copied entries are older than that. */
+export function startOf(copies: Copies): number | undefined {
+  let first = Infinity;
+  for (let at = 0; at < copies.length; at++) {
+    const { session } = copies[at]!;
+    if (session.facts.started !== undefined) return Math.max(session.facts.started, session.facts.forkedAt ?? 0);
+    first = Math.min(first, session.first ?? Infinity);
+  }
+  return first === Infinity ? undefined : first;
 }
 
 /** The time of its latest entry. */

@@ -1,8 +1,8 @@
-// Puts what the native logs add into an OpenClaw session's own events, each where its time belongs.
+// Puts what the native logs add into a session's own events, each where its time belongs.
 import type { TranscriptEvent, UsageEvent } from '../../../transforms/events.js';
 import { hashText } from '../../../transforms/rules/hash.js';
 import { isEntry } from '../../../transforms/rules/session-facts.js';
-import { continuationsOf, type Copies } from '../sessions/copies.js';
+import { continuationsOf, type Copies } from '../../parts/copies.js';
 import { LogMerge, timeOf, type PartReader } from './log-merge.js';
 
 export class Weave {

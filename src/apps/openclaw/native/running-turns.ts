@@ -1,10 +1,10 @@
 // While another program runs a turn, OpenClaw has stored only its prompt, so nothing there names the turn's log.
-import { DAY_MS } from '../../../transforms/rules/time.js';
-import { TURN_OUTCOMES } from '../../../transforms/rules/turn-codes.js';
-import { unpackSums } from '../../scan/call-sums.js';
-import { TURN_COLUMNS, TURN_WIDTH } from '../../scan/columns.js';
-import { nextSessionOf } from '../sessions/copies.js';
-import type { NativeLog } from './logs.js';
+import { DAY_MS } from '../../../../transforms/rules/time.js';
+import { TURN_OUTCOMES } from '../../../../transforms/rules/turn-codes.js';
+import { unpackSums } from '../../../scan/call-sums.js';
+import { TURN_COLUMNS, TURN_WIDTH } from '../../../scan/columns.js';
+import { nextSessionOf } from '../../../parts/copies.js';
+import type { Log } from '../../../parts/logs.js';
 import { LONGEST_START_MS } from './matches.js';
 import type { Host } from './ties.js';
 
@@ -35,11 +35,11 @@ export function beganFor(start: number, { since }: Waiting): boolean {
 
 /** Pairs logs that OpenClaw ran, but which name no session, with the turns that have no log yet. */
 export function* pairWithWaiting(
-  logs: NativeLog[],
+  logs: Log[],
   hosts: Host[],
-  owners: Map<NativeLog, Host>,
-  isAgentsOwn: (log: NativeLog) => boolean,
-): Generator<[NativeLog, Host]> {
+  owners: Map<Log, Host>,
+  isAgentsOwn: (log: Log) => boolean,
+): Generator<[Log, Host]> {
   const nameless = logs.filter((log) => !owners.has(log) && !log.copies[0].session.hosts?.length);
   if (nameless.length === 0) return;
   const lastLogged = new Map<Host, number>();

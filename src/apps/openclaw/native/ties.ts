@@ -1,8 +1,9 @@
 // Which OpenClaw session each native log belongs to, and which mirrored replies the logs stand in for.
-import { ACP } from '../../../transforms/formats/openclaw/native-runs.js';
-import { groupBy } from '../group-by.js';
-import type { Copies } from '../sessions/copies.js';
-import type { NativeLog } from './logs.js';
+import { ACP } from '../../../../transforms/formats/openclaw/native-runs.js';
+import { groupBy } from '../../../../transforms/group-by.js';
+import type { Copies, Part } from '../../../parts/copies.js';
+import type { Log } from '../../../parts/logs.js';
+import { claudeCodeApp } from '../../claude-code/index.js';
 import { beginsWith, findMatches, oneToOne } from './matches.js';
 import { isDuring, lastCallOf, type Mirror } from './mirrors.js';
 import { pairWithWaiting } from './running-turns.js';
@@ -13,22 +14,27 @@ export interface Host {
   mirrors: Mirror[];
 }
 
+/** The Claude Code session that OpenClaw's index has bound it to. */
+export function claudeSessionOf({ transcript }: Part): string | undefined {
+  return transcript.info?.runsIn?.find(({ app }) => app === claudeCodeApp.id)?.id;
+}
+
 export interface Ties {
-  owners: Map<NativeLog, Host>;
+  owners: Map<Log, Host>;
   /** The identities of the mirrored replies whose turns are in a log. */
   replaced: Set<string>;
 }
 
 /** The hosts come oldest first, so that a log which a fork names too is the original's. */
-export function findTies(hosts: Host[], logs: NativeLog[], isAgentsOwn: (log: NativeLog) => boolean): Ties {
+export function findTies(hosts: Host[], logs: Log[], isAgentsOwn: (log: Log) => boolean): Ties {
   const ties: Ties = { owners: new Map(), replaced: new Set() };
   if (logs.length === 0) return ties;
-  const byId = groupBy<NativeLog, string | undefined>(logs, ({ id }) => [id]);
-  const byHostId = groupBy<NativeLog, string | undefined>(logs, ({ copies }) =>
+  const byId = groupBy<Log, string | undefined>(logs, ({ id }) => [id]);
+  const byHostId = groupBy<Log, string | undefined>(logs, ({ copies }) =>
     copies.flatMap(({ session }) => session.hosts ?? []),
   );
 
-  function tie(log: NativeLog, host: Host): void {
+  function tie(log: Log, host: Host): void {
     // The same log can have been found in two folders.
     for (const copy of byId.get(log.id)!) if (!ties.owners.has(copy)) ties.owners.set(copy, host);
     for (const mirror of host.mirrors) {
@@ -37,17 +43,15 @@ export function findTies(hosts: Host[], logs: NativeLog[], isAgentsOwn: (log: Na
       if (isInLog) ties.replaced.add(mirror.identity);
     }
   }
-  const isOfApp = ({ app }: Mirror, log: NativeLog): boolean =>
+  const isOfApp = ({ app }: Mirror, log: Log): boolean =>
     app === ACP || app === (isAgentsOwn(log) ? 'codex' : log.copies[0].ref.app);
 
   // By name: a transcript names its Codex threads, and a log of Claude Code names its session.
   for (const host of hosts) {
     const named = host.copies.flatMap(({ id, session, transcript }) => [
-      ...[...(session.threads ?? []), ...(transcript.info?.nativeIds ?? [])].flatMap(
-        (thread) => byId.get(thread) ?? [],
-      ),
+      ...(session.threads ?? []).flatMap((thread) => byId.get(thread) ?? []),
       ...[id, transcript.id, transcript.info?.alias].flatMap((own) => byHostId.get(own) ?? []),
-      ...(byId.get(transcript.info?.claudeSessionId) ?? []),
+      ...(transcript.info?.runsIn ?? []).flatMap((bound) => byId.get(bound.id) ?? []),
     ]);
     for (const log of new Set(named)) tie(log, host);
   }

@@ -1,13 +1,13 @@
-// Claude Code makes some requests, such as for a title, that have no line of their own. Only its running total shows
+// A program may make requests, such as for a title, that have no line of their own. Only its running total shows
 // them, and that says neither when they were made nor how many there were, so they are a gap and not calls.
-import { unpackSums } from '../../scan/call-sums.js';
-import type { Gap } from '../../sources/problems.js';
-import { groupBy } from '../group-by.js';
-import { rowsOf, type NativeLog } from './logs.js';
+import { unpackSums } from '../scan/call-sums.js';
+import type { Gap } from '../sources/problems.js';
+import { groupBy } from '../../transforms/group-by.js';
+import { rowsOf, type Log } from '../parts/logs.js';
 
 /** `sessionIdOf` names the session that a log counts under, if that is among those read. */
-export function runningTotalGaps(logs: NativeLog[], sessionIdOf: (log: NativeLog) => string | undefined): Gap[] {
-  const byId = groupBy<NativeLog, string | undefined>(logs, ({ id }) => [id]);
+export function runningTotalGaps(logs: Log[], sessionIdOf: (log: Log) => string | undefined): Gap[] {
+  const byId = groupBy<Log, string | undefined>(logs, ({ id }) => [id]);
   const subagents = groupBy(logs, ({ parentId, isSubagent }) => (isSubagent && parentId ? [parentId] : []));
   return logs.flatMap((log) => {
     const { runningTotal, facts } = log.copies[0].session;
@@ -19,13 +19,13 @@ export function runningTotalGaps(logs: NativeLog[], sessionIdOf: (log: NativeLog
     const inherited = since < start ? byId.get(log.parentId)?.[0]?.copies[0].session.runningTotal?.tokens : 0;
     if (inherited === undefined) return [];
     const missing = tokens - inherited - tokensOf([log, ...(subagents.get(log.id) ?? [])], start, until);
-    const message = `${missing} tokens are only in Claude Code's running total, with no record of their requests.`;
+    const message = `${missing} tokens are only in ${log.copies[0].transcript.app.name}'s running total, with no record of their requests.`;
     return missing > 0 ? [{ code: 'unitemized' as const, message, sessionId }] : [];
   });
 }
 
 /** The calls themselves are loaded only where their sums reach past these times. */
-function tokensOf(logs: NativeLog[], since: number, until: number): number {
+function tokensOf(logs: Log[], since: number, until: number): number {
   let tokens = 0;
   for (const part of logs.flatMap(({ copies }) => copies)) {
     const sums = unpackSums(part.session.sums);

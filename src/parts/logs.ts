@@ -1,9 +1,9 @@
-// A native log is a session of Claude Code or Codex, seen as something that OpenClaw may have run.
-import { callMath } from '../../scan/call-math.js';
-import { Call, CALL_WIDTH, COLUMNS } from '../../scan/call-rows.js';
-import { namedParentOf, type Copies, type Part } from '../sessions/copies.js';
+// A session's copies with their span and parent, and the means to change their calls before they are credited.
+import { callMath } from '../scan/call-math.js';
+import { Call, CALL_WIDTH, COLUMNS } from '../scan/call-rows.js';
+import { namedParentOf, type Copies, type Part } from './copies.js';
 
-export interface NativeLog {
+export interface Log {
   id: string;
   copies: Copies;
   /** The session that started or forked it. */
@@ -13,7 +13,7 @@ export interface NativeLog {
   last: number;
 }
 
-export function nativeLogOf(copies: Copies): NativeLog {
+export function logOf(copies: Copies): Log {
   const [{ id, session, transcript }] = copies;
   return {
     id,

@@ -2,14 +2,13 @@
 // a placeholder. The store merges only calls whose counts agree, so these are merged here, by their response ids.
 import { callMath } from '../../scan/call-math.js';
 import { CALL_WIDTH, COLUMNS } from '../../scan/call-rows.js';
-import type { Part } from '../sessions/copies.js';
-import { startOf } from '../sessions/session.js';
-import { clearRow, withCalls, type NativeLog } from '../native/logs.js';
+import { startOf, type Part } from '../../parts/copies.js';
+import { clearRow, withCalls, type Log } from '../../parts/logs.js';
 
 const PROMPT_COLUMNS = [COLUMNS.input, COLUMNS.cacheRead, COLUMNS.cacheWrite];
 
 /** Leaves each reply in the log that began first, with the most output that any copy has. Mutates the logs' copies. */
-export function mergeCopiedReplies(logs: NativeLog[]): void {
+export function mergeCopiedReplies(logs: Log[]): void {
   if (logs.length < 2 && (logs[0]?.copies.length ?? 0) < 2) return;
   const firstSeen = new Map<number, { part: Part; at: number }>();
   const edited = new Map<Part, Float64Array>();

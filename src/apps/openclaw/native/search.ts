@@ -1,56 +1,43 @@
 // Finds the logs that OpenClaw's sessions may have run in, and reads as few of a person's own as it can.
-import { ACP } from '../../../transforms/formats/openclaw/native-runs.js';
-import { DAY_MS } from '../../../transforms/rules/time.js';
-import type { App } from '../../apps/app.js';
-import type { Transcript } from '../../apps/catalog.js';
-import { claudeCodeApp, projectFilter } from '../../apps/claude-code/index.js';
-import { codexApp, startOfThread } from '../../apps/codex/index.js';
-import { codexHomesIn } from '../../apps/openclaw/codex-homes.js';
-import { openClawApp } from '../../apps/openclaw/index.js';
-import type { Location, Root } from '../../apps/roots.js';
-import { isFolder } from '../../disk/paths.js';
-import type { Problem } from '../../sources/problems.js';
-import { sourceName } from '../../sources/source.js';
-import { groupCopies, type Scanned } from '../sessions/copies.js';
-import type { StoreListing } from '../store.js';
+import { ACP } from '../../../../transforms/formats/openclaw/native-runs.js';
+import { DAY_MS } from '../../../../transforms/rules/time.js';
+import type { App } from '../../app.js';
+import type { Transcript, WatchedFolder } from '../../catalog.js';
+import { claudeCodeApp, projectFilter } from '../../claude-code/index.js';
+import { codexApp, startOfThread } from '../../codex/index.js';
+import { codexHomesIn } from '../codex-homes.js';
+import type { LinkContext } from '../../linker.js';
+import { isFolder } from '../../../disk/paths.js';
+import type { Problem } from '../../../sources/problems.js';
+import { sourceName } from '../../../sources/source.js';
+import { groupCopies } from '../../../parts/copies.js';
 import { homesOf } from './log-roots.js';
-import { nativeLogOf, type NativeLog } from './logs.js';
+import { logOf, type Log } from '../../../parts/logs.js';
 import { beganFor, waitingAmong } from './running-turns.js';
-import { findTies, type Host, type Ties } from './ties.js';
-
-/** The store's own listing and scanning, with its index. */
-export interface StoreAccess {
-  list(roots: Root[]): Promise<StoreListing>;
-  /** Adds what goes wrong to `problems`. */
-  scan(listing: Pick<StoreListing, 'transcripts' | 'problems'>): Promise<{ scanned: Scanned[] }>;
-}
-
-type Listed = StoreListing['transcripts'][number];
+import { claudeSessionOf, findTies, type Host, type Ties } from './ties.js';
 
 export class LogSearch {
   /** Those that were asked for, and those that were read in case they were OpenClaw's. */
-  readonly logs: NativeLog[];
+  readonly logs: Log[];
   ties: Ties = { owners: new Map(), replaced: new Set() };
   readonly problems: Problem[] = [];
   /** The folders of the logs that were read, for a watch. */
-  readonly folders: StoreListing['folders'] = [];
+  readonly folders: WatchedFolder[] = [];
   readonly #hosts: Host[];
-  readonly #location: Location;
-  readonly #store: StoreAccess;
+  readonly #context: LinkContext;
   readonly #read: Set<string>;
-  readonly #listed = new Map<App, Listed[]>();
+  readonly #listed = new Map<App, Transcript[]>();
   readonly #agentsOwn = new Set<Transcript>();
 
-  constructor(hosts: Host[], logs: NativeLog[], location: Location, store: StoreAccess) {
+  constructor(hosts: Host[], logs: Log[], context: LinkContext) {
     this.#hosts = hosts;
     this.logs = [...logs];
-    this.#location = location;
-    this.#store = store;
+    this.#context = context;
     this.#read = new Set(logs.flatMap(({ copies }) => copies.map(({ ref }) => sourceName(ref.source))));
   }
 
   /** Whether it lies in an agent's folder, and so is that agent's whatever else is known of it. */
-  readonly isAgentsOwn = ({ copies }: NativeLog): boolean => this.#agentsOwn.has(copies[0].transcript);
+  readonly isAgentsOwn = ({ copies }: Log): boolean => this.#agentsOwn.has(copies[0].transcript);
 
   /** `folders` are those that OpenClaw's listing read. With none, only the logs already read are tied. */
   async run(folders: string[] | undefined): Promise<void> {
@@ -82,10 +69,10 @@ export class LogSearch {
 
   async #readAgentsHomes(folders: string[]): Promise<void> {
     // All at once, since copies of a state folder hold the same rollouts.
-    let all: Listed[] = [];
+    let all: Transcript[] = [];
     for (const { agent, path } of codexHomesIn(folders)) {
-      const listing = await this.#store.list([{ app: codexApp, path }]);
-      const transcripts = listing.transcripts.map((transcript) => ({ ...transcript, app: openClawApp, agent }));
+      const listing = await this.#context.list([{ app: codexApp, path }]);
+      const transcripts = listing.transcripts.map((transcript) => ({ ...transcript, app: this.#context.app, agent }));
       for (const transcript of transcripts) this.#agentsOwn.add(transcript);
       this.problems.push(...listing.problems);
       this.folders.push(...listing.folders);
@@ -108,11 +95,10 @@ export class LogSearch {
 
   async #readProjects(): Promise<void> {
     const usesIt = ({ mirrors, copies }: Host): boolean =>
-      mirrors.some(({ app }) => app === claudeCodeApp.id) ||
-      copies.some(({ transcript }) => transcript.info?.claudeSessionId);
+      mirrors.some(({ app }) => app === claudeCodeApp.id) || copies.some(claudeSessionOf);
     if (!this.#hosts.some(usesIt)) return;
     const isInProject = projectFilter(this.#hosts.flatMap(({ copies }) => copies[0].session.facts.cwd ?? []));
-    const bound = new Set(this.#hosts.flatMap(({ copies }) => copies[0].transcript.info?.claudeSessionId ?? []));
+    const bound = new Set(this.#hosts.flatMap(({ copies }) => claudeSessionOf(copies[0]) ?? []));
     await this.#readFrom(claudeCodeApp, ({ id, source }) => bound.has(id) || isInProject(source.path));
   }
 
@@ -131,16 +117,16 @@ export class LogSearch {
   /** Returns whether there were any to read. */
   async #readFrom(app: App, wants: (transcript: Transcript) => boolean): Promise<boolean> {
     if (!this.#listed.has(app)) {
-      const roots = homesOf(app, this.#location).filter(({ path }) => isFolder(path));
-      this.#listed.set(app, (await this.#store.list(roots)).transcripts);
+      const roots = homesOf(app, this.#context).filter(({ path }) => isFolder(path));
+      this.#listed.set(app, (await this.#context.list(roots)).transcripts);
     }
     return this.#scan(this.#listed.get(app)!.filter(wants));
   }
 
-  async #scan(candidates: Listed[]): Promise<boolean> {
+  async #scan(candidates: Transcript[]): Promise<boolean> {
     const transcripts = candidates.filter(({ source }) => this.#read.size < this.#read.add(sourceName(source)).size);
-    const { scanned } = await this.#store.scan({ transcripts, problems: this.problems });
-    for (const copies of groupCopies(scanned)) this.logs.push(nativeLogOf(copies));
+    const scanned = await this.#context.scan({ transcripts, problems: this.problems });
+    for (const copies of groupCopies(scanned)) this.logs.push(logOf(copies));
     return transcripts.length > 0;
   }
 }

@@ -18,7 +18,7 @@ export interface SessionRef extends SessionIdentity {
   source: Source;
   /** It is the source's first, so whatever comes before any header is part of it. */
   isFirst: boolean;
-  /** It is another program's log of an OpenClaw session's turns, whose prompts and replies that session has itself. */
+  /** It is another program's log of a session's turns, whose prompts and replies that session has itself. */
   isNative?: boolean | undefined;
 }
 

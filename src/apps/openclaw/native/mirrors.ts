@@ -1,9 +1,9 @@
 // A mirrored reply is what OpenClaw stores of a turn that another program ran: the turn's last call, its sum, or zeros.
-import { ACP, backendOf } from '../../../transforms/formats/openclaw/native-runs.js';
-import { Call, CALL_WIDTH, COLUMNS, KINDS } from '../../scan/call-rows.js';
-import { TURN_COLUMNS, TURN_WIDTH } from '../../scan/columns.js';
-import type { Copies, Part } from '../sessions/copies.js';
-import { clearRow, rowsOf, withCalls, type NativeLog } from './logs.js';
+import { ACP, backendOf } from '../../../../transforms/formats/openclaw/native-runs.js';
+import { Call, CALL_WIDTH, COLUMNS, KINDS } from '../../../scan/call-rows.js';
+import { TURN_COLUMNS, TURN_WIDTH } from '../../../scan/columns.js';
+import type { Copies, Part } from '../../../parts/copies.js';
+import { clearRow, rowsOf, withCalls, type Log } from '../../../parts/logs.js';
 
 export interface Mirror {
   /** The id of the app that ran the turn, or `ACP`. */
@@ -58,7 +58,7 @@ function* mirrorRows(part: Part): Generator<[Mirror, row: number]> {
 }
 
 /** Whether the reply was stored while the log was being written. */
-export function isDuring({ time }: Mirror, { first, last }: NativeLog): boolean {
+export function isDuring({ time }: Mirror, { first, last }: Log): boolean {
   return time >= first && time <= last + USUAL_DELAY_MS;
 }
 
@@ -67,7 +67,7 @@ export function isFirstTurn({ part, turn }: Mirror): boolean {
 }
 
 /** The time of the log's last call before the reply, if that call can have written the reply. */
-export function lastCallOf(mirror: Mirror, log: NativeLog): number | undefined {
+export function lastCallOf(mirror: Mirror, log: Log): number | undefined {
   if (mirror.time < log.first || mirror.time > log.last + LONGEST_DELAY_MS) return undefined;
   for (const part of log.copies) {
     const time = lastCallIn(part, mirror);

@@ -1,0 +1,40 @@
+// For an app that runs its turns through other apps: the seam by which their logs become parts of its sessions.
+import type { Copies, Scanned } from '../parts/copies.js';
+import type { Gap, Problem } from '../sources/problems.js';
+import type { App } from './app.js';
+import type { Transcript, WatchedFolder } from './catalog.js';
+import type { Location, Root } from './roots.js';
+
+export interface Linker {
+  /** Adds to the listing's problems, gaps and folders. */
+  link(sessions: Copies[], listing: Listed, context: LinkContext): Promise<Links>;
+  /** For a watch of these folders: the further roots to list, and the folders that would be more if they appeared. */
+  rootsBeside(listed: WatchedFolder[], context: LinkContext): { roots: Root[]; awaited: string[] };
+}
+
+export interface Links {
+  /** Each log that it took or read, with the session that it counts under. One that was not asked for has none. */
+  countsUnder: Map<Copies, string | undefined>;
+  /** The sessions, with those logs in their places. */
+  join(sessions: Copies[]): Copies[];
+  /** Whether a change to these sessions could change any of that. */
+  dependsOn(family: Copies[]): boolean;
+}
+
+export interface Listed {
+  transcripts: Transcript[];
+  folders: WatchedFolder[];
+  problems: Problem[];
+  gaps: Gap[];
+}
+
+/** The store's own listing and scanning, with its index. */
+export interface LinkContext {
+  /** The linker's own. */
+  app: App;
+  location: Location;
+  rootsOf(location: Location): { roots: Root[]; searched: string[] };
+  list(roots: Root[]): Promise<Listed>;
+  /** For transcripts that `list` gave. Adds what goes wrong to `problems`. */
+  scan(listing: Pick<Listed, 'transcripts' | 'problems'>): Promise<Scanned[]>;
+}

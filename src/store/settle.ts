@@ -1,0 +1,22 @@
+// What the logs of one app show only together: the calls that they copy from each other, and those that none has.
+import { addTo } from '../../transforms/group-by.js';
+import type { App } from '../apps/app.js';
+import type { Links } from '../apps/linker.js';
+import type { Copies } from '../parts/copies.js';
+import { logOf } from '../parts/logs.js';
+import type { Gap } from '../sources/problems.js';
+import { runningTotalGaps } from './running-totals.js';
+
+/** Mutates the sessions' copies, and gives their gaps. */
+export function settle(sessions: Copies[], links: Links[] = []): Gap[] {
+  const countsUnder = new Map(links.flatMap((one) => [...one.countsUnder]));
+  const byApp = new Map<App, Copies[]>();
+  for (const copies of sessions) if (!countsUnder.has(copies)) addTo(byApp, copies[0].transcript.app, copies);
+  for (const copies of countsUnder.keys()) addTo(byApp, copies[0].transcript.app, copies);
+  return [...byApp].flatMap(([app, own]) => {
+    if (!app.mergeCopies && !own.some((copies) => copies[0].session.runningTotal)) return [];
+    const logs = own.map(logOf);
+    app.mergeCopies?.(logs);
+    return runningTotalGaps(logs, ({ id, copies }) => (countsUnder.has(copies) ? countsUnder.get(copies) : id));
+  });
+}
