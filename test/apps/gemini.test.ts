@@ -235,6 +235,23 @@ describe('the store', () => {
     expect(await sessionsOf(query)).toMatchObject([{ id: ID, title: 'Water the beans', usage: { input: 607 } }]);
   });
 
+  test('the empty file that a resume begins is not followed', async () => {
+    const log = watering();
+    const query = store([log, new GeminiLog(ID, { time: log.time + 120_000 })]);
+    const ids = (await drain(tailSessions(query))).map(({ id }) => id);
+    expect(ids).toEqual([...new Set(ids)]);
+  });
+
+  test('a tail has the cwd from when a file tells it', async () => {
+    const log = new GeminiLog(ID, { layout: 'document' }).prompt('Look');
+    const query = { ...store([log]), project: log.cwd };
+    const tail = tailSessions(query);
+    expect(await drain(tail)).toEqual([]);
+    writeFile(path.join(query.dirs[0], log.path), String(log.reply('', [1, 1], { calls: [READ] })));
+    const later = await drain(tailSessions({ ...query, checkpoint: tail.checkpoint() }));
+    expect(later).toMatchObject([{ type: 'message', cwd: log.cwd }, { type: 'tool_result' }]);
+  });
+
   const unnamed = (layout) => new GeminiLog(ID, { layout }).prompt('Hello');
   const windows = new GeminiLog(ID, { layout: 'document', cwd: 'C:\\My Beds\\é' }).prompt('Look');
   test.each([

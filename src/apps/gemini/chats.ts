@@ -9,6 +9,9 @@ export const SESSION_FILE = /^session-[\dT-]+-[\w-]{1,8}\.jsonl?(?:\.\w+)?$/;
 /** Where Gemini CLI cannot load a file, it sets that aside and writes another. */
 const CHAT_FILE = /\.jsonl?(?:\.unreadable-\d+)?$/;
 const HEAD_LENGTH = 1024;
+/** Enough to get past a first message. */
+const START_LENGTH = 256 * 1024;
+const SPOKEN = /"type": ?"(?:gemini|user)"(?!,"content":\[\{"text":"<session_context>)/;
 
 export interface Chat extends Head {
   path: string;
@@ -69,7 +72,7 @@ async function readHead(path: string, listing: Listing): Promise<Head> {
   // A fork's header holds the whole of its first prompt.
   const isFork = /^session-\d{13}-/.test(basename(path));
   // The read of the transcript itself reports what is wrong with it.
-  const text = await listing.readText(path, isFork ? 256 * HEAD_LENGTH : HEAD_LENGTH).catch(() => '');
+  const text = await listing.readText(path, isFork ? START_LENGTH : HEAD_LENGTH).catch(() => '');
   const field = (key: string): string | undefined => new RegExp(`"${key}": ?"([^"\\\\]+)"`).exec(text)?.[1];
   return {
     id: field('sessionId'),
@@ -96,6 +99,7 @@ export async function addChats(chats: Chat[], projects: Projects, listing: Listi
     const session = `${chat.projectHash} ${id}`;
     const known = starts.get(session) ?? new Set();
     const isCopy = known.has(startTime);
+    if (known.size > 0 && !isCopy && (await isEmpty(path, listing))) continue;
     starts.set(session, known.add(startTime));
     const parentId = chat.parentId ?? (origin && idsByName.get(origin));
     const isSubagent = chat.parentId !== undefined || kind === 'subagent';
@@ -108,6 +112,15 @@ export async function addChats(chats: Chat[], projects: Projects, listing: Listi
     if (chat.isDocument) listing.addDocument(path, facts);
     else listing.addFile(path, facts);
   }
+}
+
+/** A resume begins a file with the session's id, and then writes to the old one. */
+async function isEmpty(path: string, listing: Listing): Promise<boolean | undefined> {
+  const read = async (found: string): Promise<boolean> => {
+    const text = await listing.readText(found, START_LENGTH);
+    return text.length < START_LENGTH && !SPOKEN.test(text);
+  };
+  return listing.readIndex(path, read, 'is-empty');
 }
 
 /** Of copies, the youngest is the one that Gemini CLI goes on writing. */

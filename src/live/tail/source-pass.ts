@@ -128,6 +128,9 @@ export class SourcePass {
   }
 
   #find(event: TranscriptEvent): void {
+    // On each event, since an app may learn it only after the header. The header's own takes its place in the stages.
+    const cwd = this.#transcript.info?.cwd;
+    if (cwd !== undefined) event.cwd ??= cwd;
     const isPart = event.type === 'usage' && event.id === undefined && event.side && this.#repeats.size > 0;
     if (!isPart || !this.#found.at(-1)?.events.push(event))
       this.#found.push({ identity: this.#identify(event), events: [event] });
@@ -165,8 +168,6 @@ export class SourcePass {
   }
 
   #enter(header: TranscriptEvent): Feed {
-    const cwd = this.#transcript.info?.cwd;
-    if (cwd !== undefined) header.cwd ??= cwd;
     const before = this.#firstSession && this.#feeds.find(this.#session);
     this.#session = refOf(this.#transcript, { id: header.id, started: readTime(header.timestamp) }, !before);
     const feed = this.#feeds.open(this.#session);
