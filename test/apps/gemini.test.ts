@@ -188,6 +188,11 @@ describe('the store', () => {
     ]);
   });
 
+  test('a compaction and a reply with no tokens at the same time are two requests', async () => {
+    const log = new GeminiLog(ID, { layout: 'lines' }).prompt('Hello').reply('Hi', null).add('info', '');
+    expect((await usageReport(store([log]))).totals.unmeteredCalls).toBe(2);
+  });
+
   test("a fork's copies count for its origin, or once for the forks where that is gone", async () => {
     const origin = watering();
     const forks = [OTHER, 'cccc3333'].map((id) => origin.wait(9).fork(id).prompt(`Try ${id}`).reply('Yes.', [7, 0]));

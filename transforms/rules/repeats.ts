@@ -6,7 +6,7 @@ import { CallSet, keyHash, modelKey } from './call-set.js';
 import { contentText } from './content.js';
 import { hashText } from './hash.js';
 import { timeOf } from './time.js';
-import { isCall, NO_TOKENS } from './usage.js';
+import { isCall, isUnmetered, NO_TOKENS } from './usage.js';
 
 interface PromptKeys {
   key: number;
@@ -77,6 +77,7 @@ export function ownTimeOf(event: LazyMessage | LazyUsage): number | undefined {
 
 /** What tells it from another with the same time, model and counts. A reply with no counts needs more than its id. */
 export function responseOf(event: LazyMessage | LazyUsage): number {
+  if (event.type === 'usage' && isUnmetered(event)) return keyHash(event.responseId ?? event.kind);
   return event.type === 'usage' || isCall(event.usage) ? keyHash(event.responseId) : hashOfUncounted(event);
 }
 
