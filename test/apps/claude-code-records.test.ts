@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { ClaudeLog, claudeUsage, text, thinking, toolUse } from '../../bench/native-logs.js';
-import { listSessions } from '../../src/reports/index.js';
+import { listSessions, toolReport } from '../../src/reports/index.js';
 import { createReader } from '../../transforms/reader.js';
 import { groupTurns } from '../../transforms/stages/group-turns.js';
 import { tempFolder } from '../support/files.js';
@@ -187,6 +187,16 @@ describe('the conversation', () => {
       });
     const { byId } = await listOf({ 's1.jsonl': chat(), 's1/subagents/agent-a7.jsonl': agent });
     expect(byId).toMatchObject({ s1: { usage: { calls: 1 } }, a7: { title: 'Count the beds', usage: { calls: 0 } } });
+  });
+
+  test('keeps the tool calls that a side question copies with no mark', async () => {
+    const main = asked('z')
+      .reply('m1', [toolUse('a')], [10, 5])
+      .result('a', 'ok');
+    const aside = main.fork('z', () => ({ agentId: 'aside', isSidechain: true }));
+    const files = { 'projects/-g/z.jsonl': String(main), 'projects/-g/z/subagents/agent-aside.jsonl': String(aside) };
+    const { totals } = await toolReport({ dirs: [tempFolder(files)], cacheDir: false, session: 'z' });
+    expect(totals.calls).toBe(1);
   });
 
   test('has a failed turn where a run fails before any reply', async () => {

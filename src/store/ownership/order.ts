@@ -4,8 +4,15 @@ import type { Copies } from '../../parts/copies.js';
 export function oldestFirst<Dated extends { copies: Copies; created: number | undefined }>(sessions: Dated[]): Dated[] {
   return sessions.toSorted(
     (a, b) =>
-      (a.created ?? Number.MAX_VALUE) - (b.created ?? Number.MAX_VALUE) || compare(a.copies[0].id, b.copies[0].id),
+      (a.created ?? Number.MAX_VALUE) - (b.created ?? Number.MAX_VALUE) ||
+      Number(hasParent(a.copies)) - Number(hasParent(b.copies)) ||
+      compare(a.copies[0].id, b.copies[0].id),
   );
+}
+
+/** A copy with no mark begins at the very time that its parent does. */
+function hasParent(copies: Copies): boolean {
+  return copies[0].session.facts.parentSession !== undefined;
 }
 
 function compare(a: string, b: string): number {
