@@ -14,6 +14,8 @@ export interface StoredMessage {
   isOpen: boolean;
   /** Differs whenever it or its parts do. */
   mark: string;
+  /** It is known only from a log of events. */
+  isUndone?: boolean;
 }
 
 export interface StoredSession<Message extends StoredMessage> {
@@ -26,10 +28,12 @@ export interface StoredSession<Message extends StoredMessage> {
   messagesAfter(key: Key | undefined): Message[];
   countUpTo(key: Key): number;
   markOf(id: string): string | undefined;
-  /** Those of each message and its parts, and then its `endOf`. */
-  linesOf(messages: Message[], endOf: (message: Message) => string): Buffer | string;
+  /** Those of each message, its parts and its end, which says whether its id is among the `late`. */
+  linesOf(messages: Message[], late: string[]): Buffer | string;
   idleMs(): number;
 }
+
+type Mark = [id: string, mark: string];
 
 export interface Cursor {
   header: string;
@@ -37,16 +41,21 @@ export interface Cursor {
   /** Of the last message that was read, and how many there are up to it. */
   last?: Key | undefined;
   count: number;
-  /** By id, of those that may yet change: the last, and the open ones before it. */
-  marks: Record<string, string>;
+  /** Of those that may yet change: the last, and the open ones before it. */
+  marks: Mark[];
   /** The replies that a tail was given while they were open. */
   early: string[];
 }
 
-const STEP_BYTES = 192 * 1024;
+const STEP_BYTES = 256 * 1024;
 
 export const MESSAGE_START = '{"opencode":"message","info":';
 export const PART_START = '{"opencode":"part","part":';
+export const END_START = '{"opencode":"end","id":';
+
+export function endOf([created, id]: Key, flags: { isUndone?: boolean; isLate?: boolean }): string {
+  return `${JSON.stringify({ opencode: 'end', id, created, ...flags })}\n`;
+}
 
 export function headerOf(info: unknown, origin?: string): string {
   return `${JSON.stringify({ opencode: 'session', info, origin })}\n`;
@@ -56,7 +65,7 @@ export function byKey([aTime, aId]: Key, [bTime, bId]: Key): number {
   return aTime - bTime || Number(aId > bId) - Number(aId < bId);
 }
 
-export function* stepsOf<Message extends StoredMessage & { isUndone?: boolean }>(
+export function* stepsOf<Message extends StoredMessage>(
   session: StoredSession<Message>,
   { from, isTailing }: SourceOptions<Cursor>,
 ): Generator<SourceStep<Cursor>> {
@@ -65,42 +74,39 @@ export function* stepsOf<Message extends StoredMessage & { isUndone?: boolean }>
   let cursor = from && stands(session, from) ? from : undefined;
   const messages = session.messagesAfter(cursor?.last);
   if (!cursor) {
-    cursor = { header, generation, count: 0, marks: {}, early: from?.early ?? [] };
+    cursor = { header, generation, count: 0, marks: [], early: from?.early ?? [] };
     yield { input: header, cursor, isFromStart: true };
   }
 
   // A tail drops a reply that it has given, so the tokens that came since need an event of their own.
   const late = isTailing ? cursor.early : [];
-  const endOf = ({ key: [created, id], isUndone }: Message): string =>
-    `${JSON.stringify({ opencode: 'end', id, created, isUndone, isLate: late.includes(id) || undefined })}\n`;
   const settled = countSettled(messages, session.started, idleMs);
-  let open = Object.entries(cursor.marks).filter(([id]) => cursor!.early.includes(id));
   for (let start = 0, end = 0; start < messages.length; start = end) {
     const limit = start < settled ? settled : messages.length;
     for (let size = 0; end < limit && size < STEP_BYTES; end++) size += messages[end]!.size;
     const page = messages.slice(start, end);
-    const input = session.linesOf(page, endOf);
+    const input = session.linesOf(page, late);
     if (start >= settled) {
       yield { input, isUnfinished: true };
       continue;
     }
-    const stored = page.filter(({ isUndone }) => !isUndone);
-    const opened = stored.filter(({ isOpen }) => isOpen).map(entryOf);
-    open = [...open, ...opened];
-    cursor = {
-      header,
-      generation,
-      last: page.at(-1)!.key,
-      count: cursor.count + stored.length,
-      marks: Object.fromEntries([...open, ...stored.slice(-1).map(entryOf)]),
-      early: opened.length === 0 ? cursor.early : [...new Set([...cursor.early, ...opened.map(([id]) => id)])],
-    };
+    cursor = advance(cursor, page);
     yield { input, cursor };
   }
 }
 
-function entryOf({ key, mark }: StoredMessage): [id: string, mark: string] {
-  return [key[1], mark];
+function advance({ header, generation, count, marks, early }: Cursor, page: StoredMessage[]): Cursor {
+  const stored = page.filter(({ isUndone }) => !isUndone);
+  const opened = stored.filter(({ key, isOpen }) => isOpen && !early.includes(key[1])).map(({ key }) => key[1]);
+  const watched = stored.filter(({ isOpen }, at) => isOpen || at === stored.length - 1);
+  return {
+    header,
+    generation,
+    last: page.at(-1)!.key,
+    count: count + stored.length,
+    marks: [...marks.filter(([id]) => early.includes(id)), ...watched.map(({ key, mark }): Mark => [key[1], mark])],
+    early: [...early, ...opened],
+  };
 }
 
 function stands(session: StoredSession<StoredMessage>, { header, generation, last, count, marks }: Cursor): boolean {
@@ -108,7 +114,7 @@ function stands(session: StoredSession<StoredMessage>, { header, generation, las
     header === session.header &&
     generation === session.generation &&
     (last === undefined || session.countUpTo(last) === count) &&
-    Object.entries(marks).every(([id, mark]) => session.markOf(id) === mark)
+    marks.every(([id, mark]) => session.markOf(id) === mark)
   );
 }
 

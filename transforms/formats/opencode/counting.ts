@@ -27,7 +27,11 @@ const byNumbers = (a: string, b: string): number => {
 };
 
 /** With an `input` that has no cached tokens, and an `output` that has the reasoning. */
-export function countsOf({ total, input = 0, output = 0, reasoning = 0, cache }: Tokens, writer: Writer) {
+export function countsOf(
+  { total, input = 0, output = 0, reasoning = 0, cache }: Tokens,
+  cost: number | undefined,
+  writer: Writer,
+) {
   const [cacheRead, cacheWrite] = [cache?.read ?? 0, cache?.write ?? 0];
   const { provider = '' } = writer;
   const mayHoldCache = total === undefined && cacheWrite === 0 && cacheRead > 0 && cacheRead <= input;
@@ -43,6 +47,7 @@ export function countsOf({ total, input = 0, output = 0, reasoning = 0, cache }:
     output: holdsReasoning ? output : output + reasoning,
     cacheRead,
     cacheWrite,
+    cost,
   };
 }
 

@@ -84,7 +84,7 @@ export function decodeReply(message: Message, session: OpenCodeState, context: F
   for (let at = 0; at < steps.length; at++) {
     const step = steps[at]!;
     const { finish } = step;
-    const counts = finish?.tokens && { ...countsOf(finish.tokens, writer), cost: finish.cost };
+    const counts = finish?.tokens && countsOf(finish.tokens, finish.cost, writer);
     const reply = replyOf(message, step, at, counts && context.readUsage(counts));
     if (info?.summary && !info.error) events.push(compactionOf(reply, context), ...spendOf(reply, 'compaction'));
     else events.push(reply, ...(message.isLate ? spendOf(reply) : []));

@@ -24,8 +24,9 @@ export function blockOf(part: Part, context: FormatContext): LazyBlock | undefin
   if (type === 'file') return imageOf(part, context);
   // The arguments of a pending call have not arrived.
   if (type !== 'tool' || state?.status === 'pending') return undefined;
-  const call = { type: 'tool_use' as const, id: part.callID ?? '', name, input: state?.input ?? {} };
-  return ACTIONS.has(name) ? { ...call, action: ACTIONS.get(name) } : call;
+  const call: LazyBlock = { type: 'tool_use', id: part.callID ?? '', name, input: state?.input ?? {} };
+  if (ACTIONS.has(name)) call.action = ACTIONS.get(name);
+  return call;
 }
 
 /** Undefined while the tool runs. The result has no id of its own yet. */

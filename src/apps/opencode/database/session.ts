@@ -4,6 +4,7 @@ import { writtenAt } from '../disk.js';
 import type { SessionSource } from '../readers.js';
 import {
   byKey,
+  END_START,
   headerOf,
   MESSAGE_START,
   PART_START,
@@ -18,13 +19,13 @@ import { activityOf, fieldOf, newestWriteIn, rowsOf, type Activity } from './que
 import { lastUndoIn, undoneMessages } from './undone.js';
 
 /** One that was undone has no rows, and brings its lines. */
-type Message = StoredMessage & { isUndone?: boolean; lines?: string };
+type Message = StoredMessage & { lines?: string };
 
 type Row = [created: number, id: string, state: 'open' | 'done' | null, mark: string];
 
-/** Begins with the bytes of the message and its parts. A prompt is written again and again, to add its diffs. */
-const MARK = `(SELECT (ifnull(octet_length(m.data), 0) + total(octet_length(data))) || ' ' || count(*) || ' ' ||
-  total(time_updated % 1e9) FROM part WHERE message_id = m.id)`;
+/** The bytes of a message and its parts, and a sum of the parts' times. */
+const MARK = `(SELECT (ifnull(octet_length(m.data), 0) + ifnull(sum(octet_length(data)), 0)) || ' ' ||
+  ifnull(sum(time_updated % 1000000000), 0) FROM part WHERE message_id = m.id)`;
 
 /** OpenCode ends the reply that holds a user's command, or a command's sub-agent, just before it ends the tool. */
 const HAS_RUNNING_TOOL = `EXISTS (SELECT 1 FROM part WHERE message_id = m.id AND instr(data, '"status":"running"')
@@ -32,11 +33,16 @@ const HAS_RUNNING_TOOL = `EXISTS (SELECT 1 FROM part WHERE message_id = m.id AND
 const STATE = `CASE WHEN ${fieldOf('m', 'role')} = 'assistant' THEN iif(m.data ->> '$.time.completed' IS NULL
   OR (m.data ->> '$.tokens.output' = 0 AND ${HAS_RUNNING_TOOL}), 'open', 'done') END`;
 
-/** A page's lines as one value. SQLite gives an aggregate its rows in the order of their subquery. */
-const PAGE = `SELECT CAST(group_concat('${MESSAGE_START}' || ifnull(m.data, '') || ifnull('}\n${PART_START}' ||
-    (SELECT group_concat(data, '}\n${PART_START}') FROM (SELECT data FROM part WHERE message_id = m.id ORDER BY id)), '')
-    || '}\n' || page.value, '') AS BLOB) AS lines
-  FROM json_each(?) page CROSS JOIN message m ON m.id = page.key`;
+/**
+ * The lines of a list of messages as one value. SQLite gives an aggregate its rows in the order of their subquery. The
+ * brackets keep the parts, which are most of the bytes, from being copied for each piece.
+ */
+const PAGE = `SELECT CAST(group_concat(
+    ('${MESSAGE_START}' || ifnull(m.data, '')) ||
+    ifnull('}\n${PART_START}' || (SELECT group_concat(data, '}\n${PART_START}')
+      FROM (SELECT data FROM part WHERE message_id = m.id ORDER BY id)), '') ||
+    ('}\n${END_START}' || json_quote(m.id) || ',"created":' || json_quote(m.time_created) || ?2), '') AS BLOB) AS lines
+  FROM json_each(?1) page CROSS JOIN message m ON m.id = page.value`;
 
 export function readRows(
   database: Database,
@@ -92,17 +98,26 @@ class SessionRows implements StoredSession<Message> {
     return this.#database.all(`SELECT ${MARK} AS mark FROM message m WHERE id = ?`, id)[0]?.mark as string | undefined;
   }
 
-  linesOf(messages: Message[], endOf: (message: Message) => string): Buffer {
-    const fetch = (page: Message[]): Buffer => {
-      const ends = JSON.stringify(Object.fromEntries(page.map((message) => [message.key[1], endOf(message)])));
-      return (this.#database.all(PAGE, ends)[0]?.lines as Buffer | null) ?? Buffer.alloc(0);
-    };
-    if (!messages.some(({ isUndone }) => isUndone)) return fetch(messages);
-    return Buffer.concat(messages.map((one) => (one.isUndone ? Buffer.from(one.lines + endOf(one)) : fetch([one]))));
+  linesOf(messages: Message[], late: string[]): Buffer {
+    if (!messages.some(({ key, lines }) => lines !== undefined || late.includes(key[1])))
+      return this.#fetch(messages, false);
+    const each = messages.map((message) =>
+      message.lines === undefined ? this.#fetch([message], late.includes(message.key[1])) : Buffer.from(message.lines),
+    );
+    return Buffer.concat(each);
   }
 
   idleMs(): number {
     const [[[lastWrite]]] = rowsOf(this.#database, activityOf('?1'), '(SELECT 1)', this.#id) as [[Activity]];
     return idleMsOf(lastWrite ?? 0, newestWriteIn(this.#database), writtenAt(this.#path));
+  }
+
+  #fetch(messages: Message[], isLate: boolean): Buffer {
+    const [page] = this.#database.all(
+      PAGE,
+      JSON.stringify(messages.map(({ key }) => key[1])),
+      isLate ? ',"isLate":true}\n' : '}\n',
+    );
+    return (page?.lines as Buffer | null) ?? Buffer.alloc(0);
   }
 }

@@ -1,9 +1,9 @@
 // An undo deletes messages that were paid for. Releases that log events still have them there.
 import type { Database } from '../../../index.js';
-import { byKey, MESSAGE_START, PART_START, type Key, type StoredMessage } from '../steps.js';
+import { byKey, endOf, MESSAGE_START, PART_START, type Key, type StoredMessage } from '../steps.js';
 import { fieldOf, hasEvents, rowsOf } from './queries.js';
 
-export type UndoneMessage = StoredMessage & { isUndone: true; lines: string };
+export type UndoneMessage = StoredMessage & { lines: string };
 
 const REMOVALS = "event WHERE aggregate_id = ?1 AND type = 'message.removed.1'";
 
@@ -22,7 +22,7 @@ export function undoneMessages(database: Database, sessionId: string, after: Key
   const parts = lastVersions(database, sessionId, 'message.part.updated.1', 'part', 'messageID', removed, first);
   return infos.map(({ id, created, role, json }) => {
     const own = parts.filter(({ messageId }) => messageId === id).map((part) => `${PART_START}${part.json}}\n`);
-    const lines = `${MESSAGE_START}${json}}\n${own.join('')}`;
+    const lines = `${MESSAGE_START}${json}}\n${own.join('')}${endOf([created, id], { isUndone: true })}`;
     const isReply = role === 'assistant';
     return { key: [created, id], size: lines.length, isReply, isOpen: false, mark: '', isUndone: true, lines };
   });

@@ -3,6 +3,7 @@ import type { SourceOptions, SourceStep } from '../../../index.js';
 import type { SessionSource } from '../readers.js';
 import {
   byKey,
+  endOf,
   headerOf,
   MESSAGE_START,
   PART_START,
@@ -83,7 +84,7 @@ class SessionFiles implements StoredSession<StoredMessage> {
     return activityOf(this.#folder, [id]).mark;
   }
 
-  linesOf(messages: StoredMessage[], endOf: (message: StoredMessage) => string): string {
+  linesOf(messages: StoredMessage[], late: string[]): string {
     const lineOf = (start: string, folder: string, id: string): string => {
       const json = readRecord(fileOf(folder, id));
       return json === undefined ? '' : `${start}${json}}\n`;
@@ -91,7 +92,11 @@ class SessionFiles implements StoredSession<StoredMessage> {
     const lines = messages.flatMap((message) => {
       const parts = partsFolderOf(this.#folder, message.key[1]);
       const own = lineOf(MESSAGE_START, this.#folder, message.key[1]);
-      return [own, ...idsIn(parts).map((id) => lineOf(PART_START, parts, id)), endOf(message)];
+      return [
+        own,
+        ...idsIn(parts).map((id) => lineOf(PART_START, parts, id)),
+        endOf(message.key, { isLate: late.includes(message.key[1]) }),
+      ];
     });
     return lines.join('');
   }
