@@ -1,6 +1,8 @@
 // OpenCode's sessions while they are being written.
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import { Worker } from 'node:worker_threads';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { OpenCodeSession, tokens, writeDatabase, writeFiles } from '../../bench/opencode-store.js';
 import { tailSessions, usageReport } from '../../src/index.js';
@@ -153,4 +155,20 @@ test('a tail that follows finds a database that is made later', async () => {
   flush(session.result({ output: 'Dug' }).finish(tokens(7, 1)));
   await eventually(() => items.length === 4);
   expect(items[2].usage.input).toBe(7);
+});
+
+test('a file that is being written again is not taken for damaged', async () => {
+  const { query, flush, tail } = storeOf(writeFiles);
+  flush(digging().result({ output: 'Dug' }).finish(tokens(7, 1)));
+  const file = path.join(query.dirs[0], 'storage/session/global/ses_a.json');
+  const rewrite = `const fs = require('node:fs'), { parentPort, workerData: file } = require('node:worker_threads');
+    const text = fs.readFileSync(file);
+    fs.writeFileSync(file, '');
+    parentPort.postMessage('emptied');
+    setTimeout(() => fs.writeFileSync(file, text), 100);`;
+  const writer = new Worker(rewrite, { eval: true, workerData: file });
+  const ended = once(writer, 'exit');
+  await once(writer, 'message');
+  expect(await tail()).toEqual(['session', 'user', 'assistant 7', 'tool_result']);
+  await ended;
 });

@@ -10,6 +10,15 @@ import { ifPresent } from '../disk.js';
 /** Only the last messages change in place: a reply, and the prompts that are queued behind it. */
 const LATEST_MESSAGES = 4;
 
+const REREADS = 50;
+const REREAD_MS = 10;
+
+export interface StoredRecord<Fields> {
+  text: string;
+  /** Absent where it is damaged. */
+  fields?: Partial<Fields> | undefined;
+}
+
 const utf8 = new TextDecoder();
 
 export function partsFolderOf(messages: string, messageId: string): string {
@@ -27,18 +36,22 @@ export function fileOf(folder: string, id: string): string {
   return `${folder}${sep}${id}.json`;
 }
 
-/** On one line. JSON has line breaks only between its values. */
-export function readRecord(file: string): string | undefined {
-  return ifPresent(() => utf8.decode(readFileSync(file)).replaceAll(/[\r\n]+ */g, ''));
-}
-
-/** Undefined for a record that is damaged. */
-export function parseRecord<Fields>(json: string | undefined): Partial<Fields> | undefined {
-  try {
-    return (JSON.parse(json ?? '') as Partial<Fields> | null) ?? undefined;
-  } catch {
-    return undefined;
-  }
+/**
+ * Undefined for a file that is gone. OpenCode writes its files in place, so one that is not valid and has only just
+ * been written is read again.
+ */
+export function readRecord<Fields = object>(file: string): StoredRecord<Fields> | undefined {
+  return ifPresent(() => {
+    for (let tries = 1; ; tries++) {
+      const text = utf8.decode(readFileSync(file));
+      try {
+        return { text, fields: (JSON.parse(text) as Partial<Fields> | null) ?? undefined };
+      } catch {
+        if (tries === REREADS || Date.now() - statSync(file).mtimeMs > REREADS * REREAD_MS) return { text };
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, REREAD_MS);
+      }
+    }
+  });
 }
 
 /** When the files of these messages and their parts were last written, and a mark that differs whenever they do. */

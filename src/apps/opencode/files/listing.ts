@@ -6,7 +6,7 @@ import { namesIn } from '../disk.js';
 import { originsOf, type Beginning } from '../forks.js';
 import type { Found } from '../readers.js';
 import { phaseOf } from '../waiting.js';
-import { fileOf, idsIn, latestActivityOf, parseRecord, readRecord } from './layout.js';
+import { fileOf, idsIn, latestActivityOf, readRecord } from './layout.js';
 
 /** What a session's own file says, which OpenCode writes again with every prompt. */
 interface Summary extends Omit<Beginning, 'id'> {
@@ -66,7 +66,7 @@ export async function listFiles(storage: string, listing: Listing): Promise<Foun
 }
 
 function summaryOf(file: string, size: number, messages: string): Summary {
-  const timesIn = (record: string) => parseRecord<{ time: Record<string, unknown> }>(readRecord(record))?.time ?? {};
+  const timesIn = (record: string) => readRecord<{ time: Record<string, unknown> }>(record)?.fields?.time ?? {};
   const { created, updated, archived } = timesIn(file);
   const [first] = idsIn(messages);
   return {

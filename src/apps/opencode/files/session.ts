@@ -13,7 +13,7 @@ import {
   type StoredMessage,
   type StoredSession,
 } from '../steps.js';
-import { activityOf, fileOf, idsIn, latestActivityOf, parseRecord, partsFolderOf, readRecord } from './layout.js';
+import { activityOf, fileOf, idsIn, latestActivityOf, partsFolderOf, readRecord } from './layout.js';
 
 interface Info {
   role: unknown;
@@ -29,7 +29,7 @@ interface Info {
 const MESSAGE_BYTES = 16 * 1024;
 
 export function readFiles(source: SessionSource, options: SourceOptions<Cursor>): Iterable<SourceStep<Cursor>> {
-  return stepsOf(new SessionFiles(source, options.isTailing === true), options);
+  return stepsOf(new SessionFiles(source), options);
 }
 
 class SessionFiles implements StoredSession<StoredMessage> {
@@ -39,14 +39,13 @@ class SessionFiles implements StoredSession<StoredMessage> {
   readonly #folder: string;
   readonly #messages: StoredMessage[] = [];
 
-  constructor({ path: folder, sessionId: id, sessionFile, origin }: SessionSource, isTailing: boolean) {
+  constructor({ path: folder, sessionId: id, sessionFile, origin }: SessionSource) {
     this.#folder = folder;
     let cwd: unknown;
     for (const messageId of idsIn(folder)) {
-      const { role, time, path } = parseRecord<Info>(readRecord(fileOf(folder, messageId))) ?? {};
+      const { role, time, path } = readRecord<Info>(fileOf(folder, messageId))?.fields ?? {};
       cwd ??= path?.cwd;
-      // A file is empty for a moment while it is written again, which makes it open. One that stays so is damaged.
-      const isReply = role === 'assistant' || (role === undefined && isTailing);
+      const isReply = role === 'assistant';
       const created = Number(time?.created) || (this.#messages.at(-1)?.key[0] ?? 0);
       const markOf = (): string => this.markOf(messageId);
       this.#messages.push({
@@ -62,14 +61,13 @@ class SessionFiles implements StoredSession<StoredMessage> {
     }
     this.#messages.sort((a, b) => byKey(a.key, b.key));
 
-    const json = sessionFile === undefined ? undefined : readRecord(sessionFile);
-    const session = parseRecord<Info>(json);
+    const session = sessionFile === undefined ? undefined : readRecord<Info>(sessionFile);
     // The oldest layout names the folder only in its replies.
-    const { time, parentID, directory = cwd, title, version } = session ?? {};
+    const { time, parentID, directory = cwd, title, version } = session?.fields ?? {};
     this.started = Number(time?.created) || (this.#messages[0]?.key[0] ?? 0);
     const header = headerOf({ id, time: { created: this.started }, parentID, directory, title, version }, origin);
-    const damage = json === undefined || session ? '' : '{"opencode":"session","info":}\n';
-    this.header = header + damage;
+    // A line that is not valid has the damage named, as that of any other record is.
+    this.header = session && !session.fields ? `${header}{"opencode":"session","info":}\n` : header;
   }
 
   messagesAfter(after: Key | undefined): StoredMessage[] {
@@ -86,8 +84,9 @@ class SessionFiles implements StoredSession<StoredMessage> {
 
   linesOf(messages: StoredMessage[], late: string[]): string {
     const lineOf = (start: string, folder: string, id: string): string => {
-      const json = readRecord(fileOf(folder, id));
-      return json === undefined ? '' : `${start}${json}}\n`;
+      const record = readRecord(fileOf(folder, id));
+      // JSON has line breaks only between its values.
+      return record ? `${start}${record.text.replaceAll(/[\r\n]+ */g, '')}}\n` : '';
     };
     const lines = messages.flatMap((message) => {
       const parts = partsFolderOf(this.#folder, message.key[1]);
