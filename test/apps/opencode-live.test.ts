@@ -5,7 +5,7 @@ import path from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { OpenCodeSession, tokens, writeDatabase, writeFiles } from '../../bench/opencode-store.js';
-import { tailSessions, usageReport } from '../../src/index.js';
+import { listTurns, tailSessions, toolReport, usageReport } from '../../src/index.js';
 import { readSource } from '../../src/sources/read-source.js';
 import { readerOf } from '../../src/sources/registry.js';
 import { DatabasePool } from '../../src/sources/sqlite/database-pool.js';
@@ -161,6 +161,8 @@ test('a file that is being written again is not taken for damaged', async () => 
   const { query, flush, tail } = storeOf(writeFiles);
   flush(digging().result({ output: 'Dug' }).finish(tokens(7, 1)));
   const file = path.join(query.dirs[0], 'storage/session/global/ses_a.json');
+  // With all its code loaded, the tail comes while the file is empty.
+  await drain(tailSessions(query));
   const rewrite = `const fs = require('node:fs'), { parentPort, workerData: file } = require('node:worker_threads');
     const text = fs.readFileSync(file);
     fs.writeFileSync(file, '');
@@ -171,4 +173,22 @@ test('a file that is being written again is not taken for damaged', async () => 
   await once(writer, 'message');
   expect(await tail()).toEqual(['session', 'user', 'assistant 7', 'tool_result']);
   await ended;
+});
+
+test.each(LAYOUTS)('%s: the index of a long session, carried on, equals a new one', async (_name, write) => {
+  const { query, flush } = storeOf(write);
+  const session = new OpenCodeSession('ses_a');
+  for (let turn = 1; turn <= 70; turn++) session.prompt(`Row ${turn}`).answer('Sown', tokens(turn, 1));
+  const changes = [
+    () => session.prompt('Dig').start().call('bash', { command: 'dig' }),
+    () => session.result({ error: 'A stone' }).finish(tokens(7, 1)),
+    () => session.update({ title: 'Stones' }).prompt('Lift it').start().call('bash', { command: 'lift' }),
+    () => session.prompt('Leave it').answer('Left', tokens(8, 1)),
+    () => session.undo().prompt('No, roll it').answer('Rolled', tokens(9, 1)),
+  ];
+  const reportsOf = async (own) => [await listTurns(own), await toolReport({ ...own, errors: true })];
+  for (const change of changes) {
+    flush(change());
+    expect(await reportsOf(query)).toEqual(await reportsOf({ ...query, cacheDir: false }));
+  }
 });

@@ -5,6 +5,7 @@ import { Readable } from 'node:stream';
 import { describe, expect, test, vi, onTestFinished } from 'vitest';
 import { OpenCodeSession, runSql, tokens, writeDatabase, writeFiles } from '../../bench/opencode-store.js';
 import { activityReport, listSessions, listTurns, readEvents, toolReport, usageReport } from '../../src/index.js';
+import { clawparse } from '../support/cli.js';
 import { tempFolder } from '../support/files.js';
 import { drain } from '../support/live.js';
 
@@ -281,4 +282,23 @@ test.each([
   for (const [key, value] of Object.entries(env)) vi.stubEnv(key, value.replace('~', home));
   for (const where of [{ app: 'opencode' }, { dirs: [path.join(home, name)] }])
     expect(await usageReport({ ...where, cacheDir: false })).toMatchObject({ totals: { calls: 2 }, problems: [] });
+});
+
+test("one of a session's JSON files stands for the session, and is no transcript on its own", async () => {
+  const { dirs } = storeOf([watering(), watering('ses_b', { time: 1.7e12 })], LAYOUTS.files);
+  const messages = path.join(dirs[0], 'storage/message/ses_a');
+  const file = path.join(messages, fs.readdirSync(messages)[0]);
+  for (const dir of [messages, file, path.join(dirs[0], 'storage/session/global/ses_a.json')])
+    expect(await listSessions({ dirs: [dir], cacheDir: false })).toMatchObject({
+      sessions: [{ id: 'ses_a' }],
+      problems: [],
+    });
+  expect(await drain(readEvents(file))).toContainEqual(
+    expect.objectContaining({ message: expect.stringMatching(/OpenCode.*--dir/) }),
+  );
+});
+
+test('`check` does not take a database for a damaged transcript', () => {
+  const stderr = expect.stringMatching(/is a database.*check --dir/);
+  expect(clawparse(['check', databaseOf(storeOf(watering()))])).toMatchObject({ status: 2, stderr });
 });

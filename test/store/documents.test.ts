@@ -166,3 +166,9 @@ test('a request with no tokens is unmetered, and a format can take wrappers off'
   expect(events).toContainEqual(expect.objectContaining({ id: 'd1', blocks: [{ type: 'text', text: 'Sow' }] }));
   expect(events.slice(-2)).toMatchObject([{ usage: totals }, { usage: totals }]);
 });
+
+test('an app says that a part of its store cannot be read', async () => {
+  const query = queryOf(tempFolder({ 'north.json': pretty(almanac(1)), 'south.scroll': '' }));
+  const problems = [{ code: 'unreadable', message: 'Cannot be read: it is rolled up.' }];
+  expect(await usageReport(query)).toMatchObject({ complete: false, totals: { calls: 1 }, problems });
+});

@@ -41,6 +41,10 @@ export const almanacApp = {
     for (const { name } of listing.readFolder(root)) {
       const id = name.split('.')[0];
       const file = path.join(root, name);
+      if (name.endsWith('.scroll')) {
+        listing.addProblem(file, 'it is rolled up');
+        continue;
+      }
       const head = await listing.readIndex(file, (found) => listing.readText(found, 64));
       listing.addDocument(file, { id, info: { cwd: `/fields/${id}`, channel: /"by": "(\w+)"/.exec(head)?.[1] } });
     }

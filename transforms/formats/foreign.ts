@@ -16,6 +16,10 @@ const SIGNS: [RegExp, string][] = [
     /"(?:session_meta|response_item|event_msg|turn_context|record_type|input_text)"/,
     'it seems to be a Codex log with no header or conversation in it',
   ],
+  [
+    /"(?:sessionID|id)"\s*:\s*"ses_/,
+    'it seems to be a record of an OpenCode session. Give its file with --dir, or pipe in `opencode export`',
+  ],
   [/^\s*\{\s*"agent:/, "it seems to be OpenClaw's session index. List it with `clawparse sessions --dir FOLDER`"],
   [/^\{"kind":"header"/, "it seems to be OpenClaw's cold storage. Read it with `clawparse sessions --dir FOLDER`"],
   [/^(?:PK\x03\x04|.{257}ustar)/s, 'it seems to be a zip or tar archive. Unpack it first'],

@@ -4,9 +4,9 @@ import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { App, Listing } from '../../index.js';
+import { namesIn, writtenAt } from './disk.js';
 import { listFiles, storagesOf } from './files/listing.js';
 import { READERS, type Found } from './readers.js';
-import { namesIn, writtenAt } from './disk.js';
 import { idleMsOf, phaseOf } from './waiting.js';
 
 const DATABASE = /^opencode(?:-[\w.-]+)?\.db$/;
@@ -17,21 +17,12 @@ export const openCodeApp: App = {
   icon: '🔳',
   folders: () => [dataFolder(), ...namedDatabase().map(dirname)],
   recognizes: (path) =>
-    DATABASE.test(basename(path)) ||
-    namedDatabase().includes(path) ||
-    namesIn(path).some((name) => DATABASE.test(name)) ||
-    storagesOf(path).length > 0,
+    isDatabase(path) || namesIn(path).some((name) => DATABASE.test(name)) || storagesOf(path).length > 0,
   sources: READERS,
   async list(root, listing) {
-    const isFile = !statSync(root).isDirectory();
-    const folder = isFile ? dirname(root) : root;
-    const databases = listing
-      .readFolder(folder)
-      .map(({ name }) => join(folder, name))
-      .filter((path) => DATABASE.test(basename(path)) || namedDatabase().includes(path));
     let found: Found[] = [];
-    for (const path of isFile ? [root] : databases) found = found.concat(await listDatabase(path, listing));
-    for (const storage of storagesOf(root)) found = found.concat(await listFiles(storage, listing));
+    for (const path of databasesAt(root, listing)) found = found.concat(await listDatabase(path, listing));
+    for (const storage of storagesOf(root)) found = found.concat(await listFiles(storage, root, listing));
 
     // Of the places that hold a session, the one where it went on for longest is its own.
     const listed = new Set<string>();
@@ -51,6 +42,22 @@ function dataFolder(): string {
 function namedDatabase(): string[] {
   const name = process.env.OPENCODE_DB;
   return name && name !== ':memory:' ? [resolve(dataFolder(), name)] : [];
+}
+
+function isDatabase(path: string): boolean {
+  return DATABASE.test(basename(path)) || namedDatabase().includes(path);
+}
+
+function databasesAt(root: string, listing: Listing): string[] {
+  if (statSync(root).isDirectory())
+    return listing
+      .readFolder(root)
+      .map(({ name }) => join(root, name))
+      .filter(isDatabase);
+  if (root.endsWith('.json')) return [];
+  // Reading its folder has it watched.
+  listing.readFolder(dirname(root));
+  return [root];
 }
 
 async function listDatabase(path: string, listing: Listing): Promise<Found[]> {

@@ -4,6 +4,7 @@ import { reportCheck, type CheckReport, type StandaloneInput } from '../../repor
 import type { Query } from '../../reports/query.js';
 import { resolveToSessions } from '../../store/select.js';
 import type { Snapshot } from '../../store/store.js';
+import { hasDatabaseName } from '../../sources/sqlite/database-file.js';
 import { CliError, defineCommand, EXIT } from '../command.js';
 import { formatOf, screenOf, type FormatValues } from '../format.js';
 import { print, printJson } from '../output.js';
@@ -72,6 +73,8 @@ function standaloneOf(path: string): StandaloneInput {
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
     throw new CliError(`${path} is a folder. To check its sessions: clawparse check --dir ${path}`);
   }
+  if (hasDatabaseName(path) && existsSync(path))
+    throw new CliError(`${path} is a database. To check its sessions: clawparse check --dir ${path}`);
   return { kind: 'file', path };
 }
 

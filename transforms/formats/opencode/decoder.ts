@@ -5,8 +5,8 @@ import { announcesCommand, decodeCommand, decodePrompt, decodeReply, isCopy, typ
 import { PART_TYPES } from './parts.js';
 import type { OpenCodeState } from './state.js';
 
-/** What a session is called until a model has named it. */
-const PLACEHOLDER_TITLE = /^(?:New|Child) session - \d{4}-\d\d-\d\dT/;
+/** What a session is called until a model has named it, and a sub-agent that was given no description. */
+const PLACEHOLDER_TITLE = /^(?:New|Child) session - \d{4}-\d\d-\d\dT|^ ?\(@\S+ subagent\)$/;
 
 export class OpenCodeDecoder implements FormatCore<OpenCodeState, Line> {
   readonly #emit: (event: LazyEvent) => void;
@@ -28,7 +28,8 @@ export class OpenCodeDecoder implements FormatCore<OpenCodeState, Line> {
     } else if (line.opencode === 'end') {
       const { info, parts } = state;
       [state.info, state.parts] = [undefined, []];
-      this.#decode({ id: this.#idOf(line), created: line.created, info, parts, isLate: line.isLate }, line.isUndone);
+      const created = info?.time?.created ?? line.created;
+      this.#decode({ id: this.#idOf(line), created, info, parts, isLate: line.isLate }, line.isUndone);
     } else {
       this.#begin(line);
       for (const { info, parts = [] } of line.messages ?? [])

@@ -17,16 +17,18 @@ interface Summary extends Omit<Beginning, 'id'> {
 
 type Listed = Beginning & Partial<Summary> & { path: string; sessionFile: string | undefined };
 
+const INSIDE_STORAGE = /^(.*[\\/]storage)[\\/](?:session|message|part)(?:[\\/]|$)/;
 const SESSION = /^(ses_[^.]+)(?:\.json)?$/;
 /** With its parts, and for the cost of opening them. */
 const MESSAGE_BYTES = 32 * 1024;
 /** A session that has had no new message for so long is not being written, so its files need not be looked at. */
 const DORMANT_MS = 86_400_000;
 
-/** The folders named `storage` that a folder is, or holds. */
+/** The folders named `storage` that a path is, holds or lies in. */
 export function storagesOf(root: string): string[] {
+  const around = INSIDE_STORAGE.exec(root)?.[1] ?? root;
   const projects = namesIn(join(root, 'project')).map((name) => join(root, 'project', name, 'storage'));
-  return [root, join(root, 'storage'), ...projects].filter(
+  return [around, join(root, 'storage'), ...projects].filter(
     (folder) => basename(folder) === 'storage' && namesIn(messagesIn(folder)).some((name) => SESSION.test(name)),
   );
 }
@@ -36,7 +38,8 @@ function messagesIn(storage: string): string {
   return existsSync(older) ? older : join(storage, 'message');
 }
 
-export async function listFiles(storage: string, listing: Listing): Promise<Found[]> {
+/** Only one session, where the root is its file or its folder of messages, or lies in that. */
+export async function listFiles(storage: string, root: string, listing: Listing): Promise<Found[]> {
   const messages = messagesIn(storage);
   const sessions = join(storage, 'session');
   const sessionFiles = new Map<string, string>();
@@ -46,8 +49,10 @@ export async function listFiles(storage: string, listing: Listing): Promise<Foun
       sessionFiles.set(SESSION.exec(name)?.[1] ?? '', join(sessions, folder, name));
   }
 
+  const only = /ses_[^\\/.]+/.exec(root.slice(storage.length))?.[0];
   const listed: Listed[] = [];
   for (const { name: id } of listing.readFolder(messages).filter(({ name }) => SESSION.test(name))) {
+    if (only !== undefined && id !== only) continue;
     const [path, sessionFile] = [join(messages, id), sessionFiles.get(id)];
     const read = (file: string, size: number): Summary => summaryOf(file, size, path);
     const summary = sessionFile === undefined ? undefined : await listing.readIndex(sessionFile, read);
