@@ -6,7 +6,12 @@ import { afterAll } from 'vitest';
 
 const home = fs.mkdtempSync(path.join(os.tmpdir(), 'clawparse-home-'));
 for (const name of Object.keys(process.env)) {
-  if (/^(?:OPENCLAW_|CLAUDE_CONFIG_DIR|CODEX_HOME|PI_CODING_AGENT_|XDG_)/.test(name)) delete process.env[name];
+  if (
+    /^(?:OPENCLAW_|OPENCODE_DB|COPILOT_HOME|GEMINI_CLI_HOME|CLAUDE_CONFIG_DIR|CODEX_HOME|PI_CODING_AGENT_|XDG_)/.test(
+      name,
+    )
+  )
+    delete process.env[name];
 }
 Object.assign(process.env, { HOME: home, USERPROFILE: home });
 afterAll(() => fs.rmSync(home, { recursive: true, force: true }));
