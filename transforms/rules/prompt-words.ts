@@ -4,9 +4,12 @@ import type { LazyMessage } from '../lazy-events.js';
 import { contentText } from './content.js';
 import type { Prompt } from './prompt.js';
 
-export function readPrompt({ blocks, provenance }: LazyMessage): Prompt {
+export function readPrompt({ blocks, provenance, origin }: LazyMessage): Prompt {
   const text = contentText(blocks);
-  return conventions.readPrompt(text, provenance) ?? { origin: 'person', words: text };
+  const prompt = conventions.readPrompt(text, provenance) ?? { origin: 'person', words: text };
+  // A person's whole prompt can be one tagged block.
+  if (origin === 'person' && text.trimEnd().endsWith('>')) prompt.words ||= text;
+  return prompt;
 }
 
 /** Without envelopes or a scheduler's boilerplate. */

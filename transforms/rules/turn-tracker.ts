@@ -4,7 +4,6 @@ import { promptWords } from './prompt-words.js';
 import { defined } from '../json-fields.js';
 import { forgetContext, isOnContext, noteContext, type ContextState } from './cache-misses.js';
 import { clip } from './clip.js';
-import { contentText } from './content.js';
 import { RepeatedCalls, type RepeatedCallsState } from './repeated-calls.js';
 import { readTime } from './time.js';
 import { beginsTurn, countTool, isPrompt, newRun, noteCourse, noteRun, type Run } from './turns.js';
@@ -106,10 +105,7 @@ export class TurnTracker {
 
 /** What a turn says of its prompt. */
 export function describePrompt(prompt: MessageEvent): Pick<TurnEvent, 'prompt' | 'origin' | 'sender'> {
-  const text = contentText(prompt.blocks);
-  // A person's whole prompt can be one tagged block.
-  const words = promptWords(prompt) || (prompt.origin === 'person' && text.trimEnd().endsWith('>') ? text : '');
-  return { prompt: clip(words, PROMPT_LENGTH), origin: prompt.origin, sender: prompt.sender };
+  return { prompt: clip(promptWords(prompt), PROMPT_LENGTH), origin: prompt.origin, sender: prompt.sender };
 }
 
 function openTurn(first: TranscriptEvent, number: number): TurnEvent {

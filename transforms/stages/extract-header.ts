@@ -2,7 +2,6 @@ import { defineStage, onCopies, type StageFactory } from '../define-stage.js';
 import { stringOf } from '../fields/span.js';
 import { conventions } from '../formats/conventions.js';
 import { readPrompt } from '../rules/prompt-words.js';
-import { contentText } from '../rules/content.js';
 import { defined } from '../json-fields.js';
 import type { LazyEvent, LazyMessage } from '../lazy-events.js';
 import {
@@ -91,7 +90,6 @@ function learnFromMessage(facts: SessionFacts, message: LazyMessage): void {
     const prompt = readPrompt(message);
     // A format may know better than the text can tell.
     prompt.origin = message.origin ?? prompt.origin;
-    if (message.origin === 'person') prompt.words ||= contentText(message.blocks);
     notePrompt(facts, prompt, timeOf(message.timestamp));
     message.origin = prompt.origin;
   }
