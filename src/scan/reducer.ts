@@ -190,10 +190,12 @@ export class Reducer {
 
   #addCall(event: LazyMessage | LazyUsage, session: SessionDigest): void {
     if (event.type === 'message' && !event.synthetic) session.lastModel = event.model ?? session.lastModel;
-    const { open, current } = this.#turns;
+    const turns = this.#turns;
     // A call that is logged after its own turn has ended is placed by its time.
-    const isLate = event.type === 'usage' && event.call && (timeOf(event.timestamp) ?? Infinity) < (open?.time ?? 0);
-    if (this.#calls.add(event, conversationsIn(session) - 1, isLate ? NO_TURN : current) && !isLate) open!.calls++;
+    const isLate =
+      event.type === 'usage' && event.call && turns.isInEarlier(timeOf(event.timestamp), session.firstTurn);
+    if (this.#calls.add(event, conversationsIn(session) - 1, isLate ? NO_TURN : turns.current) && !isLate)
+      turns.open!.calls++;
   }
 
   #addResult(result: LazyResult, session: SessionDigest): void {

@@ -55,6 +55,12 @@ export class TurnTable {
     return this.open ? this.rows.count : NO_TURN;
   }
 
+  /** Whether a time lies in one of the turns from this row on that have ended. */
+  isInEarlier(time: number | undefined, firstRow: number): boolean {
+    const start = firstRow < this.rows.count ? this.rows.numbers[firstRow * TURN_WIDTH + TURN_COLUMNS.time] : 0;
+    return time !== undefined && Boolean(start) && time >= start! && time < (this.open?.time ?? 0);
+  }
+
   /** Takes an entry that is new to its session. `origin` is a prompt's, where it is known without its text. */
   add(event: LazyEvent, line: number, conversation: number, origin?: PromptOrigin): void {
     if (beginsTurn(event, this.open?.run)) {

@@ -36,7 +36,7 @@ export interface SourceReader<Cursor extends object = object> {
   preference?: number | undefined;
 }
 
-/** Reads a file as `addFile` has it read, for a reader that adds to a file's lines. Its cursors may be given more keys. */
+/** Reads a file as `addFile` has it read, for a reader that adds to a file's lines. Nest its cursors in your own. */
 export type ReadFile = (path: string, options: SourceOptions) => AsyncIterable<SourceStep>;
 
 export interface SourceStep<Cursor extends object = object> {

@@ -4,6 +4,7 @@ import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { addRows, CopilotLog, RELEASES, withSessionStore } from '../../bench/copilot-logs.js';
 import { generateCopilotStore } from '../../bench/generate-copilot.js';
+import { tailSessions } from '../../src/index.js';
 import { activityReport, listSessions, listTurns, toolReport, usageReport } from '../../src/reports/index.js';
 import { tempFolder } from '../support/files.js';
 import { ofType, parse, summaryOf } from '../support/streams.js';
@@ -157,6 +158,13 @@ test('a response that is stored as several messages is one call', async () => {
   }
 });
 
+test('so is one whose messages have tool results between them', async () => {
+  const log = chat('1.0.20')
+    .reply('', B, [['a', 'view', {}]])
+    .result('a', 'ok');
+  await expectSpend(home([log.add('assistant.message', { content: 'More.' }).shutdown()]), sumOf(A, B));
+});
+
 describe('the database', () => {
   test.each(['1.0.83', '1.0.102'])('of %s keeps a turn that was rewound, which a fork has too', async (release) => {
     const origin = again(chat(release));
@@ -164,6 +172,34 @@ describe('the database', () => {
     origin.lines.length = origin.lines.findLastIndex(({ type }) => type === 'user.message');
     await expectSpend(home([again(origin, C)]), sumOf(A, B, C));
     await expectSpend(home([origin, fork]), sumOf(A, B, C));
+  });
+
+  test.each(['1.0.83', '1.0.102'])('of %s may lag behind the log that a tail follows', async (release) => {
+    const log = new CopilotLog('s1', { release });
+    const query = home([log]);
+    const [dir] = query.dirs;
+    addRows(dir, []);
+    const spent = [];
+    let checkpoint;
+    for (const tokens of [A, B, C, undefined]) {
+      addRows(dir, log.rows.splice(0));
+      const before = String(log).length;
+      if (tokens)
+        log
+          .wait(30)
+          .reply('', tokens, [['t', 'view', {}]])
+          .result('t', 'ok');
+      else log.add('assistant.turn_end');
+      fs.appendFileSync(path.join(dir, log.path), String(log).slice(before));
+      const tail = tailSessions({ ...query, from: 'start', follow: false, checkpoint });
+      for await (const { usage, timestamp } of tail) if (usage) spent.push([usage.output, timestamp.slice(14, 19)]);
+      checkpoint = tail.checkpoint();
+    }
+    expect(spent).toEqual([
+      [A[1], '00:30'],
+      [B[1], '01:00'],
+      [C[1], '01:31'],
+    ]);
   });
 
   test('shows that a log is gone', async () => {
@@ -257,10 +293,12 @@ describe('events', () => {
   test("a sub-agent's events name its call, and a user's command is no tool call", async () => {
     const log = chat('1.0.102').subagent('t', 'small', (own) => own.prompt('Look').reply('Dry.', B));
     log.add('tool.user_requested', { toolCallId: 'u', toolName: 'local_shell', arguments: { command: 'ls' } });
-    expect(ofType(await parse(String(log.result('u', 'beds.md'))), 'message').slice(2)).toMatchObject([
+    expect(
+      ofType(await parse(String(log.result('u', 'No', { shellExecution: { exitCode: 2 } }))), 'message').slice(2),
+    ).toMatchObject([
       { role: 'user', origin: 'subagent', parentToolUseId: 't' },
       { role: 'assistant', model: 'small', parentToolUseId: 't' },
-      { role: 'bashExecution', command: 'ls' },
+      { role: 'bashExecution', command: 'ls', exitCode: 2 },
     ]);
   });
 

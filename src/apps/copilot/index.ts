@@ -3,7 +3,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import type { App, Listing } from '../../index.js';
+import type { App, Listing, SourceReader } from '../../index.js';
+import type { Cursor } from './log-source.js';
 import { DATABASE, indexRows, type RowIndex } from './usage-rows.js';
 import { readWorkspace } from './workspace.js';
 
@@ -13,7 +14,13 @@ const LEGACY_SESSIONS = 'history-session-state';
 const LOG = 'events.jsonl';
 const WORKSPACE = 'workspace.yaml';
 const LEGACY_SESSION = /^session_(.+)_\d+\.json$/;
-const WITH_ROWS = 'copilot-log';
+
+const logWithRows: SourceReader<Cursor> = {
+  kind: 'copilot-log',
+  async *read(...all) {
+    yield* (await import('./log-source.js')).readLog(...all);
+  },
+};
 
 export const copilotApp: App = {
   id: 'copilot',
@@ -39,14 +46,7 @@ export const copilotApp: App = {
       await listSession(folder, listing, await rowsBeside(dirname(folder), listing));
     else await listSessions(folder, listing, await rowsBeside(folder, listing), new Set());
   },
-  sources: [
-    {
-      kind: WITH_ROWS,
-      async *read(...all) {
-        yield* (await import('./log-source.js')).readLog(...all);
-      },
-    },
-  ],
+  sources: [logWithRows],
   watches: (name) => name.endsWith('.jsonl') || name === WORKSPACE || LEGACY_SESSION.test(name) || !name.includes('.'),
 };
 
@@ -101,7 +101,7 @@ async function listSession(folder: string, listing: Listing, rows: RowIndex | un
   const read = async (path: string) => readWorkspace(await listing.readText(path));
   const info = names.includes(WORKSPACE) ? await listing.readIndex(join(folder, WORKSPACE), read) : undefined;
   // One with no rows of its own may be a fork, which has its origin's.
-  const readBy = rows && { kind: WITH_ROWS, stamp: `${rows.deleted} ${rows.stamps[id]}` };
+  const readBy = rows && { kind: logWithRows.kind, stamp: `${rows.deleted} ${rows.stamps[id]}` };
   listing.addFile(join(folder, LOG), { id, info, readBy });
   return true;
 }

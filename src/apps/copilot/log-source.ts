@@ -16,8 +16,9 @@ interface Given {
   origins: string[];
 }
 
-interface Cursor {
-  rows?: Given;
+export interface Cursor {
+  log: object;
+  given: Given | undefined;
 }
 
 export async function* readLog(
@@ -29,13 +30,13 @@ export async function* readLog(
   const folder = dirname(path);
   const id = basename(folder);
   const database = await options.databases.open(join(folder, '../..', DATABASE));
-  let given = options.from?.rows;
+  let given = options.from?.given;
   if (given && withAnyRows(database, given.origins).length < given.origins.length) given = undefined;
 
   let hasStep = false;
   let rows: string[] = [];
   let next = given;
-  for await (const step of readFile(path, given ? options : { ...options, from: undefined })) {
+  for await (const step of readFile(path, { ...options, from: given && options.from?.log })) {
     const isFromStart = step.isFromStart === true;
     // Only now, so that the rows are no older than the lines.
     if (isFromStart || !hasStep) {
@@ -47,7 +48,7 @@ export async function* readLog(
     hasStep = true;
     const input = rows.length > 0 ? withRows(step, rows) : step.input;
     if (input) [rows, given] = [[], next];
-    yield { ...step, input: input ?? step.input, cursor: step.cursor && { ...step.cursor, rows: given } };
+    yield { ...step, input: input ?? step.input, cursor: step.cursor && { log: step.cursor, given } };
   }
   // A row can be the last that a run wrote, and then has no line to go with.
   if (!hasStep && given && !options.isTailing && readRows(database, id, given.lastId).json)

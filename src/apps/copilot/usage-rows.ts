@@ -15,14 +15,13 @@ export interface RowIndex {
   deleted: number;
 }
 
-/** Null where there are no rows, as with the releases that had no such table. */
+/** Null for the releases that had no such table. */
 export function indexRows(database: Database): RowIndex | null {
   if (!database.has(TABLE)) return null;
   const lacking = REQUIRED.filter((column) => !database.has(TABLE, column));
   if (lacking.length > 0)
     throw new Error(`it has a layout that this release does not know: ${TABLE} lacks ${lacking.join(', ')}`);
   const sessions = database.all(`SELECT session_id, count(*) AS count, max(id) AS last FROM ${TABLE} GROUP BY 1`);
-  if (sessions.length === 0) return null;
   const stamps = sessions.map(({ session_id: id, count, last }) => [id, `${Number(count)} ${Number(last)}`]);
   const [{ last } = {}] = database.has('sqlite_sequence')
     ? database.all('SELECT seq AS last FROM sqlite_sequence WHERE name = ?', TABLE)

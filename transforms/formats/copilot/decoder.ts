@@ -106,7 +106,8 @@ export class CopilotDecoder implements FormatCore<CopilotState, Line> {
       }
       case 'session.model_change':
         if (rare.newModel === agent.model) return;
-        return this.#put({ type: 'model_change', model: (agent.model = rare.newModel) }, agent);
+        agent.model = rare.newModel;
+        return agent.parent === undefined ? this.#put({ type: 'model_change', model: agent.model }, agent) : undefined;
       case 'session.compaction_complete':
         return this.#addCompaction(data, rare, agent);
       case 'session.error':
@@ -164,7 +165,7 @@ export class CopilotDecoder implements FormatCore<CopilotState, Line> {
   #addRows(): void {
     const { project, stringOf } = this.#context;
     for (const row of project(USAGE_ROWS, this.#line.usageRows).rows ?? []) {
-      this.#ledger.requests.addRow({
+      this.#ledger.addRow({
         spend: spendOf(row),
         time: row.time ?? 0,
         parent: stringOf(row.parentToolCallId),
@@ -256,6 +257,9 @@ export class CopilotDecoder implements FormatCore<CopilotState, Line> {
       // A release whose replies have none of those wrote no totals either.
       reply.continues = true;
       this.#ledger.addUnmetered(agent.parent, timestamp, agent.model, output);
+    } else if (this.#ledger.lastUnmetered(agent.parent)) {
+      // Only the first message of a response has its output.
+      reply.continues = true;
     }
   }
 

@@ -47,22 +47,17 @@ export class Ledger {
     this.#emit({ ...callOf('compaction', id, time, spend, parent, id), messageTimestamp: ownTimeOf(request) });
   }
 
+  /** The database can lag behind the log, so a row may be that of a reply which has been given. */
+  addRow(row: Request): void {
+    if (this.requests.wasRecorded(row)) return;
+    if (this.#takeReplyOf(row)) this.#giveRequest(row);
+    else this.requests.add(row);
+  }
+
   /** Gives the requests up to this time that no reply has taken. */
   flushRequests(until = Infinity): void {
     for (const request of this.requests.takeUntil(until)) {
-      const { spend, time, parent, responseId, isCompaction, isCopied } = request;
-      // A row can be written just after its reply.
-      const { unmetered } = this.#run;
-      const at = unmetered.findIndex(
-        (reply) => reply.parent === parent && Math.abs((reply.time ?? 0) - time) < REPLY_MS,
-      );
-      const hasReply = at >= 0 && !isCompaction;
-      if (hasReply) unmetered.splice(at, 1);
-      if (tokensIn(spend) === 0 || (isCopied && !hasReply)) continue;
-      if (!isCompaction) this.#count(request);
-      const id = `request:${time}:${tokensIn(spend)}`;
-      const call = callOf(isCompaction ? 'compaction' : 'request', id, time, spend, parent, responseId);
-      this.#emit({ ...call, messageTimestamp: ownTimeOf(request) });
+      if (this.#takeReplyOf(request) || !request.isCopied) this.#giveRequest(request);
     }
   }
 
@@ -119,6 +114,22 @@ export class Ledger {
     this.flushRequests(time);
     this.#run.metered = [];
     return this.#run.unmetered.splice(0).length;
+  }
+
+  /** Returns whether one was waiting for the totals. */
+  #takeReplyOf({ time, parent, isCompaction }: Request): boolean {
+    const { unmetered } = this.#run;
+    const at = unmetered.findIndex((reply) => reply.parent === parent && Math.abs((reply.time ?? 0) - time) < REPLY_MS);
+    return at >= 0 && !isCompaction && unmetered.splice(at, 1).length > 0;
+  }
+
+  #giveRequest(request: Request): void {
+    const { spend, time, parent, responseId, isCompaction } = request;
+    if (tokensIn(spend) === 0) return;
+    if (!isCompaction) this.#count(request);
+    const id = `request:${time}:${tokensIn(spend)}`;
+    const call = callOf(isCompaction ? 'compaction' : 'request', id, time, spend, parent, responseId);
+    this.#emit({ ...call, messageTimestamp: ownTimeOf(request) });
   }
 
   #count({ spend }: Request): void {

@@ -15,16 +15,16 @@ export class Requests {
     this.#state = state;
   }
 
-  addRow(row: Request): void {
+  /** Whether the row is that of a record which came before it. Each record answers so once. */
+  wasRecorded(row: Request): boolean {
     const { recorded } = this.#state;
     const at = recorded.findIndex((spend) => isSameRequest(spend, row.spend));
-    if (at >= 0) recorded.splice(at, 1);
-    else this.#insert(row);
+    return at >= 0 && recorded.splice(at, 1).length > 0;
   }
 
   addRecord(record: Request): void {
     this.dropRowOf(record.spend, record.time);
-    this.#insert(record);
+    this.add(record);
   }
 
   /** For a request that the log records itself. */
@@ -50,7 +50,7 @@ export class Requests {
     return this.#state.waiting.splice(0, this.#countUntil(time));
   }
 
-  #insert(request: Request): void {
+  add(request: Request): void {
     const { waiting } = this.#state;
     if (request.time >= (waiting.at(-1)?.time ?? 0)) waiting.push(request);
     else waiting.splice(this.#countUntil(request.time), 0, request);
