@@ -31,6 +31,7 @@ export class CopilotLog {
   #totals = {};
   #lastTotals = {};
   #compactions = [];
+  #responseId;
 
   constructor(id, { release = '1.0.102', time = Date.UTC(2026, 2, 1), cwd = '/home/ada/garden' } = {}) {
     Object.assign(this, { id, time, cwd, model: 'claude-test-1', writes: RELEASES[release] });
@@ -65,9 +66,10 @@ export class CopilotLog {
   request(tokens) {
     const { model, parent: parentToolCallId } = this;
     this.add('assistant.turn_start', { turnId: '0' });
+    this.#responseId = `msg-${this.time}`;
     this.#add(model, [1, ...tokens]);
     const usage = { model, ...stored(tokens), cost: 1, copilotUsage: { totalNanoAiu: tokens[4] }, parentToolCallId };
-    if (this.writes.records) this.add('session.usage_record', { usage: { ...usage, apiCallId: `msg-${this.time}` } });
+    if (this.writes.records) this.add('session.usage_record', { usage: { ...usage, apiCallId: this.#responseId } });
     return this.#addRow(tokens, 'agent', this.time + 1);
   }
 
@@ -77,7 +79,7 @@ export class CopilotLog {
       content,
       toolRequests: calls.map(([toolCallId, name, input]) => ({ toolCallId, name, arguments: input })),
       parentToolCallId: this.parent,
-      ...(this.writes.model && { model: this.model, apiCallId: `msg-${this.time}` }),
+      ...(this.writes.model && { model: this.model, apiCallId: this.#responseId }),
       ...(this.writes.output && { outputTokens: tokens[1] }),
       ...fields,
     });
