@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { causeOf } from '../disk/errors.js';
 import type { EstimateOptions } from '../reports/usage/call-figures.js';
-import type { Prices } from '../reports/usage/prices.js';
+import type { Prices } from '../prices/estimator.js';
 import { CliError, type Flags, type Values } from './command.js';
 import type { OutputFormat } from './format.js';
 
@@ -32,7 +32,7 @@ export async function estimateOptionsOf(
 }
 
 async function readPrices(file: string): Promise<Prices> {
-  const { checkPrices } = await import('../reports/usage/prices.js');
+  const { checkPrices } = await import('../prices/estimator.js');
   // JSON5, as OpenClaw's configuration is, so that prices can be pasted from there.
   const { default: json5 } = await import('json5');
   try {

@@ -3,7 +3,7 @@ import type { ModelTotals } from '../../transforms/events.js';
 import { isCall } from '../../transforms/rules/usage.js';
 import type { Estimate, ViewEvent } from '../render/view.js';
 import { figuresOfRuns, type EstimateOptions } from '../reports/usage/call-figures.js';
-import type { Estimator } from '../reports/usage/prices.js';
+import type { Estimator } from '../prices/estimator.js';
 import type { StoredSession } from '../store/sessions/stored-session.js';
 
 export class RunningEstimate {
@@ -60,7 +60,7 @@ export class RunningEstimate {
 
   async #load(): Promise<Estimator | undefined> {
     const { estimate, prices } = this.#options;
-    if (estimate) this.#estimator ??= (await import('../reports/usage/prices.js')).createEstimator(prices);
+    if (estimate) this.#estimator ??= (await import('../prices/estimator.js')).createEstimator(prices);
     return this.#estimator;
   }
 }

@@ -27,7 +27,7 @@ export type { TurnsOptions, TurnsReport } from './turns/turns.js';
 export type { CheckReport } from './check/check.js';
 export type { Finding, FindingCode } from './check/findings.js';
 export type { UnknownRecords } from './check/unknown-records.js';
-export type { Price, Prices } from './usage/prices.js';
+export type { Price, Prices } from '../prices/estimator.js';
 export type { Coverage, Query } from './query.js';
 export type { ListedSession, SessionOrder, SessionsOptions, SessionsReport } from './sessions.js';
 export type { ToolFailure } from './tools/failures.js';

@@ -5,7 +5,7 @@ import type { StoredSession } from '../store/sessions/stored-session.js';
 import type { Snapshot } from '../store/store.js';
 import { coverageOfSome, type Coverage } from './query.js';
 import { figuresOfRuns, type EstimateOptions } from './usage/call-figures.js';
-import type { Estimator } from './usage/prices.js';
+import type { Estimator } from '../prices/estimator.js';
 import { spendOf, type UsageFigures } from './usage/usage.js';
 
 const SORT_KEYS = {

@@ -3,7 +3,7 @@ import type { Adapter } from '../../adapter/adapter.js';
 import type { Alert } from '../../reports/alerts/alerts.js';
 import type { Explanation } from '../../reports/explain/explain.js';
 import type { Turn } from '../../reports/turns/turn-details.js';
-import type { Estimator } from '../../reports/usage/prices.js';
+import type { Estimator } from '../../prices/estimator.js';
 import type { UsageFigures } from '../../reports/usage/usage.js';
 import type { SearchHit } from '../../search/options.js';
 import type { Problem } from '../../sources/problems.js';

@@ -9,7 +9,7 @@ import type { Explanation } from '../../reports/explain/explain.js';
 import type { Query } from '../../reports/query.js';
 import type { Turn } from '../../reports/turns/turn-details.js';
 import { estimatorFor, figuresOfRuns, type EstimateOptions } from '../../reports/usage/call-figures.js';
-import type { Estimator } from '../../reports/usage/prices.js';
+import type { Estimator } from '../../prices/estimator.js';
 import type { UsageFigures } from '../../reports/usage/usage.js';
 import type { SearchHit } from '../../search/options.js';
 import { cannotRead, type Problem } from '../../sources/problems.js';

@@ -3,7 +3,7 @@ import { readTime } from '../../../transforms/rules/time.js';
 import { isCall } from '../../../transforms/rules/usage.js';
 import { paint } from '../../render/text/screen.js';
 import type { Canvas } from '../../render/text/styled-text.js';
-import type { Estimator } from '../../reports/usage/prices.js';
+import type { Estimator } from '../../prices/estimator.js';
 import type { Item } from '../data/transcript.js';
 import { isUnfolded, type Reader } from '../state/state.js';
 import { ItemView } from './item.js';

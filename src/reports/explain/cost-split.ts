@@ -5,7 +5,7 @@ import { NO_TOKENS } from '../../../transforms/rules/usage.js';
 import type { Call } from '../../scan/call-rows.js';
 import { groupBy } from '../../../transforms/group-by.js';
 import { callsOf, type Run } from '../../store/ownership/session-usage.js';
-import type { Estimator } from '../usage/prices.js';
+import type { Estimator } from '../../prices/estimator.js';
 import type { TracedCall } from './trace.js';
 
 export const TOKEN_KINDS = ['input', 'cacheWrite', 'cacheRead', 'output'] as const;

@@ -72,7 +72,9 @@ export async function reportExplain(
   const runs = stored.usage.runs().filter((run) => isAsked(run.conversation + 1));
   const needsPrices = stored.session.usage.unpricedCalls > 0 || trace.calls.some(({ usage }) => !usage.costs);
   const estimator =
-    needsPrices && (estimate || prices) ? (await import('../usage/prices.js')).createEstimator(prices) : undefined;
+    needsPrices && (estimate || prices)
+      ? (await import('../../prices/estimator.js')).createEstimator(prices)
+      : undefined;
 
   const usage = figuresOfRuns(runs, estimator);
   const split = splitCosts(runs, trace.calls, estimator);

@@ -10,7 +10,7 @@ import type { Snapshot } from '../../store/store.js';
 import { commandsFor, turnFlag, type CommandFor, type CommandLocation } from '../commands.js';
 import { coverageOfSome, type Coverage } from '../query.js';
 import { addFigures, addRows, estimatorFor, roundFigures, type EstimateOptions } from '../usage/call-figures.js';
-import type { Estimator } from '../usage/prices.js';
+import type { Estimator } from '../../prices/estimator.js';
 import type { UsageFigures } from '../usage/usage.js';
 import { TurnRanking, type TurnOrder } from './ranking.js';
 import { detailsOf, type PlacedTurn, type Turn } from './turn-details.js';

@@ -3,7 +3,7 @@ import { addCall, addSpend, addTotals, emptyTotals, roundDollars } from '../../.
 import { Call, KINDS } from '../../scan/call-rows.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 import { callsOf, type CallRange, type Run } from '../../store/ownership/session-usage.js';
-import type { Estimator } from './prices.js';
+import type { Estimator } from '../../prices/estimator.js';
 import type { UsageFigures, UsageOptions } from './usage.js';
 
 export type EstimateOptions = Pick<UsageOptions, 'estimate' | 'prices'>;
@@ -14,7 +14,7 @@ export async function estimatorFor(
   { estimate, prices }: EstimateOptions,
 ): Promise<Estimator | undefined> {
   const isNeeded = (estimate || prices) && sessions.some(({ session }) => session.usage.unpricedCalls > 0);
-  return isNeeded ? (await import('./prices.js')).createEstimator(prices) : undefined;
+  return isNeeded ? (await import('../../prices/estimator.js')).createEstimator(prices) : undefined;
 }
 
 const reused = new Call();

@@ -17,7 +17,7 @@ import {
   type CallFacts,
   type Dimension,
 } from './dimensions.js';
-import type { Estimator, Prices } from './prices.js';
+import type { Estimator, Prices } from '../../prices/estimator.js';
 
 export interface UsageOptions extends Filters {
   /** By default `['day']`. */
@@ -80,7 +80,8 @@ export async function tallyUsage(
   options: UsageOptions,
 ): Promise<(by?: Dimension[]) => UsageReport> {
   const { estimate, prices, rollup } = options;
-  const estimator = estimate || prices ? (await import('./prices.js')).createEstimator(prices) : undefined;
+  const estimator =
+    estimate || prices ? (await import('../../prices/estimator.js')).createEstimator(prices) : undefined;
   const calendar = new Calendar(options.timezone);
   const isByHour = options.by?.includes('hour') === true;
   const periodOf = periodFinder(calendar, options, isByHour);

@@ -1,9 +1,9 @@
 // Estimates for the calls that recorded no cost. List prices come with the package; nothing is fetched.
 import { calcPrice, type ModelPrice, type PriceCalculation } from '@pydantic/genai-prices';
-import type { Usage } from '../../../transforms/events.js';
-import { isObject } from '../../../transforms/json-fields.js';
-import type { ServedBy } from '../../../transforms/rules/session-facts.js';
-import { asAmount } from '../../../transforms/rules/usage.js';
+import type { Usage } from '../../transforms/events.js';
+import { isObject } from '../../transforms/json-fields.js';
+import type { ServedBy } from '../../transforms/rules/session-facts.js';
+import { asAmount } from '../../transforms/rules/usage.js';
 
 /** US dollars for a million tokens, as in OpenClaw's own configuration. Cached tokens cost `input` unless given. */
 export interface Price {
