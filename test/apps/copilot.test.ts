@@ -29,11 +29,12 @@ function home(logs, { rows = logs.flatMap((log) => log.rows), files = {} } = {})
   return { dirs: [dir], cacheDir: false };
 }
 
-async function expectSpend(query, totals, gaps = []) {
-  const report = await usageReport(query);
-  expect(report.totals).toMatchObject(totals);
-  expect([report.gaps.map(({ code }) => code), report.problems]).toEqual([gaps, []]);
+async function spendIn(query) {
+  const { totals, gaps, problems } = await usageReport(query);
+  return { totals, gaps: gaps.map(({ code }) => code), problems };
 }
+
+const spent = (totals, gaps = []) => ({ totals, gaps, problems: [] });
 
 const sessionsIn = async (query) =>
   Object.fromEntries((await listSessions(query)).sessions.map((one) => [one.id, one]));
@@ -53,7 +54,7 @@ describe.each(WITH_TOTALS)('what %s wrote', (release) => {
     );
     log.result('t', 'Dry.').request(D).reply('Dry.', B).compact(B).shutdown().resume().shutdown();
     for (const query of [home([log]), home([log], { rows: [] })]) {
-      await expectSpend(query, sumOf(A, B, C, C, D, B, B));
+      expect(await spendIn(query)).toMatchObject(spent(sumOf(A, B, C, C, D, B, B)));
       const { rows } = await usageReport({ ...query, by: ['model'] });
       expect(rows.find(({ model }) => model === 'small')).toMatchObject(sumOf(C, C));
     }
@@ -89,15 +90,15 @@ describe.each(WITH_TOTALS)('what %s wrote', (release) => {
       { usage: sumOf(C), parentId: 's1', title: 'And the peas' },
       { usage: sumOf(A), parentId: 's2' },
     ]);
-    await expectSpend(home([fork, second]), sumOf(A, B, C, A));
+    expect(await spendIn(home([fork, second]))).toMatchObject(spent(sumOf(A, B, C, A)));
   });
 
   test('counts a fork that was made during a run', async () => {
     const origin = chat(release);
     const fork = again(origin.fork('s2').resume(), C).shutdown();
-    await expectSpend(home([again(origin).shutdown(), fork]), sumOf(A, B, C));
-    if (RELEASES[release].records) await expectSpend(home([fork]), sumOf(A, C));
-    else await expectSpend(home([fork]), sumOf(C), ['lost-parent']);
+    expect(await spendIn(home([again(origin).shutdown(), fork]))).toMatchObject(spent(sumOf(A, B, C)));
+    if (RELEASES[release].records) expect(await spendIn(home([fork]))).toMatchObject(spent(sumOf(A, C)));
+    else expect(await spendIn(home([fork]))).toMatchObject(spent(sumOf(C), ['lost-parent']));
   });
 
   test.runIf(RELEASES[release].model)('takes AI credits as dollars, and premium requests as nothing', async () => {
@@ -106,7 +107,8 @@ describe.each(WITH_TOTALS)('what %s wrote', (release) => {
       .compact([...C, 5e8])
       .shutdown();
     again(log.resume(), [...B, 2e9]).shutdown();
-    for (const rows of [log.rows, []]) await expectSpend(home([log], { rows }), { cost: 0.055, unpricedCalls: 1 });
+    for (const rows of [log.rows, []])
+      expect(await spendIn(home([log], { rows }))).toMatchObject(spent({ cost: 0.055, unpricedCalls: 1 }));
   });
 });
 
@@ -114,25 +116,28 @@ test.each(WITH_TOTALS.flatMap((first) => WITH_TOTALS.map((second) => [first, sec
   'a log that %s began and %s resumed',
   async (first, second) => {
     const log = again(again(chat(first).shutdown().resume(second), C).shutdown().resume(first), C).shutdown();
-    for (const rows of [log.rows, []]) await expectSpend(home([log], { rows }), sumOf(A, C, C));
+    for (const rows of [log.rows, []])
+      expect(await spendIn(home([log], { rows }))).toMatchObject(spent(sumOf(A, C, C)));
   },
 );
 
 describe('a run with no shutdown', () => {
   test('keeps its calls and their output, and is a gap', async () => {
     const log = again(chat('1.0.60').resume()).shutdown();
-    await expectSpend(home([log]), sumOf([0, A[1], 0, 0], B), ['partial-usage']);
-    await expectSpend(home([chat('1.0.60')]), sumOf([0, A[1], 0, 0]), ['partial-usage']);
+    expect(await spendIn(home([log]))).toMatchObject(spent(sumOf([0, A[1], 0, 0], B), ['partial-usage']));
+    expect(await spendIn(home([chat('1.0.60')]))).toMatchObject(spent(sumOf([0, A[1], 0, 0]), ['partial-usage']));
   });
 
   test('is whole with its rows, and unmetered without them', async () => {
     const log = again(chat('1.0.83').resume()).shutdown();
-    await expectSpend(home([log]), sumOf(A, B));
-    await expectSpend(home([log], { rows: [] }), { ...sumOf(B), unmeteredCalls: 1 }, ['unmetered']);
+    expect(await spendIn(home([log]))).toMatchObject(spent(sumOf(A, B)));
+    expect(await spendIn(home([log], { rows: [] }))).toMatchObject(
+      spent({ ...sumOf(B), unmeteredCalls: 1 }, ['unmetered']),
+    );
   });
 
   test('is not counted again by the totals of the next', async () => {
-    await expectSpend(home([chat('1.0.102').resume().shutdown()]), sumOf(A));
+    expect(await spendIn(home([chat('1.0.102').resume().shutdown()]))).toMatchObject(spent(sumOf(A)));
   });
 
   test('may belong to a process that is still running', async () => {
@@ -141,12 +146,12 @@ describe('a run with no shutdown', () => {
       again(chat('1.0.60').shutdown().resume(undefined, { alreadyInUse: true })),
     ];
     first.lines.push(...second.shutdown().lines.slice(5), { ...second.lines[4], timestamp: '2026-03-02T00:00:00Z' });
-    await expectSpend(home([first]), sumOf(A, B));
+    expect(await spendIn(home([first]))).toMatchObject(spent(sumOf(A, B)));
   });
 
   test('of a release that wrote no totals is unmetered', async () => {
     const log = again(chat('0.0.400').resume('1.0.60')).shutdown();
-    await expectSpend(home([log]), { ...sumOf(B), unmeteredCalls: 1 }, ['unmetered']);
+    expect(await spendIn(home([log]))).toMatchObject(spent({ ...sumOf(B), unmeteredCalls: 1 }, ['unmetered']));
   });
 });
 
@@ -154,7 +159,7 @@ test('a response that is stored as several messages is one call', async () => {
   for (const release of ['1.0.20', '1.0.102']) {
     const log = chat(release);
     log.add('assistant.message', { content: 'More.', apiCallId: log.lines.at(-1).data.apiCallId });
-    await expectSpend(home([log.shutdown()]), sumOf(A));
+    expect(await spendIn(home([log.shutdown()]))).toMatchObject(spent(sumOf(A)));
   }
 });
 
@@ -162,7 +167,9 @@ test('so is one whose messages have tool results between them', async () => {
   const log = chat('1.0.20')
     .reply('', B, [['a', 'view', {}]])
     .result('a', 'ok');
-  await expectSpend(home([log.add('assistant.message', { content: 'More.' }).shutdown()]), sumOf(A, B));
+  expect(await spendIn(home([log.add('assistant.message', { content: 'More.' }).shutdown()]))).toMatchObject(
+    spent(sumOf(A, B)),
+  );
 });
 
 describe('the database', () => {
@@ -170,8 +177,8 @@ describe('the database', () => {
     const origin = again(chat(release));
     const fork = origin.fork('s2');
     origin.lines.length = origin.lines.findLastIndex(({ type }) => type === 'user.message');
-    await expectSpend(home([again(origin, C)]), sumOf(A, B, C));
-    await expectSpend(home([origin, fork]), sumOf(A, B, C));
+    expect(await spendIn(home([again(origin, C)]))).toMatchObject(spent(sumOf(A, B, C)));
+    expect(await spendIn(home([origin, fork]))).toMatchObject(spent(sumOf(A, B, C)));
   });
 
   test.each(['1.0.83', '1.0.102'])('of %s may lag behind the log that a tail follows', async (release) => {
@@ -179,7 +186,7 @@ describe('the database', () => {
     const query = home([log]);
     const [dir] = query.dirs;
     addRows(dir, []);
-    const spent = [];
+    const given = [];
     let checkpoint;
     for (const tokens of [A, B, C, undefined]) {
       addRows(dir, log.rows.splice(0));
@@ -192,10 +199,10 @@ describe('the database', () => {
       else log.add('assistant.turn_end');
       fs.appendFileSync(path.join(dir, log.path), String(log).slice(before));
       const tail = tailSessions({ ...query, from: 'start', follow: false, checkpoint });
-      for await (const { usage, timestamp } of tail) if (usage) spent.push([usage.output, timestamp.slice(14, 19)]);
+      for await (const { usage, timestamp } of tail) if (usage) given.push([usage.output, timestamp.slice(14, 19)]);
       checkpoint = tail.checkpoint();
     }
-    expect(spent).toEqual([
+    expect(given).toEqual([
       [A[1], '00:30'],
       [B[1], '01:00'],
       [C[1], '01:31'],
@@ -203,20 +210,20 @@ describe('the database', () => {
   });
 
   test('shows that a log is gone', async () => {
-    await expectSpend(
-      home([chat('1.0.83')], { rows: [chat('1.0.83'), chat('1.0.83', 's9')].flatMap(({ rows }) => rows) }),
-      sumOf(A),
-      ['missing-transcript'],
-    );
+    expect(
+      await spendIn(
+        home([chat('1.0.83')], { rows: [chat('1.0.83'), chat('1.0.83', 's9')].flatMap(({ rows }) => rows) }),
+      ),
+    ).toMatchObject(spent(sumOf(A), ['missing-transcript']));
   });
 
   test("changes the stored index, though the log's file is the same", async () => {
     const log = again(chat('1.0.83'));
     const query = { ...home([log], { rows: log.rows.slice(0, 1) }), cacheDir: tempFolder() };
     await new Promise((done) => setTimeout(done, 30));
-    await expectSpend(query, { ...sumOf(A), unmeteredCalls: 1 }, ['unmetered']);
+    expect(await spendIn(query)).toMatchObject(spent({ ...sumOf(A), unmeteredCalls: 1 }, ['unmetered']));
     addRows(query.dirs[0], log.rows.slice(1));
-    await expectSpend(query, sumOf(A, B));
+    expect(await spendIn(query)).toMatchObject(spent(sumOf(A, B)));
   });
 
   test('of an unknown layout is a problem, and the logs are still read', async () => {
@@ -303,7 +310,9 @@ describe('events', () => {
   });
 
   test('a record of a new type that has tokens is a gap', async () => {
-    await expectSpend(home([chat('1.0.102').add('session.tally', { inputTokens: 4 })]), sumOf(A), ['unknown-records']);
+    expect(await spendIn(home([chat('1.0.102').add('session.tally', { inputTokens: 4 })]))).toMatchObject(
+      spent(sumOf(A), ['unknown-records']),
+    );
   });
 });
 
@@ -345,7 +354,7 @@ describe('folders', () => {
       });
     }
     const files = { 'session-state/s1.jsonl': String(chat('1.0.60')) };
-    await expectSpend(home([chat('1.0.60').shutdown()], { files }), sumOf(A));
+    expect(await spendIn(home([chat('1.0.60').shutdown()], { files }))).toMatchObject(spent(sumOf(A)));
   });
 
   test.each([
@@ -366,15 +375,15 @@ describe('folders', () => {
     const [dir] = home([log]).dirs;
     vi.stubEnv('COPILOT_HOME', dir);
     onTestFinished(() => vi.unstubAllEnvs());
-    await expectSpend({ app: 'copilot', cacheDir: false }, sumOf(A));
+    expect(await spendIn({ app: 'copilot', cacheDir: false })).toMatchObject(spent(sumOf(A)));
     for (const part of ['session-state', 'session-state/s1', log.path])
-      await expectSpend({ dirs: [path.join(dir, part)], cacheDir: false }, sumOf(A));
+      expect(await spendIn({ dirs: [path.join(dir, part)], cacheDir: false })).toMatchObject(spent(sumOf(A)));
   });
 
   test("the benchmark's store has the totals that it says", async () => {
     const dir = tempFolder();
     const { files, bytes: _, ...totals } = generateCopilotStore(dir, 3e6);
     expect(fs.readdirSync(path.join(dir, 'session-state'))).toHaveLength(files);
-    await expectSpend({ dirs: [dir], cacheDir: false }, totals);
+    expect(await spendIn({ dirs: [dir], cacheDir: false })).toMatchObject(spent(totals));
   });
 });

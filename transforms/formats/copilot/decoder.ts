@@ -94,7 +94,7 @@ export class CopilotDecoder implements FormatCore<CopilotState, Line> {
     switch (type) {
       case 'session.resume':
         this.#ledger.addResume(timestamp, Boolean(rare.alreadyInUse || rare.sessionWasActive));
-        return void (agent.model = rare.selectedModel ?? agent.model);
+        return void (agent.model = rare.selectedModel || agent.model);
       case 'session.shutdown': {
         // A sub-agent's requests are in the session's totals.
         if (agent.parent !== undefined) return;
@@ -105,7 +105,7 @@ export class CopilotDecoder implements FormatCore<CopilotState, Line> {
         return origin === undefined ? undefined : this.#endCopy(origin);
       }
       case 'session.model_change':
-        if (rare.newModel === agent.model) return;
+        if (!rare.newModel || rare.newModel === agent.model) return;
         agent.model = rare.newModel;
         return agent.parent === undefined ? this.#put({ type: 'model_change', model: agent.model }, agent) : undefined;
       case 'session.compaction_complete':
@@ -145,13 +145,13 @@ export class CopilotDecoder implements FormatCore<CopilotState, Line> {
     const state = (this.#state = emptyState());
     this.#ledger = new Ledger(this.#emit, state);
     state.started = header.startTime ?? this.#line.timestamp;
-    state.main.model = header.selectedModel;
+    state.main.model = header.selectedModel || undefined;
     this.#emit({
       type: 'session',
       sessionId: stringOf(header.sessionId),
       timestamp: state.started,
       cwd: stringOf(header.context?.cwd),
-      model: header.selectedModel,
+      model: state.main.model,
       writerVersion: header.copilotVersion,
     });
   }
@@ -227,7 +227,7 @@ export class CopilotDecoder implements FormatCore<CopilotState, Line> {
     }
     reply.stopReason = toolRequests.length > 0 ? 'toolUse' : 'stop';
     reply.responseId = data.apiCallId;
-    reply.model = agent.model = data.model ?? agent.model;
+    reply.model = agent.model = data.model || agent.model;
     this.#meter(reply, data, agent);
     agent.isReplying = true;
     agent.responseId = data.apiCallId;
@@ -283,7 +283,7 @@ export class CopilotDecoder implements FormatCore<CopilotState, Line> {
       return this.#put({ ...messageOf('bashExecution', result.blocks), command: command.line, exitCode }, agent);
     }
     // In early releases, only a result names the model.
-    if (data.model !== undefined && data.model !== agent.model) {
+    if (data.model && data.model !== agent.model) {
       agent.model = data.model;
       const reply = this.#ledger.lastUnmetered(agent.parent);
       if (reply) reply.model ??= data.model;
@@ -308,7 +308,12 @@ export class CopilotDecoder implements FormatCore<CopilotState, Line> {
     return Object.entries(typeof byModel === 'object' ? { ...byModel } : {}).map(([model, stored]) => {
       const { requests, usage, totalNanoAiu } = project(MODEL_METRICS, stored);
       const tokens = usage ? spendOf(usage) : noSpend();
-      return { ...tokens, model, requests: asCount(requests?.count), nanoCredits: asCount(totalNanoAiu) };
+      return {
+        ...tokens,
+        model: model || undefined,
+        requests: asCount(requests?.count),
+        nanoCredits: asCount(totalNanoAiu),
+      };
     });
   }
 
