@@ -97,8 +97,8 @@ describe.each(WITH_TOTALS)('what %s wrote', (release) => {
     const origin = chat(release);
     const fork = again(origin.fork('s2').resume(), C).shutdown();
     expect(await spendIn(home([again(origin).shutdown(), fork]))).toMatchObject(spent(sumOf(A, B, C)));
-    if (RELEASES[release].records) expect(await spendIn(home([fork]))).toMatchObject(spent(sumOf(A, C)));
-    else expect(await spendIn(home([fork]))).toMatchObject(spent(sumOf(C), ['lost-parent']));
+    const alone = RELEASES[release].records ? spent(sumOf(A, C)) : spent(sumOf(C), ['lost-parent']);
+    expect(await spendIn(home([fork]))).toMatchObject(alone);
   });
 
   test.runIf(RELEASES[release].model)('takes AI credits as dollars, and premium requests as nothing', async () => {
