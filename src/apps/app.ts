@@ -29,6 +29,8 @@ export interface App {
   watches?(name: string): boolean;
   /** The environment variable that moves its folder, for the advice when nothing is found. */
   variable?: string | undefined;
+  /** What `review` advises, where the app has a command or setting for it. Each is one short sentence. */
+  remedies?: Partial<Record<WasteKind, string>> | undefined;
   /** @internal The id of an app whose transcripts are the same, and which reads its folders for whoever asks. */
   isAlsoReadBy?: string | undefined;
   /** @internal For a tail of one source: it, and whatever the app may turn it into. */
@@ -38,6 +40,8 @@ export interface App {
   /** @internal */
   linker?: Linker | undefined;
 }
+
+export type WasteKind = 'loop' | 'failing' | 'heartbeat' | 'cron' | 'cache' | 'context';
 
 /** What an app lists its transcripts with. Nothing here throws for a file or folder that cannot be read. */
 export interface Listing {

@@ -56,6 +56,8 @@ export class Call implements Usage {
   kind: number = KINDS.call;
   /** What `responseOf` gave. */
   response = 0;
+  /** Which row of its table it is. */
+  row = 0;
 
   get isCall(): boolean {
     return this.kind < 0 && this.kind !== KINDS.unmetered;
@@ -79,6 +81,7 @@ export class Call implements Usage {
     this.conversation = conversation;
     this.kind = rows[at + COLUMNS.kind]!;
     this.response = rows[at + COLUMNS.response]!;
+    this.row = index;
     return this;
   }
 }

@@ -43,9 +43,11 @@ export const TURN_COLUMNS = {
   toolErrors: 8,
   /** The model calls that its source has, whichever session they count for. */
   calls: 9,
+  /** 1 if its last reply told no one anything. */
+  isSilent: 10,
 } as const;
 
-export const TURN_WIDTH = 10;
+export const TURN_WIDTH = 11;
 /** The origin of an `unread` prompt is told from its text, for the turns that are shown. */
 export const OPENINGS = { unread: -1, noPrompt: -2 } as const;
 export const NO_TURN = -1;

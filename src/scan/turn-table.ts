@@ -7,6 +7,7 @@ import { TURN_OUTCOMES } from '../../transforms/rules/turn-codes.js';
 import {
   beginsTurn,
   isPrompt,
+  isSilentEnd,
   newRun,
   noteCourse,
   noteRun,
@@ -26,6 +27,7 @@ interface OpenTurn extends Course {
   promptId: string | undefined;
   toolErrors: number;
   calls: number;
+  isSilent: boolean;
   run: Run;
 }
 
@@ -78,12 +80,14 @@ export class TurnTable {
         compactions: 0,
         toolErrors: 0,
         calls: 0,
+        isSilent: false,
         run: newRun(),
       };
     }
     if (!this.open) return;
     noteRun(this.open.run, event);
     noteCourse(this.open, this.open.time, event);
+    this.open.isSilent = isSilentEnd(event) ?? this.open.isSilent;
   }
 
   close(): void {
@@ -102,6 +106,7 @@ export class TurnTable {
     numbers[at + TURN_COLUMNS.compactions] = turn.compactions;
     numbers[at + TURN_COLUMNS.toolErrors] = turn.toolErrors;
     numbers[at + TURN_COLUMNS.calls] = turn.calls;
+    numbers[at + TURN_COLUMNS.isSilent] = Number(turn.isSilent);
     this.#notes.promptIds.push(turn.promptId ?? null);
     this.#notes.errors.push(turn.error ?? null);
   }

@@ -12,6 +12,8 @@ export interface Conventions {
   readPrompt(text: string, provenance: string | undefined): Prompt | undefined;
   /** A cheap test, before a prompt's text is built. */
   mayBeHeartbeat(blocks: LazyBlock[]): true | undefined;
+  /** A reply that the program delivers to no one. */
+  meansSilence(text: Text): true | undefined;
   /** A scheduled job's own words, and what its scheduler adds to every run. */
   splitCronPrompt(text: string): [job: string, boilerplate: string] | undefined;
   /** The model that a `custom` event announces. */
@@ -57,6 +59,7 @@ function firstAnswer<Name extends keyof Conventions>(name: Name): Conventions[Na
 export const conventions: Conventions = {
   readPrompt: firstAnswer('readPrompt'),
   mayBeHeartbeat: firstAnswer('mayBeHeartbeat'),
+  meansSilence: firstAnswer('meansSilence'),
   splitCronPrompt: firstAnswer('splitCronPrompt'),
   modelIn: firstAnswer('modelIn'),
   runFailureIn: firstAnswer('runFailureIn'),

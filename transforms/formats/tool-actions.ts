@@ -18,6 +18,8 @@ export interface Action {
 const FILE_TOOLS = new Set(['write', 'edit', 'multiedit', 'notebookedit']);
 const SHELL_TOOLS = new Set(['exec', 'bash', 'powershell', 'shell', 'shell_command', 'local_shell', 'exec_command']);
 const OTHER_TOOLS = new Set(['apply_patch', 'message', 'sessions_send']);
+const READING_TOOL =
+  /^(?:read|grep|glob|find|ls|web_?(?:fetch|search)|memory_(?:get|search)|session_status|sessions_(?:list|history))$/;
 const SEND_ACTION = /^(?:send(?:Message|Attachment|WithEffect)?|reply|thread-?reply|broadcast)$/i;
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
@@ -38,6 +40,15 @@ const MAIN_ARGUMENTS = ['path', 'file_path', 'filePath', 'url', 'query', 'patter
 export function isActingTool(tool: string): boolean {
   const name = bareName(tool);
   return FILE_TOOLS.has(name) || SHELL_TOOLS.has(name) || OTHER_TOOLS.has(name);
+}
+
+/** Whether its name says that it changes nothing. */
+export function isReadingTool(tool: string): boolean {
+  return READING_TOOL.test(bareName(tool));
+}
+
+export function isShellTool(tool: string): boolean {
+  return SHELL_TOOLS.has(bareName(tool));
 }
 
 /** The input may be a span, which this seldom has to build. */

@@ -7,7 +7,7 @@ export const FAILING_TURNS = 2;
 
 /** A first turn multiplies its small context as a matter of course, so the growth must be large too. */
 const CONTEXT_FACTOR = 3;
-const CONTEXT_GROWTH = 75_000;
+export const CONTEXT_GROWTH = 75_000;
 
 export interface Symptom {
   code: AlertCode;

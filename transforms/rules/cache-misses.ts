@@ -46,11 +46,11 @@ const LARGE_MISS_TOKENS = 20_000;
  * The last ten calls as a text, newest last: `x` for a large miss. Real interactive work misses on the first call of
  * many turns, but was not seen to miss three times running, nor on five calls in ten.
  */
-function noteMiss(history: string, missedTokens: number): string {
+export function noteMiss(history: string, missedTokens: number): string {
   return history.slice(-9) + (missedTokens >= LARGE_MISS_TOKENS ? 'x' : '.');
 }
 
-function keepsMissing(history: string): boolean {
+export function keepsMissing(history: string): boolean {
   return history.endsWith('xxx') || (history.endsWith('x') && history.replaceAll('.', '').length >= 5);
 }
 

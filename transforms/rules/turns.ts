@@ -87,6 +87,15 @@ function goesOn({ stopReason, blocks }: LazyMessage): boolean {
   return stopReason !== 'error' && stopReason !== 'aborted' && (stopReason === 'toolUse' || blocks.some(isToolUse));
 }
 
+/** Whether a reply ends its turn with no words, or with its program's word for silence. Undefined for other events. */
+export function isSilentEnd(event: LazyEvent): boolean | undefined {
+  if (!isOwnReply(event)) return undefined;
+  if (goesOn(event)) return false;
+  return event.blocks.every((block) =>
+    block.type === 'text' ? !block.text || conventions.meansSilence(block.text) : block.type === 'thinking',
+  );
+}
+
 /** Whether the entry is all that a failed run left, in place of a reply. */
 export function isFinalFailure(event: LazyEvent): boolean {
   return conventions.runFailureIn(event)?.isFinal === true;

@@ -24,6 +24,11 @@ export const claudeCodeApp: App = {
   id: 'claude-code',
   name: 'Claude Code',
   icon: '✴️',
+  remedies: {
+    loop: 'Press Esc and say what to try instead; give scripts --max-turns.',
+    cache: 'Keep MCP servers and settings the same during a session.',
+    context: 'Run /compact after a large output, and /clear between tasks.',
+  },
   folders() {
     const config = process.env.XDG_CONFIG_HOME?.trim() || join(userHome(), '.config');
     const own = foldersNamedBy('CLAUDE_CONFIG_DIR') ?? [

@@ -21,6 +21,7 @@ export const codexApp: App = {
   id: 'codex',
   name: 'Codex',
   icon: '🌀',
+  remedies: { context: 'Run /compact after a large output, and /new between tasks.' },
   folders: () => foldersNamedBy('CODEX_HOME') ?? [join(userHome(), '.codex')],
   variable: 'CODEX_HOME',
   recognizes: (path) =>

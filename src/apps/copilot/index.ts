@@ -26,6 +26,7 @@ export const copilotApp: App = {
   id: 'copilot',
   name: 'Copilot CLI',
   icon: '🛫',
+  remedies: { context: 'Run /compact after a large output, and /clear between tasks.' },
   hasUniqueIds: true,
   folders() {
     const moved = process.env.COPILOT_HOME?.trim();

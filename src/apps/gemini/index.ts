@@ -15,6 +15,7 @@ export const geminiApp: App = {
   id: 'gemini',
   name: 'Gemini CLI',
   icon: '♊',
+  remedies: { context: 'Run /compress after a large output, and /clear between tasks.' },
   folders() {
     const home = process.env.GEMINI_CLI_HOME?.trim() || homedir();
     // The second is where it writes from inside the macOS sandbox.

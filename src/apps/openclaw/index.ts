@@ -13,6 +13,13 @@ export const openClawApp: App = {
   id: 'openclaw',
   name: 'OpenClaw',
   icon: '🐾',
+  remedies: {
+    loop: 'Set tools.loopDetection.enabled, so that OpenClaw stops such a run.',
+    heartbeat: 'Lengthen heartbeat.every, or set heartbeat.isolatedSession.',
+    cron: 'Run it less often or on a cheaper model, with openclaw cron edit.',
+    cache: 'Keep changing text out of the workspace files and prompt hooks.',
+    context: 'Run /compact after a large output, and /new between tasks.',
+  },
   folders: ({ profiles }) => stateFolders(profiles),
   // Whatever no app knows is read as OpenClaw's too.
   recognizes: isOpenClaws,

@@ -15,6 +15,7 @@ export const openCodeApp: App = {
   id: 'opencode',
   name: 'OpenCode',
   icon: '🔳',
+  remedies: { context: 'Run /compact after a large output, and /new between tasks.' },
   folders: () => [dataFolder(), ...namedDatabase().map(dirname)],
   recognizes: (path) =>
     isDatabase(path) || namesIn(path).some((name) => DATABASE.test(name)) || storagesOf(path).length > 0,

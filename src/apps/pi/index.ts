@@ -14,6 +14,7 @@ export const piApp: App = {
   id: 'pi',
   name: 'Pi',
   icon: '🥧',
+  remedies: { context: 'Run /compact after a large output, and /new between tasks.' },
   folders() {
     const named = foldersNamedBy('PI_CODING_AGENT_SESSION_DIR');
     if (named) return named;
