@@ -34,6 +34,9 @@ const totalsSchema = z.object({
   cost: z.number().describe('US dollars, of the priced calls'),
   unpricedCalls: z.number(),
   unmeteredCalls: z.number().describe('Finished replies that recorded no tokens. They are not among `calls`'),
+  totalCost: number.describe(
+    '`cost` plus any estimate for the unpriced calls. Every total that clawparse gives has it',
+  ),
 });
 
 const modelTotalsSchema = z.object({ provider: text, model: text, ...totalsSchema.shape });

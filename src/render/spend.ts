@@ -1,8 +1,10 @@
-// What something cost, where recorded and estimated dollars share one cell. They are never added up.
+// What something cost, in words: one figure, what it is made of, and what it leaves out.
 import type { UsageTotals } from '../../transforms/events.js';
 import type { Gap } from '../sources/problems.js';
 import { formatCost, formatDollars, plural } from './figures.js';
 import type { Estimate } from './view.js';
+
+type Spend = UsageTotals & Estimate;
 
 const GAP_WORDING: Record<Gap['code'], (sessions: string) => string> = {
   unmetered: (sessions) => `replies with no tokens in ${sessions}`,
@@ -14,13 +16,31 @@ const GAP_WORDING: Record<Gap['code'], (sessions: string) => string> = {
   'unknown-records': (sessions) => `records with token counts not understood in ${sessions} (see clawparse check)`,
 };
 
-/** Such as `$1.20`, `~$0.40` or `$1.20 + ~$0.40`. A last `+` marks calls that have no price at all. */
-export function formatSpend(figures: UsageTotals & Estimate): string {
+/**
+ * The one figure, recorded plus estimated: `$1.20`, or `~$1.60` where part is estimated. A last `+` marks calls that
+ * have no price, and where no call has one it is `unpriced`, never `$0.00`.
+ */
+export function formatSpend(figures: Spend): string {
   const { cost, calls, unpricedCalls, unmeteredCalls, estimatedCost = 0, estimatedCalls = 0 } = figures;
   if (calls === 0 && cost === 0 && unmeteredCalls > 0) return 'unmetered';
   if (estimatedCalls === 0) return formatCost(figures);
-  const estimate = `~${formatDollars(estimatedCost)}${unpricedCalls > estimatedCalls ? '+' : ''}`;
-  return cost > 0 ? `${formatDollars(cost)} + ${estimate}` : estimate;
+  return `~${formatDollars(cost + estimatedCost)}${unpricedCalls > estimatedCalls ? '+' : ''}`;
+}
+
+/**
+ * The line below the figure, such as `$1.20 recorded + ~$0.40 estimated for 3 calls; 2 calls have no price (+).`
+ * None where every call has a recorded cost.
+ */
+export function describeSplit(figures: Spend): string[] {
+  const { cost, unpricedCalls, estimatedCost = 0, estimatedCalls = 0 } = figures;
+  if (unpricedCalls === 0) return [];
+  const unknown = unpricedCalls - estimatedCalls;
+  const known = [
+    cost > 0 && `${formatDollars(cost)} recorded`,
+    estimatedCalls > 0 && `~${formatDollars(estimatedCost)} estimated for ${plural(estimatedCalls, 'call')}`,
+  ].filter(Boolean);
+  const rest = `${plural(unknown, 'call')} ${unknown === 1 ? 'has' : 'have'} no price${known.length > 0 ? ' (+)' : ''}`;
+  return [`${[known.join(' + '), unknown > 0 && rest].filter(Boolean).join('; ')}.`];
 }
 
 /** Such as `12 calls` or `12 calls, 3 unmetered`. */

@@ -62,7 +62,7 @@ function rowMaker(options: SessionsOptions, estimator?: Estimator): (stored: Sto
   const isNamed = partFilter({ session: options.session });
   const overlaps = sessionFilter({ since: options.since, until: options.until });
   return (stored) => {
-    const estimated = (row: Session, conversation?: number): ListedSession => {
+    const estimated = (row: ListedSession, conversation?: number): ListedSession => {
       if (!estimator || row.usage.unpricedCalls === 0) return row;
       const runs = stored.usage.runs().filter((run) => run.conversation === (conversation ?? run.conversation));
       return { ...row, usage: figuresOfRuns(runs, estimator) };

@@ -38,6 +38,7 @@ test('it describes itself and its sessions, newest first', async () => {
       cost: 0.5,
       unpricedCalls: 0,
       unmeteredCalls: 0,
+      totalCost: 0.5,
     },
     primaryModel: 'acme-large',
     source: { kind: 'file', path: path.join(state, 'agents/main/sessions/abc.jsonl') },

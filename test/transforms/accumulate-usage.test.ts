@@ -15,6 +15,7 @@ test('the summary closes its session', async () => {
     cost: 0.5,
     unpricedCalls: 0,
     unmeteredCalls: 0,
+    totalCost: 0.5,
   };
   expect((await parse(conversation())).at(-1)).toStrictEqual({
     type: 'summary',

@@ -34,6 +34,11 @@ export const TOOL_SPEND = 'tool';
 
 export const NO_TOKENS: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, totalTokens: 0 };
 
+/** Totals have it once they are added up. No running total or stored state keeps it. */
+interface TotalCost {
+  totalCost: number;
+}
+
 export function emptyTotals(): UsageTotals {
   return {
     calls: 0,
@@ -84,18 +89,20 @@ export function hasFigures({ totalTokens, cost, calls, unmeteredCalls }: UsageTo
   return totalTokens + cost + calls + unmeteredCalls > 0;
 }
 
-export function sumTotals(parts: Iterable<UsageTotals>): UsageTotals {
+export function sumTotals(parts: Iterable<UsageTotals>): UsageTotals & TotalCost {
   const sum = emptyTotals();
   for (const part of parts) addTotals(sum, part);
   sum.cost = roundDollars(sum.cost);
-  return sum;
+  return Object.assign(sum, { totalCost: sum.cost });
+}
+
+/** A copy as it is given out. It has no estimate, so its `totalCost` is its `cost`. */
+export function roundCost<Totals extends UsageTotals>(totals: Totals): Totals & TotalCost {
+  const cost = roundDollars(totals.cost);
+  return { ...totals, cost, totalCost: cost };
 }
 
 /** Drops the noise that adding binary fractions leaves in the last digits. */
-export function roundCost<Totals extends UsageTotals>(totals: Totals): Totals {
-  return { ...totals, cost: roundDollars(totals.cost) };
-}
-
 export function roundDollars(dollars: number): number {
   return Math.round(dollars * 1e10) / 1e10;
 }

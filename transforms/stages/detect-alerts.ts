@@ -6,7 +6,7 @@ import { cacheSymptom, FAILING_TURNS, failingSymptom, showsHealth, symptomsOf, t
 import { atFlag, sessionCommand } from '../rules/show-command.js';
 import type { AlertCode } from '../rules/turn-codes.js';
 import { TurnTracker } from '../rules/turn-tracker.js';
-import { emptyTotals, roundCost, sumTotals } from '../rules/usage.js';
+import { addTotals, emptyTotals, roundCost } from '../rules/usage.js';
 import type { Emit, Stage } from '../stage.js';
 import { detectAlertsState, type AlertsState, type Stretch } from '../turn-state.js';
 
@@ -91,9 +91,11 @@ function noTurns(): Stretch {
 }
 
 function withTurn(stretch: Stretch, turn: TurnEvent): Stretch {
+  const usage = { ...stretch.usage };
+  addTotals(usage, turn.usage);
   return {
     turns: stretch.turns + 1,
-    usage: sumTotals([stretch.usage, turn.usage]),
+    usage,
     cacheMisses: stretch.cacheMisses + turn.cacheMisses,
     missedTokens: stretch.missedTokens + turn.missedTokens,
   };

@@ -2,6 +2,7 @@
 import type { ToolResultEvent, TranscriptEvent } from '../../../transforms/events.js';
 import type { Adapter } from '../../adapter/adapter.js';
 import type { Turn } from '../../reports/turns/turn-details.js';
+import { roundFigures } from '../../reports/usage/call-figures.js';
 import type { SearchHit } from '../../search/options.js';
 import { sessionFilter, type Filters } from '../../store/filters.js';
 import type { ConversationMessage } from '../../store/sessions/read-session.js';
@@ -63,7 +64,9 @@ export class AdapterCollection implements Collection {
   async turns(id: string): Promise<Turn[]> {
     const { TurnTracker } = await import('../../../transforms/rules/turn-tracker.js');
     const turns: Turn[] = [];
-    const tracker = new TurnTracker((turn) => turns.push({ ...turn, sessionId: id, conversation: 1 }));
+    const tracker = new TurnTracker((turn) =>
+      turns.push({ ...turn, usage: roundFigures(turn.usage), sessionId: id, conversation: 1 }),
+    );
     for await (const events of this.readWhole(id)) for (const event of events) tracker.write(event);
     tracker.close();
     const last = turns.at(-1);
@@ -84,7 +87,7 @@ export class AdapterCollection implements Collection {
       parent: parentKeyOf(this, session),
       conversations: [],
       alerts: [],
-      figures: () => session.usage,
+      figures: () => roundFigures({ ...session.usage }),
       version: `${this.#changes.get(session.id)} ${session.updatedAt} ${session.messages}`,
       collection: this,
     };

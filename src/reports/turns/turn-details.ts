@@ -13,6 +13,7 @@ import type { SessionTurns, TurnRow } from '../../store/ownership/turns.js';
 import { countConversations } from '../../store/sessions/conversations.js';
 import { textCopiesOf, type Part } from '../../parts/copies.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
+import { roundFigures } from '../usage/call-figures.js';
 import type { UsageFigures } from '../usage/usage.js';
 
 type EventFields = 'type' | 'id' | 'parentId' | 'cwd' | 'version' | 'side' | 'parentToolUseId' | 'line' | 'usage';
@@ -119,7 +120,7 @@ class SessionDetails {
       toolErrors: column(TURN_COLUMNS.toolErrors),
       tools: [],
       repeated: undefined,
-      usage,
+      usage: roundFigures(usage),
       contextStart: undefined,
       contextEnd: undefined,
       contextPeak: undefined,

@@ -34,7 +34,7 @@ export async function reportTurns(snapshot: Snapshot, options: TurnsOptions): Pr
   const isAsked = turnFilter(options);
   const ranking = new TurnRanking(options.sort ?? 'time', options.limit);
   const unmetered = new Map<StoredSession, number>(sessions.map((stored) => [stored, 0]));
-  const totals: UsageFigures = emptyTotals();
+  const totals = emptyTotals();
   let matched = 0;
 
   for (const stored of oldestFirst(sessions)) {

@@ -4,7 +4,7 @@ import { Call, KINDS } from '../../scan/call-rows.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 import { callsOf, type CallRange, type Run } from '../../store/ownership/session-usage.js';
 import type { Estimator } from '../../prices/estimator.js';
-import type { UsageFigures, UsageOptions } from './usage.js';
+import type { Tally, UsageFigures, UsageOptions } from './usage.js';
 
 export type EstimateOptions = Pick<UsageOptions, 'estimate' | 'prices'>;
 
@@ -20,7 +20,7 @@ export async function estimatorFor(
 const reused = new Call();
 
 export function addRows(
-  figures: UsageFigures,
+  figures: Tally,
   range: CallRange,
   from: number,
   end: number,
@@ -30,7 +30,7 @@ export function addRows(
   for (let row = from; row < end; row++) addRow(figures, reused.read(rows, row), range, estimator);
 }
 
-function addRow(figures: UsageFigures, call: Call, { models }: CallRange, estimator: Estimator | undefined): void {
+function addRow(figures: Tally, call: Call, { models }: CallRange, estimator: Estimator | undefined): void {
   if (call.isCall) addCall(figures, call);
   else addSpend(figures, call);
   if (call.kind === KINDS.unmetered) figures.unmeteredCalls++;
@@ -40,7 +40,7 @@ function addRow(figures: UsageFigures, call: Call, { models }: CallRange, estima
 }
 
 export function figuresOfRuns(runs: Run[], estimator: Estimator | undefined): UsageFigures {
-  const figures: UsageFigures = emptyTotals();
+  const figures: Tally = emptyTotals();
   for (const run of runs) {
     if (run.totals.unpricedCalls === 0) addTotals(figures, run.totals);
     else for (const call of callsOf(run)) addRow(figures, call, run.range, estimator);
@@ -48,28 +48,27 @@ export function figuresOfRuns(runs: Run[], estimator: Estimator | undefined): Us
   return roundFigures(figures);
 }
 
-export function sumFigures(parts: UsageFigures[]): UsageFigures {
-  const sum: UsageFigures = emptyTotals();
+export function sumFigures(parts: Tally[]): UsageFigures {
+  const sum: Tally = emptyTotals();
   for (const part of parts) addFigures(sum, part);
   return roundFigures(sum);
 }
 
-export function addFigures(sum: UsageFigures, part: UsageFigures): void {
+export function addFigures(sum: Tally, part: Tally): void {
   addTotals(sum, part);
   if (part.estimatedCost !== undefined) addEstimate(sum, part);
 }
 
-/** Mutates them. */
-export function roundFigures<Figures extends UsageFigures>(figures: Figures): Figures {
+/** Rounds the dollars and sets `totalCost`. Mutates the tally. */
+export function roundFigures<Figures extends Tally>(tally: Figures): Figures & UsageFigures {
+  const figures = tally as Figures & UsageFigures;
   figures.cost = roundDollars(figures.cost);
   if (figures.estimatedCost !== undefined) figures.estimatedCost = roundDollars(figures.estimatedCost);
+  figures.totalCost = roundDollars(figures.cost + (figures.estimatedCost ?? 0));
   return figures;
 }
 
-export function addEstimate(
-  figures: UsageFigures,
-  { estimatedCost = 0, estimatedCalls = 0 }: Partial<UsageFigures>,
-): void {
+export function addEstimate(figures: Tally, { estimatedCost = 0, estimatedCalls = 0 }: Partial<Tally>): void {
   figures.estimatedCost = (figures.estimatedCost ?? 0) + estimatedCost;
   figures.estimatedCalls = (figures.estimatedCalls ?? 0) + estimatedCalls;
 }

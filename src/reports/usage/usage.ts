@@ -32,11 +32,17 @@ export interface UsageOptions extends Filters {
   prices?: Prices | undefined;
 }
 
-export interface UsageFigures extends UsageTotals {
+/** Figures that are still being added up. `roundFigures` completes them. */
+export interface Tally extends UsageTotals {
   /** On request: US dollars for the unpriced calls whose model has a known price. Never part of `cost`. */
   estimatedCost?: number;
   /** How many of the `unpricedCalls` that covers. */
   estimatedCalls?: number;
+}
+
+export interface UsageFigures extends Tally {
+  /** US dollars, recorded plus estimated. Without an estimate, it equals `cost`. */
+  totalCost: number;
 }
 
 /** Has a field for each dimension asked for: null where its calls have no such thing. A week is named by its Monday. */
@@ -59,7 +65,7 @@ export interface UsageReport extends Coverage {
 
 /** A run of calls that no dimension tells apart. */
 interface Run extends CallFacts {
-  figures: UsageFigures;
+  figures: Tally;
 }
 
 interface Counting {
@@ -112,13 +118,13 @@ export async function tallyUsage(
   return (by = ['day']) => ({ by, rows: group(runs, by), ...whole });
 }
 
-/** Recorded and estimated together: what rows are ranked by, though the two are never shown as one figure. */
-export function spendOf({ cost, estimatedCost = 0 }: UsageFigures): number {
+/** The `totalCost` of a tally. */
+export function spendOf({ cost, estimatedCost = 0 }: Tally): number {
   return cost + estimatedCost;
 }
 
 /** The calls that have neither a cost nor an estimate. */
-export function unknownCalls({ unpricedCalls, estimatedCalls = 0 }: UsageFigures): number {
+export function unknownCalls({ unpricedCalls, estimatedCalls = 0 }: Tally): number {
   return unpricedCalls - estimatedCalls;
 }
 
@@ -168,7 +174,7 @@ function periodFinder(calendar: Calendar, { since, until }: Filters, isByHour: b
   };
 }
 
-function estimated(run: CallRun, estimator: Estimator): UsageFigures {
+function estimated(run: CallRun, estimator: Estimator): Tally {
   // Not a spread with more fields, which V8 makes a dictionary of five times the size.
   const figures = Object.assign(run.totals, { estimatedCost: 0, estimatedCalls: 0 });
   for (const call of run.totals.unpricedCalls > 0 ? callsOf(run) : []) {
@@ -199,7 +205,7 @@ function unpricedModelsOf(runs: Run[]): UnpricedModel[] {
     .sort((a, b) => b.calls - a.calls);
 }
 
-function noFigures(estimator: Estimator | undefined): UsageFigures {
+function noFigures(estimator: Estimator | undefined): Tally {
   return estimator ? { ...emptyTotals(), estimatedCost: 0, estimatedCalls: 0 } : emptyTotals();
 }
 
@@ -220,7 +226,7 @@ function groupOf(facts: CallFacts, by: Dimension[], within: Group): Group {
 
 function emptyRow(facts: CallFacts, by: Dimension[]): UsageRow {
   const names = Object.fromEntries(by.map((dimension) => [dimension, DIMENSIONS[dimension](facts) ?? null]));
-  return Object.assign(names, titleField(by, facts), emptyTotals());
+  return Object.assign(names, titleField(by, facts), emptyTotals(), { totalCost: 0 });
 }
 
 function rowOrder(by: Dimension[]): (a: UsageRow, b: UsageRow) => number {
@@ -230,5 +236,5 @@ function rowOrder(by: Dimension[]): (a: UsageRow, b: UsageRow) => number {
     return differing === undefined ? 0 : (a[differing] ?? '') < (b[differing] ?? '') ? -1 : 1;
   };
   return (a, b) =>
-    compare(times, a, b) || spendOf(b) - spendOf(a) || b.totalTokens - a.totalTokens || compare(by, a, b);
+    compare(times, a, b) || b.totalCost - a.totalCost || b.totalTokens - a.totalTokens || compare(by, a, b);
 }

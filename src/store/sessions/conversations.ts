@@ -2,7 +2,7 @@
 import { defined } from '../../../transforms/json-fields.js';
 import { isoTime } from '../../../transforms/rules/time.js';
 import { primaryModel } from '../../../transforms/rules/usage.js';
-import type { Session } from './session.js';
+import type { CountedSession } from './session.js';
 import type { StoredSession } from './stored-session.js';
 
 export function conversationId(sessionId: string, number: number): string {
@@ -20,7 +20,7 @@ export function conversationTitle(stored: StoredSession, number: number): string
 }
 
 /** The session under the title of its last conversation, unless its user has named it. */
-export function titledAsItStands(stored: StoredSession): Session {
+export function titledAsItStands(stored: StoredSession): CountedSession {
   const { session, copies } = stored;
   const count = countConversations(stored);
   const isNamed = copies[0].session.facts.name !== undefined;
@@ -28,7 +28,7 @@ export function titledAsItStands(stored: StoredSession): Session {
 }
 
 /** Each conversation, described as a session is. */
-export function conversationsOf(stored: StoredSession): Session[] {
+export function conversationsOf(stored: StoredSession): CountedSession[] {
   const { session } = stored;
   if (countConversations(stored) === 1) return [{ ...session, id: conversationId(session.id, 1) }];
   const models: { model: string | undefined; calls: number }[][] = [];

@@ -4,7 +4,7 @@ import { readPrompt } from '../../../transforms/rules/prompt-words.js';
 import { defined } from '../../../transforms/json-fields.js';
 import { titleOfPrompt } from '../../../transforms/rules/session-facts.js';
 import { isPrompt } from '../../../transforms/rules/turns.js';
-import { emptyTotals } from '../../../transforms/rules/usage.js';
+import { sumTotals } from '../../../transforms/rules/usage.js';
 import { createAccumulator } from '../../../transforms/stages/accumulate-usage.js';
 import { conversationId, conversationsOf } from './conversations.js';
 import { isCut, type Cut } from './cut.js';
@@ -43,7 +43,7 @@ export class CutSummarizer {
 
   #summary({ cwd, version, diagnostics }: SummaryEvent): SummaryEvent {
     this.#counter.finish();
-    const counted = this.#counted ?? { type: 'summary', ...NO_COUNTS, usage: emptyTotals(), models: [] };
+    const counted = this.#counted ?? { type: 'summary', ...NO_COUNTS, usage: sumTotals([]), models: [] };
     const { title = this.#title, usage = counted.usage } = this.#listed ?? {};
     return defined({ ...counted, sessionId: this.#id, cwd, version, diagnostics, title, usage });
   }

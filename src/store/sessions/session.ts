@@ -40,6 +40,9 @@ export interface Session {
   source: Source;
 }
 
+/** A session of a store. One from a user's own adapter may lack `totalCost`. */
+export type CountedSession = Session & { usage: { totalCost: number } };
+
 /** What names a session and places it among the others. */
 export type Label = Pick<
   Session,
@@ -76,7 +79,7 @@ export function labelSession(copies: Copies, id: string): Label {
 export function describeSession(
   { copies, created: started, usage }: Dated & { usage: SessionUsage },
   label: Label,
-): Session {
+): CountedSession {
   const models = usage.byModel();
   const { transcript, session } = copies[0];
   const { id, app, key, agent, title, kind, channel, cron, cwd, parentKey, parentId } = label;

@@ -1,6 +1,4 @@
 // From scanned transcripts to the sessions of a store.
-import type { UsageTotals } from '../../../transforms/events.js';
-
 import { hashText } from '../../../transforms/rules/hash.js';
 import { sumTotals } from '../../../transforms/rules/usage.js';
 import { creditCalls } from '../ownership/calls.js';
@@ -8,7 +6,14 @@ import { oldestFirst as inOrderOfOwnership } from '../ownership/order.js';
 import type { SessionUsage } from '../ownership/session-usage.js';
 import { startOf, endOf, type Copies, type Scanned } from '../../parts/copies.js';
 import { linkParents } from './parents.js';
-import { describeSession, fallbackTitle, labelSession, type Dated, type Label, type Session } from './session.js';
+import {
+  describeSession,
+  fallbackTitle,
+  labelSession,
+  type CountedSession,
+  type Dated,
+  type Label,
+} from './session.js';
 
 export type { Scanned };
 
@@ -20,7 +25,7 @@ export interface StoredConversation {
   first: number | undefined;
   last: number | undefined;
   messages: number;
-  usage: UsageTotals;
+  usage: CountedSession['usage'];
 }
 
 export class StoredSession {
@@ -31,7 +36,7 @@ export class StoredSession {
   /** Its place among the store's sessions, from the oldest. */
   readonly rank: number;
   readonly #shared: Shared;
-  #session: Session | undefined;
+  #session: CountedSession | undefined;
 
   constructor({ copies, created }: Dated, rank: number, shared: Shared) {
     this.copies = copies;
@@ -50,7 +55,7 @@ export class StoredSession {
     return this.#shared.labelOf(this.rank);
   }
 
-  get session(): Session {
+  get session(): CountedSession {
     return (this.#session ??= describeSession(this, this.label));
   }
 
