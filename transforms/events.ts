@@ -25,6 +25,9 @@ const usageSchema = z.object({
     .optional()
     .describe('The cost by kind of token, where that was stored'),
   cacheWrite1h: number.describe('The part of `cacheWrite` that is kept for an hour'),
+  serviceTier: text.describe('`fast`, `priority`, `flex` or `batch`; absent for the standard one'),
+  inferenceGeo: text.describe('`us`, where the call was kept to that region at a higher price'),
+  webSearches: number.describe('Searches that the provider ran, and bills besides the tokens'),
   promptTokens: number.describe("Set where the counts are the sum of a turn: its last call's prompt size, or 0"),
 });
 

@@ -1,5 +1,6 @@
 // One session can be stored several times: as rows and a restored file, with a trim copy, or under two roots.
 import type { TranscriptEvent } from '../../transforms/events.js';
+import type { ServedBy } from '../../transforms/rules/session-facts.js';
 import type { SessionInfo } from '../apps/app.js';
 import type { Transcript } from '../apps/catalog.js';
 import { stemOfFile } from '../disk/paths.js';
@@ -21,6 +22,8 @@ export interface Part extends Scanned {
   /** Its calls end before this row of the digest. */
   endCall: number;
   id: string;
+  /** In place of the digest's, where its app has added to them. */
+  models?: ServedBy[] | undefined;
   /** The times of its mirrored replies whose usage is counted from a native log. */
   replaced?: Set<number> | undefined;
 }

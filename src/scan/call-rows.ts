@@ -1,14 +1,15 @@
 // The model calls of a transcript as rows of numbers, which are cheap to keep, store and send between threads.
 // assembly/calls.ts reads them too.
 import type { Usage } from '../../transforms/events.js';
+import { SERVICE_TIERS } from '../../transforms/rules/usage.js';
 
 // oxfmt-ignore
 export const COLUMNS = {
   time: 0, input: 1, output: 2, cacheRead: 3, cacheWrite: 4, cost: 5, tag: 6, kind: 7, callTime: 8, response: 9,
-  cacheWrite1h: 10, promptTokens: 11, turn: 12,
+  cacheWrite1h: 10, promptTokens: 11, turn: 12, billing: 13,
 } as const;
 
-export const CALL_WIDTH = 13;
+export const CALL_WIDTH = 14;
 
 /** In place of a cost or of `promptTokens`. A call with no time has 0. */
 export const UNSET = -1;
@@ -34,6 +35,15 @@ export function readTag(tag: number): { model: number; isHeartbeat: boolean; con
   };
 }
 
+const IN_US = 8;
+const ONE_SEARCH = 16;
+
+/** A call's tier, region and searches in one number, since few calls have any. */
+export function billingOf({ serviceTier, inferenceGeo, webSearches = 0 }: Usage): number {
+  const tier = serviceTier === undefined ? 0 : SERVICE_TIERS.indexOf(serviceTier) + 1;
+  return tier + (inferenceGeo === 'us' ? IN_US : 0) + Math.floor(webSearches) * ONE_SEARCH;
+}
+
 /** One row, unpacked. A single object is reused from row to row. */
 export class Call implements Usage {
   /** Of its entry, which is the clock that every filter and view goes by. */
@@ -48,6 +58,9 @@ export class Call implements Usage {
   cost: number | undefined = undefined;
   cacheWrite1h = 0;
   promptTokens: number | undefined = undefined;
+  serviceTier: string | undefined = undefined;
+  inferenceGeo: string | undefined = undefined;
+  webSearches = 0;
   /** An index into the digest's models. */
   model = 0;
   isHeartbeat = false;
@@ -75,6 +88,10 @@ export class Call implements Usage {
     this.cost = rows[at + COLUMNS.cost] === UNSET ? undefined : rows[at + COLUMNS.cost];
     this.cacheWrite1h = rows[at + COLUMNS.cacheWrite1h]!;
     this.promptTokens = rows[at + COLUMNS.promptTokens] === UNSET ? undefined : rows[at + COLUMNS.promptTokens];
+    const billing = rows[at + COLUMNS.billing]!;
+    this.serviceTier = billing % IN_US === 0 ? undefined : SERVICE_TIERS[(billing % IN_US) - 1];
+    this.inferenceGeo = billing & IN_US ? 'us' : undefined;
+    this.webSearches = Math.floor(billing / ONE_SEARCH);
     const { model, isHeartbeat, conversation } = readTag(rows[at + COLUMNS.tag]!);
     this.model = model;
     this.isHeartbeat = isHeartbeat;

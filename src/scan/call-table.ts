@@ -5,7 +5,7 @@ import { ownTimeOf, responseOf } from '../../transforms/rules/repeats.js';
 import type { ServedBy } from '../../transforms/rules/session-facts.js';
 import { timeOf } from '../../transforms/rules/time.js';
 import { coversTurn, isCall, isUnmetered, NO_TOKENS, TOOL_SPEND } from '../../transforms/rules/usage.js';
-import { CALL_WIDTH, COLUMNS, KINDS, tagOf, UNSET } from './call-rows.js';
+import { billingOf, CALL_WIDTH, COLUMNS, KINDS, tagOf, UNSET } from './call-rows.js';
 import { Rows } from './rows.js';
 
 /** Plain JSON. */
@@ -93,6 +93,7 @@ export class CallTable {
     numbers[at + COLUMNS.cacheWrite1h] = usage.cacheWrite1h ?? 0;
     numbers[at + COLUMNS.promptTokens] = usage.promptTokens ?? UNSET;
     numbers[at + COLUMNS.turn] = turn;
+    numbers[at + COLUMNS.billing] = billingOf(usage);
     if (response === 0) this.#state.lacksResponse = true;
   }
 

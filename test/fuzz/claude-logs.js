@@ -50,6 +50,13 @@ const SERVER_RESULTS = [
 const lastMessage = (log) => log.lines.at(-1).message;
 
 const CLAUDE_STEPS = [
+  (log, id, random) =>
+    Object.assign(lastMessage(log.reply(id, [text('Found')], tokensOf(random))).usage, {
+      speed: random.pick(['fast', 'standard', null]),
+      service_tier: random.pick(['batch', 'standard', 7]),
+      inference_geo: random.pick(['us', '']),
+      server_tool_use: { web_search_requests: random.below(3) },
+    }),
   (log, id, random) => {
     const call = { ...toolUse(id), type: random.pick(['server_tool_use', 'mcp_tool_use']), server_name: 'shed' };
     const blocks = [call, { ...random.pick(SERVER_RESULTS), tool_use_id: id }, text(random.pick(WORDS))];

@@ -141,6 +141,10 @@ const CODEX_ASIDES = [
     log.item('custom_tool_call_output', { call_id: id, output });
   },
   (log) => log.event('turn_aborted', { reason: 'interrupted' }),
+  (log, _id, random) =>
+    log.event('thread_settings_applied', {
+      thread_settings: { service_tier: random.pick(['priority', 'default', null]) },
+    }),
   (log, id) => log.add('something_new', { note: id }),
   (log) => log.event('item_completed', { item: { type: 'SomethingNew', usage: { input_tokens: 4 } } }),
   (log) => log.add('inter_agent_communication', { recipient: '/root', content: LONG }),

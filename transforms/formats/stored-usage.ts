@@ -4,7 +4,7 @@ import { project } from '../fields/project.js';
 import { shown, type LazyFields } from '../fields/shape.js';
 import { isJsonObject, valueOf } from '../fields/span.js';
 import { asNumber } from '../json-fields.js';
-import { asAmount } from '../rules/usage.js';
+import { asAmount, asServiceTier } from '../rules/usage.js';
 
 const INPUT_DETAILS = {
   cached_tokens: 'number',
@@ -34,6 +34,8 @@ export const USAGE = {
   cacheWrite1h: 'number', cache_creation: { ephemeral_1h_input_tokens: 'number' },
   timings: { prompt_n: 'number', predicted_n: 'number' },
   cost: COST,
+  serviceTier: 'word', service_tier: 'word', speed: 'word', inferenceGeo: 'word', inference_geo: 'word',
+  webSearches: 'number', server_tool_use: { web_search_requests: 'number' },
 } as const;
 
 type StoredUsage = LazyFields<typeof USAGE>;
@@ -82,7 +84,17 @@ export function usageOf(stored: StoredUsage | undefined): Usage | undefined {
   if (stored.cost) addCost(usage, stored.cost);
   const forAnHour = asCount(stored.cacheWrite1h) ?? asCount(stored.cache_creation?.ephemeral_1h_input_tokens);
   if (forAnHour && cacheWrite) usage.cacheWrite1h = Math.min(forAnHour, cacheWrite);
+  addBilling(usage, stored);
   return usage;
+}
+
+/** What bears on the price, and not on the tokens. Claude gives fast mode as a speed, beside a standard tier. */
+function addBilling(usage: Usage, stored: StoredUsage): void {
+  const tier = stored.speed === 'fast' ? 'fast' : asServiceTier(stored.serviceTier ?? stored.service_tier);
+  if (tier) usage.serviceTier = tier;
+  if ((stored.inferenceGeo ?? stored.inference_geo) === 'us') usage.inferenceGeo = 'us';
+  const searches = asCount(stored.webSearches ?? stored.server_tool_use?.web_search_requests);
+  if (searches) usage.webSearches = searches;
 }
 
 /** A model with no configured price records zero, so zero is a price only when the provider said so. */

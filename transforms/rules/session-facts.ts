@@ -11,6 +11,8 @@ export interface ModelName {
 export interface ServedBy extends ModelName {
   responseModel?: string | undefined;
   api?: string | undefined;
+  /** Dollars for a million input tokens, by the figure that the app logged for the session. */
+  loggedRate?: number | undefined;
 }
 
 export interface Header extends ModelName {

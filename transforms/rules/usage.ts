@@ -32,6 +32,22 @@ export function coversTurn(event: LazyMessage | LazyUsage): boolean {
 /** The `kind` of what a tool spent. That may be the sum of a sub-agent which has a transcript of its own. */
 export const TOOL_SPEND = 'tool';
 
+/** Those that are billed otherwise than the standard one. */
+export const SERVICE_TIERS: readonly string[] = ['fast', 'priority', 'flex', 'batch'];
+
+export function asServiceTier(name: string | undefined): string | undefined {
+  return name !== undefined && SERVICE_TIERS.includes(name) ? name : undefined;
+}
+
+/** What each kind of token costs on Claude, against input. */
+export const CLAUDE_RATIOS = { input: 1, output: 5, cacheRead: 0.1, cacheWrite: 1.25 } as const;
+
+/** How many of Claude's input tokens would cost the same. */
+export function weighTokens({ input, output, cacheRead, cacheWrite }: Usage): number {
+  const ratios = CLAUDE_RATIOS;
+  return input + ratios.output * output + ratios.cacheRead * cacheRead + ratios.cacheWrite * cacheWrite;
+}
+
 export const NO_TOKENS: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, totalTokens: 0 };
 
 /** Totals have it once they are added up. No running total or stored state keeps it. */

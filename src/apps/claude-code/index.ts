@@ -8,6 +8,7 @@ import { plainName } from '../compressed.js';
 import { foldersNamedBy, namesIn, walkLogs } from '../log-folders.js';
 import { mergeCopiedReplies } from './copied-replies.js';
 import { coworkFolders, holdsTasks, taskHomes } from './cowork.js';
+import { addLoggedRates } from './logged-rates.js';
 
 const PROJECTS = 'projects';
 const SUBAGENT = /^agent-(.+)\.jsonl$/;
@@ -53,7 +54,10 @@ export const claudeCodeApp: App = {
   },
   variable: 'CLAUDE_CONFIG_DIR',
   hasUniqueIds: true,
-  mergeCopies: mergeCopiedReplies,
+  mergeCopies(logs) {
+    mergeCopiedReplies(logs);
+    addLoggedRates(logs);
+  },
   watches: (name) => isLog(name) || !name.includes('.'),
 };
 

@@ -5,7 +5,7 @@ export const FREE_MEMORY = __heap_base;
 // oxlint-disable-next-line no-loss-of-precision -- a u64
 const GOLDEN_RATIO: u64 = 0x9e3779b97f4a7c15;
 
-const ROW_BYTES: usize = 104;
+const ROW_BYTES: usize = 112;
 const COST: usize = 40;
 const TAG: usize = 48;
 const KIND: usize = 56;

@@ -35,7 +35,7 @@ class PartRange implements CallRange {
     this.#digest = part.digest;
     this.from = part.session.firstCall;
     this.end = part.endCall;
-    this.models = part.digest.models;
+    this.models = part.models ?? part.digest.models;
     this.sums = part.session.sums;
     this.conversations = part === listed ? undefined : matchConversations(part.session, listed.session);
   }

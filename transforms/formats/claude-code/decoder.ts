@@ -1,31 +1,23 @@
 // From the lines of a log to events. A log has no header, so this also tells where each session begins.
 import { build, project } from '../../fields/project.js';
 import { isJsonObject, isSameText, isText, keyOf, stringOf } from '../../fields/span.js';
-import { asObject, defined, type JsonObject } from '../../json-fields.js';
+import { defined, type JsonObject } from '../../json-fields.js';
 import { newMessage, newNotice, type LazyEvent, type LazyMessage } from '../../lazy-events.js';
 import { contentText } from '../../rules/content.js';
 import { RUNNING_TOTAL } from '../../rules/session-facts.js';
-import { isoTime, readTime } from '../../rules/time.js';
+import { isoTime } from '../../rules/time.js';
 import type { Emit } from '../../stage.js';
 import { stamp, type FormatContext, type FormatCore } from '../format.js';
 import { HOST, hostOf } from '../openclaw/native-runs.js';
 import { usageOf } from '../stored-usage.js';
 import { decodeReply } from './assistant-lines.js';
 import { decodeContent, passOn, storedTypeOf } from './content.js';
-import {
-  ATTACHMENTS,
-  COST_STATE,
-  HOST_ROW,
-  MODEL_CALLS,
-  MODEL_USAGE,
-  SYSTEM_LINES,
-  type Line,
-  type Message,
-} from './fields.js';
+import { ATTACHMENTS, HOST_ROW, MODEL_CALLS, SYSTEM_LINES, type Line, type Message } from './fields.js';
 import { History } from './history.js';
 import { followAgent, noteAgentCalls } from './inline-agents.js';
 import { ATTACHMENT_TYPES, BOOKKEEPING, isConversation, OPAQUE_BLOCKS, SYSTEM_TYPES } from './record-types.js';
 import { originalOf, Replies } from './replies.js';
+import { readRunningTotal } from './running-total.js';
 import { sessionBegunBy } from './sessions.js';
 import { listedCalls, mayListCalls, sideCall } from './side-calls.js';
 import type { ClaudeCodeState } from './state.js';
@@ -149,15 +141,10 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState, Line> {
   }
 
   #addRunningTotal(line: Line): void {
-    const { startTime, totalCostUSD: cost, modelUsage } = build(COST_STATE, line.self);
-    const counts = Object.values(asObject(modelUsage) ?? {}).flatMap((usage) =>
-      Object.values(build(MODEL_USAGE, usage)),
-    );
-    const totalTokens = counts.reduce((sum: number, count = 0) => sum + count, 0);
+    const data = readRunningTotal(line.self);
     this.finish();
-    const data = defined({ totalTokens, cost, since: isoTime(readTime(startTime)) });
     // The same sum is stored again each time that the session is left.
-    const id = `total-${totalTokens}`;
+    const id = `total-${data.totalTokens}`;
     if (id !== this.#state.lastTotal) this.#emit({ type: 'custom', id, customType: RUNNING_TOTAL, data });
     this.#state.lastTotal = id;
   }

@@ -107,11 +107,18 @@ export const PATCH = {
 } as const;
 
 /** The running sum by model, which is written on leaving a session. */
-export const COST_STATE = { startTime: 'number', totalCostUSD: 'number', modelUsage: 'json' } as const;
+export const COST_STATE = {
+  startTime: 'number',
+  totalCostUSD: 'number',
+  modelUsage: 'json',
+  hasUnknownModelCost: 'flag',
+} as const;
 
 export const MODEL_USAGE = {
   inputTokens: 'number',
   outputTokens: 'number',
   cacheReadInputTokens: 'number',
   cacheCreationInputTokens: 'number',
+  costUSD: 'number',
+  costBasis: 'word',
 } as const;

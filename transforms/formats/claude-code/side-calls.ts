@@ -1,7 +1,7 @@
 // Requests that were paid for, and have no reply of their own. Most are listed on a reply, outside its own counts.
 //
-// The rest of a `usage` is passed over. `output_tokens_details` splits a count that is read, and `service_tier`,
-// `speed`, `inference_geo`, `fallback_credit` and `server_tool_use` bear on the price, not on the tokens.
+// The rest of a `usage` is passed over. `output_tokens_details` splits a count that is read, and `fallback_credit`
+// bears on the price, not on the tokens.
 import type { Usage } from '../../events.js';
 import { build, project } from '../../fields/project.js';
 import { stringOf, valueOf, type Text } from '../../fields/span.js';

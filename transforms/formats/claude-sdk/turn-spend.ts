@@ -2,7 +2,7 @@
 // compaction has no reply at all. The turn's result tells the whole, per model. This works out the difference.
 import type { Usage } from '../../events.js';
 import { asObject, type JsonObject } from '../../json-fields.js';
-import { asAmount, isCall, NO_TOKENS } from '../../rules/usage.js';
+import { asAmount, isCall, NO_TOKENS, weighTokens } from '../../rules/usage.js';
 import type { Spend } from '../openclaw/entry-fields.js';
 import { readUsage } from '../stored-usage.js';
 import { familyOf } from './model-ids.js';
@@ -53,8 +53,8 @@ function turnUsage(ledger: TurnSpend, result: JsonObject): ByModel {
   if (ledger.hasHiddenCalls) return totals;
   // The first result of a resumed session includes earlier processes, so the turn gets its share of the cost.
   return totals.map(([key, total]) => {
-    const isResumed = findCounted([only], key, totals) && weigh(total) > weigh(own);
-    return [key, isResumed ? { ...own, cost: ((total.cost ?? 0) * weigh(own)) / weigh(total) } : total];
+    const isResumed = findCounted([only], key, totals) && weighTokens(total) > weighTokens(own);
+    return [key, isResumed ? { ...own, cost: ((total.cost ?? 0) * weighTokens(own)) / weighTokens(total) } : total];
   });
 }
 
@@ -86,11 +86,6 @@ function readModels(byModel: unknown): ByModel {
     const counts = { inputTokens, outputTokens, cacheRead: cacheReadInputTokens, cacheWrite: cacheCreationInputTokens };
     return [model, readUsage({ ...counts, cost: costUSD })!];
   });
-}
-
-/** Claude's four prices stand in these ratios. */
-function weigh({ input, output, cacheRead, cacheWrite }: Usage): number {
-  return input + 5 * output + 0.1 * cacheRead + 1.25 * cacheWrite;
 }
 
 function beyond(usage: Usage, other: Usage): Usage {

@@ -6,13 +6,14 @@ import { asObject, asText, defined, tryParse, type JsonObject } from '../../json
 import { newMessage, newNotice, type LazyBlock, type LazyEvent, type LazyMessage } from '../../lazy-events.js';
 import { SKIPPED_COPY } from '../../rules/session-facts.js';
 import { isoTime } from '../../rules/time.js';
+import { asServiceTier } from '../../rules/usage.js';
 import { splitPrompt } from '../../rules/wrappers.js';
 import type { Emit } from '../../stage.js';
 import { stamp, type FormatContext, type FormatCore, type Reading } from '../format.js';
 import { HOST, ORIGINATOR } from '../openclaw/native-runs.js';
 import { decodeContent, modelBlocks, taskOf, textBlocks } from './content.js';
 import { countedCall, readTokens } from './counting.js';
-import { PAYLOAD, SESSION_META, type Line, type Payload, type Run } from './fields.js';
+import { PAYLOAD, SESSION_META, SETTINGS, type Line, type Payload, type Run } from './fields.js';
 import { copyAfter, placeOf, takesHeader } from './fork-copy.js';
 import { LINE_TYPES, SKIPPED_EVENTS, SKIPPED_ITEMS, SKIPPED_REALTIME, SKIPPED_TURN_ITEMS } from './record-types.js';
 import { Replies } from './replies.js';
@@ -49,6 +50,8 @@ export class CodexDecoder implements FormatCore<CodexState, Line> {
     if (!payload || !isJsonObject(payload.self)) return this.#addBare(line);
     if (type === 'session_meta') return this.#addHeader(payload.self);
     if (type === 'turn_context') state.model = payload.model || state.model;
+    else if (payload.type === 'thread_settings_applied')
+      state.serviceTier = asServiceTier(project(SETTINGS, payload.self).thread_settings?.service_tier);
     if (state.copy && this.#skipsCopied(state.copy, payload)) return;
 
     if (type === 'response_item') this.#addItem(payload);
@@ -266,9 +269,13 @@ export class CodexDecoder implements FormatCore<CodexState, Line> {
 
   #addUsage(usage: Usage | undefined, responseId?: Text, model?: string): void {
     if (!usage) return;
-    this.#state.turn &&= 'answered';
+    const state = this.#state;
+    state.turn &&= 'answered';
+    if (state.serviceTier) usage.serviceTier = state.serviceTier;
+    if (state.webSearches) usage.webSearches = state.webSearches;
+    state.webSearches = undefined;
     const call = this.#replyOf([]);
-    call.model = model || this.#state.model;
+    call.model = model || state.model;
     call.responseId = responseId;
     call.usage = usage;
     this.#replies.addUsage(call);
@@ -334,6 +341,7 @@ function emptyState(): CodexState {
     replies: { held: [], scripted: [], open: undefined, isAnswered: undefined, unsettled: undefined }, id: undefined,
     started: undefined, headerTime: undefined, ended: undefined, hosted: undefined, turn: undefined,
     provider: undefined, model: undefined, isSubagent: undefined, copy: undefined, unpairedPrompt: undefined,
+    serviceTier: undefined, webSearches: undefined,
   };
 }
 

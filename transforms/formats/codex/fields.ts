@@ -94,6 +94,11 @@ export const LINE = {
   traceSchema: 'json',
 } as const;
 
+/** A `thread_settings_applied` holds all the settings, so one that it lacks is unset. */
+export const SETTINGS = { thread_settings: { service_tier: 'word' } } as const;
+
+export const SEARCH = { action: { type: 'word' } } as const;
+
 export const SESSION_META = {
   id: 'word',
   timestamp: 'time',

@@ -55,6 +55,9 @@ export const codexState = z.object({
   isBare: flag,
   provider: text,
   model: text,
+  serviceTier: text,
+  /** The searches that the server has run for a call whose usage is yet to come. */
+  webSearches: number,
   /** How many lines the session has had. It names the entries that have no id. */
   lines: z.int(),
   idPrefix: z.string(),

@@ -10,7 +10,7 @@ import { isSameText, startsWith, stringOf, type Text } from '../../fields/span.j
 import { newMessage, newResult, type LazyEvent, type LazyMessage, type LazyResult } from '../../lazy-events.js';
 import { readTime } from '../../rules/time.js';
 import { stamp, type Reading } from '../format.js';
-import { RUN, type Payload, type Run } from './fields.js';
+import { RUN, SEARCH, type Payload, type Run } from './fields.js';
 import { decodeOutput, detailsOf, refusedPatchIn, SCRIPT_CALL, statesOutcome } from './outputs.js';
 import type { Replies } from './replies.js';
 import { describeRun, diffOf, hasFailed, isFailedStatus, RUN_EVENTS, runTypeOf, type RunCall } from './runs.js';
@@ -140,6 +140,7 @@ export class ToolCalls {
 
     const id = storedId ?? this.#place.id();
     remember(hosted, { id, type, storedAs });
+    if (isBilledSearch(run)) this.#state.webSearches = (this.#state.webSearches ?? 0) + 1;
     this.#replies.putHosted(this.#eventsOf(id, run, this.#place.time()), id);
   }
 
@@ -173,6 +174,12 @@ export class ToolCalls {
 
 function isHostedType(type: string | undefined): boolean {
   return type === 'WebSearch' || type === 'ImageGeneration';
+}
+
+/** Opening a page, or finding words in one, is free. */
+function isBilledSearch(run: Run): boolean {
+  if (run.type !== 'WebSearch' || hasFailed(run)) return false;
+  return (project(SEARCH, run.self).action?.type ?? 'search') === 'search';
 }
 
 function remember<Note>(notes: Note[], note: Note): void {
