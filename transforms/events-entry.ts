@@ -8,6 +8,7 @@ export type {
   DiagnosticEvent,
   EventOf,
   EventType,
+  LimitEvent,
   MessageEvent,
   ModelTotals,
   SessionEvent,

@@ -172,6 +172,13 @@ export const eventSchema = z.discriminatedUnion('type', [
     responseId: text,
     duplicate: flag,
   }),
+  event('limit', {
+    app: text.describe('The app whose plan it is, if not the one that wrote the log'),
+    name: text.describe("Absent for the plan's main limit; else the model or feature that it is for"),
+    windowMinutes: number,
+    usedPercent: z.number().describe('How much of the window was used at `timestamp`, as the app reported it'),
+    resetsAt: text.describe('ISO 8601, UTC'),
+  }),
   event('delta', {
     phase: z
       .enum(['start', 'text', 'text_end', 'thinking', 'discard'])
@@ -220,6 +227,7 @@ export type SessionEvent = EventOf<'session'>;
 export type MessageEvent = EventOf<'message'>;
 export type ToolResultEvent = EventOf<'tool_result'>;
 export type UsageEvent = EventOf<'usage'>;
+export type LimitEvent = EventOf<'limit'>;
 /** What only a run in progress gives: no transcript stores these. */
 export type LiveEvent = EventOf<'delta' | 'tool_progress' | 'run_progress'>;
 export type DiagnosticEvent = EventOf<'diagnostic'>;

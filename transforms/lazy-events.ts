@@ -1,6 +1,6 @@
 // Events as they are between a decoder and whatever uses them. From parsed lines they are the public events. From
 // scanned lines their texts may still be spans, and in a reader that only counts, their times are numbers.
-import type { Block, MessageEvent, ToolResultEvent, ToolUseBlock, TranscriptEvent, UsageEvent } from './events.js';
+import type { Block, LimitEvent, MessageEvent, ToolResultEvent, ToolUseBlock, TranscriptEvent, UsageEvent } from './events.js';
 import type { Span } from './fields/span.js';
 
 type TextKey =
@@ -33,6 +33,7 @@ export type LazyEvent = Lazy<TranscriptEvent>;
 export type LazyMessage = Lazy<MessageEvent>;
 export type LazyResult = Lazy<ToolResultEvent>;
 export type LazyUsage = Lazy<UsageEvent>;
+export type LazyLimit = Lazy<LimitEvent>;
 
 /** Nearly every event is a message or a result. Each has one layout, so the code that reads them is compiled once. */
 export function newMessage(role: string, blocks: LazyBlock[]): LazyMessage {

@@ -1,5 +1,6 @@
 // A digest is what the index holds of one source: a head that every command reads, and tables that load when needed.
 import { crc32 } from 'node:zlib';
+import type { LimitReading } from '../../transforms/rules/limits.js';
 import type { ServedBy, SessionFacts } from '../../transforms/rules/session-facts.js';
 import type { PackedSums } from './call-sums.js';
 import type { Fault } from './faults.js';
@@ -25,6 +26,8 @@ export interface SessionDigest extends NativeLinks {
   conversations?: ConversationDigest[] | undefined;
   /** The model of the last real reply. */
   lastModel: string | undefined;
+  /** The latest reading of each of the plan's limits. */
+  limits?: LimitReading[] | undefined;
   /** Its rows in each table run from these to the next session's. */
   firstCall: number;
   firstTool: number;

@@ -5,8 +5,9 @@ import type { DiagnosticEvent } from '../../transforms/events.js';
 import { hashOfText } from '../../transforms/fields/measure.js';
 import { conventions } from '../../transforms/formats/conventions.js';
 import { readPrompt } from '../../transforms/rules/prompt-words.js';
-import type { LazyEvent, LazyMessage, LazyResult, LazyUsage } from '../../transforms/lazy-events.js';
+import type { LazyEvent, LazyLimit, LazyMessage, LazyResult, LazyUsage } from '../../transforms/lazy-events.js';
 import { hashText, mixHashes } from '../../transforms/rules/hash.js';
+import { keepLatest } from '../../transforms/rules/limits.js';
 import { Repeats, type RepeatsState } from '../../transforms/rules/repeats.js';
 import {
   headerStartsNewSession,
@@ -92,6 +93,7 @@ export class Reducer {
   /** `line` is the one that the decoder has come to. */
   add(event: LazyEvent, line: number): void {
     if (event.type === 'diagnostic') return this.#addDiagnostic(event as DiagnosticEvent);
+    if (event.type === 'limit') return this.#addLimit(event);
     const position = this.#position;
     if (line !== position.line) {
       position.from = position.line;
@@ -153,6 +155,13 @@ export class Reducer {
   #addDiagnostic({ code, line, message }: DiagnosticEvent): void {
     if (isDamage(code)) (this.head.damage ??= { count: 0, line, message }).count++;
     this.noteFault(code, line, message);
+  }
+
+  #addLimit({ app, name, windowMinutes, usedPercent, resetsAt, timestamp }: LazyLimit): void {
+    if (!(Number.isFinite(usedPercent) && usedPercent >= 0)) return;
+    const session = this.#session ?? this.#openSession();
+    const readAt = timeOf(timestamp) ?? session.last;
+    keepLatest((session.limits ??= []), { app, name, windowMinutes, usedPercent, resetsAt: timeOf(resetsAt), readAt });
   }
 
   #addMessage(message: LazyMessage, session: SessionDigest): void {

@@ -65,6 +65,7 @@ export const SKIPPED_COPY = 'skipped-copy';
 export const PARTIAL_USAGE = 'partial-usage';
 
 const NOT_ENTRIES = new Set<EventType>([
+  'limit',
   'delta',
   'tool_progress',
   'run_progress',

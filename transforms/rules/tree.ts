@@ -39,8 +39,9 @@ export class Tree {
     if (entry.type === 'reset') this.#resets.set(number, this.#find(entry.firstKeptEntryId) ?? number);
     this.#parents.push(parent);
     if (entry.id !== undefined) this.#byId.set(entry.id, number);
-    // An entry of no known kind and with no id is not where the conversation stands.
-    if ((entry.side && !isLeaf) || (entry.type === 'unknown' && entry.id === undefined)) return;
+    // A limit, or an entry of no known kind, that has no id is not where the conversation stands.
+    const isAside = entry.id === undefined && (entry.type === 'unknown' || entry.type === 'limit');
+    if ((entry.side && !isLeaf) || isAside) return;
     this.#tip = number;
     this.#previous = (isLeaf ? this.#find(entry.appendParentId) : undefined) ?? number;
   }

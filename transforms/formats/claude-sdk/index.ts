@@ -5,6 +5,7 @@ import type { Emit, Stage } from '../../stage.js';
 import type { Format, FormatCore } from '../format.js';
 import { decodeRecord } from '../openclaw/decode.js';
 import { kindOf, readEntry } from '../openclaw/entry-fields.js';
+import { limitsIn } from './limits.js';
 import { sdkState, type SdkState } from './state.js';
 import { SdkTranslator, type SdkOutput } from './translator.js';
 
@@ -40,7 +41,10 @@ export function createSdkDecoder(
 
   return {
     write(message) {
-      if (!translator.write(message)) deliver({ type: 'entry', entry: message });
+      if (translator.write(message)) return;
+      const limits = limitsIn(message);
+      for (const limit of limits) emit(limit);
+      if (limits.length === 0) deliver({ type: 'entry', entry: message });
     },
     release(isAbandoned) {
       if (isAbandoned) translator.finish();

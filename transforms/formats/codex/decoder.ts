@@ -15,6 +15,7 @@ import { decodeContent, modelBlocks, taskOf, textBlocks } from './content.js';
 import { countedCall, readTokens } from './counting.js';
 import { PAYLOAD, SESSION_META, SETTINGS, type Line, type Payload, type Run } from './fields.js';
 import { copyAfter, placeOf, takesHeader } from './fork-copy.js';
+import { limitEvents, noteLimits } from './limits.js';
 import { LINE_TYPES, SKIPPED_EVENTS, SKIPPED_ITEMS, SKIPPED_REALTIME, SKIPPED_TURN_ITEMS } from './record-types.js';
 import { Replies } from './replies.js';
 import type { CodexState, CopyState } from './state.js';
@@ -131,6 +132,7 @@ export class CodexDecoder implements FormatCore<CodexState, Line> {
       const isRecord = this.#line.type === 'token_usage_record';
       const usage = isRecord ? readTokens(payload.usage) : countedCall(state.counting, payload);
       if (isRecord) state.counting.hasRecord = true;
+      if (payload.rate_limits) noteLimits(state, payload.rate_limits, 0, false);
       if (usage) [copy.calls, copy.totalTokens] = [(copy.calls ?? 0) + 1, (copy.totalTokens ?? 0) + usage.totalTokens];
       return true;
     }
@@ -191,7 +193,7 @@ export class CodexDecoder implements FormatCore<CodexState, Line> {
   #addEvent(event: Payload): void {
     switch (event.type) {
       case 'token_count':
-        return this.#addUsage(countedCall(this.#state.counting, event));
+        return this.#addCount(event);
       case 'item_completed':
         return this.#addCompletedItem(event.item ?? {});
       case 'user_message':
@@ -219,6 +221,20 @@ export class CodexDecoder implements FormatCore<CodexState, Line> {
         return this.#endReplyWith({ type: 'custom', customType: event.type, data: event.self });
       default:
         if (!SKIPPED_EVENTS.has(event.type) && !this.#tools.addEvent(event)) this.#passOn(event.type);
+    }
+  }
+
+  #addCount(event: Payload): void {
+    const { counting } = this.#state;
+    const { total, mayRepeatBase } = counting;
+    this.#addUsage(countedCall(counting, event));
+    const { rate_limits: limits, info } = event;
+    const { timestamp: time } = this.#line;
+    const isInherited = mayRepeatBase && info !== undefined;
+    if (!limits || !noteLimits(this.#state, limits, time ?? 0, counting.total !== total) || isInherited) return;
+    for (const limit of limitEvents(limits, time)) {
+      limit.timestamp = stamp(time, this.#reading);
+      this.#replies.putAside(limit);
     }
   }
 
@@ -341,7 +357,7 @@ function emptyState(): CodexState {
     replies: { held: [], scripted: [], open: undefined, isAnswered: undefined, unsettled: undefined }, id: undefined,
     started: undefined, headerTime: undefined, ended: undefined, hosted: undefined, turn: undefined,
     provider: undefined, model: undefined, isSubagent: undefined, copy: undefined, unpairedPrompt: undefined,
-    serviceTier: undefined, webSearches: undefined,
+    serviceTier: undefined, webSearches: undefined, limits: undefined,
   };
 }
 

@@ -17,6 +17,24 @@ const TOKENS = {
   total_tokens: 'number',
 } as const;
 
+const WINDOW = {
+  used_percent: 'number',
+  window_minutes: 'number',
+  resets_at: 'time',
+  resets_in_seconds: 'number',
+} as const;
+
+const RATE_LIMITS = {
+  limit_id: 'word',
+  limit_name: 'word',
+  primary: WINDOW,
+  secondary: WINDOW,
+  primary_used_percent: 'number',
+  primary_window_minutes: 'number',
+  secondary_used_percent: 'number',
+  secondary_window_minutes: 'number',
+} as const;
+
 /** The `item` of an `item_completed`, and the payload of a legacy event for the same. */
 export const RUN = {
   self: 'self',
@@ -72,6 +90,7 @@ export const PAYLOAD = {
   usage: TOKENS,
   // Of an event.
   info: { total_token_usage: TOKENS, last_token_usage: TOKENS },
+  rate_limits: RATE_LIMITS,
   item: RUN,
   exit_code: 'number',
   turn_id: 'text',
@@ -126,4 +145,6 @@ export type Line = LazyFields<typeof LINE>;
 export type Payload = LazyFields<typeof PAYLOAD>;
 export type Part = LazyFields<typeof PART>;
 export type Tokens = LazyFields<typeof TOKENS>;
+export type RateLimits = LazyFields<typeof RATE_LIMITS>;
+export type LimitWindow = LazyFields<typeof WINDOW>;
 export type Run = Partial<LazyFields<typeof RUN>>;

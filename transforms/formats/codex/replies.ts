@@ -45,8 +45,14 @@ export class Replies {
 
   /** Gives an event as soon as the reply before it is whole. */
   put(event: LazyEvent): void {
+    if (this.#state.open?.usage) this.close();
+    this.putAside(event);
+  }
+
+  /** The same, for an event that can come between a reply's usage and its items. */
+  putAside(event: LazyEvent): void {
     const state = this.#state;
-    if (state.open?.usage || state.held.length >= MAX_HELD_EVENTS) this.close();
+    if (state.held.length >= MAX_HELD_EVENTS) this.close();
     if (state.open) state.held.push(event);
     else this.#give(event);
   }

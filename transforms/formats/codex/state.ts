@@ -73,6 +73,8 @@ export const codexState = z.object({
   hosted: z.optional(z.array(z.object({ id: z.string(), type: z.string(), storedAs: z.enum(['item', 'event']) }))),
   /** How far the current turn has come. */
   turn: z.optional(z.enum(['started', 'prompted', 'answered', 'failed'])),
+  /** What tells the last reading of the plan's limits from another, and when it was given. */
+  limits: z.optional(z.object({ key: z.string(), time: z.number() })),
   counting: countingState,
   replies: repliesState,
 });
