@@ -1,6 +1,14 @@
 // Events as they are between a decoder and whatever uses them. From parsed lines they are the public events. From
 // scanned lines their texts may still be spans, and in a reader that only counts, their times are numbers.
-import type { Block, LimitEvent, MessageEvent, ToolResultEvent, ToolUseBlock, TranscriptEvent, UsageEvent } from './events.js';
+import type {
+  Block,
+  LimitEvent,
+  MessageEvent,
+  ToolResultEvent,
+  ToolUseBlock,
+  TranscriptEvent,
+  UsageEvent,
+} from './events.js';
 import type { Span } from './fields/span.js';
 
 type TextKey =

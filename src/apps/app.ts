@@ -5,6 +5,7 @@ import type { Gap } from '../sources/problems.js';
 import type { Source, SourceReader } from '../sources/source.js';
 import type { Database } from '../sources/sqlite/database.js';
 import type { Linker } from './linker.js';
+import type { StatusLine } from './status-line.js';
 
 /** A program whose sessions can be read: where it keeps them, and what its own index says of them. */
 export interface App {
@@ -39,6 +40,8 @@ export interface App {
   mergeCopies?(logs: Log[]): void;
   /** @internal */
   linker?: Linker | undefined;
+  /** @internal */
+  statusLine?: StatusLine | undefined;
 }
 
 export type WasteKind = 'loop' | 'failing' | 'heartbeat' | 'cron' | 'cache' | 'context';

@@ -21,6 +21,12 @@ export const COMMANDS: Record<string, Listing> = {
     load: () => import('./commands/activity.js'),
   },
   alerts: { about: 'Report loops, failing agents and budgets', load: () => import('./commands/alerts.js') },
+  limits: { about: 'Show how much of each plan is used', load: () => import('./commands/limits.js') },
+  statusline: {
+    about: "Print Claude Code's status line",
+    unpaged: true,
+    load: () => import('./commands/statusline.js'),
+  },
   search: { about: 'Find text in conversations', load: () => import('./commands/search.js') },
   tools: { about: 'Show how often each tool ran and failed', load: () => import('./commands/tools.js') },
   check: { about: 'List the damage in transcripts', load: () => import('./commands/check.js') },

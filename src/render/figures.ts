@@ -51,3 +51,16 @@ export function formatDuration(ms: number): string {
   const hours = Math.floor(minutes / 60);
   return hours < 48 ? `${hours} h ${minutes % 60} min` : `${Math.floor(hours / 24)} days`;
 }
+
+/** A share that an app gave in percent, which can be past 100. */
+export function formatPercent(percent: number): string {
+  return percent > 100 ? `${Math.round(percent)}%` : formatShare(percent / 100);
+}
+
+/** Such as `45m`, `2h10m` or `3d4h`, where there is little room. */
+export function formatSpan(ms: number): string {
+  const minutes = Math.round(ms / 60_000);
+  if (minutes < 60) return minutes < 1 ? '<1m' : `${minutes}m`;
+  const hours = Math.floor(minutes / 60);
+  return hours < 24 ? `${hours}h${minutes % 60}m` : `${Math.floor(hours / 24)}d${hours % 24}h`;
+}

@@ -8,6 +8,7 @@ import { reportActivity, type ActivityOptions, type ActivityReport } from './act
 import { reportAlerts, type AlertsOptions, type AlertsReport } from './alerts/alerts.js';
 import { reportCheck, type CheckReport } from './check/check.js';
 import { reportExplain, type ExplainOptions, type Explanation } from './explain/explain.js';
+import { limitsLocation, reportLimits, type LimitsReport } from './limits.js';
 import type { Query } from './query.js';
 import { reportSessions, type SessionsOptions, type SessionsReport } from './sessions.js';
 import { reportTools, type ToolOptions, type ToolReport } from './tools/tools.js';
@@ -21,6 +22,7 @@ export type { Alert, AlertsOptions, AlertsReport } from './alerts/alerts.js';
 export type { Budget } from './alerts/budget.js';
 export type { CacheMiss, CostlyOutput } from './explain/causes.js';
 export type { ContextPoint, ExplainOptions, Explanation, KindCost } from './explain/explain.js';
+export type { Limit, LimitsReport } from './limits.js';
 export type { Turn } from './turns/turn-details.js';
 export type { TurnOrder } from './turns/ranking.js';
 export type { TurnsOptions, TurnsReport } from './turns/turns.js';
@@ -79,9 +81,15 @@ export async function activityReport(query: Query & ActivityOptions = {}): Promi
   return reportActivity(...(await open(query, resolveNames)));
 }
 
-/** Loops, failing agents, jumps in context, cache misses and budgets; by default, in the last day. */
+/** Loops, failing agents, jumps in context, cache misses, budgets and limits; by default, in the last day. */
 export async function alertReport(query: Query & AlertsOptions = {}): Promise<AlertsReport> {
   return reportAlerts(...(await open(query, resolveNames)));
+}
+
+/** How much of each plan's windows is used, as the apps last reported. By default, of every app. */
+export async function limitsReport(query: Query = {}): Promise<LimitsReport> {
+  const snapshot = await new Store(limitsLocation(query)).read();
+  return reportLimits(snapshot, { ...resolveNames(snapshot.sessions, query), app: query.app ?? 'all' });
 }
 
 async function open<Options extends Query>(query: Options, resolve: typeof resolveNames): Promise<[Snapshot, Options]> {

@@ -45,6 +45,7 @@ test('the exports', () => {
     'createAdapters',
     'detectAdapters',
     'explain',
+    'limitsReport',
     'listSessions',
     'listTurns',
     'readEvents',

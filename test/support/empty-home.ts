@@ -7,7 +7,7 @@ import { afterAll } from 'vitest';
 const home = fs.mkdtempSync(path.join(os.tmpdir(), 'clawparse-home-'));
 for (const name of Object.keys(process.env)) {
   if (
-    /^(?:OPENCLAW_|OPENCODE_DB|COPILOT_HOME|GEMINI_CLI_HOME|CLAUDE_CONFIG_DIR|CODEX_HOME|PI_CODING_AGENT_|XDG_)/.test(
+    /^(?:CLAWPARSE_DATA_DIR|OPENCLAW_|OPENCODE_DB|COPILOT_HOME|GEMINI_CLI_HOME|CLAUDE_CONFIG_DIR|CODEX_HOME|PI_CODING_AGENT_|XDG_)/.test(
       name,
     )
   )

@@ -3,6 +3,6 @@ export const TURN_OUTCOMES = ['done', 'error', 'aborted', 'unfinished'] as const
 
 export type TurnOutcome = (typeof TURN_OUTCOMES)[number];
 
-export const ALERT_CODES = ['loop', 'failing', 'context', 'cache', 'budget'] as const;
+export const ALERT_CODES = ['loop', 'failing', 'context', 'cache', 'budget', 'limit'] as const;
 
 export type AlertCode = (typeof ALERT_CODES)[number];

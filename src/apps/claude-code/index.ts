@@ -9,6 +9,7 @@ import { foldersNamedBy, namesIn, walkLogs } from '../log-folders.js';
 import { mergeCopiedReplies } from './copied-replies.js';
 import { coworkFolders, holdsTasks, taskHomes } from './cowork.js';
 import { addLoggedRates } from './logged-rates.js';
+import { statusLine } from './status-line.js';
 
 const PROJECTS = 'projects';
 const SUBAGENT = /^agent-(.+)\.jsonl$/;
@@ -58,6 +59,7 @@ export const claudeCodeApp: App = {
     mergeCopiedReplies(logs);
     addLoggedRates(logs);
   },
+  statusLine,
   watches: (name) => isLog(name) || !name.includes('.'),
 };
 

@@ -1,7 +1,9 @@
+import { unwatchFile, watchFile } from 'node:fs';
 import { ALERT_CODES } from '../../../transforms/rules/turn-codes.js';
 import { alertsSheet, renderAlert, renderAlerts } from '../../render/reports/alerts.js';
 import { reportAlerts, type Alert, type AlertsOptions } from '../../reports/alerts/alerts.js';
 import { parseBudget } from '../../reports/alerts/budget.js';
+import { keptLimitsFile } from '../../store/kept-limits.js';
 import { resolveNames } from '../../store/select.js';
 import { Store, type Snapshot } from '../../store/store.js';
 import { AlertCommand } from '../alert-command.js';
@@ -29,6 +31,7 @@ const flags = {
   ...reportFlags,
 } as const satisfies Flags;
 
+const KEPT_LIMITS_POLL_MS = 1000;
 const EXEC_TIMEOUT_S = 30;
 const MAX_EXEC_TIMEOUT_S = 86_400;
 
@@ -42,7 +45,7 @@ interface Run {
 export const command = defineCommand({
   usage: 'alerts [FLAGS]',
   about:
-    'Reports loops, agents that keep failing, jumps in context, runs of cache misses\nand budgets. It covers the last day, unless --since says otherwise, and exits\nwith 1 if there are any.',
+    'Reports loops, agents that keep failing, jumps in context, runs of cache misses,\nbudgets and plan limits that are nearly used up. It covers the last day, unless\n--since says otherwise, and exits with 1 if there are any.',
   flags,
   operands: 0,
   examples: [
@@ -104,21 +107,33 @@ async function follow(run: Run): Promise<number> {
   const warned = new Set<string>();
   let named: Pick<AlertsOptions, 'session'> | undefined;
 
+  let latest: Snapshot | undefined;
+  let reporting = Promise.resolve();
+
+  async function report(snapshot: Snapshot): Promise<void> {
+    if (!named) tuneForWatch();
+    const { session } = (named ??= namedAtStart(snapshot, values));
+    const { alerts, problems } = await reportAlerts(snapshot, { ...queryOf(values), session, ...options });
+    warnOfProblems(
+      problems.filter(({ source }) => warned.size < warned.add(source).size),
+      false,
+    );
+    const render = (alert: Alert): string =>
+      isText ? renderAlert(screen, alert, shortIdsOf(snapshot)) : `${JSON.stringify(alert)}\n`;
+    await outbox.deliver(alerts, (fresh) => printPieces(fresh.map(render)));
+  }
+
+  const reportInTurn = (): Promise<void> => (reporting = reporting.then(() => latest && report(latest)));
+  // `statusline` keeps a reading after the log's last change. A failure here is thrown by the next report.
+  const kept = keptLimitsFile();
+  watchFile(kept, { interval: KEPT_LIMITS_POLL_MS, persistent: false }, () => void reportInTurn().catch(() => {}));
+
   const { storeChanges } = await import('../../live/store-changes.js');
   try {
-    for await (const snapshot of storeChanges(store, stopSignal())) {
-      if (!named) tuneForWatch();
-      const { session } = (named ??= namedAtStart(snapshot, values));
-      const { alerts, problems } = await reportAlerts(snapshot, { ...queryOf(values), session, ...options });
-      warnOfProblems(
-        problems.filter(({ source }) => warned.size < warned.add(source).size),
-        false,
-      );
-      const render = (alert: Alert): string =>
-        isText ? renderAlert(screen, alert, shortIdsOf(snapshot)) : `${JSON.stringify(alert)}\n`;
-      await outbox.deliver(alerts, (fresh) => printPieces(fresh.map(render)));
-    }
+    for await (latest of storeChanges(store, stopSignal())) await reportInTurn();
+    await reporting;
   } finally {
+    unwatchFile(kept);
     await outbox.close(AbortSignal.abort());
   }
   return EXIT.done;

@@ -10,6 +10,7 @@ const STYLES: Record<Alert['code'], Style> = {
   loop: 'red',
   failing: 'red',
   budget: 'red',
+  limit: 'red',
   context: 'yellow',
   cache: 'yellow',
 };
@@ -23,7 +24,7 @@ export function alertsSheet(screen: Screen, report: AlertsReport, shortId: Short
       { title: 'SESSION', cell: ({ sessionId = '' }) => shortId(sessionId), style: 'dim' },
       { title: 'TITLE', cell: ({ title }) => title ?? '', shrinksTo: 14 },
       { title: 'WHAT HAPPENED', cell: ({ message }) => message, shrinksTo: 20 },
-      { title: 'SO FAR', cell: ({ usage }) => formatSpend(usage), align: 'right' },
+      { title: 'SO FAR', cell: ({ usage, limit }) => (limit ? '' : formatSpend(usage)), align: 'right' },
     ],
     rows: report.alerts,
     notes: [countAlerts(screen, report)],
@@ -58,7 +59,7 @@ export function renderAlert(screen: Screen, alert: Alert, shortId: ShortId): str
   return [
     `${paint(screen, 'bold', paint(screen, STYLES[code], `▲ ${code}`))}  ${paint(screen, 'dim', where)}\n`,
     paragraph(screen, undefined, message, '  '),
-    paragraph(screen, undefined, `So far: ${formatSpend(usage)} for ${describeCalls(usage)}.`, '  '),
+    alert.limit ? '' : paragraph(screen, undefined, `So far: ${formatSpend(usage)} for ${describeCalls(usage)}.`, '  '),
     commandLine(screen, command, '  '),
     '\n',
   ].join('');

@@ -12,6 +12,8 @@ export interface Column<Row> {
   optional?: number;
   /** Stands in for `cell` on a page: the shares of a full bar that are recorded and estimated. */
   bar?(row: Row): [number, number];
+  /** A bar that stays although text has to be cut for it. */
+  isEssential?: true;
   /** Stands in for `cell` on a page, where every second piece is highlighted. */
   pieces?(row: Row): string[];
 }
@@ -74,7 +76,7 @@ function fit<Row>(all: Laid<Row>[], room: number): Laid<Row>[] {
   for (const dropped of optional) if (excess(least) > 0) laid = laid.filter((one) => one !== dropped);
   const readable = ({ column, width }: Laid<Row>): number =>
     Math.min(width, column.shrinksTo ? TEXT_BEFORE_BAR : width);
-  if (excess(readable) > 0) laid = laid.filter(({ column }) => column.bar === undefined);
+  if (excess(readable) > 0) laid = laid.filter(({ column }) => column.bar === undefined || column.isEssential);
 
   // The widest text gives way first; when even that is not enough, everything does.
   for (const floorOf of [least, () => 1]) {

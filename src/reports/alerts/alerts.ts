@@ -19,12 +19,14 @@ import type { StoredSession } from '../../store/sessions/stored-session.js';
 import type { Snapshot } from '../../store/store.js';
 import { commandsFor, turnFlag, type CommandFor, type CommandLocation } from '../commands.js';
 import { lastDayUnlessGiven } from '../last-day.js';
+import type { Limit } from '../limits.js';
 import { coverageOfSome, type Coverage } from '../query.js';
 import { detailsOf, type PlacedTurn } from '../turns/turn-details.js';
 import { turnFilter, turnsOf, withTexts } from '../turns/turns.js';
 import { estimatorFor, sumFigures, type EstimateOptions } from '../usage/call-figures.js';
 import type { UsageFigures } from '../usage/usage.js';
 import { budgetAlert, type Budget } from './budget.js';
+import { limitAlerts } from './limit.js';
 import { threadOf } from './thread.js';
 
 export interface AlertsOptions extends Filters, EstimateOptions, CommandLocation {
@@ -38,12 +40,13 @@ export interface Alert extends Pick<
   AlertEvent,
   'code' | 'message' | 'sessionId' | 'title' | 'timestamp' | 'turn' | 'command'
 > {
-  /** Opaque names for its turns, or its budget and period. Two alerts that share one are about the same trouble. */
+  /** Opaque names for its turns, its budget and period, or its window. Two alerts that share one are about the same trouble. */
   causes: string[];
   agent?: string | undefined;
-  /** What it has cost so far. */
+  /** What it has cost so far. Zero for a limit. */
   usage: UsageFigures;
   budget?: (Budget & { spent: number; projected: number; isPassed: boolean }) | undefined;
+  limit?: Limit | undefined;
 }
 
 export interface AlertsReport extends Coverage {
@@ -62,7 +65,8 @@ export async function reportAlerts(snapshot: Snapshot, given: AlertsOptions): Pr
   const options = lastDayUnlessGiven({ ...given, estimate: given.estimate ?? true });
   const isWanted = anyOf(options.only);
   const inScope = new Set(sessionsPassing(snapshot.sessions, options));
-  const needsTurns = options.only?.every((code) => code === 'budget') !== true || options.only.length === 0;
+  const needsTurns =
+    options.only?.every((code) => code === 'budget' || code === 'limit') !== true || options.only.length === 0;
   const sessions = needsTurns ? withPredecessors(inScope, snapshot.sessions) : [];
   const estimator = await estimatorFor(sessions, options);
   const threads = new Map(sessions.map((stored) => [stored, threadOf(stored)]));
@@ -87,6 +91,7 @@ export async function reportAlerts(snapshot: Snapshot, given: AlertsOptions): Pr
     const alert = await budgetAlert(snapshot, budget, options);
     if (alert) alerts.push(alert);
   }
+  if (isWanted('limit')) alerts.push(...limitAlerts(snapshot, options));
   const unmetered = [...inScope].map((stored): [StoredSession, number] => [
     stored,
     stored.session.usage.unmeteredCalls,

@@ -25,10 +25,19 @@ export function limitEvents(stored: RateLimits, time: number | undefined): LazyL
   return windowsOf(stored).flatMap((window, at): LazyLimit[] => {
     if (window?.used_percent === undefined) return [];
     const { used_percent: usedPercent, window_minutes: minutes, resets_in_seconds: seconds } = window;
-    const resetsAt = window.resets_at ?? (time === undefined || seconds === undefined ? undefined : time + seconds * 1000);
+    const resetsAt =
+      window.resets_at ?? (time === undefined || seconds === undefined ? undefined : time + seconds * 1000);
     // Two windows of unknown length differ only in their places.
     const place = minutes || at === 0 ? name : `${name ?? ''} secondary`.trim();
-    return [{ type: 'limit', name: place, windowMinutes: minutes || undefined, usedPercent, resetsAt: isoTime(readTime(resetsAt)) }];
+    return [
+      {
+        type: 'limit',
+        name: place,
+        windowMinutes: minutes || undefined,
+        usedPercent,
+        resetsAt: isoTime(readTime(resetsAt)),
+      },
+    ];
   });
 }
 

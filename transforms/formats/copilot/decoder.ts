@@ -5,6 +5,7 @@ import { LEGACY_SESSION, MODEL_METRICS, RARE, USAGE_ROWS, type Data, type Line, 
 import { originIn } from './forks.js';
 import { Ledger } from './ledger.js';
 import { legacyEvents } from './legacy.js';
+import { limitsIn } from './quotas.js';
 import { PASSED_OVER } from './record-types.js';
 import { ownTimeOf } from './requests.js';
 import { eraOf } from './shutdown.js';
@@ -45,6 +46,8 @@ export class CopilotDecoder implements FormatCore<CopilotState, Line> {
     const isCopied = timestamp !== undefined && timestamp < (this.#state.started ?? 0);
     if (isCopied) this.#state.isInCopy = true;
     else if (this.#state.isInCopy && type !== 'session.info') this.#endCopy(undefined);
+    if (data.quotaSnapshots !== undefined && !isCopied)
+      for (const limit of limitsIn(data.quotaSnapshots, timestamp, this.#context)) this.#emit(limit);
     if (!PASSED_OVER.has(type)) this.#addRecord(type, data, this.#agentOf(data));
   }
 

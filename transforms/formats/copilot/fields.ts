@@ -33,6 +33,7 @@ const DATA = {
   apiCallId: 'id',
   chunkIndex: 'number',
   usage: TOKENS,
+  quotaSnapshots: 'json',
   // Of a tool's start and end.
   toolCallId: 'id',
   toolName: 'word',

@@ -1,0 +1,23 @@
+// For an app that runs a command to draw its status line: the seam by which that command learns of the session.
+import type { LimitReading } from '../../transforms/rules/limits.js';
+
+export interface StatusLine {
+  /** From the JSON that the app gives the command. Whatever is absent or malformed is left out. */
+  read(input: unknown): Status;
+  /** The folders or files to list, for a session's transcript to be among those found. */
+  rootsOf(transcript: string): string[];
+  /** Where the calls of the session and of its sub-agents are being written. They need not exist. */
+  logsOf(transcript: string): string[];
+  /** Sentences that say how to have the app run `clawparse statusline`. */
+  setup: string;
+}
+
+export interface Status {
+  sessionId: string | undefined;
+  transcript: string | undefined;
+  limits: LimitReading[];
+  /** Differs after each model call. */
+  progress: number | undefined;
+  contextTokens: number | undefined;
+  contextPercent: number | undefined;
+}
