@@ -1,4 +1,5 @@
 // For an app that runs a command to draw its status line: the seam by which that command learns of the session.
+import type { MessageEvent } from '../../transforms/events.js';
 import type { LimitReading } from '../../transforms/rules/limits.js';
 
 export interface StatusLine {
@@ -8,6 +9,8 @@ export interface StatusLine {
   rootsOf(transcript: string): string[];
   /** Where the calls of the session and of its sub-agents are being written. They need not exist. */
   logsOf(transcript: string): string[];
+  /** The replies in some lines of such a log. */
+  repliesIn(text: string): Promise<MessageEvent[]>;
   /** Sentences that say how to have the app run `clawparse statusline`. */
   setup: string;
 }

@@ -16,6 +16,7 @@ export const statusLine: StatusLine = {
     return basename(projects) === 'projects' ? [dirname(projects)] : [transcript, subagentsOf(transcript)];
   },
   logsOf: (transcript) => [transcript, ...logsUnder(subagentsOf(transcript))],
+  repliesIn: async (text) => (await import('./replies.js')).repliesIn(text),
   setup: 'Add this to ~/.claude/settings.json: "statusLine": {"type": "command", "command": "clawparse statusline"}',
 };
 

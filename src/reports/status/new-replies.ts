@@ -1,12 +1,11 @@
 // The replies that logs have gained since they were counted. Any other kind of spend waits for the next count.
 import { closeSync, openSync, readSync } from 'node:fs';
 import type { MessageEvent } from '../../../transforms/events.js';
-import { NEWLINE } from '../../../transforms/input/line-cutter.js';
-import { createReader } from '../../../transforms/reader.js';
 import { readTime } from '../../../transforms/rules/time.js';
-import { addCall, emptyTotals, isCall } from '../../../transforms/rules/usage.js';
+import { addCall, isCall } from '../../../transforms/rules/usage.js';
+import type { StatusLine } from '../../apps/status-line.js';
 import { createEstimator } from '../../prices/estimator.js';
-import { addEstimate } from '../usage/call-figures.js';
+import { addEstimate, sumFigures } from '../usage/call-figures.js';
 import type { UsageFigures } from '../usage/usage.js';
 
 export interface Growth {
@@ -26,18 +25,19 @@ export interface NewReply {
 /** A reply takes several lines, and may have been counted by its first. So this much before is read as well. */
 const OVERLAP_BYTES = 64 * 1024;
 
-export function newReplies(growths: Growth[]): NewReply[] {
+export async function newReplies(app: StatusLine, growths: Growth[]): Promise<NewReply[]> {
+  const callsIn = async (bytes: Buffer): Promise<MessageEvent[]> =>
+    (await app.repliesIn(bytes.toString())).filter(({ usage }) => isCall(usage));
   const estimator = createEstimator();
   const found = new Map<unknown, NewReply>();
   for (const { path, from, end, after } of growths) {
     const start = Math.max(0, from - OVERLAP_BYTES);
     const bytes = readRange(path, start, end);
-    const firstLine = start === 0 ? 0 : bytes.indexOf(NEWLINE) + 1;
-    const counted = new Map(repliesIn(bytes.subarray(firstLine, from - start)).map((one) => [idOf(one), one.usage!]));
-    for (const reply of repliesIn(bytes.subarray(firstLine))) {
+    const counted = new Map((await callsIn(bytes.subarray(0, from - start))).map((one) => [idOf(one), one.usage!]));
+    for (const reply of await callsIn(bytes)) {
       const [call, before, time] = [reply.usage!, counted.get(idOf(reply)), readTime(reply.timestamp) ?? Date.now()];
       if (time <= after || before?.totalTokens === call.totalTokens) continue;
-      const usage: UsageFigures = emptyTotals();
+      const usage = sumFigures([]);
       const estimate = call.cost === undefined ? estimator(call, reply, time) : undefined;
       const estimated = (before && estimator(before, reply, time)) ?? 0;
       if (!before) addCall(usage, call);
@@ -51,16 +51,6 @@ export function newReplies(growths: Growth[]): NewReply[] {
 
 function idOf({ responseId, id }: MessageEvent): string | undefined {
   return responseId ?? id;
-}
-
-function repliesIn(bytes: Buffer): MessageEvent[] {
-  const replies: MessageEvent[] = [];
-  const reader = createReader((event) => {
-    if (event.type === 'message' && isCall(event.usage) && !event.duplicate) replies.push(event);
-  });
-  reader.write(bytes);
-  reader.finish();
-  return replies;
 }
 
 function readRange(path: string, start: number, end: number): Buffer {

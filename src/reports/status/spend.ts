@@ -38,7 +38,10 @@ export async function statusSpend(app: App, transcript: string): Promise<StatusS
   }
 
   const isBehind = growths.reduce((sum, { from, end }) => sum + end - from, 0) > MAX_GROWTH_BYTES;
-  const replies = growths.length === 0 || isBehind ? [] : (await import('./new-replies.js')).newReplies(growths);
+  const replies =
+    growths.length === 0 || isBehind
+      ? []
+      : await (await import('./new-replies.js')).newReplies(app.statusLine!, growths);
   const plus = (counted: UsageFigures[], since: number): UsageFigures =>
     sumFigures([...counted, ...replies.filter(({ time }) => time >= since).map(({ usage }) => usage)]);
   const own = ownIn(tally);
