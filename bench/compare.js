@@ -7,6 +7,7 @@ import { parseArgs } from 'node:util';
 import { TestDatabase } from '../test/support/database.js';
 import { APPS } from './apps.js';
 import { generateStore, RARE_WORD } from './generate.js';
+import { ClaudeLog, text as textBlock } from './native-logs.js';
 import { installPeers } from './peers.js';
 import { LIMIT_SECONDS, race } from './race.js';
 import { migrate } from './real-database.js';
@@ -193,6 +194,34 @@ const GROUPS = {
   },
 
   apps: () => Object.keys(APPS).flatMap(appRows),
+
+  /** The longest session gains a reply of one dollar before each run. */
+  statusline() {
+    const { folderName, generate } = APPS['claude-code'];
+    const folder = path.join(scratch, 'status');
+    generate(folder, 500e6);
+    const logs = fs.readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.jsonl'));
+    const sizeOf = (name) => fs.statSync(path.join(folder, name)).size;
+    const longest = logs.reduce((a, b) => (sizeOf(b) > sizeOf(a) ? b : a));
+    const log = new ClaudeLog(path.basename(longest, '.jsonl'), { model: 'claude-haiku-4-5', time: Date.now() });
+    const transcript = path.join(scratch, 'homes', 'statusline', folderName, longest);
+    const limit = { used_percentage: 42, resets_at: Math.round(Date.now() / 1000) + 3600 };
+    const statusline = {
+      command: clawparse('statusline'),
+      input: JSON.stringify({ session_id: log.id, transcript_path: transcript, rate_limits: { five_hour: limit } }),
+      prepare: [values.node, CLI, 'statusline', '--recount', transcript],
+      answer: (out) => Number(/today ~\$([\d.]+)/.exec(out)?.[1]),
+      expected: () => log.lines.length,
+    };
+    const bare = { command: ['time', '-f', '%M', values.node, '-e', '0'], answer: isTrue, expected: isTrue };
+    function beforeRound() {
+      log.reply(`more${log.lines.length}`, [textBlock('One more')], [1e6, 0]);
+      fs.appendFileSync(path.join(folder, longest), `${JSON.stringify(log.lines.at(-1))}\n`);
+    }
+    const times = raceOnly({ statusline, 'node -e 0': bare }, { state: folder, folderName }, { beforeRound });
+    fs.rmSync(folder, { recursive: true });
+    return [row('`statusline` after one reply', times.statusline, [times['node -e 0']])];
+  },
 
   reports() {
     const whole = {

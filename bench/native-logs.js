@@ -189,10 +189,10 @@ export class CodexLog extends Log {
   }
 
   /** With no tokens, it repeats the last. */
-  count(tokens) {
+  count(tokens, rateLimits) {
     if (tokens) [this.last, this.total] = [tokens, this.total.map((sum, at) => sum + (tokens[at] ?? 0))];
     const info = this.last && { total_token_usage: codexUsage(this.total), last_token_usage: codexUsage(this.last) };
-    return this.event('token_count', { info });
+    return this.event('token_count', { info, rate_limits: rateLimits });
   }
 
   done() {

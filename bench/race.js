@@ -14,11 +14,12 @@ function freshHome(home, state, name = '.openclaw') {
   fs.symlinkSync(state, path.join(home, name));
 }
 
-function runOnce(command, home, limitSeconds = 600) {
+function runOnce(command, home, limitSeconds = 600, input) {
   const env = { PATH: process.env.PATH, HOME: home, TOKSCALE_PRICING_CACHE_ONLY: '1', DO_NOT_TRACK: '1' };
   const began = performance.now();
   const { status, stdout, stderr, error } = spawnSync(command[0], command.slice(1), {
     env,
+    input,
     maxBuffer: 2 ** 30,
     timeout: limitSeconds * 1000,
     killSignal: 'SIGKILL',
@@ -47,9 +48,10 @@ export function race(runners, { state, folderName, scratch, rounds, expected, is
     beforeRound?.();
     for (const result of results) {
       if (result.times[0] === Infinity) continue;
-      const { command, answer, expected: own = expected } = runners[result.name];
+      const { command, input, prepare, answer, expected: own = expected } = runners[result.name];
       if (isFirstRun || round === 0) freshHome(result.home, state, folderName);
-      const { seconds, stdout, stderr } = runOnce(command, result.home, LIMIT_SECONDS);
+      if (prepare && round === 0) runOnce(prepare, result.home);
+      const { seconds, stdout, stderr } = runOnce(command, result.home, LIMIT_SECONDS, input);
       if (seconds === Infinity) {
         result.times = [Infinity];
         continue;

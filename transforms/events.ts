@@ -173,7 +173,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     duplicate: flag,
   }),
   event('limit', {
-    app: text.describe('The app whose plan it is, if not the one that wrote the log'),
+    app: text.describe('The app whose plan it is. By default, the one that lists the log'),
     name: text.describe("Absent for the plan's main limit; else the model or feature that it is for"),
     windowMinutes: number,
     usedPercent: z.number().describe('How much of the window was used at `timestamp`, as the app reported it'),

@@ -141,6 +141,11 @@ const CODEX_ASIDES = [
     log.item('custom_tool_call_output', { call_id: id, output });
   },
   (log) => log.event('turn_aborted', { reason: 'interrupted' }),
+  (log) => {
+    const primary = { used_percent: log.lines.length / 2, window_minutes: 300, resets_at: 1_772_373_600 };
+    log.count(undefined, { limit_id: 'codex', primary, secondary: { used_percent: 3, resets_in_seconds: 60 } });
+  },
+  (log) => log.count(undefined, { primary_used_percent: 9, primary_window_minutes: 299, secondary: null }),
   (log, _id, random) =>
     log.event('thread_settings_applied', {
       thread_settings: { service_tier: random.pick(['priority', 'default', null]) },

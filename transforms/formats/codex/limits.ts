@@ -32,6 +32,7 @@ export function limitEvents(stored: RateLimits, time: number | undefined): LazyL
     return [
       {
         type: 'limit',
+        app: 'codex',
         name: place,
         windowMinutes: minutes || undefined,
         usedPercent,
