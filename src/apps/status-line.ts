@@ -11,8 +11,9 @@ export interface StatusLine {
   logsOf(transcript: string): string[];
   /** The replies in some lines of such a log. */
   repliesIn(text: string): Promise<MessageEvent[]>;
-  /** Sentences that say how to have the app run `clawparse statusline`. */
-  setup: string;
+  /** What has the app run `clawparse statusline`, and where it goes. */
+  setting: string;
+  settingsFile: string;
 }
 
 export interface Status {

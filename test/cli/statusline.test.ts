@@ -93,5 +93,6 @@ test('of sessions that write at once the highest share is kept, and a watch aler
   expect(clawparse(['limits'], { env }).stdout).toMatch(/claude-code +5-hour +█+·+ +96% +in 2h10m .* out in/);
   const { mode } = fs.statSync(path.join(env.CLAWPARSE_DATA_DIR, 'limits.json'));
   expect(process.platform === 'win32' ? 0 : mode & 0o077).toBe(0);
-  await eventually(() => expect(watch.events()).toMatchObject([{ code: 'limit' }]));
+  await eventually(() => watch.events().length > 0);
+  expect(watch.events()).toMatchObject([{ code: 'limit' }]);
 });

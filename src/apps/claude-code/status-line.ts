@@ -17,7 +17,8 @@ export const statusLine: StatusLine = {
   },
   logsOf: (transcript) => [transcript, ...logsUnder(subagentsOf(transcript))],
   repliesIn: async (text) => (await import('./replies.js')).repliesIn(text),
-  setup: 'Add this to ~/.claude/settings.json: "statusLine": {"type": "command", "command": "clawparse statusline"}',
+  settingsFile: '~/.claude/settings.json',
+  setting: '"statusLine": {"type": "command", "command": "clawparse statusline"}',
 };
 
 function read(input: unknown): Status {

@@ -44,7 +44,11 @@ function adviceFor({ limits }: LimitsReport, query: LimitsOptions, inUse: Set<st
   const apps = query.app ? appsNamed(listOf(query.app)) : allApps();
   const setups = apps.flatMap(({ id, name, statusLine }) => {
     const isLacking = limits.length === 0 || (inUse.has(id) && !limits.some(({ app }) => app === id));
-    return statusLine && isLacking ? `${name} gives its limits only to a status line. ${statusLine.setup}` : [];
+    if (!statusLine || !isLacking) return [];
+    return [
+      `${name} gives its limits only to a status line. Add this to ${statusLine.settingsFile}:`,
+      statusLine.setting,
+    ];
   });
   if (limits.length > 0) return setups;
   return [

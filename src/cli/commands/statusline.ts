@@ -8,7 +8,7 @@ export const command = defineCommand({
   about: `Prints ${app.name}'s status line from the JSON on stdin: the plan's limits, the\ncost of the session and of today, and the context. It keeps the limits for\n\`clawparse limits\`.`,
   flags: { recount: { value: 'LOG', help: 'Only count the costs anew, as it does in the background' } },
   operands: 0,
-  examples: ['"statusLine": {"type": "command", "command": "clawparse statusline"}'],
+  examples: [app.statusLine!.setting],
   async run(values) {
     await (values.recount === undefined ? printStatusLine() : recount(app, values.recount));
     return EXIT.done;
