@@ -16,7 +16,16 @@ export type { Tail } from './live/tail/tail.js';
 export type { StoreSelection } from './live/tail/targets.js';
 export type { Gap, Problem } from './sources/problems.js';
 export type { AdapterFactory } from './adapter/registry.js';
-export type { App, FileFacts, Listing, SessionInfo, SessionKind, SourceFacts, TranscriptFacts } from './apps/app.js';
+export type {
+  App,
+  FileFacts,
+  Listing,
+  SessionInfo,
+  SessionKind,
+  SourceFacts,
+  TranscriptFacts,
+  WasteKind,
+} from './apps/app.js';
 export type { StoreOptions } from './store/store.js';
 export type { Input, ReadOptions } from './read/read-events.js';
 export type { ReadFile, Source, SourceOptions, SourceReader, SourceStep } from './sources/source.js';

@@ -14,6 +14,7 @@ export const COMMANDS: Record<string, Listing> = {
   show: { about: 'Show one conversation', load: () => import('./commands/show.js') },
   tail: { about: 'Follow sessions as they are written', unpaged: true, load: () => import('./commands/tail.js') },
   usage: { about: 'Total tokens and cost', load: () => import('./commands/usage.js') },
+  review: { about: 'Show what changed this week, and what was wasted', load: () => import('./commands/review.js') },
   turns: { about: 'List prompts, with what each led to and cost', load: () => import('./commands/turns.js') },
   explain: { about: 'Show why a session cost what it did', load: () => import('./commands/explain.js') },
   activity: {

@@ -10,6 +10,7 @@ import { reportCheck, type CheckReport } from './check/check.js';
 import { reportExplain, type ExplainOptions, type Explanation } from './explain/explain.js';
 import { limitsLocation, reportLimits, type LimitsReport } from './limits.js';
 import type { Query } from './query.js';
+import { reportReview, type Review, type ReviewOptions } from './review/review.js';
 import { reportSessions, type SessionsOptions, type SessionsReport } from './sessions.js';
 import { reportTools, type ToolOptions, type ToolReport } from './tools/tools.js';
 import { reportTurns, type TurnsOptions, type TurnsReport } from './turns/turns.js';
@@ -23,6 +24,9 @@ export type { Budget } from './alerts/budget.js';
 export type { CacheMiss, CostlyOutput } from './explain/causes.js';
 export type { ContextPoint, ExplainOptions, Explanation, KindCost } from './explain/explain.js';
 export type { Limit, LimitsReport } from './limits.js';
+export type { Change, Changes } from './review/changes.js';
+export type { Review, ReviewOptions } from './review/review.js';
+export type { Savings, Waste } from './review/waste.js';
 export type { Turn } from './turns/turn-details.js';
 export type { TurnOrder } from './turns/ranking.js';
 export type { TurnsOptions, TurnsReport } from './turns/turns.js';
@@ -90,6 +94,11 @@ export async function alertReport(query: Query & AlertsOptions = {}): Promise<Al
 export async function limitsReport(query: Query = {}): Promise<LimitsReport> {
   const snapshot = await new Store(limitsLocation(query)).read();
   return reportLimits(snapshot, { ...resolveNames(snapshot.sessions, query), app: query.app ?? 'all' });
+}
+
+/** What a period cost beside the one before, why, and what could have been saved; by default, the last 7 days. */
+export async function reviewReport(query: Query & ReviewOptions = {}): Promise<Review> {
+  return reportReview(...(await open(query, resolveNames)));
 }
 
 async function open<Options extends Query>(query: Options, resolve: typeof resolveNames): Promise<[Snapshot, Options]> {

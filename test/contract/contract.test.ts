@@ -51,6 +51,7 @@ test('the exports', () => {
     'readEvents',
     'registerAdapter',
     'registerApp',
+    'reviewReport',
     'search',
     'tailEvents',
     'tailSessions',

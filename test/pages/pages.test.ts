@@ -37,26 +37,32 @@ test('a conversation has Markdown, folds, diffs and images, in light and dark', 
   expect(await styleOf(page.locator('body'), 'backgroundColor')).not.toBe(light);
 });
 
-test.for(['show s1', 'sessions', 'usage --by session,model', 'search ran', 'tools --errors', 'turns', 'explain s1'])(
-  "a stranger's text does nothing, and the page fits a phone: %s",
-  async (command, context) => {
-    const text = `"></title><script>ran=1</script><img src=x onerror=ran=1> [a](javascript:ran=1) ![b](https://example.invalid/b) ${'w'.repeat(300)}`;
-    const image = { type: 'image', mimeType: 'image/svg+xml', data: PIXEL };
-    const entries = [
-      header('s1', { cwd: text }),
-      user(1, text),
-      reply(2, [{ type: 'text', text }, image, call('c1', text, { text })], { model: text }),
-      result(3, 'c1', text, { isError: true, details: { diff: text } }),
-    ];
-    // Without its policy, so that the escaping alone is tested.
-    const html = pageOf(command, { 'a.jsonl': entries }).replace('Content-Security-Policy', 'none');
-    const { page, requests } = await open(context, html, { viewport: { width: 360, height: 700 } });
-    expect(await page.locator('script, img, [onerror], a:not([href^="https:"])').count()).toBe(0);
-    expect(await page.locator('main').textContent()).toContain('<script>ran=1');
-    expect(await page.evaluate(() => [globalThis.ran, document.documentElement.scrollWidth])).toEqual([undefined, 360]);
-    expect(requests).toEqual([]);
-  },
-);
+test.for([
+  'show s1',
+  'sessions',
+  'usage --by session,model',
+  'search ran',
+  'tools --errors',
+  'turns',
+  'explain s1',
+  'review --since 2026-03-01 --until 2026-03-02',
+])("a stranger's text does nothing, and the page fits a phone: %s", async (command, context) => {
+  const text = `"></title><script>ran=1</script><img src=x onerror=ran=1> [a](javascript:ran=1) ![b](https://example.invalid/b) ${'w'.repeat(300)}`;
+  const image = { type: 'image', mimeType: 'image/svg+xml', data: PIXEL };
+  const entries = [
+    header('s1', { cwd: text }),
+    user(1, text),
+    reply(2, [{ type: 'text', text }, image, call('c1', text, { text })], { model: text }),
+    result(3, 'c1', text, { isError: true, details: { diff: text } }),
+  ];
+  // Without its policy, so that the escaping alone is tested.
+  const html = pageOf(command, { 'a.jsonl': entries }).replace('Content-Security-Policy', 'none');
+  const { page, requests } = await open(context, html, { viewport: { width: 360, height: 700 } });
+  expect(await page.locator('script, img, [onerror], a:not([href^="https:"])').count()).toBe(0);
+  expect(await page.locator('main').textContent()).toContain('<script>ran=1');
+  expect(await page.evaluate(() => [globalThis.ran, document.documentElement.scrollWidth])).toEqual([undefined, 360]);
+  expect(requests).toEqual([]);
+});
 
 test('the usage page draws spend over time to scale, with the top models, jobs and sessions', async (context) => {
   const later = 9 * 86_400;

@@ -2,7 +2,7 @@
 import type { TurnEvent } from '../events.js';
 import type { AlertCode } from './turn-codes.js';
 
-const LOOP_TIMES = 5;
+export const LOOP_TIMES = 5;
 export const FAILING_TURNS = 2;
 
 /** A first turn multiplies its small context as a matter of course, so the growth must be large too. */
@@ -45,7 +45,7 @@ export function cacheSymptom(misses: number, missedTokens: number): Symptom {
   return { code: 'cache', message };
 }
 
-function thousands(tokens: number): string {
+export function thousands(tokens: number): string {
   if (tokens < 1000) return String(tokens);
   return tokens < 1e6 ? `${Math.round(tokens / 1000)}k` : `${(tokens / 1e6).toFixed(1)}M`;
 }

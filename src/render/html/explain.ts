@@ -1,15 +1,24 @@
 import type { ContextPoint, Explanation } from '../../reports/explain/explain.js';
 import { contextColumns } from '../context-columns.js';
 import { formatCompact, formatCount } from '../figures.js';
-import { CHART_TITLE, explanationNotes, explanationSheets, placeOf } from '../reports/explain.js';
+import {
+  CHART_TITLE,
+  explanationNotes,
+  explanationSheets,
+  placeOf,
+  verdictLine,
+  WASTE_TITLE,
+  withoutOwners,
+} from '../reports/explain.js';
 import { formatCacheHits } from '../reports/usage.js';
 import type { ShortId } from '../short-id.js';
-import { describeCalls, formatSpend } from '../spend.js';
+import { describeCalls, describeSplit, formatSpend } from '../spend.js';
 import type { Screen } from '../text/screen.js';
 import { CHART_STYLE, roundUp } from './chart.js';
 import { tag, type Html } from './html.js';
 import { PAGE_END, pageStart } from './page.js';
 import { notesOf, SHEET_STYLE, tableOf, tile, TILE_STYLE, WIDE_STYLE } from './sheet.js';
+import { WASTE_STYLE, wasteList } from './waste.js';
 
 const MAX_COLUMNS = 200;
 
@@ -17,6 +26,7 @@ const STYLE = `
 .column { min-width: 0; } .missed { background: var(--red); }
 .column.compaction { border-left: 2px dashed var(--yellow); } .column.reset { border-left: 2px solid var(--dim); }
 .key.compaction { background: var(--yellow); } .key.reset { background: var(--dim); }
+.verdict { border-left: 4px solid var(--accent); font-size: 1.15rem; font-weight: 600; }
 h2 small { display: inline-block; }
 `;
 
@@ -39,11 +49,17 @@ export function explanationPage(
     tile('Largest context', formatCompact(peak), 'tokens'),
     tile('Cache hits', formatCacheHits(usage), `of prompt tokens; misses: ${formatCount(cacheMisses.length)}`),
   ];
+  const waste =
+    report.waste.length > 0 &&
+    tag`<section class="card"><h2>${WASTE_TITLE}</h2>${wasteList(withoutOwners(report))}</section>`;
   const body = tag`<h1 dir="auto">${title}</h1><p class="note">${placeOf(screen, report, shortId).join(' · ')}</p>
+<p class="card verdict" dir="auto">${verdictLine(report)}</p>${notesOf(describeSplit(usage))}
 <section class="tiles">${tiles}</section>
-${kinds}${context.length > 0 && chartOf(context, peak)}${causes}${notesOf([...explanationNotes(report), ...warnings])}`;
+${waste}${kinds}${context.length > 0 && chartOf(context, peak)}${causes}${notesOf([...explanationNotes(report), ...warnings])}`;
   return (
-    pageStart(`Cost of ${title}`, SHEET_STYLE + TILE_STYLE + CHART_STYLE + WIDE_STYLE + STYLE) + body.markup + PAGE_END
+    pageStart(`Cost of ${title}`, SHEET_STYLE + TILE_STYLE + CHART_STYLE + WIDE_STYLE + WASTE_STYLE + STYLE) +
+    body.markup +
+    PAGE_END
   );
 }
 

@@ -1,13 +1,14 @@
 // The parts of an explanation, for a terminal and a page alike. A `~` marks each figure that is inferred or estimated.
 import type { CacheMiss, CostlyOutput } from '../../reports/explain/causes.js';
 import type { Explanation, KindCost } from '../../reports/explain/explain.js';
-import { spendOf } from '../../reports/usage/usage.js';
+import { unknownCalls } from '../../reports/usage/usage.js';
 import { formatCompact, formatCount, formatDollars, formatDuration, formatShare, plural } from '../figures.js';
 import { renderSheet, type Sheet } from '../sheet.js';
 import type { ShortId } from '../short-id.js';
-import { describeCalls, describeGaps, formatSpend } from '../spend.js';
+import { describeCalls, describeGaps, describeSplit, formatSpend } from '../spend.js';
 import { barColumn } from '../text/bar.js';
 import { renderContextChart } from '../text/context-chart.js';
+import { renderWaste } from '../text/review.js';
 import { minuteOf, paragraph, type Screen } from '../text/screen.js';
 import { turnColumns } from './turns.js';
 import { formatCacheHits } from './usage.js';
@@ -21,6 +22,7 @@ const KIND_NAMES = {
 };
 const MAX_MISSES = 5;
 
+export const WASTE_TITLE = 'What could have been saved';
 export const CHART_TITLE = 'Context, call by call';
 
 export function renderExplanation(screen: Screen, report: Explanation, shortId: ShortId): string {
@@ -30,15 +32,28 @@ export function renderExplanation(screen: Screen, report: Explanation, shortId: 
   );
   const chart = report.context.length > 0 ? heading(CHART_TITLE) + renderContextChart(screen, report.context) : '';
   return [
-    paragraph(screen, 'bold', report.session.title ?? '(untitled)'),
+    paragraph(screen, 'bold', verdictLine(report)),
+    ...describeSplit(report.usage).map((line) => paragraph(screen, 'dim', line)),
+    '\n',
+    paragraph(screen, undefined, report.session.title ?? '(untitled)'),
     paragraph(screen, 'dim', placeOf(screen, report, shortId).join(' · ')),
     paragraph(screen, undefined, figuresOf(report).join(' · ')),
+    report.waste.length > 0 ? heading(WASTE_TITLE) + renderWaste(screen, withoutOwners(report)) : '',
     kinds,
     chart,
     ...causes,
     '\n',
     ...explanationNotes(report).map((note) => paragraph(screen, 'dim', note)),
   ].join('');
+}
+
+export function verdictLine({ usage, verdict }: Explanation): string {
+  return usage.totalCost > 0 ? `This cost ${formatSpend(usage)}. ${verdict}` : verdict;
+}
+
+/** They are all this session's. */
+export function withoutOwners({ waste }: Explanation): Explanation['waste'] {
+  return waste.map((item) => ({ ...item, title: undefined, agent: undefined }));
 }
 
 export function placeOf(screen: Screen, { session }: Explanation, shortId: ShortId): string[] {
@@ -58,7 +73,7 @@ function figuresOf({ usage, turnCount }: Explanation): string[] {
 }
 
 export function explanationNotes({ usage, gaps }: Explanation): string[] {
-  const unknown = usage.unpricedCalls - (usage.estimatedCalls ?? 0);
+  const unknown = unknownCalls(usage);
   return [
     '~ is inferred or estimated, not recorded.',
     ...(unknown > 0 ? [`No price for ${plural(unknown, 'call')}. Give yours with --prices FILE.`] : []),
@@ -80,7 +95,7 @@ export function explanationSheets(screen: Screen, report: Explanation): Sheet<ob
 }
 
 function kindsSheet(screen: Screen, { byKind, usage }: Explanation): Sheet<KindCost> {
-  const total = spendOf(usage);
+  const total = usage.totalCost;
   const amountsOf = ({ cost, inferredCost, tokens }: KindCost): [number, number] =>
     total > 0 ? [cost - inferredCost, inferredCost] : [tokens, 0];
   return {
@@ -123,7 +138,7 @@ function missesSheet(screen: Screen, { cacheMisses, usage }: Explanation): Sheet
   const sum = (field: 'cost' | 'extraCost'): number => cacheMisses.reduce((all, miss) => all + miss[field], 0);
   const rows = cacheMisses.toSorted((a, b) => b.cost - a.cost || b.tokens - a.tokens).slice(0, MAX_MISSES);
   const count = `${formatCount(cacheMisses.length)} of ${plural(usage.calls, 'call')} missed`;
-  const share = formatShare(Math.min(1, sum('cost') / spendOf(usage)));
+  const share = formatShare(Math.min(1, sum('cost') / usage.totalCost));
   const cost =
     sum('cost') > 0
       ? `, for ${roughly(sum('cost'))}: ${share} of the cost, and ${roughly(sum('extraCost'))} more than hits`

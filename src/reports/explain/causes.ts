@@ -95,6 +95,6 @@ function readRate({ usage, dollars }: CostedCall): number {
 }
 
 /** Dollars for a token that the call before was given too. */
-function oldRate(call: CostedCall): number {
+export function oldRate(call: CostedCall): number {
   return call.missedTokens > 0 || call.usage.cacheRead === 0 ? freshRate(call) : readRate(call);
 }

@@ -61,7 +61,7 @@ function callMatcher(traced: TracedCall[]): (call: Call) => TracedCall | undefin
   };
 }
 
-function sumOf(split: Split): number {
+export function sumOf(split: Split): number {
   return TOKEN_KINDS.reduce((sum, kind) => sum + split[kind], 0);
 }
 

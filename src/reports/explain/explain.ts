@@ -3,21 +3,23 @@ import { defined } from '../../../transforms/json-fields.js';
 import { isoTime } from '../../../transforms/rules/time.js';
 import { roundDollars } from '../../../transforms/rules/usage.js';
 
-import { conversationsOf } from '../../store/sessions/conversations.js';
+import { conversationId, conversationsOf } from '../../store/sessions/conversations.js';
 import type { Selected } from '../../store/sessions/lookup.js';
 import { readSession } from '../../store/sessions/read-session.js';
 import type { Session } from '../../store/sessions/session.js';
 import type { Snapshot } from '../../store/store.js';
 import { commandsFor, type CommandLocation } from '../commands.js';
 import { coverageOfSome, type Coverage } from '../query.js';
+import { findWaste, type Waste } from '../review/waste.js';
 import { TurnRanking } from '../turns/ranking.js';
 import type { Turn } from '../turns/turn-details.js';
 import { describeTurns, turnsOf } from '../turns/turns.js';
 import { figuresOfRuns, type EstimateOptions } from '../usage/call-figures.js';
-import { spendOf, type UsageFigures } from '../usage/usage.js';
+import type { UsageFigures } from '../usage/usage.js';
 import { cacheMisses, costlyOutputs, type CacheMiss, type CostlyOutput } from './causes.js';
 import { splitCosts, TOKEN_KINDS, type SplitCall, type TokenKind } from './cost-split.js';
 import { Trace } from './trace.js';
+import { verdictOf } from './verdict.js';
 
 const DEFAULT_LIMIT = 5;
 
@@ -46,6 +48,10 @@ export interface ContextPoint {
 }
 
 export interface Explanation extends Coverage {
+  /** One sentence on what best explains the cost. */
+  verdict: string;
+  /** As `review` finds it, within this session or conversation. */
+  waste: Waste[];
   session: Session;
   usage: UsageFigures;
   byKind: KindCost[];
@@ -83,8 +89,11 @@ export async function reportExplain(
   const turns = turnsOf(stored, estimator).filter((row) => isAsked(row.conversation));
   const costliest = new TurnRanking('cost', limit);
   for (const row of turns) costliest.add(row);
-  const described = await describeTurns(costliest.best(), commandsFor(snapshot, options));
-  return {
+  const commandFor = commandsFor(snapshot, options);
+  const described = await describeTurns(costliest.best(), commandFor);
+  const session = conversation === undefined ? stored.label.id : conversationId(stored.label.id, conversation);
+  const found = await findWaste([stored], { session, limit, opensTurns: true }, estimator, commandFor);
+  const parts = {
     session: conversation === undefined ? stored.session : conversationsOf(stored)[conversation - 1]!,
     usage,
     byKind: costByKind(split, usage),
@@ -101,9 +110,13 @@ export async function reportExplain(
     turnCount: turns.length,
     outputs: costlyOutputs(calls).slice(0, limit),
     cacheMisses: cacheMisses(calls),
-    ...coverageOfSome({ ...snapshot, problems: [...snapshot.problems, ...described.problems] }, [
-      [stored, usage.unmeteredCalls],
-    ]),
+  };
+  const problems = [...snapshot.problems, ...described.problems, ...found.problems];
+  return {
+    verdict: verdictOf(parts),
+    ...parts,
+    waste: found.waste,
+    ...coverageOfSome({ ...snapshot, problems }, [[stored, usage.unmeteredCalls]]),
   };
 }
 
@@ -113,6 +126,6 @@ function costByKind(calls: SplitCall[], usage: UsageFigures): KindCost[] {
     const sum = (some: SplitCall[]): number => roundDollars(some.reduce((all, { dollars }) => all + dollars[kind], 0));
     return { kind, tokens: usage[kind], cost: sum(calls), inferredCost: sum(inferred) };
   });
-  const rest = roundDollars(kinds.reduce((left, { cost }) => left - cost, spendOf(usage)));
+  const rest = roundDollars(kinds.reduce((left, { cost }) => left - cost, usage.totalCost));
   return rest > 1e-8 ? [...kinds, { kind: 'other', tokens: 0, cost: rest, inferredCost: 0 }] : kinds;
 }

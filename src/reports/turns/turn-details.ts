@@ -143,7 +143,7 @@ class SessionDetails {
   #addContexts(parts: Part[]): void {
     const calls: [rows: Float64Array, row: number, part: Part][] = [];
     for (const part of parts) {
-      if (part.ref.isNative && part.session.facts.openedBy === 'subagent') continue;
+      if (hasOwnContext(part)) continue;
       // A mirrored reply gives way to its log's calls, but a copied call was on this context too.
       const rows = part.replaced || part.ref.isNative ? part.digest.calls : part.digest.original.calls;
       for (let row = part.session.firstCall; row < part.endCall; row++) {
@@ -188,6 +188,11 @@ class SessionDetails {
       }
     }
   }
+}
+
+/** A sub-agent's native log counts for the session, but is not on its context. */
+export function hasOwnContext({ ref, session }: Part): boolean {
+  return ref.isNative === true && session.facts.openedBy === 'subagent';
 }
 
 function addTool({ turn }: PlacedTurn, call: ToolRow): void {
