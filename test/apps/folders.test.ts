@@ -99,7 +99,8 @@ test.each([
     events.push(...(await drain(tail)));
     checkpoint = JSON.parse(JSON.stringify(tail.checkpoint()));
   }
-  expect(events).toEqual((await parse(String(log))).slice(0, -1));
+  const [header, ...entries] = (await parse(String(log))).slice(0, -1);
+  expect(events).toEqual([{ ...header, app }, ...entries]);
 });
 
 test('a tail gives the last tool call of a log that was left long ago', async () => {
