@@ -80,6 +80,7 @@ const common = {
   parentId: z.string().nullable().optional().describe('Absent: the previous entry. Null: a root'),
   timestamp: text.describe('ISO 8601, UTC'),
   cwd: text,
+  gitBranch: text.describe('The git branch, from this event until another names one. Empty or `HEAD`: none'),
   version: number.describe("The transcript's format version"),
   title: text.describe("The session's title, on the event that changed it; empty once it has none"),
   side: flag.describe('The entry does not move the tip of the active branch'),

@@ -51,7 +51,7 @@ export function newMessage(role: string, blocks: LazyBlock[]): LazyMessage {
     messageTimestamp: undefined, role, blocks, provider: undefined, model: undefined, api: undefined,
     responseId: undefined, responseModel: undefined, stopReason: undefined, errorMessage: undefined, usage: undefined,
     synthetic: undefined, provenance: undefined, sender: undefined, idempotencyKey: undefined,
-    mirrorIdentity: undefined, runId: undefined, origin: undefined, copiedFrom: undefined,
+    mirrorIdentity: undefined, runId: undefined, origin: undefined, copiedFrom: undefined, gitBranch: undefined,
   };
 }
 

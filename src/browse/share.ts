@@ -10,6 +10,7 @@ import { markdownMarkup } from '../render/markdown/conversation.js';
 import { safeText } from '../render/text/terminal-text.js';
 import type { Calendar } from '../reports/calendar.js';
 import { shortenId } from '../store/sessions/short-id.js';
+import { withEstimate } from './data/estimates.js';
 import type { Item } from './data/transcript.js';
 import type { Effect } from './state/state.js';
 
@@ -38,7 +39,12 @@ export async function save(effect: Extract<Effect, { type: 'save' }>, calendar: 
   const { name, file } = await createNew(stem, ending);
   try {
     for await (const events of listed.collection.readWhole(listed.session.id, conversation)) {
-      await file.appendFile(events.map((event) => view.render(redactor?.redact(event) ?? event)).join(''));
+      const shown = events.map((event) =>
+        event.type === 'summary'
+          ? { ...event, estimate: listed.figures(conversation) }
+          : withEstimate(event, listed.estimator),
+      );
+      await file.appendFile(shown.map((event) => view.render(redactor?.redact(event) ?? event)).join(''));
     }
     await file.appendFile(view.finish());
   } catch (error) {

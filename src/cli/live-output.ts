@@ -11,10 +11,11 @@ import { readSession } from '../store/sessions/read-session.js';
 import type { StoredSession } from '../store/sessions/stored-session.js';
 import type { Store } from '../store/store.js';
 import type { Values } from './command.js';
+import { estimateOptionsOf, type priceFlags } from './estimate-flags.js';
 import { openEventOutput, type eventFlags } from './event-output.js';
 import { screenOf, streamFormat } from './format.js';
 import { print } from './output.js';
-import { RunningEstimate } from './running-estimate.js';
+import { RunningEstimate, type Whole } from './running-estimate.js';
 import { SessionNames } from './session-names.js';
 
 const HISTORY_MESSAGES = 6;
@@ -28,17 +29,20 @@ export interface LiveOutput {
   finish(): Promise<void>;
 }
 
-export async function openLiveOutput(values: Values<typeof eventFlags>, store: Store): Promise<LiveOutput> {
+export async function openLiveOutput(
+  values: Values<typeof eventFlags & typeof priceFlags>,
+  store: Store,
+): Promise<LiveOutput> {
   const output = await openEventOutput(values, streamFormat(), { isLive: true });
   const screen = screenOf(values);
   const isText = output.format === 'text';
   /** An entry appended while the history was read comes both ways. */
   const shown = new Set<string | undefined>();
-  const [names, estimate] = [new SessionNames(store), new RunningEstimate({ estimate: true })];
+  const [names, estimate] = [new SessionNames(store), new RunningEstimate(await estimateOptionsOf(values, true))];
   let current: string | undefined;
   let currentTitle: string | undefined;
 
-  async function show(event: TranscriptEvent): Promise<void> {
+  async function show(event: TranscriptEvent, whole?: Whole): Promise<void> {
     const { type, sessionId, cwd } = event;
     const { title, agent } = await names.of(event);
     if (sessionId !== current || (title !== currentTitle && isPrompt(event))) {
@@ -46,18 +50,17 @@ export async function openLiveOutput(values: Values<typeof eventFlags>, store: S
       await output.write([header]);
       [current, currentTitle] = [sessionId, title];
     }
-    await estimate.follow([event]);
+    await estimate.follow([event], whole);
     if (type !== 'session') await output.write([event]);
   }
 
   async function showCost(run: TailRun): Promise<void> {
-    const { usage, models = [] } = run.summaries(current)[0] ?? {};
-    if (!usage) return;
-    const figures = [
-      formatSpend({ ...usage, ...(await estimate.ofTotals(models)) }),
-      describeCalls(usage),
-      `${formatCompact(usage.totalTokens)} tokens`,
-    ];
+    const totals = run.summaries(current)[0]?.usage;
+    if (!totals) return;
+    // A price depends on each call's size and tier. A tail keeps only totals, so the store is asked for the calls.
+    const stored = totals.unpricedCalls > 0 ? await names.reread(current) : undefined;
+    const usage = stored ? await estimate.figuresOf({ stored }) : totals;
+    const figures = [formatSpend(usage), describeCalls(usage), `${formatCompact(usage.totalTokens)} tokens`];
     await print(`${paint(screen, 'dim', `  Σ ${figures.join(' · ')}`)}\n`);
   }
 
@@ -66,7 +69,7 @@ export async function openLiveOutput(values: Values<typeof eventFlags>, store: S
     imageData: output.imageData,
     async showHistory(session, conversation) {
       for (const event of await lastMessages(session, conversation)) {
-        await show(event);
+        await show(event, { stored: session, conversation });
         if (event.id !== undefined) shown.add(`${event.sessionId} ${event.id}`);
       }
     },

@@ -1,61 +1,65 @@
-// The estimate that `show` and `tail` give people beside a recorded cost.
-import type { ModelTotals } from '../../transforms/events.js';
-import { isCall } from '../../transforms/rules/usage.js';
-import type { Estimate, ViewEvent } from '../render/view.js';
-import { figuresOfRuns, type EstimateOptions } from '../reports/usage/call-figures.js';
+// The estimate that the pipe, `show` and `tail` give people beside a recorded cost.
+import type { MessageEvent, UsageEvent } from '../../transforms/events.js';
+import { modelKey } from '../../transforms/rules/call-set.js';
+import { timeOf } from '../../transforms/rules/time.js';
+import { callsPricedBy, isCall } from '../../transforms/rules/usage.js';
 import type { Estimator } from '../prices/estimator.js';
+import type { Estimate, ViewEvent, ViewFields } from '../render/view.js';
+import { figuresOfRuns, type EstimateOptions } from '../reports/usage/call-figures.js';
+import type { UsageFigures } from '../reports/usage/usage.js';
 import type { StoredSession } from '../store/sessions/stored-session.js';
+
+/** A session of the store, or one of its conversations, from 1. */
+export interface Whole {
+  stored: StoredSession;
+  conversation?: number | undefined;
+}
 
 export class RunningEstimate {
   readonly #options: EstimateOptions;
   #estimator: Estimator | undefined;
-  /** The estimates of the replies since the last summary. */
-  #replies: number[] = [];
+  /** By model, the estimates of the unpriced calls since the last summary. Undefined for one with no price. */
+  readonly #unpriced = new Map<number, (number | undefined)[]>();
 
   constructor(options: EstimateOptions) {
     this.#options = options;
   }
 
-  /** Adds an estimate to each unpriced reply, and to the summary. That of a `whole` session is the store's. */
-  async follow(events: ViewEvent[], whole?: StoredSession): Promise<void> {
+  /** Adds an estimate to each unpriced call, and to the summary. That of a `whole` is the store's. */
+  async follow(events: ViewEvent[], whole?: Whole): Promise<void> {
     for (const event of events) {
-      if (
-        (event.type === 'message' || (event.type === 'usage' && event.call)) &&
-        isCall(event.usage) &&
-        event.usage.cost === undefined &&
-        !event.duplicate
-      ) {
-        const estimatedCost = (await this.#load())?.(
-          event.usage,
-          event,
-          Date.parse(event.timestamp ?? '') || undefined,
-        );
-        if (estimatedCost === undefined) continue;
-        event.estimate = { estimatedCost, estimatedCalls: 1 };
-        this.#replies.push(estimatedCost);
-      } else if (event.type === 'summary' && event.usage.unpricedCalls > 0) {
-        // Calls that a later sum has priced come first.
-        const own = this.#replies.splice(0).slice(-event.usage.unpricedCalls);
-        const { estimatedCost, estimatedCalls } = whole
-          ? figuresOfRuns(whole.usage.runs(), await this.#load())
-          : { estimatedCost: own.reduce((sum, cost) => sum + cost, 0), estimatedCalls: own.length };
-        event.estimate = { estimatedCost, estimatedCalls };
+      if (event.type === 'summary') {
+        if (event.usage.unpricedCalls > 0) event.estimate = whole ? await this.figuresOf(whole) : this.#sum();
+        this.#unpriced.clear();
+      } else if ((event.type === 'message' || event.type === 'usage') && !event.duplicate) {
+        await this.#add(event);
       }
     }
   }
 
-  /** From totals alone, as a tail has them: each model's unpriced calls are taken to be of its average size. */
-  async ofTotals(models: ModelTotals[]): Promise<Estimate> {
-    const estimate = { estimatedCost: 0, estimatedCalls: 0 };
-    for (const totals of models.filter(({ unpricedCalls }) => unpricedCalls > 0)) {
-      const average = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, totalTokens: 0 };
-      for (const kind of Object.keys(average) as (keyof typeof average)[]) average[kind] = totals[kind] / totals.calls;
-      const cost = (await this.#load())?.(average, totals, undefined);
-      if (cost === undefined) continue;
-      estimate.estimatedCost += cost * totals.unpricedCalls;
-      estimate.estimatedCalls += totals.unpricedCalls;
+  /** As the reports give them. */
+  async figuresOf({ stored, conversation }: Whole): Promise<UsageFigures> {
+    const runs = stored.usage.runs().filter((run) => !conversation || run.conversation === conversation - 1);
+    return figuresOfRuns(runs, await this.#load());
+  }
+
+  async #add(event: (MessageEvent | UsageEvent) & ViewFields): Promise<void> {
+    const { usage } = event;
+    if (!usage) return;
+    const key = modelKey(event.provider, event.model);
+    const unpriced = this.#unpriced.get(key) ?? this.#unpriced.set(key, []).get(key)!;
+    if (event.type === 'usage' && !event.call) {
+      unpriced.length -= callsPricedBy(event.pricedCalls, unpriced.length);
+    } else if (isCall(usage) && usage.cost === undefined) {
+      const estimatedCost = (await this.#load())?.(usage, event, timeOf(event.messageTimestamp ?? event.timestamp));
+      unpriced.push(estimatedCost);
+      if (estimatedCost !== undefined) event.estimate = { estimatedCost, estimatedCalls: 1 };
     }
-    return estimate;
+  }
+
+  #sum(): Estimate {
+    const costs = [...this.#unpriced.values()].flat().filter((cost) => cost !== undefined);
+    return { estimatedCost: costs.reduce((sum, cost) => sum + cost, 0), estimatedCalls: costs.length };
   }
 
   async #load(): Promise<Estimator | undefined> {

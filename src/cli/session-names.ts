@@ -19,18 +19,22 @@ export class SessionNames {
     const time = readTime(timestamp);
     const known = this.#byId.get(sessionId);
     const mayRename = event.type === 'reset' || (isPrompt(event) && !(known && titleAt(known, time)));
-    if (!this.#byId.has(sessionId) || (mayRename && (time ?? 0) > (known?.updated ?? 0))) {
-      const { sessions } = await this.#store.read({ save: false });
-      const entries = sessions.flatMap((stored) =>
-        [stored.copies[0].ref.id, stored.session.id].map((id) => [id, stored] as const),
-      );
-      this.#byId = new Map<string | undefined, StoredSession | undefined>([
-        [sessionId, undefined],
-        ...entries.toReversed(),
-      ]);
-    }
+    if (!this.#byId.has(sessionId) || (mayRename && (time ?? 0) > (known?.updated ?? 0))) await this.reread(sessionId);
     const stored = this.#byId.get(sessionId);
     return stored ? { title: titleAt(stored, time), agent: stored.session.agent } : {};
+  }
+
+  /** The session as the store has it now. */
+  async reread(sessionId: string | undefined): Promise<StoredSession | undefined> {
+    const { sessions } = await this.#store.read({ save: false });
+    const entries = sessions.flatMap((stored) =>
+      [stored.copies[0].ref.id, stored.session.id].map((id) => [id, stored] as const),
+    );
+    this.#byId = new Map<string | undefined, StoredSession | undefined>([
+      [sessionId, undefined],
+      ...entries.toReversed(),
+    ]);
+    return this.#byId.get(sessionId);
   }
 }
 

@@ -3,7 +3,15 @@ import type { MessageEvent, SummaryEvent, ToolResultEvent, ToolUseBlock } from '
 import { ToolPairing } from '../../transforms/rules/tool-pairing.js';
 import { isPrompt } from '../../transforms/rules/turns.js';
 import type { Calendar } from '../reports/calendar.js';
-import { asShown, blocksText, describeMarker, describeReply, describeSummary, isHidden } from './event-wording.js';
+import {
+  asShown,
+  blocksText,
+  describeMarker,
+  describeReply,
+  describeSummary,
+  describeSummarySplit,
+  isHidden,
+} from './event-wording.js';
 import { RepeatFolder } from './folding.js';
 import type { EventView, ViewEvent } from './view.js';
 
@@ -18,6 +26,8 @@ export interface Heading {
   /** Where and when the session ran. */
   place: string[];
   figures: string[];
+  /** What the cost among them is made of. One line, or none. */
+  split: string[];
 }
 
 export interface Markup {
@@ -103,7 +113,10 @@ export class DocumentView implements EventView {
     const isHeadedAlready = this.#hasHeading;
     const text = this.#write(summary);
     [this.#title, this.#hasHeading] = [undefined, false];
-    return isHeadedAlready ? text + this.#markup.notice(describeSummary(summary).join(' · '), undefined) : text;
+    return isHeadedAlready
+      ? text +
+          this.#markup.notice([...describeSummary(summary), ...describeSummarySplit(summary)].join(' · '), undefined)
+      : text;
   }
 
   #write(summary?: SummaryEvent): string {
@@ -113,6 +126,7 @@ export class DocumentView implements EventView {
       title,
       place: place.filter((fact) => fact !== undefined),
       figures: summary ? describeSummary(summary) : [],
+      split: summary ? describeSummarySplit(summary) : [],
     };
     const start =
       (this.#isOpen ? '' : this.#markup.open(title)) + (this.#hasHeading ? '' : this.#markup.heading(heading));

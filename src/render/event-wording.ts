@@ -12,8 +12,8 @@ import { describeCall, describeInput, sentMessage } from '../../transforms/forma
 import { asObject, asText } from '../../transforms/json-fields.js';
 import { clip } from '../../transforms/rules/clip.js';
 import { isFinalFailure } from '../../transforms/rules/turns.js';
-import { formatBytes, formatCompact, formatCost, formatDollars, formatDuration, plural } from './figures.js';
-import { formatSpend } from './spend.js';
+import { formatBytes, formatCompact, formatDollars, formatDuration, plural } from './figures.js';
+import { describeSplit, formatSpend } from './spend.js';
 import type { ViewFields } from './view.js';
 
 /** An argument this short can be read in a call's heading. */
@@ -73,7 +73,9 @@ export function describeReply(message: MessageEvent & ViewFields): string[] {
     const cost =
       estimate?.estimatedCost !== undefined
         ? `~${formatDollars(estimate.estimatedCost)}`
-        : formatCost({ cost: usage.cost ?? 0, unpricedCalls: Number(usage.cost === undefined) });
+        : usage.cost === undefined
+          ? 'unpriced'
+          : formatDollars(usage.cost);
     facts.push(`${formatCompact(usage.totalTokens)} tokens`, duplicate ? 'repeated, counted once' : cost);
   }
   if (stopReason === 'aborted' || stopReason === 'error' || stopReason === 'length') facts.push(stopReason);
@@ -171,8 +173,12 @@ export function describeSummary(summary: SummaryEvent & ViewFields): string[] {
     orphanResults > 0 && plural(orphanResults, 'orphan result'),
     `${formatCompact(usage.totalTokens)} tokens`,
     formatSpend({ ...usage, ...summary.estimate }),
-    usage.unpricedCalls > 0 && `${usage.unpricedCalls} of ${plural(usage.calls, 'call')} unpriced`,
     usage.unmeteredCalls > 0 && `${plural(usage.unmeteredCalls, 'call')} unmetered`,
     diagnostics > 0 && plural(diagnostics, 'diagnostic'),
   ].filter((fact) => fact !== false);
+}
+
+/** What the figure in `describeSummary` is made of. One line, or none. */
+export function describeSummarySplit({ usage, estimate }: SummaryEvent & ViewFields): string[] {
+  return describeSplit({ ...usage, ...estimate });
 }

@@ -1,5 +1,4 @@
 // Numbers as people read them.
-import type { UsageTotals } from '../../transforms/events.js';
 
 /** Such as `1,204`. Written out because `Intl` is slow to start. */
 export function formatCount(count: number): string {
@@ -29,12 +28,6 @@ export function formatDollars(dollars: number): string {
   if (dollars > 0 && dollars < 0.000_05) return '<$0.0001';
   const [whole, cents] = dollars.toFixed(dollars > 0 && dollars < 1 ? 4 : 2).split('.');
   return `$${formatCount(Number(whole))}.${cents}`;
-}
-
-/** Unpriced calls never show as free: a `+` marks a cost that leaves some out. */
-export function formatCost({ cost, unpricedCalls }: Pick<UsageTotals, 'cost' | 'unpricedCalls'>): string {
-  if (unpricedCalls === 0) return formatDollars(cost);
-  return cost === 0 ? 'unpriced' : `${formatDollars(cost)}+`;
 }
 
 /** Such as `42%`. Only none is 0%, and only all is 100%. */

@@ -1,7 +1,8 @@
 // What something cost, in words: one figure, what it is made of, and what it leaves out.
 import type { UsageTotals } from '../../transforms/events.js';
+import { roundDollars } from '../../transforms/rules/usage.js';
 import type { Gap } from '../sources/problems.js';
-import { formatCost, formatDollars, plural } from './figures.js';
+import { formatDollars, plural } from './figures.js';
 import type { Estimate } from './view.js';
 
 type Spend = UsageTotals & Estimate;
@@ -21,10 +22,29 @@ const GAP_WORDING: Record<Gap['code'], (sessions: string) => string> = {
  * have no price, and where no call has one it is `unpriced`, never `$0.00`.
  */
 export function formatSpend(figures: Spend): string {
-  const { cost, calls, unpricedCalls, unmeteredCalls, estimatedCost = 0, estimatedCalls = 0 } = figures;
-  if (calls === 0 && cost === 0 && unmeteredCalls > 0) return 'unmetered';
-  if (estimatedCalls === 0) return formatCost(figures);
-  return `~${formatDollars(cost + estimatedCost)}${unpricedCalls > estimatedCalls ? '+' : ''}`;
+  const { cost, calls, unpricedCalls, estimatedCost = 0, estimatedCalls = 0 } = figures;
+  if (!hasPrice(figures)) return calls === 0 ? 'unmetered' : 'unpriced';
+  const dollars = formatDollars(roundDollars(cost + estimatedCost));
+  return `${estimatedCalls > 0 ? '~' : ''}${dollars}${unpricedCalls > estimatedCalls ? '+' : ''}`;
+}
+
+/** False where the figure is unknown, as opposed to zero. */
+function hasPrice(figures: Spend): boolean {
+  return hasRecordedCost(figures) || Boolean(figures.estimatedCalls);
+}
+
+function hasRecordedCost({ cost, calls, unpricedCalls, unmeteredCalls }: Spend): boolean {
+  return cost > 0 || calls > unpricedCalls || calls + unmeteredCalls === 0;
+}
+
+/** For CSV, without the dollars that are unknown: a spreadsheet would take their 0 for free. */
+export function knownFigures(figures: Spend): Record<string, unknown> {
+  return {
+    ...figures,
+    ...(!hasRecordedCost(figures) && { cost: undefined }),
+    ...(!figures.estimatedCalls && figures.unpricedCalls > 0 && { estimatedCost: undefined }),
+    ...(!hasPrice(figures) && { totalCost: undefined, estimatedCost: undefined }),
+  };
 }
 
 /**
@@ -36,7 +56,7 @@ export function describeSplit(figures: Spend): string[] {
   if (unpricedCalls === 0) return [];
   const unknown = unpricedCalls - estimatedCalls;
   const known = [
-    cost > 0 && `${formatDollars(cost)} recorded`,
+    hasRecordedCost(figures) && `${formatDollars(cost)} recorded`,
     estimatedCalls > 0 && `~${formatDollars(estimatedCost)} estimated for ${plural(estimatedCalls, 'call')}`,
   ].filter(Boolean);
   const rest = `${plural(unknown, 'call')} ${unknown === 1 ? 'has' : 'have'} no price${known.length > 0 ? ' (+)' : ''}`;

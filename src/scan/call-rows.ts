@@ -1,6 +1,7 @@
 // The model calls of a transcript as rows of numbers, which are cheap to keep, store and send between threads.
 // assembly/calls.ts reads them too.
 import type { Usage } from '../../transforms/events.js';
+import type { ServedBy } from '../../transforms/rules/session-facts.js';
 import { SERVICE_TIERS } from '../../transforms/rules/usage.js';
 
 // oxfmt-ignore
@@ -19,6 +20,11 @@ export const UNSET = -1;
  * call itself, and prices that many earlier calls.
  */
 export const KINDS = { call: -1, toolCall: -2, unmetered: -3, sideCall: -4 } as const;
+
+/** What a row's `model` stands for. With the branch in it, calls on two branches are never summed as one run. */
+export interface CallModel extends ServedBy {
+  gitBranch?: string | undefined;
+}
 
 const MODELS_SPAN = 2 ** 24;
 

@@ -1,11 +1,11 @@
 // Fills the table of model calls.
-import type { LazyMessage, LazyUsage } from '../../transforms/lazy-events.js';
+import type { LazyEvent, LazyMessage, LazyUsage } from '../../transforms/lazy-events.js';
 import { isOnContext } from '../../transforms/rules/cache-misses.js';
 import { ownTimeOf, responseOf } from '../../transforms/rules/repeats.js';
 import type { ServedBy } from '../../transforms/rules/session-facts.js';
 import { timeOf } from '../../transforms/rules/time.js';
 import { coversTurn, isCall, isUnmetered, NO_TOKENS, TOOL_SPEND } from '../../transforms/rules/usage.js';
-import { billingOf, CALL_WIDTH, COLUMNS, KINDS, tagOf, UNSET } from './call-rows.js';
+import { billingOf, CALL_WIDTH, COLUMNS, KINDS, tagOf, UNSET, type CallModel } from './call-rows.js';
 import { Rows } from './rows.js';
 
 /** Plain JSON. */
@@ -16,24 +16,39 @@ export interface CallsState {
   unmetered: number[] | null;
   /** A call of this session has no response id. */
   lacksResponse: boolean;
+  /** Each change of git branch in this session, with its time. Empty is no branch. */
+  branches: [time: number, name: string][];
 }
 
 export class CallTable {
   readonly rows: Rows;
-  readonly #models: ServedBy[];
+  readonly #models: CallModel[];
   readonly #state: CallsState;
   #lastModel = 0;
 
   /** Adds to `models` in place. */
-  constructor(models: ServedBy[], earlier?: Float64Array, state?: CallsState) {
+  constructor(models: CallModel[], earlier?: Float64Array, state?: CallsState) {
     this.rows = new Rows(CALL_WIDTH, earlier, state?.count);
     this.#models = models;
-    this.#state = state ?? { count: 0, isInHeartbeat: false, unmetered: [], lacksResponse: false };
+    this.#state = state ?? { count: 0, isInHeartbeat: false, unmetered: [], lacksResponse: false, branches: [] };
     // The end of the earlier scan may have covered them.
     this.#setKinds(KINDS.unmetered);
   }
 
-  /** At a prompt, or at the start of a session. */
+  beginSession(): void {
+    this.beginTurn(false);
+    this.#state.branches = [];
+  }
+
+  /** Takes an event's `gitBranch`. Git names no branch `HEAD`: that is what it answers where there is none. */
+  noteBranch({ type, gitBranch, timestamp }: LazyEvent): void {
+    if (gitBranch === undefined) return;
+    const { branches } = this.#state;
+    const name = gitBranch === 'HEAD' ? '' : gitBranch;
+    // A header's branch also holds for what is older than it, such as a fork's copy.
+    if (name !== branches.at(-1)?.[1]) branches.push([type === 'session' ? 0 : (timeOf(timestamp) ?? 0), name]);
+  }
+
   beginTurn(isHeartbeat: boolean): void {
     this.#state.isInHeartbeat = isHeartbeat;
     if (this.#state.unmetered?.length !== 0) this.#state.unmetered = [];
@@ -86,7 +101,11 @@ export class CallTable {
     numbers[at + COLUMNS.cacheRead] = usage.cacheRead;
     numbers[at + COLUMNS.cacheWrite] = usage.cacheWrite;
     numbers[at + COLUMNS.cost] = usage.cost ?? UNSET;
-    numbers[at + COLUMNS.tag] = tagOf(this.#indexOf(event), this.#state.isInHeartbeat, conversation);
+    numbers[at + COLUMNS.tag] = tagOf(
+      this.#indexOf(event, this.#branchOf(event)),
+      this.#state.isInHeartbeat,
+      conversation,
+    );
     numbers[at + COLUMNS.kind] = kind;
     numbers[at + COLUMNS.callTime] = ownTimeOf(event) ?? 0;
     numbers[at + COLUMNS.response] = response;
@@ -101,15 +120,29 @@ export class CallTable {
     for (const row of this.#state.unmetered ?? []) this.rows.numbers[row * CALL_WIDTH + COLUMNS.kind] = kind;
   }
 
-  #indexOf(name: ServedBy): number {
+  /** Spend can be logged after the branch has changed, and then goes by its own time. */
+  #branchOf(event: LazyMessage | LazyUsage): string | undefined {
+    const { branches } = this.#state;
+    const time = event.type === 'usage' && event.gitBranch === undefined ? timeOf(event.timestamp) : undefined;
+    const change = time === undefined ? branches.at(-1) : branches.findLast(([since]) => since <= time);
+    return change?.[1] || undefined;
+  }
+
+  #indexOf(name: ServedBy, gitBranch: string | undefined): number {
     const models = this.#models;
-    if (models.length > 0 && isSameModel(models[this.#lastModel]!, name)) return this.#lastModel;
+    if (models.length > 0 && isSameModel(models[this.#lastModel]!, name, gitBranch)) return this.#lastModel;
     const { provider, model, responseModel, api } = name;
-    const known = models.findLastIndex((other) => isSameModel(other, name));
-    return (this.#lastModel = known >= 0 ? known : models.push({ provider, model, responseModel, api }) - 1);
+    const known = models.findLastIndex((other) => isSameModel(other, name, gitBranch));
+    return (this.#lastModel = known >= 0 ? known : models.push({ provider, model, responseModel, api, gitBranch }) - 1);
   }
 }
 
-function isSameModel(a: ServedBy, b: ServedBy): boolean {
-  return a.model === b.model && a.provider === b.provider && a.responseModel === b.responseModel && a.api === b.api;
+function isSameModel(a: CallModel, b: ServedBy, gitBranch: string | undefined): boolean {
+  return (
+    a.gitBranch === gitBranch &&
+    a.model === b.model &&
+    a.provider === b.provider &&
+    a.responseModel === b.responseModel &&
+    a.api === b.api
+  );
 }

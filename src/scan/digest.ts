@@ -1,7 +1,8 @@
 // A digest is what the index holds of one source: a head that every command reads, and tables that load when needed.
 import { crc32 } from 'node:zlib';
 import type { LimitReading } from '../../transforms/rules/limits.js';
-import type { ServedBy, SessionFacts } from '../../transforms/rules/session-facts.js';
+import type { SessionFacts } from '../../transforms/rules/session-facts.js';
+import type { CallModel } from './call-rows.js';
 import type { PackedSums } from './call-sums.js';
 import type { Fault } from './faults.js';
 import type { NativeLinks } from './native-links.js';
@@ -39,7 +40,7 @@ export interface SessionDigest extends NativeLinks {
 export interface Head {
   /** One, unless files were joined. None where the source holds no transcript. */
   sessions: SessionDigest[];
-  models: ServedBy[];
+  models: CallModel[];
   /** How many rows its table of model calls has. */
   calls: number;
   /** How many lines were lost, and the first of them. */
@@ -123,7 +124,7 @@ export function checksumOf(bytes: Uint8Array): number {
 export class Digest {
   readonly head: Head;
   readonly sessions: SessionDigest[];
-  readonly models: ServedBy[];
+  readonly models: CallModel[];
   /** For each call, a hash of its time and counts, by which repeats are found. */
   readonly hashes: Uint32Array;
   /** The one that was scanned, where this has other calls. */

@@ -171,6 +171,7 @@ export class Reducer {
     const isUnread = role === 'user' && facts.opening !== undefined && message.copiedFrom === undefined;
     if (!isUnread || conventions.mayBeHeartbeat(message.blocks)) learnFrom(facts, message);
     noteLinks(session, message);
+    this.#calls.noteBranch(message);
     this.#structure.add(message.id, message.parentId, this.#position.line);
     this.#tools.unwrap(message);
 
@@ -210,6 +211,7 @@ export class Reducer {
   #addResult(result: LazyResult, session: SessionDigest): void {
     const turns = this.#turns;
     if (result.copiedFrom !== undefined) learnFrom(session.facts, result);
+    this.#calls.noteBranch(result);
     this.#structure.add(result.id, result.parentId, this.#position.line);
     extend(session, timeOf(result.timestamp), 0);
     if (!this.#tools.addResult(result, turns.current) || !turns.open) return;
@@ -223,6 +225,7 @@ export class Reducer {
     if (!session || (event.type === 'session' && headerStartsNewSession(session.facts))) session = this.#openSession();
     learnFrom(session.facts, event);
     noteLinks(session, event);
+    this.#calls.noteBranch(event);
     this.#structure.add(event.id, event.parentId, line);
 
     if (event.type === 'session') {
@@ -252,7 +255,7 @@ export class Reducer {
     if (this.#session) {
       this.#endSession();
       this.#repeats = new Repeats(undefined, hashOfWords);
-      this.#calls.beginTurn(false);
+      this.#calls.beginSession();
     }
     const session = (this.#session = {
       facts: noFacts(),

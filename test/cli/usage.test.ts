@@ -29,9 +29,9 @@ test('CSV has exact figures, and the estimate from a prices file in its own colu
     path.join(folder, 'prices.json'),
   ];
   expect(clawparse(args).stdout.split('\n')).toEqual([
-    'model,calls,input,output,cacheRead,cacheWrite,totalTokens,cost,unpricedCalls,estimatedCost,estimatedCalls',
-    'acme-large,2,20,10,200,4,234,0.5,0,0,0',
-    "'=homebrew,1,9,0,0,0,9,0,1,0.009,1",
+    'model,calls,input,output,cacheRead,cacheWrite,totalTokens,cost,unpricedCalls,estimatedCost,estimatedCalls,totalCost',
+    'acme-large,2,20,10,200,4,234,0.5,0,0,0,0.5',
+    "'=homebrew,1,9,0,0,0,9,,1,0.009,1,0.009",
     '',
   ]);
 });

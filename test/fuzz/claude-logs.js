@@ -51,6 +51,8 @@ const lastMessage = (log) => log.lines.at(-1).message;
 
 const CLAUDE_STEPS = [
   (log, id, random) =>
+    log.block(id, text('Switched'), tokensOf(random), 'end_turn', { gitBranch: random.pick(['é/"x', 'HEAD', '', 7]) }),
+  (log, id, random) =>
     Object.assign(lastMessage(log.reply(id, [text('Found')], tokensOf(random))).usage, {
       speed: random.pick(['fast', 'standard', null]),
       service_tier: random.pick(['batch', 'standard', 7]),

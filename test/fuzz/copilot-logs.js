@@ -6,6 +6,7 @@ export function randomCopilotLog(random, part) {
   const release = () => random.pick(Object.keys(RELEASES));
   let log = new CopilotLog(`c${part}`, { release: release(), time: 1.8e12 + part * 1e6 });
   for (let turn = random.below(4); turn >= 0; turn--) {
+    if (turn === 1) log.add('session.context_changed', { cwd: log.cwd, branch: `work/${part}` });
     log.prompt(random.pick(WORDS));
     for (let calls = random.below(3); calls > 0; calls--) {
       const id = `call${log.lines.length}`;

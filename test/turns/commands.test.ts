@@ -81,7 +81,7 @@ test('people get the marked estimate and the gaps unasked, and JSON stays as it 
   ];
   for (const command of ['usage', 'sessions']) {
     expect(clawparse([command, ...dir]).stdout).toMatch(
-      /~\$(2\.50|3\.00)[^]*Some spend is missing: replies with no tokens in 1 session/,
+      /~\$3\.00[^]*Some spend is missing: replies with no tokens in 1 session/,
     );
     expect(clawparse([command, '--json', ...dir]).stdout).not.toContain('estimated');
   }

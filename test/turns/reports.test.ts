@@ -207,7 +207,7 @@ test('a run of cache misses is one alert, with their sum', async () => {
 });
 
 test.each([
-  [1, 'month', 'is passed: $3.00 is spent, of which ~$1.00 is estimated'],
+  [1, 'month', 'is passed: ~$3.00 is spent, of which ~$1.00 is estimated'],
   [5, 'month', 'on course to be passed, at ~$9.30'],
   [10, 'month', undefined],
   [0.01, 'week', undefined],

@@ -1,9 +1,8 @@
 // The messages of the open session. An item is laid out when it nears the view, and kept for a while.
-import { readTime } from '../../../transforms/rules/time.js';
-import { isCall } from '../../../transforms/rules/usage.js';
 import { paint } from '../../render/text/screen.js';
 import type { Canvas } from '../../render/text/styled-text.js';
 import type { Estimator } from '../../prices/estimator.js';
+import { withEstimate } from '../data/estimates.js';
 import type { Item } from '../data/transcript.js';
 import { isUnfolded, type Reader } from '../state/state.js';
 import { ItemView } from './item.js';
@@ -27,7 +26,7 @@ export class MessageLines {
       const view = new ItemView({ ...canvas, width: Math.max(2, canvas.width - GUTTER) }, isUnfolded(reader, at));
       this.#kept.set(
         key,
-        (lines = [...view.lines(withEstimate(reader.transcript!.item(reader.items[at]!), estimator)), '']),
+        (lines = [...view.lines(estimated(reader.transcript!.item(reader.items[at]!), estimator)), '']),
       );
       if (this.#kept.size > MAX_KEPT) this.#kept.delete(this.#kept.keys().next().value!);
     }
@@ -46,11 +45,6 @@ export class MessageLines {
   }
 }
 
-function withEstimate(item: Item, estimator: Estimator | undefined): Item {
-  const { event } = item;
-  if (event.type !== 'message' || !isCall(event.usage) || event.usage.cost !== undefined) return item;
-  return {
-    ...item,
-    event: { ...event, estimate: { estimatedCost: estimator?.(event.usage, event, readTime(event.timestamp)) } },
-  };
+function estimated(item: Item, estimator: Estimator | undefined): Item {
+  return { ...item, event: withEstimate(item.event, estimator) };
 }

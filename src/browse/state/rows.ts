@@ -1,7 +1,6 @@
 // The lines of the list, from the sessions, the filters and the search.
 import { addTo } from '../../../transforms/group-by.js';
 import { compareSessions } from '../../reports/sessions.js';
-import { spendOf } from '../../reports/usage/usage.js';
 import { compilePattern } from '../../search/pattern.js';
 import { scopeFilter } from '../../store/filters.js';
 import type { Listed } from '../data/collection.js';
@@ -52,7 +51,7 @@ function endOfBranch(rows: Row[], from: number, depth: number): number {
 function orderOf({ sort }: State): (a: Listed, b: Listed) => number {
   const compare = compareSessions(sort);
   // By what the list shows, which takes in the estimates.
-  return (a, b) => (sort === 'cost' && spendOf(b.figures()) - spendOf(a.figures())) || compare(a.session, b.session);
+  return (a, b) => (sort === 'cost' && b.figures().totalCost - a.figures().totalCost) || compare(a.session, b.session);
 }
 
 function treeRows(sessions: Listed[], expanded: ReadonlySet<string>): Row[] {

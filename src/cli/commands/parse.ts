@@ -9,9 +9,11 @@ import { chooseMany, defineCommand, EXIT, helpRows, type Command } from '../comm
 import { COMMANDS } from '../commands.js';
 import { DamageCount } from '../damage.js';
 import { isDerived, stagesFor } from '../derived-events.js';
+import { estimateOptionsOf, priceFlags } from '../estimate-flags.js';
 import { eventFlags, openEventOutput, type EventOutput } from '../event-output.js';
 import { streamFormat } from '../format.js';
 import { print, warn } from '../output.js';
+import type { RunningEstimate } from '../running-estimate.js';
 
 /** Input is not echoed until it proves to be a transcript, or has run on for this many batches or events. */
 const MAX_HELD = { batches: 64, events: 10_000 };
@@ -26,6 +28,7 @@ export const command: Command = defineCommand({
     summary: { help: "Give only each session's summary" },
     only: { value: 'TYPE,...', repeats: true, choices: EVENT_TYPES, help: 'Give only these types of event' },
     strict: { help: 'Exit with 1 if the input is damaged' },
+    ...priceFlags,
     ...eventFlags,
     version: { short: 'V', help: 'Show the version' },
   },
@@ -43,9 +46,13 @@ export const command: Command = defineCommand({
     }
     const only = chooseMany('only', [...(values.only ?? []), ...(values.summary ? ['summary'] : [])], EVENT_TYPES);
     const output = await openEventOutput(values, streamFormat());
+    const estimates = await estimateOptionsOf(values, true);
+    const estimate =
+      output.format === 'json' ? undefined : new (await import('../running-estimate.js')).RunningEstimate(estimates);
     const damage = new DamageCount();
     const outcomes: Outcome[] = [];
-    for (const file of files.length > 0 ? files : ['-']) outcomes.push(await parseFile(file, only, output, damage));
+    for (const file of files.length > 0 ? files : ['-'])
+      outcomes.push(await parseFile(file, only, output, damage, estimate));
     if (outcomes.includes('parsed')) await output.finish();
     damage.warn();
     if (outcomes.includes('unreadable') || !outcomes.includes('parsed')) return EXIT.trouble;
@@ -55,7 +62,13 @@ export const command: Command = defineCommand({
 
 type Outcome = 'parsed' | 'foreign' | 'unreadable';
 
-async function parseFile(file: string, only: EventType[], output: EventOutput, damage: DamageCount): Promise<Outcome> {
+async function parseFile(
+  file: string,
+  only: EventType[],
+  output: EventOutput,
+  damage: DamageCount,
+  estimate: RunningEstimate | undefined,
+): Promise<Outcome> {
   const name = file === '-' ? 'stdin' : file;
   const options = { imageData: output.imageData, stages: await stagesFor(only) };
   const batches = holdUntilTranscript(
@@ -79,6 +92,7 @@ async function parseFile(file: string, only: EventType[], output: EventOutput, d
       return 'foreign';
     }
     damage.add(events);
+    if (estimate) await estimate.follow(events);
     await output.write(only.length > 0 ? events.filter((event) => only.includes(event.type)) : events);
   }
 }

@@ -60,7 +60,8 @@ export const command = defineCommand({
     })) {
       // Pages and Markdown count their conversations themselves.
       if (!isForPeople) for (const event of batch) spanned.add(event);
-      else await estimate.follow(batch, isCut(cut) ? undefined : stored);
+      else
+        await estimate.follow(batch, isCut({ ...cut, conversation: undefined }) ? undefined : { stored, conversation });
       held = held.concat(batch);
       if (entries > 0) await output.write(held.splice(0));
     }

@@ -7,6 +7,7 @@ import { resolveToSessions, withinConversation } from '../../store/select.js';
 import { splitName } from '../../store/sessions/lookup.js';
 import { Store } from '../../store/store.js';
 import { defineCommand, EXIT, type Flags, type Values } from '../command.js';
+import { priceFlags } from '../estimate-flags.js';
 import { eventFlags } from '../event-output.js';
 import { openLiveOutput, type LiveOutput } from '../live-output.js';
 import { warn } from '../output.js';
@@ -19,6 +20,7 @@ const flags = {
   'from-start': { help: 'First replay what is already there' },
   once: { help: 'Give what is new, then exit' },
   state: { value: 'FILE', help: 'Keep the position here, and carry on from it' },
+  ...priceFlags,
   ...eventFlags,
   ...storeFlags,
 } as const satisfies Flags;

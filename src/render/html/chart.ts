@@ -2,8 +2,9 @@
 import { DAY_MS } from '../../../transforms/rules/time.js';
 import { PERIODS, type Dimension } from '../../reports/usage/dimensions.js';
 import type { UsageReport, UsageRow } from '../../reports/usage/usage.js';
-import { formatCompact, formatCost } from '../figures.js';
-import { formatEstimate, type Measure } from '../reports/usage.js';
+import { formatCompact } from '../figures.js';
+import type { Measure } from '../reports/usage.js';
+import { describeSplit, formatSpend } from '../spend.js';
 import { tag, type Html } from './html.js';
 import { barParts } from './sheet.js';
 
@@ -52,12 +53,7 @@ export function chartOf(days: string[], groupBy: (by: Dimension[]) => UsageRepor
 
 function describe(row: UsageRow | undefined): string {
   if (!row) return 'no calls';
-  const facts = [
-    formatCost(row),
-    row.estimatedCalls && `${formatEstimate(row)} estimated`,
-    `${formatCompact(row.totalTokens)} tokens`,
-  ];
-  return facts.filter(Boolean).join(' · ');
+  return [formatSpend(row), `${formatCompact(row.totalTokens)} tokens`, ...describeSplit(row)].join(' · ');
 }
 
 /** To a figure that reads well on a scale, and whose half does too. */

@@ -25,6 +25,7 @@ const STYLE = `
 main { max-width: 56rem; }
 main > header { margin: 0 0 1.5rem; } * + header.session { margin-top: 4rem; }
 .figures { display: flex; flex-wrap: wrap; gap: .4rem; margin: .7rem 0 0; padding: 0; list-style: none; font-size: .8rem; }
+.figures + .note { margin-top: .5rem; }
 .figures li { padding: .1rem .65rem; background: var(--card); border: 1px solid var(--line); border-radius: 1rem; }
 article.card { margin: .7rem 0; padding-block: .7rem; }
 article.user { margin-top: 1.6rem; background: color-mix(in srgb, var(--accent) 8%, var(--card));
@@ -60,9 +61,10 @@ summary > * { overflow: hidden; text-overflow: ellipsis; }
 
 export const htmlMarkup: Markup = {
   open: (title) => pageStart(title, STYLE),
-  heading: ({ title, place, figures }) =>
+  heading: ({ title, place, figures, split }) =>
     tag`<header class="session"><h1 dir="auto">${title}</h1><p class="note">${place.join(' · ')}</p>
-<ul class="figures">${figures.map((figure) => tag`<li>${figure}</li>`)}</ul></header>\n`.markup,
+<ul class="figures">${figures.map((figure) => tag`<li>${figure}</li>`)}</ul>${split.map((line) => tag`<p class="note">${line}</p>`)}</header>\n`
+      .markup,
   message(message, facts, exchanges, turn) {
     const { role, command, errorMessage } = message;
     const { blocks, boilerplate } = splitBoilerplate(message);

@@ -1,10 +1,11 @@
 // The usage page: the totals, spend over time, where most of it went, and the table that was asked for.
 import type { Dimension } from '../../reports/usage/dimensions.js';
-import type { UsageFigures, UsageReport, UsageRow } from '../../reports/usage/usage.js';
-import { formatCompact, formatCost, formatCount, plural } from '../figures.js';
-import { formatCacheHits, formatEstimate, measureOf, type Measure } from '../reports/usage.js';
+import { unknownCalls, type UsageFigures, type UsageReport, type UsageRow } from '../../reports/usage/usage.js';
+import { formatCompact, formatCount, plural } from '../figures.js';
+import { formatCacheHits, measureOf, type Measure } from '../reports/usage.js';
 import type { Sheet } from '../sheet.js';
 import { shortenId } from '../short-id.js';
+import { formatSpend } from '../spend.js';
 import { barColumn } from '../text/bar.js';
 import { CHART_STYLE, chartOf } from './chart.js';
 import { tag, type Content } from './html.js';
@@ -55,17 +56,21 @@ ${days.length > 0 && chartOf(days, groupBy, measure)}
 }
 
 function tilesOf(totals: UsageFigures): Content {
-  const { calls, unpricedCalls, unmeteredCalls, estimatedCalls, totalTokens, output } = totals;
+  const { calls, unmeteredCalls, estimatedCalls, totalTokens, output } = totals;
+  const unknown = unknownCalls(totals);
+  const missing = [
+    unknown > 0 && `${formatCount(unknown)} with no price`,
+    unmeteredCalls > 0 && `${formatCount(unmeteredCalls)} more unmetered`,
+  ];
   return [
-    tile('Recorded cost', formatCost(totals), `for ${plural(calls - unpricedCalls, 'call')}`),
-    estimatedCalls !== undefined &&
-      unpricedCalls > 0 &&
-      tile('Estimate', formatEstimate(totals), `for ${plural(estimatedCalls, 'more call')}`, 'magenta'),
     tile(
-      'Model calls',
-      formatCount(calls),
-      `${formatCount(unpricedCalls)} unpriced${unmeteredCalls > 0 ? `, and ${formatCount(unmeteredCalls)} unmetered` : ''}`,
+      'Cost',
+      formatSpend(totals),
+      estimatedCalls
+        ? `estimated for ${formatCount(estimatedCalls)} of ${plural(calls, 'call')}`
+        : `recorded for ${plural(calls - unknown, 'call')}`,
     ),
+    tile('Model calls', formatCount(calls), missing.filter(Boolean).join(', ') || 'all priced'),
     tile('Tokens', formatCompact(totalTokens), `${formatCompact(output)} of output`),
     tile('Cache hits', formatCacheHits(totals), 'of prompt tokens'),
   ];
@@ -78,9 +83,8 @@ function rankingOf(title: string, dimension: Dimension, all: UsageRow[], measure
   const bars = barColumn('', 0, rows, measure.amountsOf);
   const items = rows.map((row) => {
     const aside = dimension === 'session' ? shortenId(row.session ?? '') : plural(row.calls, 'call');
-    const estimate = Boolean(row.estimatedCalls) && tag`<span class="magenta">${formatEstimate(row)}</span>`;
     return tag`<li><p><span class="name"><bdi>${row.title ?? row[dimension] ?? ''}</bdi></span><span class="dim">${aside}</span>
-${measure.name === 'Tokens' && tag`<span class="dim">${formatCompact(row.totalTokens)}</span>`}<span>${formatCost(row)}</span>${estimate}</p>
+${measure.name === 'Tokens' && tag`<span class="dim">${formatCompact(row.totalTokens)}</span>`}<span>${formatSpend(row)}</span></p>
 <div class="bar">${barParts(bars.bar!(row), 'width')}</div></li>\n`;
   });
   const rest = named.length > TOP && notesOf([`… and ${formatCount(named.length - TOP)} more`]);

@@ -20,7 +20,8 @@ const ARGUMENT_WIDTH = 100;
 
 export const markdownMarkup: Markup = {
   open: () => '',
-  heading: ({ title, place, figures }) => parts(`# ${escapeLine(title)}`, facts(place), facts(figures)),
+  heading: ({ title, place, figures, split }) =>
+    parts(`# ${escapeLine(title)}`, facts(place), facts(figures), facts(split)),
   message(message, about, exchanges) {
     const { command, errorMessage } = message;
     const { blocks, boilerplate } = splitBoilerplate(message);

@@ -2,7 +2,7 @@ import type { Alert, AlertsReport } from '../../reports/alerts/alerts.js';
 import { plural } from '../figures.js';
 import { TOTALS_FIELDS, type Sheet } from '../sheet.js';
 import type { ShortId } from '../short-id.js';
-import { describeCalls, formatSpend } from '../spend.js';
+import { describeCalls, describeSplit, formatSpend, knownFigures } from '../spend.js';
 import { commandLine, minuteOf, paint, paragraph, periodOf, type Screen, type Style } from '../text/screen.js';
 import { safeLine, truncate } from '../text/terminal-text.js';
 
@@ -40,8 +40,9 @@ export function alertsSheet(screen: Screen, report: AlertsReport, shortId: Short
       ...TOTALS_FIELDS,
       'estimatedCost',
       'command',
+      'totalCost',
     ],
-    record: (alert) => ({ ...alert, ...alert.usage }),
+    record: (alert) => ({ ...alert, ...knownFigures(alert.usage) }),
   };
 }
 
@@ -60,6 +61,7 @@ export function renderAlert(screen: Screen, alert: Alert, shortId: ShortId): str
     `${paint(screen, 'bold', paint(screen, STYLES[code], `▲ ${code}`))}  ${paint(screen, 'dim', where)}\n`,
     paragraph(screen, undefined, message, '  '),
     alert.limit ? '' : paragraph(screen, undefined, `So far: ${formatSpend(usage)} for ${describeCalls(usage)}.`, '  '),
+    ...describeSplit(usage).map((split) => paragraph(screen, 'dim', split, '  ')),
     commandLine(screen, command, '  '),
     '\n',
   ].join('');

@@ -6,7 +6,7 @@ import { appColumns } from '../app-column.js';
 import { formatCompact, formatCount, plural } from '../figures.js';
 import { TOTALS_FIELDS, type Sheet } from '../sheet.js';
 import type { ShortId } from '../short-id.js';
-import { formatSpend } from '../spend.js';
+import { describeSplit, formatSpend, knownFigures } from '../spend.js';
 import { minuteOf, type Screen, type Style } from '../text/screen.js';
 import { renderTable, type Column } from '../text/table.js';
 
@@ -66,8 +66,6 @@ export function sessionsSheet(
     sessions.length < matched ? `${sessions.length} of ${plural(matched, noun)}` : plural(matched, noun),
     `${formatCompact(totals.totalTokens)} tokens`,
     formatSpend(totals),
-    totals.unpricedCalls > 0 && `${plural(totals.unpricedCalls, 'call')} unpriced`,
-    Boolean(totals.estimatedCalls) && '~ estimated',
     totals.unmeteredCalls > 0 && `${plural(totals.unmeteredCalls, 'call')} unmetered`,
     sessions.some(({ archived }) => archived) && '* archived',
   ];
@@ -77,6 +75,7 @@ export function sessionsSheet(
     rows: sessions,
     notes: [
       footer.filter(Boolean).join(' · '),
+      ...describeSplit(totals),
       ...(sessions.some(({ conversations = 1 }) => conversations > 1) ? [SEVERAL] : []),
     ],
     fields: [
@@ -85,8 +84,9 @@ export function sessionsSheet(
       ...(totals.estimatedCalls ? ['estimatedCost', 'estimatedCalls'] : []),
       'app',
       'conversations',
+      'totalCost',
     ],
-    record: (session) => ({ ...session, ...session.usage }),
+    record: (session) => ({ ...session, ...knownFigures(session.usage) }),
   };
 }
 

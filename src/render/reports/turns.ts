@@ -5,7 +5,7 @@ import { appColumns } from '../app-column.js';
 import { formatCompact, formatCount, formatDuration, plural } from '../figures.js';
 import { TOTALS_FIELDS, type Sheet } from '../sheet.js';
 import type { ShortId } from '../short-id.js';
-import { describeCalls, formatSpend } from '../spend.js';
+import { describeCalls, describeSplit, formatSpend, knownFigures } from '../spend.js';
 import { minuteOf, type Screen, type Style } from '../text/screen.js';
 import type { Column } from '../text/table.js';
 
@@ -13,6 +13,7 @@ import type { Column } from '../text/table.js';
 const FIELDS = [
   'sessionId', 'conversation', 'number', 'timestamp', 'origin', 'sender', 'prompt', 'outcome', 'error', 'durationMs', 'model',
   'toolCalls', 'toolErrors', 'contextStart', 'contextEnd', 'cacheMisses', ...TOTALS_FIELDS, 'estimatedCost', 'command',
+  'totalCost',
 ];
 
 const OUTCOMES: Record<Turn['outcome'] | 'running', [word: string, style: Style]> = {
@@ -31,7 +32,6 @@ export function turnsSheet(screen: Screen, { turns, matched, totals }: TurnsRepo
     describeCalls(totals),
     `${formatCompact(totals.totalTokens)} tokens`,
     formatSpend(totals),
-    Boolean(totals.estimatedCalls) && '~ estimated',
   ];
   return {
     title: 'Turns',
@@ -41,10 +41,10 @@ export function turnsSheet(screen: Screen, { turns, matched, totals }: TurnsRepo
       ...turnColumns(screen, isByTime),
     ],
     rows: turns,
-    notes: [footer.filter(Boolean).join(' · ')],
+    notes: [footer.filter(Boolean).join(' · '), ...describeSplit(totals)],
     commandOf: ({ command }) => command,
     fields: FIELDS,
-    record: (turn) => ({ ...turn, ...turn.usage, sender: turn.sender?.name ?? turn.sender?.id }),
+    record: (turn) => ({ ...turn, ...knownFigures(turn.usage), sender: turn.sender?.name ?? turn.sender?.id }),
   };
 }
 

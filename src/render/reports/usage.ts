@@ -1,18 +1,12 @@
-import { isTimeDimension, type Dimension } from '../../reports/usage/dimensions.js';
-import {
-  spendOf,
-  unknownCalls,
-  type UsageFigures,
-  type UsageReport,
-  type UsageRow,
-} from '../../reports/usage/usage.js';
+import { isTimeDimension, withImplied, type Dimension } from '../../reports/usage/dimensions.js';
+import { unknownCalls, type UsageFigures, type UsageReport, type UsageRow } from '../../reports/usage/usage.js';
 import { appBadge } from '../app-column.js';
-import { formatCompact, formatCount, formatDollars, formatShare, plural } from '../figures.js';
+import { formatCompact, formatCount, formatDollars, formatDuration, formatShare, plural } from '../figures.js';
 import { TOTALS_FIELDS, type Sheet } from '../sheet.js';
 import type { ShortId } from '../short-id.js';
-import { formatSpend } from '../spend.js';
+import { describeSplit, formatSpend, knownFigures } from '../spend.js';
 import { barColumn } from '../text/bar.js';
-import type { Screen } from '../text/screen.js';
+import { minuteOf, type Screen } from '../text/screen.js';
 import type { Column } from '../text/table.js';
 
 const MAX_NAMED_MODELS = 12;
@@ -21,7 +15,10 @@ export function usageSheet(screen: Screen, report: UsageReport, shortId: ShortId
   const { by, rows, totals } = report;
   const total: UsageRow = { ...totals };
   const hasEstimate = totals.estimatedCost !== undefined;
-  const names = by.flatMap((dimension) => nameColumns(dimension, by, shortId));
+  const hasApps = rows.some(({ app }) => app !== rows[0]!.app);
+  const names = (hasApps ? withImplied(by) : by).flatMap((dimension) =>
+    dimension === 'block' ? blockColumn(screen) : nameColumns(dimension, by, shortId),
+  );
   const tokens = (title: string, field: keyof UsageFigures, optional: number): Column<UsageRow> => ({
     title,
     cell: (row) => formatCompact(row[field] ?? 0),
@@ -46,26 +43,26 @@ export function usageSheet(screen: Screen, report: UsageReport, shortId: ShortId
       { title: 'CACHE HIT', cell: formatCacheHits, align: 'right', optional: 2 },
       {
         title: 'COST',
-        cell: (row) => formatSpend({ ...row, estimatedCalls: 0 }),
+        cell: formatSpend,
         align: 'right',
-        style: (row) => (row.unpricedCalls > 0 ? 'yellow' : undefined),
+        style: (row) => (unknownCalls(row) > 0 ? 'yellow' : undefined),
       },
-      ...(totals.estimatedCalls
-        ? [{ title: 'ESTIMATE', cell: formatEstimate, align: 'right', style: 'magenta' } as const]
-        : []),
       barColumn(measure.name === 'Tokens' ? 'BY TOKENS' : '', screen.width < 110 ? 10 : 24, rows, measure.amountsOf),
     ],
     rows,
     total,
-    notes: usageNotes(report),
+    notes: [...usageNotes(report), ...openBlocks(screen, rows)],
     fields: [
-      ...by,
+      ...withImplied(by),
+      ...(by.includes('block') ? ['blockEnd', 'isOpen'] : []),
       ...(by.includes('session') || by.includes('conversation') ? ['title'] : []),
       ...TOTALS_FIELDS.filter((field) => field !== 'unmeteredCalls'),
       ...(hasEstimate ? ['estimatedCost', 'estimatedCalls'] : []),
       // Last, so that the other columns keep their places.
       ...(totals.unmeteredCalls > 0 ? ['unmeteredCalls'] : []),
+      'totalCost',
     ],
+    record: knownFigures,
   };
 }
 
@@ -77,7 +74,7 @@ export interface Measure {
 
 /** Bars show money, unless most calls have no price: they would then make those look free. */
 export function measureOf(totals: UsageFigures): Measure {
-  return spendOf(totals) > 0 && unknownCalls(totals) <= totals.calls / 2
+  return totals.totalCost > 0 && unknownCalls(totals) <= totals.calls / 2
     ? { name: 'Spend', amountsOf: ({ cost, estimatedCost = 0 }) => [cost, estimatedCost], format: formatDollars }
     : { name: 'Tokens', amountsOf: ({ totalTokens }) => [totalTokens, 0], format: formatCompact };
 }
@@ -88,15 +85,8 @@ export function formatCacheHits({ input, cacheRead, cacheWrite }: UsageFigures):
   return given === 0 ? '–' : formatShare(cacheRead / given);
 }
 
-export function formatEstimate(figures: UsageFigures): string {
-  if (!figures.estimatedCalls) return figures.unpricedCalls > 0 ? 'no price' : '–';
-  return `~${formatDollars(figures.estimatedCost ?? 0)}${unknownCalls(figures) > 0 ? '+' : ''}`;
-}
-
 function usageNotes({ rows, totals, unpricedModels }: UsageReport): string[] {
   if (rows.length === 0) return ['No model calls.'];
-  const { calls, unpricedCalls, estimatedCalls } = totals;
-  if (unpricedCalls === 0) return [];
   const models = unpricedModels
     .slice(0, MAX_NAMED_MODELS)
     .map(
@@ -105,14 +95,29 @@ function usageNotes({ rows, totals, unpricedModels }: UsageReport): string[] {
     );
   if (unpricedModels.length > models.length) models.push(plural(unpricedModels.length - models.length, 'more model'));
   const advice =
-    estimatedCalls === undefined ? 'Leave out --no-estimate for list prices.' : 'Give yours with --prices FILE.';
-  return [
-    `${formatCount(unpricedCalls)} of ${plural(calls, 'call')} unpriced: no cost was recorded, so the cost shown (+) is too low.`,
-    ...(estimatedCalls
-      ? [`The estimate (~) prices ${formatCount(estimatedCalls)} of them, and is not part of the cost.`]
-      : []),
-    ...(models.length > 0 ? [`No price for ${models.join(', ')}. ${advice}`] : []),
-  ];
+    totals.estimatedCalls === undefined ? 'Leave out --no-estimate for list prices.' : 'Give yours with --prices FILE.';
+  return [...describeSplit(totals), ...(models.length > 0 ? [`No price for ${models.join(', ')}. ${advice}`] : [])];
+}
+
+function blockColumn(screen: Screen): Column<UsageRow> {
+  return {
+    title: 'BLOCK',
+    cell: ({ block, blockEnd, isOpen }) =>
+      block ? `${minuteOf(screen, block)}–${clockOf(screen, blockEnd!)}${isOpen ? ' open' : ''}` : '–',
+    style: ({ isOpen }) => (isOpen ? 'green' : undefined),
+  };
+}
+
+function openBlocks(screen: Screen, rows: UsageRow[]): string[] {
+  const ends = new Map(rows.filter(({ isOpen }) => isOpen).map(({ app, blockEnd }) => [app, blockEnd!]));
+  return [...ends].map(
+    ([app, end]) =>
+      `The open block of ${app} closes at ${clockOf(screen, end)}, in ${formatDuration(Math.max(0, Date.parse(end) - Date.now()))}.`,
+  );
+}
+
+function clockOf(screen: Screen, timestamp: string): string {
+  return minuteOf(screen, timestamp).slice(-'00:00'.length);
 }
 
 function nameColumns(dimension: Dimension, by: Dimension[], shortId: ShortId): Column<UsageRow>[] {

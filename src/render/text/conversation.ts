@@ -18,6 +18,7 @@ import {
   describeReply,
   describeSpeaker,
   describeSummary,
+  describeSummarySplit,
   diffOf,
   isDeliveryReceipt,
   isHidden,
@@ -134,7 +135,8 @@ export class ConversationView implements EventView {
 
   #summary(summary: SummaryEvent): string[] {
     const title = this.#heading(summary.title ?? 'untitled', 'bold', [shortenId(summary.sessionId ?? '')]);
-    return ['', title, ...this.#block(describeSummary(summary).join(' · '), '  ', Infinity), ''];
+    const lines = [describeSummary(summary).join(' · '), ...describeSummarySplit(summary)];
+    return ['', title, ...lines.flatMap((line) => this.#block(line, '  ', Infinity)), ''];
   }
 
   #message(message: MessageEvent): string[] {

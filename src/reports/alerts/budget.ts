@@ -4,7 +4,7 @@ import type { Filters } from '../../store/filters.js';
 import type { Snapshot } from '../../store/store.js';
 import { Calendar } from '../calendar.js';
 import { locationFlags, type CommandLocation } from '../commands.js';
-import { reportUsage, spendOf, unknownCalls, type UsageOptions } from '../usage/usage.js';
+import { reportUsage, unknownCalls, type UsageOptions } from '../usage/usage.js';
 import type { Alert } from './alerts.js';
 
 /** So many US dollars for each calendar day, week from Monday, or month. */
@@ -35,7 +35,7 @@ export async function budgetAlert(
   const calendar = new Calendar(options.timezone);
   const { start, end } = calendar.periodAround(now, per);
   const { totals } = await reportUsage(snapshot, { ...options, since: new Date(start), by: [per] });
-  const spent = spendOf(totals);
+  const spent = totals.totalCost;
   const projected = spent / Math.max(MIN_ELAPSED, (now - start) / (end - start));
   if (projected <= dollars) return undefined;
 
@@ -48,7 +48,7 @@ export async function budgetAlert(
   return {
     code: 'budget',
     timestamp: new Date(now).toISOString(),
-    message: `The budget of ${money(dollars)} a ${per} ${verdict}: ${money(spent)} is spent${estimate}.${unknown}`,
+    message: `The budget of ${money(dollars)} a ${per} ${verdict}: ${totals.estimatedCalls ? '~' : ''}${money(spent)} is spent${estimate}.${unknown}`,
     usage: totals,
     budget: { dollars, per, spent, projected, isPassed },
     command: shellCommand(['clawparse', ...usage]),

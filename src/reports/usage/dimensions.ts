@@ -1,9 +1,10 @@
 // The ways in which spend can be grouped.
 import type { ModelName } from '../../../transforms/rules/session-facts.js';
-import { dayName } from '../../../transforms/rules/time.js';
+import { dayName, isoTime } from '../../../transforms/rules/time.js';
 import { conversationId, conversationTitle } from '../../store/sessions/conversations.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 import { mondayOf } from '../calendar.js';
+import { BLOCK_MS } from './blocks.js';
 
 /** What is known of a call, as far as grouping goes. */
 export interface CallFacts extends ModelName {
@@ -11,6 +12,9 @@ export interface CallFacts extends ModelName {
   day: number | undefined;
   /** As `Calendar#hourNumber` gives it; only where calls are grouped by it. */
   hour?: number | undefined;
+  /** When its five-hour window opened; only where calls are grouped by that. */
+  block?: number | undefined;
+  gitBranch?: string | undefined;
   /** The session that it is counted under. */
   owner: StoredSession;
   isHeartbeat: boolean;
@@ -30,6 +34,7 @@ const hourName = (hour: number): string => `${dayName(Math.floor(hour / 24))} ${
 
 export const DIMENSIONS = {
   hour: ({ hour }) => (hour === undefined ? undefined : hourName(hour)),
+  block: ({ block }) => isoTime(block),
   day: ({ day }) => (day === undefined ? undefined : PERIODS.day(day)),
   week: ({ day }) => (day === undefined ? undefined : PERIODS.week(day)),
   month: ({ day }) => (day === undefined ? undefined : PERIODS.month(day)),
@@ -43,6 +48,7 @@ export const DIMENSIONS = {
   channel: ({ owner }) => owner.label.channel,
   cron: ({ owner }) => owner.label.cron,
   project: ({ owner }) => owner.label.cwd,
+  branch: ({ gitBranch }) => gitBranch,
 } satisfies Record<string, (call: CallFacts) => string | undefined>;
 
 export type Dimension = keyof typeof DIMENSIONS;
@@ -55,6 +61,24 @@ export function titleField(by: Dimension[], { owner, conversation }: CallFacts):
   return by.includes('session') ? { title: owner.label.title ?? null } : {};
 }
 
+export interface BlockFields {
+  /** When the window closes. */
+  blockEnd?: string | null;
+  isOpen?: boolean;
+}
+
+export function blockFields(by: Dimension[], { block }: CallFacts): BlockFields {
+  if (!by.includes('block')) return {};
+  if (block === undefined) return { blockEnd: null, isOpen: false };
+  const [now, end] = [Date.now(), block + BLOCK_MS];
+  return { blockEnd: new Date(end).toISOString(), isOpen: block <= now && now < end };
+}
+
+/** Each app has windows of its own, so two that open in the same hour are two rows. */
+export function withImplied(by: Dimension[]): Dimension[] {
+  return by.includes('block') && !by.includes('app') ? by.toSpliced(by.indexOf('block') + 1, 0, 'app') : by;
+}
+
 export function isTimeDimension(dimension: Dimension): boolean {
-  return dimension === 'hour' || dimension in PERIODS;
+  return dimension === 'hour' || dimension === 'block' || dimension in PERIODS;
 }

@@ -8,12 +8,16 @@ import type { Snapshot } from '../../store/store.js';
 import { callsOf, type Run as CallRun } from '../../store/ownership/session-usage.js';
 import { Calendar } from '../calendar.js';
 import { coverageOfSome, type Coverage } from '../query.js';
+import { blockFinder, utcHourAround, type BlockOf } from './blocks.js';
 import { addEstimate, addFigures, roundFigures } from './call-figures.js';
 import {
+  blockFields,
   DIMENSION_NAMES,
   DIMENSIONS,
   isTimeDimension,
   titleField,
+  withImplied,
+  type BlockFields,
   type CallFacts,
   type Dimension,
 } from './dimensions.js';
@@ -45,8 +49,12 @@ export interface UsageFigures extends Tally {
   totalCost: number;
 }
 
-/** Has a field for each dimension asked for: null where its calls have no such thing. A week is named by its Monday. */
-export type UsageRow = Partial<Record<Dimension, string | null>> & { title?: string | null } & UsageFigures;
+/**
+ * Has a field for each dimension asked for: null where its calls have no such thing. A week is named by its Monday,
+ * and a block by the time that it opened. A block's row has its `app` too.
+ */
+export type UsageRow = Partial<Record<Dimension, string | null>> & { title?: string | null } & BlockFields &
+  UsageFigures;
 
 export interface UnpricedModel {
   provider: string | null;
@@ -71,6 +79,7 @@ interface Run extends CallFacts {
 interface Counting {
   calendar: Calendar;
   isByHour: boolean;
+  blockOf: BlockOf | undefined;
   periodOf: PeriodOf;
   isInTime: (time: number | undefined) => boolean;
   estimator: Estimator | undefined;
@@ -90,8 +99,9 @@ export async function tallyUsage(
     estimate || prices ? (await import('../../prices/estimator.js')).createEstimator(prices) : undefined;
   const calendar = new Calendar(options.timezone);
   const isByHour = options.by?.includes('hour') === true;
-  const periodOf = periodFinder(calendar, options, isByHour);
-  const counting = { calendar, isByHour, isInTime: timeFilter(options), periodOf, estimator };
+  const blockOf = options.by?.includes('block') ? blockFinder(snapshot.sessions) : undefined;
+  const periodOf = periodFinder(calendar, options);
+  const counting = { calendar, isByHour, blockOf, isInTime: timeFilter(options), periodOf, estimator };
   const [isInScope, isPartInScope] = [scopeFilter(options), partFilter(options)];
   const ownerOf = rollup ? ownerFinder(snapshot.sessions) : (stored: StoredSession) => stored;
   const [isScoped, overlaps] = [hasScope(options), storedFilter({ since: options.since, until: options.until })];
@@ -115,7 +125,7 @@ export async function tallyUsage(
     unpricedModels: unpricedModelsOf(runs),
     ...coverageOfSome(snapshot, unmetered),
   };
-  return (by = ['day']) => ({ by, rows: group(runs, by), ...whole });
+  return (by = ['day']) => ({ by, rows: group(runs, withImplied(by)), ...whole });
 }
 
 /** The `totalCost` of a tally. */
@@ -149,24 +159,27 @@ function ownerFinder(sessions: StoredSession[]): (stored: StoredSession) => Stor
 function runsOf(stored: StoredSession, owner: StoredSession, counting: Counting): Run[] {
   const runs: Run[] = [];
   for (const run of stored.usage.runs(counting.periodOf)) {
-    const { time, model, isHeartbeat, totals } = run;
+    const { time, isHeartbeat, totals } = run;
     if (!counting.isInTime(time) || !hasFigures(totals)) continue;
     const day = time === undefined ? undefined : counting.calendar.dayNumber(time);
     const figures = counting.estimator ? estimated(run, counting.estimator) : totals;
     const hour = time !== undefined && counting.isByHour ? counting.calendar.hourNumber(time) : undefined;
     const conversation = owner === stored ? run.conversation + 1 : conversationAt(owner, stored.created);
-    runs.push({ day, hour, provider: model.provider, model: model.model, owner, isHeartbeat, conversation, figures });
+    const block = time === undefined ? undefined : counting.blockOf?.(stored, time);
+    const { provider, model, gitBranch } = run.model;
+    runs.push({ day, hour, block, provider, model, gitBranch, owner, isHeartbeat, conversation, figures });
   }
   return runs;
 }
 
-/** A run must lie within one day or hour, and on one side of each time filter. */
-function periodFinder(calendar: Calendar, { since, until }: Filters, isByHour: boolean): PeriodOf {
+/** A run must lie within one day, hour or block, and on one side of each time filter. */
+function periodFinder(calendar: Calendar, { since, until, by = [] }: UsageOptions): PeriodOf {
+  const [isByHour, isByBlock] = [by.includes('hour'), by.includes('block')];
   const cuts = [since, until].flatMap((date) => date?.getTime() ?? []);
   return (time) => {
     if (time === 0) return { start: 0, end: 1 };
     const period = isByHour ? calendar.sameHourAround(time) : calendar.sameDayAround(time);
-    for (const cut of cuts) {
+    for (const cut of isByBlock ? [...cuts, ...Object.values(utcHourAround(time))] : cuts) {
       if (cut <= time) period.start = Math.max(period.start, cut);
       else period.end = Math.min(period.end, cut);
     }
@@ -226,7 +239,7 @@ function groupOf(facts: CallFacts, by: Dimension[], within: Group): Group {
 
 function emptyRow(facts: CallFacts, by: Dimension[]): UsageRow {
   const names = Object.fromEntries(by.map((dimension) => [dimension, DIMENSIONS[dimension](facts) ?? null]));
-  return Object.assign(names, titleField(by, facts), emptyTotals(), { totalCost: 0 });
+  return Object.assign(names, titleField(by, facts), blockFields(by, facts), emptyTotals(), { totalCost: 0 });
 }
 
 function rowOrder(by: Dimension[]): (a: UsageRow, b: UsageRow) => number {

@@ -1,13 +1,13 @@
 import type { ModelTotals, UsageTotals } from '../../../transforms/events.js';
 import { defined } from '../../../transforms/json-fields.js';
-import type { ModelName, ServedBy } from '../../../transforms/rules/session-facts.js';
+import type { ModelName } from '../../../transforms/rules/session-facts.js';
 import { addTotals, hasFigures, roundCost } from '../../../transforms/rules/usage.js';
 import { allTime, callMath, type RowRange } from '../../scan/call-math.js';
-import { Call, CALL_WIDTH, COLUMNS, readTag } from '../../scan/call-rows.js';
+import { Call, CALL_WIDTH, COLUMNS, readTag, type CallModel } from '../../scan/call-rows.js';
 import { unpackSums, type CallSum, type PackedSums } from '../../scan/call-sums.js';
 
 export interface CallRange extends RowRange {
-  models: ServedBy[];
+  models: CallModel[];
   /** Of exactly these rows, where they are known. */
   sums?: PackedSums | undefined;
   /** The session's conversation for each of this copy's, where those can differ. */
@@ -16,7 +16,7 @@ export interface CallRange extends RowRange {
 
 /** Calls of one model, conversation and period, either all in heartbeats or none. */
 export interface Run extends Pick<CallSum, 'from' | 'end' | 'tag' | 'totals'> {
-  model: ServedBy;
+  model: CallModel;
   isHeartbeat: boolean;
   /** An index into the session's conversations. */
   conversation: number;

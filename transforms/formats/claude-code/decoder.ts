@@ -101,6 +101,7 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState, Line> {
       sessionId,
       timestamp: isoTime(started),
       cwd,
+      gitBranch: line.gitBranch,
       parentSession,
       writerVersion: line.version,
     });
@@ -174,6 +175,7 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState, Line> {
         continue;
       }
       event.messageTimestamp = event.timestamp;
+      event.gitBranch = line.gitBranch;
       if (event.copiedFrom === undefined && !event.synthetic) {
         keepEarlyTitle(state.titles);
         this.#giveTitle();
@@ -188,7 +190,7 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState, Line> {
 
   #addListedCalls(line: Line, message: Message, replyId: LazyMessage['responseId']): void {
     const { calls, unknown } = listedCalls(message, replyId, this.#replies.blocks);
-    for (const call of calls) this.#replies.addSideCall({ ...this.#place(call, line), id: call.responseId });
+    for (const call of calls) this.#replies.addSideCall({ ...this.#place(call, line), id: call.responseId, gitBranch: line.gitBranch });
     for (const { id, kind, entry } of unknown)
       if (this.#history.addLine(id, undefined)) this.#replies.putAfterReply(this.#unknown(kind, entry, line));
   }
@@ -240,7 +242,7 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState, Line> {
       const { source, sent, came } = project(ATTACHMENTS[type], self);
       const model = (this.#state.sentModel = sent?.model || this.#state.sentModel);
       const call = sideCall(source === 'compact' ? 'compaction' : source, model, came?.requestId, usageOf(came?.usage));
-      if (call) this.#replies.addSideCall(this.#place(call, line));
+      if (call) this.#replies.addSideCall({ ...this.#place(call, line), gitBranch: line.gitBranch });
       return;
     }
     if (type === 'prompt_snapshot') this.#noteHost(project(ATTACHMENTS[type], self).systemPrompt, line);

@@ -38,6 +38,7 @@ export const LINE = {
   sessionId: 'word',
   agentId: 'word',
   cwd: 'text',
+  gitBranch: 'word',
   version: 'word',
   isSidechain: 'flag',
   requestId: 'id',

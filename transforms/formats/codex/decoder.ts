@@ -92,7 +92,7 @@ export class CodexDecoder implements FormatCore<CodexState, Line> {
     const { id, forked_from_id: forkedFrom } = meta;
     const started = meta.timestamp ?? this.#line.timestamp;
     const before = this.#state;
-    if (id !== undefined && id === before.id && started === before.started) return;
+    if (id !== undefined && id === before.id && started === before.started) return this.#noteBranch(meta.git?.branch);
     if (id !== before.id && takesHeader(before, meta, this.#line.timestamp)) return;
 
     this.finish();
@@ -103,6 +103,7 @@ export class CodexDecoder implements FormatCore<CodexState, Line> {
       started,
       headerTime: this.#line.timestamp,
       provider: meta.model_provider || 'openai',
+      gitBranch: meta.git?.branch,
     }));
     state.idPrefix = (started ?? 0).toString(36);
     state.isSubagent = subagent !== undefined || spawnedBy !== undefined;
@@ -117,10 +118,18 @@ export class CodexDecoder implements FormatCore<CodexState, Line> {
       sessionId: id,
       timestamp: isoTime(started),
       cwd: stringOf(meta.cwd),
+      gitBranch: state.gitBranch,
       parentSession,
       writerVersion: meta.cli_version,
     });
     if (meta.originator === ORIGINATOR) this.#put({ type: 'custom', customType: HOST, data: {} });
+  }
+
+  /** The header is stored again when the thread's metadata changes. */
+  #noteBranch(gitBranch: string | undefined): void {
+    if (gitBranch === undefined || gitBranch === this.#state.gitBranch) return;
+    this.#state.gitBranch = gitBranch;
+    this.#put({ type: 'custom', customType: 'git-branch', gitBranch });
   }
 
   /** Returns whether the line is the parent's. */

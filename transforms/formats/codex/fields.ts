@@ -122,6 +122,7 @@ export const SESSION_META = {
   id: 'word',
   timestamp: 'time',
   cwd: 'text',
+  git: { branch: 'word' },
   originator: 'word',
   cli_version: 'word',
   model_provider: 'word',

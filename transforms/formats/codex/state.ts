@@ -55,6 +55,7 @@ export const codexState = z.object({
   isBare: flag,
   provider: text,
   model: text,
+  gitBranch: text,
   serviceTier: text,
   /** The searches that the server has run for a call whose usage is yet to come. */
   webSearches: number,

@@ -97,7 +97,10 @@ export class CopilotDecoder implements FormatCore<CopilotState, Line> {
     switch (type) {
       case 'session.resume':
         this.#ledger.addResume(timestamp, Boolean(rare.alreadyInUse || rare.sessionWasActive));
+        if (rare.context) this.#noteBranch(rare.context.branch, agent);
         return void (agent.model = rare.selectedModel || agent.model);
+      case 'session.context_changed':
+        return this.#noteBranch(rare.branch, agent);
       case 'session.shutdown': {
         // A sub-agent's requests are in the session's totals.
         if (agent.parent !== undefined) return;
@@ -149,14 +152,24 @@ export class CopilotDecoder implements FormatCore<CopilotState, Line> {
     this.#ledger = new Ledger(this.#emit, state);
     state.started = header.startTime ?? this.#line.timestamp;
     state.main.model = header.selectedModel || undefined;
+    state.gitBranch = header.context?.branch;
     this.#emit({
       type: 'session',
       sessionId: stringOf(header.sessionId),
       timestamp: state.started,
       cwd: stringOf(header.context?.cwd),
+      gitBranch: state.gitBranch,
       model: state.main.model,
       writerVersion: header.copilotVersion,
     });
+  }
+
+  /** Neither what a fork copied nor where a sub-agent works says anything of the session's branch. */
+  #noteBranch(branch: string | undefined, agent: Agent): void {
+    const state = this.#state;
+    if (state.isInCopy || agent.parent !== undefined || branch === state.gitBranch) return;
+    state.gitBranch = branch;
+    this.#put({ type: 'custom', customType: 'git-branch', gitBranch: branch ?? '' }, agent);
   }
 
   #addDocument(): void {

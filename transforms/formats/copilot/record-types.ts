@@ -7,7 +7,7 @@ export const READ = new Set<unknown>([
   'session.usage_record', 'session.compaction_complete', 'session.import_legacy', 'session.task_complete',
   'session.truncation', 'session.context_cleared', 'session.handoff', 'session.mode_changed', 'user.message',
   'system.notification', 'assistant.turn_start', 'assistant.reasoning', 'assistant.message', 'tool.user_requested',
-  'tool.execution_start', 'tool.execution_complete', 'subagent.started', 'abort',
+  'tool.execution_start', 'tool.execution_complete', 'subagent.started', 'abort', 'session.context_changed',
 ]);
 
 // oxfmt-ignore
@@ -29,7 +29,7 @@ export const PASSED_OVER = new Set<unknown>([
   'permission.messageAuthorizationRead', 'session.permission_recovery', 'session.permissions_changed',
   // Settings, and the state of the interface.
   'session.auto_mode_resolved', 'session.autopilot_objective_changed', 'session.canvas.recorded',
-  'session.canvas.removed', 'session.context_changed', 'session.model_deselected', 'session.plan_changed',
+  'session.canvas.removed', 'session.model_deselected', 'session.plan_changed',
   'session.remote_steerable_changed', 'session.request_body_compression_disabled', 'session.schedule_cancelled',
   'session.schedule_created', 'session.schedule_rearmed', 'session.session_limits_changed', 'session.warning',
   'session.workspace_file_changed', 'subagent.configured', 'subagent.deselected', 'subagent.selected',

@@ -81,6 +81,7 @@ export const copilotState = z.object({
   started: number,
   /** It is in the copy that a fork begins with. */
   isInCopy: flag,
+  gitBranch: text,
   main: agent,
   subagents: z.array(agent),
   /** The hashes of the tool calls that replies have asked for, and that have not started. */
@@ -107,6 +108,7 @@ export function emptyState(): CopilotState {
   return {
     started: undefined,
     isInCopy: undefined,
+    gitBranch: undefined,
     main: newAgent(),
     subagents: [],
     requested: [],
