@@ -53,7 +53,8 @@ test('JSON has totalCost with or without an estimate, and sorts by it', async ()
   const { rows, totals } = run(['usage'], 'json').json();
   const [alert] = run(budget, 'json').json().alerts;
   const [session] = run(['sessions'], 'json').json().sessions;
-  for (const figures of [totals, rows[0], turns.totals, alert.usage, session.usage]) expect(figures).toMatchObject(FIGURES);
+  for (const figures of [totals, rows[0], turns.totals, alert.usage, session.usage])
+    expect(figures).toMatchObject(FIGURES);
   expect(alert.budget.spent).toBe(4.25);
   expect(turns.turns.map(({ usage }) => usage.totalCost)).toEqual([3, 1.25, 0]);
 
@@ -68,7 +69,10 @@ test('CSV has totalCost last, and an empty cell for dollars that are not known',
   const { budget, run } = garden();
   const dollarsOf = (args) => {
     // No cell here but an alert's message has a comma.
-    const lines = run(args, 'csv').stdout.replace(/"[^"]*"/g, '').trimEnd().split('\n');
+    const lines = run(args, 'csv')
+      .stdout.replace(/"[^"]*"/g, '')
+      .trimEnd()
+      .split('\n');
     const [names, ...rows] = lines.map((line) => line.split(','));
     expect(names.at(-1)).toBe('totalCost');
     return rows.map((row) => ['cost', 'estimatedCost', 'totalCost'].map((name) => row[names.indexOf(name)]).join());

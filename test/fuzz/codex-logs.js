@@ -3,7 +3,10 @@ import { CodexLog, text } from '../../bench/native-logs.js';
 import { LONG, tokensOf, WORDS } from './log-parts.js';
 
 export function randomCodexLog(random, part) {
-  let log = new CodexLog({ time: 1.8e12 + part * 1e6, meta: { git: { branch: `work/${part}` } } }).said('developer', LONG);
+  let log = new CodexLog({ time: 1.8e12 + part * 1e6, meta: { git: { branch: `work/${part}` } } }).said(
+    'developer',
+    LONG,
+  );
   const step = random.pick(CODEX_STEPS);
   for (let turn = random.below(3); turn >= 0; turn--) {
     log.prompt(random.pick(WORDS));

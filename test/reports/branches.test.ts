@@ -61,7 +61,13 @@ test("a plugin's format sets it on any entry, late spend goes by its time, and a
     create: (emit) => ({ write: ({ twig }) => emit(twig) }),
   });
   const usage = (input) => ({ input, output: 0, cacheRead: 0, cacheWrite: 0, totalTokens: input });
-  const reply = (second, input) => ({ type: 'message', role: 'assistant', blocks: [], timestamp: at(second), usage: usage(input) });
+  const reply = (second, input) => ({
+    type: 'message',
+    role: 'assistant',
+    blocks: [],
+    timestamp: at(second),
+    usage: usage(input),
+  });
   const lines = (...events) => events.map((twig) => `${JSON.stringify({ twig })}\n`).join('');
   const dir = tempFolder({
     'plain.jsonl': conversation(),

@@ -190,7 +190,8 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState, Line> {
 
   #addListedCalls(line: Line, message: Message, replyId: LazyMessage['responseId']): void {
     const { calls, unknown } = listedCalls(message, replyId, this.#replies.blocks);
-    for (const call of calls) this.#replies.addSideCall({ ...this.#place(call, line), id: call.responseId, gitBranch: line.gitBranch });
+    for (const call of calls)
+      this.#replies.addSideCall({ ...this.#place(call, line), id: call.responseId, gitBranch: line.gitBranch });
     for (const { id, kind, entry } of unknown)
       if (this.#history.addLine(id, undefined)) this.#replies.putAfterReply(this.#unknown(kind, entry, line));
   }
