@@ -41,8 +41,8 @@ test.each(['text', 'markdown', 'html'])('%s has the same figure and split in eve
   const { file, budget, run } = garden();
   for (const args of [['usage'], ['sessions'], ['turns'], ['show', 's1'], ['show', 's1@1'], [file, '--summary']]) {
     const shown = run(args, format).stdout.replaceAll('\\', '');
-    expect(shown, args[0]).toContain(FIGURE);
-    expect(shown, args[0]).toContain(SPLIT);
+    expect(shown).toContain(FIGURE);
+    expect(shown).toContain(SPLIT);
   }
   expect(run(budget, format).stdout.replaceAll('\\', '')).toContain(FIGURE);
 });
