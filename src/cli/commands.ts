@@ -15,6 +15,7 @@ export const COMMANDS: Record<string, Listing> = {
   tail: { about: 'Follow sessions as they are written', unpaged: true, load: () => import('./commands/tail.js') },
   usage: { about: 'Total tokens and cost', load: () => import('./commands/usage.js') },
   review: { about: 'Show what changed this week, and what was wasted', load: () => import('./commands/review.js') },
+  prices: { about: 'Show the prices of the models in use, or update them', load: () => import('./commands/prices.js') },
   turns: { about: 'List prompts, with what each led to and cost', load: () => import('./commands/turns.js') },
   explain: { about: 'Show why a session cost what it did', load: () => import('./commands/explain.js') },
   activity: {

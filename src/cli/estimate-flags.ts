@@ -4,6 +4,7 @@ import type { EstimateOptions } from '../reports/usage/call-figures.js';
 import type { Prices } from '../prices/estimator.js';
 import { CliError, type Flags, type Values } from './command.js';
 import type { OutputFormat } from './format.js';
+import { warn } from './output.js';
 
 export const priceFlags = {
   prices: { value: 'FILE', help: 'Estimate with your own prices first: JSON, dollars a million tokens' },
@@ -28,11 +29,14 @@ export async function estimateOptionsOf(
     throw new CliError('--no-estimate cannot go with --estimate or --prices.');
   }
   const prices = values.prices === undefined ? undefined : await readPrices(values.prices);
-  return { estimate: !values['no-estimate'] && (values.estimate || byDefault), prices };
+  const estimate = !values['no-estimate'] && (values.estimate || byDefault);
+  // So that a damaged list is said as the CLI's other warnings are, and not as Node's.
+  if (estimate || prices) (await import('../prices/stored-list.js')).readStoredList(warn);
+  return { estimate, prices };
 }
 
 async function readPrices(file: string): Promise<Prices> {
-  const { checkPrices } = await import('../prices/estimator.js');
+  const { checkPrices } = await import('../prices/price.js');
   // JSON5, as OpenClaw's configuration is, so that prices can be pasted from there.
   const { default: json5 } = await import('json5');
   try {

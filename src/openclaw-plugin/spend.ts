@@ -1,6 +1,6 @@
 // What an attempt spent. As in the built-in loop, each reply carries its cost at the prices in OpenClaw's settings.
 import type { Usage } from '../../transforms/events.js';
-import { familyOf } from '../../transforms/formats/claude-sdk/model-ids.js';
+import { familyOf } from '../../transforms/rules/model-ids.js';
 import type { Spend } from '../../transforms/formats/openclaw/entry-fields.js';
 import { readUsage } from '../../transforms/formats/stored-usage.js';
 import { asObject, asText, defined, type JsonObject } from '../../transforms/json-fields.js';

@@ -22,7 +22,7 @@ export interface Part extends Scanned {
   /** Its calls end before this row of the digest. */
   endCall: number;
   id: string;
-  /** In place of the digest's, where its app has added to them. */
+  /** In place of the digest's, where they have the rates that its app logged. */
   models?: ServedBy[] | undefined;
   /** The times of its mirrored replies whose usage is counted from a native log. */
   replaced?: Set<number> | undefined;

@@ -9,6 +9,7 @@ import { reportAlerts, type AlertsOptions, type AlertsReport } from './alerts/al
 import { reportCheck, type CheckReport } from './check/check.js';
 import { reportExplain, type ExplainOptions, type Explanation } from './explain/explain.js';
 import { limitsLocation, reportLimits, type LimitsReport } from './limits.js';
+import type { PriceOptions, PriceReport } from './prices.js';
 import type { Query } from './query.js';
 import { reportReview, type Review, type ReviewOptions } from './review/review.js';
 import { reportSessions, type SessionsOptions, type SessionsReport } from './sessions.js';
@@ -34,12 +35,16 @@ export type { CheckReport } from './check/check.js';
 export type { Finding, FindingCode } from './check/findings.js';
 export type { UnknownRecords } from './check/unknown-records.js';
 export type { Price, Prices } from '../prices/estimator.js';
+export type { PriceUpdate, PriceUpdateOptions } from '../prices/update.js';
+export type { PriceOptions, PriceReport, PriceRow } from './prices.js';
 export type { Coverage, Query } from './query.js';
 export type { ListedSession, SessionOrder, SessionsOptions, SessionsReport } from './sessions.js';
 export type { ToolFailure } from './tools/failures.js';
 export type { ToolFigures, ToolOptions, ToolReport, ToolRow } from './tools/tools.js';
 export type { Dimension } from './usage/dimensions.js';
 export type { UnpricedModel, UsageFigures, UsageOptions, UsageReport, UsageRow } from './usage/usage.js';
+
+export { updatePrices } from '../prices/update.js';
 
 /** Sessions, newest first. */
 export async function listSessions(query: Query & SessionsOptions = {}): Promise<SessionsReport> {
@@ -51,6 +56,12 @@ export async function listSessions(query: Query & SessionsOptions = {}): Promise
 /** Tokens and cost, with each model call counted once. */
 export async function usageReport(query: Query & UsageOptions = {}): Promise<UsageReport> {
   return reportUsage(...(await open(query, resolveNames)));
+}
+
+/** The models in use, with their rates and where those came from. */
+export async function priceReport(query: Query & PriceOptions = {}): Promise<PriceReport> {
+  // The price table loads only for those who need it.
+  return (await import('./prices.js')).reportPrices(...(await open(query, resolveNames)));
 }
 
 /** The places where the words stand, as they are found, newest session first. */

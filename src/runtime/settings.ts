@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { SDK_PROVIDER } from '../../transforms/formats/claude-sdk/pi-entries.js';
-import { aliasOf } from '../../transforms/formats/claude-sdk/model-ids.js';
+import { aliasOf } from '../../transforms/rules/model-ids.js';
 import { asText } from '../../transforms/json-fields.js';
 import type { RunParams, RuntimeName, SessionParams, ThinkLevel } from './params.js';
 

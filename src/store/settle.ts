@@ -5,6 +5,7 @@ import type { Links } from '../apps/linker.js';
 import type { Copies } from '../parts/copies.js';
 import { logOf } from '../parts/logs.js';
 import type { Gap } from '../sources/problems.js';
+import { addLoggedRates } from './logged-rates.js';
 import { runningTotalGaps } from './running-totals.js';
 
 /** Mutates the sessions' copies, and gives their gaps. */
@@ -17,6 +18,7 @@ export function settle(sessions: Copies[], links: Links[] = []): Gap[] {
     if (!app.mergeCopies && !own.some((copies) => copies[0].session.runningTotal)) return [];
     const logs = own.map(logOf);
     app.mergeCopies?.(logs);
+    addLoggedRates(logs);
     return runningTotalGaps(logs, ({ id, copies }) => (countsUnder.has(copies) ? countsUnder.get(copies) : id));
   });
 }

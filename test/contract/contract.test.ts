@@ -48,6 +48,7 @@ test('the exports', () => {
     'limitsReport',
     'listSessions',
     'listTurns',
+    'priceReport',
     'readEvents',
     'registerAdapter',
     'registerApp',
@@ -56,6 +57,7 @@ test('the exports', () => {
     'tailEvents',
     'tailSessions',
     'toolReport',
+    'updatePrices',
     'usageReport',
   ]);
 });

@@ -2,7 +2,7 @@
 import { query } from '@anthropic-ai/claude-agent-sdk';
 import { describe, expect, test } from 'vitest';
 import { DEFAULT_MODEL } from '../../src/runtime/settings.js';
-import { aliasOf, familyOf } from '../../transforms/formats/claude-sdk/model-ids.js';
+import { aliasOf, familyOf } from '../../transforms/rules/model-ids.js';
 import { OFFLINE_ENV, play, RUNTIMES } from './support/host.js';
 import { KEY, refuse, say } from './support/messages-api.js';
 

@@ -8,7 +8,6 @@ import { plainName } from '../compressed.js';
 import { foldersNamedBy, namesIn, walkLogs } from '../log-folders.js';
 import { mergeCopiedReplies } from './copied-replies.js';
 import { coworkFolders, holdsTasks, taskHomes } from './cowork.js';
-import { addLoggedRates } from './logged-rates.js';
 import { statusLine } from './status-line.js';
 
 const PROJECTS = 'projects';
@@ -55,10 +54,7 @@ export const claudeCodeApp: App = {
   },
   variable: 'CLAUDE_CONFIG_DIR',
   hasUniqueIds: true,
-  mergeCopies(logs) {
-    mergeCopiedReplies(logs);
-    addLoggedRates(logs);
-  },
+  mergeCopies: mergeCopiedReplies,
   statusLine,
   watches: (name) => isLog(name) || !name.includes('.'),
 };

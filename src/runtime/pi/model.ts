@@ -1,6 +1,6 @@
 import type { Api, KnownProvider, Model } from '@mariozechner/pi-ai';
 import { SDK_API, SDK_PROVIDER } from '../../../transforms/formats/claude-sdk/pi-entries.js';
-import { familyOf } from '../../../transforms/formats/claude-sdk/model-ids.js';
+import { familyOf } from '../../../transforms/rules/model-ids.js';
 import { asText } from '../../../transforms/json-fields.js';
 import { RunFailure } from '../run-failure.js';
 import { DEFAULT_MODEL, DEFAULT_MODEL_PRICES, type Settings } from '../settings.js';

@@ -3,7 +3,7 @@ import { build } from '../../fields/project.js';
 import { asObject, defined } from '../../json-fields.js';
 import { isoTime, readTime } from '../../rules/time.js';
 import { asAmount, weighTokens } from '../../rules/usage.js';
-import { familyOf } from '../claude-sdk/model-ids.js';
+import { familyOf } from '../../rules/model-ids.js';
 import { COST_STATE, MODEL_USAGE } from './fields.js';
 
 export interface RunningTotal {

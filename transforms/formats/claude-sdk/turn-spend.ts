@@ -5,7 +5,7 @@ import { asObject, type JsonObject } from '../../json-fields.js';
 import { asAmount, isCall, NO_TOKENS, weighTokens } from '../../rules/usage.js';
 import type { Spend } from '../openclaw/entry-fields.js';
 import { readUsage } from '../stored-usage.js';
-import { familyOf } from './model-ids.js';
+import { familyOf } from '../../rules/model-ids.js';
 import { SDK_PROVIDER } from './pi-entries.js';
 import type { TurnSpend } from './state.js';
 

@@ -1,6 +1,6 @@
-// Claude Code prices a session, not a call. Its figure is shared out by giving each call the rate that it implies.
-import { familyOf } from '../../../transforms/formats/claude-sdk/model-ids.js';
-import type { Log } from '../../parts/logs.js';
+// An app's running total prices a session, not a call. It is shared out by giving each call the rate that it implies.
+import { familyOf } from '../../transforms/rules/model-ids.js';
+import type { Log } from '../parts/logs.js';
 
 /** A sub-agent's calls are in its parent's figure, and a fork may have none yet. Mutates the logs' copies. */
 export function addLoggedRates(logs: Log[]): void {
