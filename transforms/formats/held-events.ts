@@ -7,12 +7,13 @@ import type { LazyEvent, LazyMessage } from '../lazy-events.js';
 /** More than follow from any one reply. It bounds the memory that a log with no end of a reply can take. */
 export const MAX_HELD_EVENTS = 2000;
 
-export const heldEvent = copyOf<LazyEvent>((value) => typeof value.type === 'string');
+// Marked pure, so that a bundle with a decoder and no checkpoints can leave zod out.
+export const heldEvent = /* @__PURE__ */ copyOf<LazyEvent>((value) => typeof value.type === 'string');
 
-export const heldMessage = copyOf<LazyMessage>((value) => Array.isArray(value.blocks));
+export const heldMessage = /* @__PURE__ */ copyOf<LazyMessage>((value) => Array.isArray(value.blocks));
 
 /** It may be a span while it is held, and is stored as a string. */
-export const heldText = z.custom<Text>((value) => typeof value === 'string');
+export const heldText = /* @__PURE__ */ z.custom<Text>((value) => typeof value === 'string');
 
 /** A decoder mutates what it holds, and the checkpoint may be resumed from again. */
 function copyOf<Event>(isValid: (value: JsonObject) => boolean) {
