@@ -10,7 +10,9 @@ export function repliesIn(text: string): MessageEvent[] {
   const replies: MessageEvent[] = [];
   const context = { ...FORMAT_HELPERS, imageData: false, isCounting: true, report() {} };
   const decoder = new ClaudeCodeDecoder(
-    (event) => void (event.type === 'message' && replies.push(event as MessageEvent)),
+    (event) => {
+      if (event.type === 'message') replies.push(event as MessageEvent);
+    },
     undefined,
     context,
   );
