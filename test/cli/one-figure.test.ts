@@ -9,6 +9,7 @@ import { header, jsonl, reply, user } from '../support/entries.js';
 import { tempFolder } from '../support/files.js';
 import { eventually } from '../support/live.js';
 import { adapterOf, stateFolder } from '../support/store.js';
+import { commandLine, openTerminal } from '../support/terminal.js';
 
 const PRICES = { 'acme-large': { input: 2, output: 0 } };
 const FIGURE = '~$4.25+';
@@ -90,6 +91,18 @@ test("a tail's running cost is the same figure, and grows by each new call's est
   fs.appendFileSync(file, jsonl([user(8, 'More'), reply(9, 'e', { usage: { input: 2e6 } })]));
   await eventually(() => tail.stdout.includes('Σ'));
   expect(tail.stdout).toContain('Σ ~$8.25+ · 5 calls');
+});
+
+test('browse lists the same figure, and saves it with its split', async (context) => {
+  const { dir, prices } = garden();
+  const cwd = tempFolder();
+  const terminal = openTerminal(context, { cwd });
+  terminal.enter(commandLine('browse', '--dir', dir, ...prices));
+  await terminal.shows(FIGURE);
+  await terminal.press('w', 'h');
+  await terminal.shows('Saved clawparse-s1.html');
+  const page = fs.readFileSync(path.join(cwd, 'clawparse-s1.html'), 'utf8');
+  expect([FIGURE, SPLIT, '~$2.00'].filter((words) => !page.includes(words))).toEqual([]);
 });
 
 test.each([

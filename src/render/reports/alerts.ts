@@ -61,7 +61,8 @@ export function renderAlert(screen: Screen, alert: Alert, shortId: ShortId): str
     `${paint(screen, 'bold', paint(screen, STYLES[code], `▲ ${code}`))}  ${paint(screen, 'dim', where)}\n`,
     paragraph(screen, undefined, message, '  '),
     alert.limit ? '' : paragraph(screen, undefined, `So far: ${formatSpend(usage)} for ${describeCalls(usage)}.`, '  '),
-    ...describeSplit(usage).map((split) => paragraph(screen, 'dim', split, '  ')),
+    // A budget's message has the split already.
+    ...(alert.budget ? [] : describeSplit(usage)).map((split) => paragraph(screen, 'dim', split, '  ')),
     commandLine(screen, command, '  '),
     '\n',
   ].join('');
