@@ -15,7 +15,7 @@ import { estimateOptionsOf, type priceFlags } from './estimate-flags.js';
 import { openEventOutput, type eventFlags } from './event-output.js';
 import { screenOf, streamFormat } from './format.js';
 import { print } from './output.js';
-import { RunningEstimate, type Whole } from './running-estimate.js';
+import { RunningEstimate, type Origin } from './running-estimate.js';
 import { SessionNames } from './session-names.js';
 
 const HISTORY_MESSAGES = 6;
@@ -42,7 +42,7 @@ export async function openLiveOutput(
   let current: string | undefined;
   let currentTitle: string | undefined;
 
-  async function show(event: TranscriptEvent, whole?: Whole): Promise<void> {
+  async function show(event: TranscriptEvent, origin?: Origin): Promise<void> {
     const { type, sessionId, cwd } = event;
     const { title, agent } = await names.of(event);
     if (sessionId !== current || (title !== currentTitle && isPrompt(event))) {
@@ -50,7 +50,7 @@ export async function openLiveOutput(
       await output.write([header]);
       [current, currentTitle] = [sessionId, title];
     }
-    await estimate.follow([event], whole);
+    await estimate.follow([event], origin);
     if (type !== 'session') await output.write([event]);
   }
 

@@ -5,14 +5,16 @@ import { timeOf } from '../../transforms/rules/time.js';
 import { callsPricedBy, isCall } from '../../transforms/rules/usage.js';
 import type { Estimator } from '../prices/estimator.js';
 import type { Estimate, ViewEvent, ViewFields } from '../render/view.js';
-import { figuresOfRuns, type EstimateOptions } from '../reports/usage/call-figures.js';
+import { figuresOfRuns, withLoggedRates, type EstimateOptions } from '../reports/usage/call-figures.js';
 import type { UsageFigures } from '../reports/usage/usage.js';
 import type { StoredSession } from '../store/sessions/stored-session.js';
 
-/** A session of the store, or one of its conversations, from 1. */
-export interface Whole {
+/** The session of the store that events come from, or one of its conversations, from 1. */
+export interface Origin {
   stored: StoredSession;
   conversation?: number | undefined;
+  /** The events are only some of its turns. */
+  isPartial?: boolean;
 }
 
 export class RunningEstimate {
@@ -25,25 +27,26 @@ export class RunningEstimate {
     this.#options = options;
   }
 
-  /** Adds an estimate to each unpriced call, and to the summary. That of a `whole` is the store's. */
-  async follow(events: ViewEvent[], whole?: Whole): Promise<void> {
+  /** Adds an estimate to each unpriced call, and to the summary. That of a whole origin is the store's. */
+  async follow(events: ViewEvent[], origin?: Origin): Promise<void> {
     for (const event of events) {
       if (event.type === 'summary') {
-        if (event.usage.unpricedCalls > 0) event.estimate = whole ? await this.figuresOf(whole) : this.#sum();
+        if (event.usage.unpricedCalls > 0)
+          event.estimate = origin && !origin.isPartial ? await this.figuresOf(origin) : this.#sum();
         this.#unpriced.clear();
       } else if ((event.type === 'message' || event.type === 'usage') && !event.duplicate) {
-        await this.#add(event);
+        await this.#add(event, origin?.stored);
       }
     }
   }
 
   /** As the reports give them. */
-  async figuresOf({ stored, conversation }: Whole): Promise<UsageFigures> {
+  async figuresOf({ stored, conversation }: Origin): Promise<UsageFigures> {
     const runs = stored.usage.runs().filter((run) => !conversation || run.conversation === conversation - 1);
     return figuresOfRuns(runs, await this.#load());
   }
 
-  async #add(event: (MessageEvent | UsageEvent) & ViewFields): Promise<void> {
+  async #add(event: (MessageEvent | UsageEvent) & ViewFields, stored: StoredSession | undefined): Promise<void> {
     const { usage } = event;
     if (!usage) return;
     const key = modelKey(event.provider, event.model);
@@ -51,7 +54,9 @@ export class RunningEstimate {
     if (event.type === 'usage' && !event.call) {
       unpriced.length -= callsPricedBy(event.pricedCalls, unpriced.length);
     } else if (isCall(usage) && usage.cost === undefined) {
-      const estimatedCost = (await this.#load())?.(usage, event, timeOf(event.messageTimestamp ?? event.timestamp));
+      const listed = await this.#load();
+      const estimator = listed && stored ? withLoggedRates(listed, stored) : listed;
+      const estimatedCost = estimator?.(usage, event, timeOf(event.messageTimestamp ?? event.timestamp));
       unpriced.push(estimatedCost);
       if (estimatedCost !== undefined) event.estimate = { estimatedCost, estimatedCalls: 1 };
     }

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { ClaudeLog, text } from '../../bench/native-logs.js';
 import { describeSplit, formatSpend, knownFigures } from '../../src/render/spend.js';
 import { emptyTotals } from '../../transforms/rules/usage.js';
 import { clawparse, startClawparse } from '../support/cli.js';
@@ -91,6 +92,16 @@ test("a tail's running cost is the same figure, and grows by each new call's est
   fs.appendFileSync(file, jsonl([user(8, 'More'), reply(9, 'e', { usage: { input: 2e6 } })]));
   await eventually(() => tail.stdout.includes('Σ'));
   expect(tail.stdout).toContain('Σ ~$8.25+ · 5 calls');
+});
+
+test("a turn that only Claude Code's own figure prices has that estimate in show too", () => {
+  const model = 'claude-opus-9-9';
+  const log = new ClaudeLog('s1', { model }).prompt('Go').reply('m1', [text('A')], [1e5, 0]);
+  log.prompt('More').reply('m2', [text('B')], [2e5, 0]);
+  log.note('cost-state', { totalCostUSD: 3, modelUsage: { [model]: { inputTokens: 3e5, costUSD: 3 } } });
+  const dir = tempFolder({ 'projects/p/s1.jsonl': String(log) });
+  const { stdout } = clawparse(['show', 's1', '--turn', '2', '--dir', dir]);
+  expect(stdout.match(/tokens · .*/g)).toEqual(['tokens · ~$2.00', 'tokens · ~$2.00']);
 });
 
 test('browse lists the same figure, and saves it with its split', async (context) => {

@@ -8,7 +8,12 @@ import { storeChanges } from '../../live/store-changes.js';
 import type { Explanation } from '../../reports/explain/explain.js';
 import type { Query } from '../../reports/query.js';
 import type { Turn } from '../../reports/turns/turn-details.js';
-import { estimatorFor, figuresOfRuns, type EstimateOptions } from '../../reports/usage/call-figures.js';
+import {
+  estimatorFor,
+  figuresOfRuns,
+  withLoggedRates,
+  type EstimateOptions,
+} from '../../reports/usage/call-figures.js';
 import type { Estimator } from '../../prices/estimator.js';
 import type { UsageFigures } from '../../reports/usage/usage.js';
 import type { SearchHit } from '../../search/options.js';
@@ -152,7 +157,7 @@ export class StoreCollection implements Collection {
         .filter(({ messages, usage }) => messages > 0 || usage.calls > 0),
       alerts: this.#alerts.of(session.id),
       figures: (number = 0) => (figures[number] ??= figuresOfRuns(runsOf(number), this.#estimator)),
-      estimator: this.#estimator,
+      estimator: this.#estimator && withLoggedRates(this.#estimator, stored),
       version: [session.usage.calls, ...copies.map(({ transcript }) => transcript.stamp ?? this.#snapshots)].join(),
       collection: this,
     };

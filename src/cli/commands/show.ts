@@ -46,6 +46,7 @@ export const command = defineCommand({
     const { stored, conversation } = await pickPart(sessions, id, values);
     const cut: Cut = { ...asked, conversation, since: query.since, until: query.until };
 
+    const isPartial = isCut({ ...cut, conversation: undefined });
     const spanned = new ConversationCount();
     let [entries, lastTurn, held] = [0, 0, [] as TranscriptEvent[]];
     const onEntry = (entry: ViewEvent, turn: number): void => {
@@ -60,12 +61,11 @@ export const command = defineCommand({
     })) {
       // Pages and Markdown count their conversations themselves.
       if (!isForPeople) for (const event of batch) spanned.add(event);
-      else
-        await estimate.follow(batch, isCut({ ...cut, conversation: undefined }) ? undefined : { stored, conversation });
+      else await estimate.follow(batch, { stored, conversation, isPartial });
       held = held.concat(batch);
       if (entries > 0) await output.write(held.splice(0));
     }
-    if (entries === 0 && isCut({ ...cut, conversation: undefined })) {
+    if (entries === 0 && isPartial) {
       throw new CliError(
         `No part of "${id}" is at that place or time. \`clawparse turns\` lists its turns.`,
         EXIT.failed,

@@ -17,6 +17,18 @@ export async function estimatorFor(
   return isNeeded ? (await import('../../prices/estimator.js')).createEstimator(prices) : undefined;
 }
 
+/** For a session's events, which lack the rates that its app's own figure implies. The store's calls have those. */
+export function withLoggedRates(estimator: Estimator, stored: StoredSession): Estimator {
+  return (usage, name, time) => {
+    const models = stored.usage.ranges.flatMap((range) => range.models);
+    return estimator(
+      usage,
+      models.find(({ model, loggedRate }) => model === name.model && loggedRate !== undefined) ?? name,
+      time,
+    );
+  };
+}
+
 const reused = new Call();
 
 export function addRows(
