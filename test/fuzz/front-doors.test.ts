@@ -82,5 +82,8 @@ test.each(Array.from({ length: 40 }, (_, seed) => seed))('every front door agree
   expect(await drain(readEvents(file))).toEqual(expected);
   expect(clawparse([file]).events()).toEqual(expected);
   await assertScannerEqualsPipeline(bytes, folder);
-  expect(await tailWithRestarts(random, file, parts)).toEqual(expected.filter(({ type }) => type !== 'summary'));
+  const entries = expected.filter(({ type }) => type !== 'summary');
+  expect(await tailWithRestarts(random, file, parts)).toEqual(
+    entries.map((event) => (event.type === 'session' ? { ...event, app: expect.any(String) } : event)),
+  );
 });

@@ -45,6 +45,11 @@ test('a zstd archive can follow plain lines, in any chunks', async () => {
 
 test.each([
   ['a cut line', `${ONE}\n${TWO.slice(0, 50)}\n${THREE}\n`, ['e1', 'invalid-json 2', 'e3']],
+  [
+    'a line cut before a pretty record',
+    `${TWO.slice(0, 30)}\n${FORMS.pretty([JSON.parse(THREE)])}`,
+    ['invalid-json 1', 'e3'],
+  ],
   ['a line cut between tokens', `${ONE}\n{"type":\n${THREE}\n`, ['e1', 'invalid-json 2', 'e3']],
   ['a cut line with the next appended', `${ONE}\n${TWO.slice(0, 50)}${THREE}\n`, ['e1', 'invalid-json 2', 'e3']],
   ['a cut value with the next appended', ` {"message":${THREE}\n`, ['invalid-json 1', 'e3']],

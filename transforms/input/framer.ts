@@ -48,6 +48,8 @@ const CUT_SHORT = 'The record is cut short, and was skipped.';
 const DOCUMENT_CUT_SHORT = 'The document is cut short, so its last entries may be missing.';
 /** A record can only end at a closing brace, and its entries only begin at an opening bracket. */
 const STOPS = /[[}]/g;
+/** Only after one of these can an object begin inside a record. */
+const AWAITS_VALUE = /[:,[]/;
 const LIST_START = /^[ \t]{1,2}"([^"]+)": ?\[$/;
 /** Stands for a document up to the end of its list, so that the rest parses as a record. */
 const BEFORE_TRAILER = '{"":0';
@@ -166,7 +168,8 @@ export class Framer implements LineSink {
   #interrupts(open: OpenRecord, text: string, indent: number): boolean {
     if (indent > open.indent) return false;
     const start = skipSeparators(text, 0);
-    return text[start] === '{' && (open.isIndented || text[start + 1] === '"');
+    if (text[start] !== '{') return false;
+    return open.isIndented || text[start + 1] === '"' || !AWAITS_VALUE.test(open.text?.trimEnd().at(-1) ?? ':');
   }
 
   #readSmall(text: string, from: number, indent: number): void {

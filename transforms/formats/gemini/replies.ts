@@ -41,7 +41,7 @@ export class Replies {
     if (usage) {
       const id = this.#idOf(message, 'usage');
       this.#put(
-        { type: 'usage', id, provider: PROVIDER, model: message.model, usage, pricedCalls: 0, call: true },
+        { type: 'usage', id, provider: PROVIDER, model: message.model || undefined, usage, pricedCalls: 0, call: true },
         message,
       );
       reply.hasUsage = true;
@@ -135,7 +135,7 @@ export class Replies {
     // oxfmt-ignore
     return {
       type: 'message', id: undefined, timestamp: undefined, messageTimestamp: timestamp, role: 'assistant', blocks,
-      provider: PROVIDER, model, stopReason: undefined, usage: undefined, continues: undefined,
+      provider: PROVIDER, model: model || undefined, stopReason: undefined, usage: undefined, continues: undefined,
     };
   }
 

@@ -143,7 +143,7 @@ function replyOf({ id, created, info }: Message, step: Step, at: number, usage: 
     role: 'assistant',
     blocks,
     provider: info?.providerID,
-    model: info?.modelID,
+    model: info?.modelID || undefined,
     stopReason: tools.length > 0 ? 'toolUse' : STOP_REASONS.get(finish?.reason ?? info?.finish),
     usage,
     // OpenCode itself calls the tool that starts a command's sub-agent.
