@@ -4,7 +4,7 @@ import { findArgumentPasswords, findCommandPasswords } from './commands.js';
 import { CARD_NAME, isNamesake, NAME, PASSWORD_NAME, VAGUE_NAME } from './names.js';
 import { findLinesInClippedText, findPrivateKeys } from './private-keys.js';
 import { KNOWN_TOKEN } from './tokens.js';
-import { captured, CODE, isValue, looksMadeUp, merged, QUOTE, type Span } from './values.js';
+import { captured, CODE, isValue, looksMadeUp, merged, PROSE, QUOTE, type Span } from './values.js';
 import { findYamlValues } from './yaml.js';
 
 /** A string of an event or a report. */
@@ -88,6 +88,12 @@ const RULES: Rule[] = [
     pattern:
       /\becho (?:-n )?(?:"([^"\n]{1,256})"|'([^'\n]{1,256})'|([^\s"'|]{1,256})) ?\|[^\n|;&]{1,200}--password-stdin/dg,
     accepts: isValue,
+  },
+  // Redis's command, as an argument or at its prompt. A user's name may come first.
+  {
+    pattern:
+      /auth(?<=(?:-cli(?: -\S{1,20}(?: [^\s-]\S{0,200})?){0,8}|:\d{2,5}(?:\[\d{1,2}\])?>) auth) (?!command\b)(?:(?:[a-z][a-z_-]{0,63}) (?=[^\s#&|;<>-]\S{0,256}(?: ?[&|;>]|[\r\n]|$))(?!\d>))?(?:"([^"\n]{1,256})"|'([^'\n]{1,256})'|([^\s"'\x60\\;|&]{1,256}))/dgi,
+    accepts: (value) => isValue(value) && !PROSE.test(value),
   },
   // SQL
   {

@@ -1,8 +1,9 @@
 // Finds the values that YAML gives without quotes: plain scalars, which code and prose resemble, and block scalars.
+// An INI file's values are as plain.
 import { isNamesake, NAME, PASSWORD_NAME } from './names.js';
 import { CODE, isValue, PROSE, withLineBreaks, type Span } from './values.js';
 
-const MAY_HOLD_VALUE = new RegExp(String.raw`${NAME}["']?(?::|\r?\n|\\n| value:)`, 'i');
+const MAY_HOLD_VALUE = new RegExp(String.raw`${NAME}["']?(?::|\r?\n|\\n| value:| {1,32}=)`, 'i');
 /** A line's number, as Read, `cat -n` and `grep -n` give it. */
 const LINE_NUMBER = String.raw`(?: {0,8}\d{1,8}[\t→:|-]|[^\s:]{1,200}?[:-]\d{1,8}[:-])`;
 /** The sign of a diff and the dash of a list indent as a space does. */
@@ -13,7 +14,7 @@ const REST_OF_VALUE = String.raw`(\S{1,512}(?: (?![\w.-]{1,64}:(?:\s|$)|#|- )\S{
 const FLATTENED_BLOCK = new RegExp(` ${REST_OF_VALUE}`, 'dy');
 /** After the name, alone on the next line, or as the `value` in a list of variables. */
 const PLAIN = new RegExp(
-  String.raw`(?:${PASSWORD_NAME})(?:: {1,16}|:[ \r]{0,8}\n${LINE_NUMBER}?\+? {1,32}(?=\S{1,512}(?<!:) *$)|["']?[ \r]{0,8}(?:\n${LINE_NUMBER}?[+-]?)? {1,32}value: )(?:&\w{1,40} |!!str )?(?![|>"'\x60*&!{[(#/\\-])${REST_OF_VALUE}`,
+  String.raw`(?:${PASSWORD_NAME})(?:: {1,16}| {1,32}= {0,16}(?!=)|:[ \r]{0,8}\n${LINE_NUMBER}?\+? {1,32}(?=\S{1,512}(?<!:) *$)|["']?[ \r]{0,8}(?:\n${LINE_NUMBER}?[+-]?)? {1,32}value: )(?:&\w{1,40} |!!str )?(?![|>"'\x60*&!{[(#/\\-])${REST_OF_VALUE}`,
   'dgim',
 );
 /** Types, and what forms and schemas say of a password. */
@@ -95,7 +96,10 @@ function plainPassword(rest: string, before: string, name: string): string {
   const word = rest.split(' ', 1)[0]!;
   const isCode = CODE.test(word) || IDENTIFIER.test(word) || /[,;:{(]$|^\w+[<)}"'`]|^\w+\?\./.test(word);
   if (isCode || word.length < 3 || !isValue(word) || NOT_A_PASSWORD.test(word) || isNamesake(name, word)) return '';
-  const isKey = /^[\w.-]*$/.test(before.slice(marginOf(before).length));
+  const key = before.slice(marginOf(before).length);
+  const isKey = /^[\w.-]*$/.test(key);
+  // Code assigns too, so a setting has to be alone on its line.
+  if (/= *$/.test(name)) return isKey && rest === word && !/^(?:self|this)\./.test(key) ? word : '';
   const isSentence = PROSE.test(rest) || /^[a-z]{3,}ed |[.,;{]$| [=?|&}]|\/\//.test(rest);
   if (isKey && !isSentence && (rest === word || !/^P[a-z]/.test(name))) return rest;
   // Within a line it has to follow another name and value, or be a variable's.
