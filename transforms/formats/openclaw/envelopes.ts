@@ -51,6 +51,8 @@ const OPENING_TAG = /^<([A-Za-z][\w:.-]{0,63})(?:\s[^<>]{0,1000})?>/;
 /** Markup that people paste and ask about. */
 const HTML_TAG =
   /^(?:html|head|body|div|span|[abipu]|em|strong|code|pre|h[1-6]|[ou]l|li|table|t[rdh]|form|button|select|label|script|style|svg|nav|main|header|footer|section|article|template|blockquote)$/i;
+/** So is a component, as JSX names it. */
+const COMPONENT_TAG = /^[A-Z][a-z][A-Za-z\d.]*$/;
 /** As `relevant-memories` is. One that wraps the person's own words is not. */
 const PLUGIN_TAG = /^(?!user[_-](?:query|request|message|input|prompt)).+[_-]|^skill$/;
 
@@ -89,7 +91,7 @@ function withoutPrefixes(text: string, envelopes: string[]): string {
 /** A block that a plugin or a skill put first. Under a plain name, it must stand on lines of its own before the words. */
 function taggedBlock(text: string): string | undefined {
   const [opening, name = ''] = OPENING_TAG.exec(text) ?? [];
-  if (opening === undefined || HTML_TAG.test(name)) return undefined;
+  if (opening === undefined || HTML_TAG.test(name) || COMPONENT_TAG.test(name)) return undefined;
   const closing = `</${name}>`;
   // A block of many lines may mention its own closing tag.
   const onOwnLine = /[\r\n]/.test(text.charAt(opening.length)) ? text.indexOf(`\n${closing}`) + 1 : 0;
