@@ -335,3 +335,39 @@ test('images and documents keep their data only on request', async () => {
     expect(JSON.stringify(await parse(String(log), { imageData: true }))).toContain(data);
   }
 });
+
+describe('a request that is tried again', () => {
+  const retry = (log, retryAttempt = 1) => {
+    log.add('system', { subtype: 'api_error', error: { status: 529 }, retryAttempt, maxRetries: 2 });
+    return log;
+  };
+  const failuresOf = async (log) => (await turnsOf(log)).map(({ outcome }) => outcome === 'error');
+
+  test('fails its turn if the next prompt comes before any reply', async () => {
+    const log = retry(asked())
+      .prompt('Hello?')
+      .reply('m1', [text('Here.')], [1, 1]);
+    expect(await failuresOf(log)).toEqual([true, false]);
+    expect(await eventsOf(log, 'message')).toContainEqual(expect.objectContaining({ errorMessage: 'API Error: 529' }));
+  });
+
+  test('fails its turn if the log ends with no tries left', async () => {
+    const working = () =>
+      asked()
+        .reply('m1', [toolUse('a')], [1, 1])
+        .result('a', 'ok');
+    expect(await failuresOf(retry(retry(working()), 2))).toEqual([true]);
+    expect(await failuresOf(retry(working()))).toEqual([false]);
+  });
+
+  test('does not fail a turn that has its reply, or that was stopped', async () => {
+    expect(await failuresOf(retry(asked(), 2).reply('m1', [text('Done.')], [1, 1]))).toEqual([false]);
+    expect(await failuresOf(retry(chat(), 2).prompt('More'))).toEqual([false, false]);
+    expect(await failuresOf(retry(asked(), 2).prompt('[Request interrupted by user]'))).toEqual([false]);
+  });
+});
+
+test('a typed component before a question is part of the title', async () => {
+  const log = new ClaudeLog('s1').prompt('<Gate>open</Gate>\nWhy no render?').reply('m1', [text('So.')], [1, 1]);
+  expect((await listOf({ 's1.jsonl': log })).byId.s1.title).toBe('<Gate>open</Gate> Why no render?');
+});

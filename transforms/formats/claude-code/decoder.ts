@@ -76,6 +76,7 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState, Line> {
   finish(): void {
     this.#replies.close();
     this.#giveCompaction();
+    if (this.#state.retry?.isLast) this.#giveFailure();
   }
 
   state(): ClaudeCodeState {
@@ -89,6 +90,7 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState, Line> {
     if (!session) return;
 
     this.finish();
+    this.#giveFailure();
     state.session = session;
     state.lastUuid = state.lastTotal = state.host = state.wasAborted = state.agents = undefined;
     state.replies.closed = [];
@@ -144,6 +146,7 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState, Line> {
   #addRunningTotal(line: Line): void {
     const data = readRunningTotal(line.self);
     this.finish();
+    this.#giveFailure();
     // The same sum is stored again each time that the session is left.
     const id = `total-${data.totalTokens}`;
     if (id !== this.#state.lastTotal) this.#emit({ type: 'custom', id, customType: RUNNING_TOTAL, data });
@@ -181,6 +184,7 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState, Line> {
         this.#giveTitle();
       }
       state.wasAborted = event.stopReason === 'aborted';
+      if (!event.side) state.awaitsReply = state.retry = undefined;
       if (this.#agentCall === undefined) noteAgentCalls((state.agents ??= []), event);
       this.#replies.add(event, request);
       this.#noteUnknownBlocks(event, line);
@@ -233,8 +237,26 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState, Line> {
     const text = subtype === 'local_command' ? build(SYSTEM_LINES[subtype], self).content : undefined;
     if (text !== undefined) return this.#putAll([decodeWords([{ type: 'text', text }])], line);
     if (subtype === 'turn_duration') this.#replies.close();
+    if (subtype === 'api_error') this.#noteRetry(line);
     this.#putCustom(subtype ?? 'system', self, line);
     if (subtype && !SYSTEM_TYPES.has(subtype)) this.#replies.put(this.#unknown(`system/${subtype}`, self, line));
+  }
+
+  /** Such a line can be stored after the reply that a later try got. */
+  #noteRetry(line: Line): void {
+    if (!this.#state.awaitsReply) return;
+    const { error, retryAttempt = 0, maxRetries = Infinity } = build(SYSTEM_LINES.api_error, line.self);
+    const failure = this.#place(newNotice('error', error?.status ? `API Error: ${error.status}` : 'API Error'), line);
+    failure.id &&= `${stringOf(failure.id)}:failure`;
+    if (!failure.side) this.#state.retry = { failure, isLast: retryAttempt >= maxRetries };
+  }
+
+  #giveFailure(): void {
+    const { retry } = this.#state;
+    if (!retry) return;
+    this.#state.awaitsReply = this.#state.retry = undefined;
+    this.#replies.close();
+    this.#emit(retry.failure);
   }
 
   #addAttachment(line: Line): void {
@@ -272,6 +294,8 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState, Line> {
       const { agentId, parentId } = this.#state.session!;
       if (agentId !== undefined && event.type === 'custom_message' && hasForkNote(event.blocks))
         event.copiedFrom = parentId;
+      if (!event.side && (event.type === 'tool_result' || (event.type === 'message' && event.role === 'user')))
+        this.#state.awaitsReply = true;
       this.#replies.put(event);
       if (event.type === 'message') this.#noteUnknownBlocks(event, line);
     }
@@ -291,7 +315,11 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState, Line> {
     const { blocks } = prompt;
     const text = markedText(blocks[0], '[/');
     this.#replies.close();
-    if (INTERRUPTED.test(text)) return state.wasAborted ? contextOf(blocks) : newNotice('aborted', text);
+    if (INTERRUPTED.test(text)) {
+      state.awaitsReply = state.retry = undefined;
+      return state.wasAborted ? contextOf(blocks) : newNotice('aborted', text);
+    }
+    if (!isSidechain || state.session?.agentId !== undefined) this.#giveFailure();
     state.wasAborted = false;
     if (text === '/clear' && prompt.origin === 'command') disownEarlyTitle(state.titles);
     if (isSidechain) {
@@ -358,6 +386,6 @@ function emptyState(): ClaudeCodeState {
     titles: noTitles(), queued: undefined, history: undefined, agents: undefined,
     replies: { unanswered: 0, held: [], closed: [], open: undefined, request: undefined, endsInResult: undefined },
     compaction: undefined, session: undefined, wasAborted: undefined, host: undefined, lastTotal: undefined,
-    lastUuid: undefined,
+    lastUuid: undefined, awaitsReply: undefined, retry: undefined,
   };
 }

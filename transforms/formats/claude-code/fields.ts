@@ -91,6 +91,7 @@ export const HOST_ROW = { rowUuid: 'id', withheld: 'flag', block: [CONTENT] } as
 /** By a `system` line's `subtype`. */
 export const SYSTEM_LINES = {
   compact_boundary: { compactMetadata: { trigger: 'text', preTokens: 'number', postTokens: 'number' } },
+  api_error: { error: { status: 'number' }, retryAttempt: 'number', maxRetries: 'number' },
   model_fallback: { fallbackModel: 'text' },
   local_command: { content: 'text' },
 } as const;

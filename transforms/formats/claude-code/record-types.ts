@@ -29,9 +29,9 @@ export const BOOKKEEPING = new Set<unknown>([
 /** The `subtype` of a `system` line. Those that the decoder does not read are `custom` events. */
 // oxfmt-ignore
 export const SYSTEM_TYPES = new Set<unknown>([
-  'compact_boundary', 'local_command', 'model_fallback', 'turn_duration',
+  'api_error', 'compact_boundary', 'local_command', 'model_fallback', 'turn_duration',
   // Another try follows, or else a reply that says how the turn ended. Each reply names its own model.
-  'api_error', 'model_consent_fallback', 'model_refusal_fallback', 'model_refusal_no_fallback', 'permission_retry',
+  'model_consent_fallback', 'model_refusal_fallback', 'model_refusal_no_fallback', 'permission_retry',
   // Figures about calls that have their own lines.
   'api_metrics', 'microcompact_boundary',
   // Notices for the screen.

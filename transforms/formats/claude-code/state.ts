@@ -44,6 +44,10 @@ export const claudeCodeState = z.object({
   /** The OpenClaw session that the system prompt last named. */
   host: text,
   wasAborted: flag,
+  /** A prompt or a tool's result came after the last reply. */
+  awaitsReply: flag,
+  /** How the turn ends if no reply follows its last failed request. */
+  retry: z.optional(z.object({ failure: heldEvent, isLast: z.boolean() })),
   /** A compaction that waits for its summary, on the next line. */
   compaction: z.optional(heldEvent),
   /** The model of the last request that the session made for itself. */
