@@ -57,7 +57,8 @@ async function reportsOf(query: StoreOptions) {
 
 /** A phrase of each text of a full read is found. */
 export async function checkSearch(query: StoreOptions, events: TranscriptEvent[]): Promise<void> {
-  const passages = events.flatMap(passagesOf);
+  // A format may word a notice itself, and no file has those words.
+  const passages = events.filter((event) => !('synthetic' in event && event.synthetic)).flatMap(passagesOf);
   for (let at = 0; at < passages.length; at += Math.ceil(passages.length / MAX_SEARCHES)) {
     const { role, texts } = passages[at]!;
     const phrase = texts.flatMap(({ text }) => PHRASE.exec(text)?.[0].trimEnd() ?? []).at(-1);

@@ -11,7 +11,7 @@ const LIVE = new Set(['delta', 'tool_progress', 'run_progress']);
 
 /** What cannot be the same twice, and the price, which Pi puts on each reply and the SDK on the turn. */
 const INCIDENTAL =
-  /^(?:id|parentId|callMessageId|sessionId|cwd|workspaceDir|runtime|durationMs|costs?|\w*[tT]imestamp)$/;
+  /^(?:id|parentId|callMessageId|sessionId|cwd|workspaceDir|runtime|durationMs|costs?|totalCost|\w*[tT]imestamp)$/;
 
 /** What today's Pi stores on a reply, and its old packages do not. */
 const PI_EXTRAS = ['rawStopReason', 'thinkingLevel', 'cacheWrite1h'];
