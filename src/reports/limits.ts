@@ -20,7 +20,7 @@ export interface Limit {
   name?: string | undefined;
   /** Null where the app did not say, as is `resetsAt`. */
   windowMinutes: number | null;
-  /** 0 once the window has reset, since nothing is known of the next. */
+  /** As it was read. Once the window has reset, nothing is known of the next. */
   usedPercent: number;
   resetsAt: string | null;
   /** The window has ended since the reading. */
@@ -101,7 +101,7 @@ function limitOf(reading: KeptReading, now: number): Limit {
     app,
     name,
     windowMinutes,
-    usedPercent: hasReset ? 0 : usedPercent,
+    usedPercent,
     resetsAt: isoTime(resetsAt) ?? null,
     hasReset,
     readAt: isoTime(readAt),

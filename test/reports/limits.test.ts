@@ -55,7 +55,7 @@ test('older spellings are read, and 299 minutes are the same window as 300', asy
     { usedPercent: 9, windowMinutes: 300, resetsAt: null },
     { usedPercent: 4, windowMinutes: null },
   ]);
-  expect((await limitsOf(told(6, flat)))[0]).toMatchObject({ usedPercent: 0, hasReset: true });
+  expect((await limitsOf(told(6, flat)))[0]).toMatchObject({ usedPercent: 9, hasReset: true });
 });
 
 test("a fork's copy, and a count that only repeats, bring no new reading", async () => {
@@ -77,7 +77,7 @@ test('a reading between the usage and the items of a reply does not part them', 
 
 test('a window that has reset is not used, and the pace says whether one runs out first', async () => {
   const limitAt = async (...reading) => (await limitsOf(told(0.5, { primary: window(...reading) })))[0];
-  expect(await limitAt(95, -0.1)).toMatchObject({ usedPercent: 0, hasReset: true });
+  expect(await limitAt(95, -0.1)).toMatchObject({ usedPercent: 95, hasReset: true });
   expect((await limitAt(50, 3)).runsOutAt).toBe(iso(2));
   expect((await limitAt(30, 3)).runsOutAt).toBeUndefined();
 });

@@ -76,7 +76,9 @@ export function explanationNotes({ usage, gaps }: Explanation): string[] {
   const unknown = unknownCalls(usage);
   return [
     '~ is inferred or estimated, not recorded.',
-    ...(unknown > 0 ? [`No price for ${plural(unknown, 'call')}. Give yours with --prices FILE.`] : []),
+    ...(unknown > 0
+      ? [`No price for ${plural(unknown, 'call')}. Try "clawparse prices update", or give --prices FILE.`]
+      : []),
     ...describeGaps(gaps),
   ];
 }

@@ -43,7 +43,7 @@ export function limitsSheet(screen: Screen, { limits, now }: LimitsReport, advic
 }
 
 function gauge(width: number): Column<Limit> {
-  const share = ({ usedPercent }: Limit): number => Math.min(1, usedPercent / 100);
+  const share = ({ usedPercent, hasReset }: Limit): number => (hasReset ? 0 : Math.min(1, usedPercent / 100));
   function cell(limit: Limit): string {
     const filled = share(limit) < 1 ? Math.min(width - 1, Math.ceil(share(limit) * width)) : width;
     return '█'.repeat(filled).padEnd(width, '·');

@@ -95,7 +95,9 @@ function usageNotes({ rows, totals, unpricedModels }: UsageReport): string[] {
     );
   if (unpricedModels.length > models.length) models.push(plural(unpricedModels.length - models.length, 'more model'));
   const advice =
-    totals.estimatedCalls === undefined ? 'Leave out --no-estimate for list prices.' : 'Give yours with --prices FILE.';
+    totals.estimatedCalls === undefined
+      ? 'Leave out --no-estimate for list prices.'
+      : 'Try "clawparse prices update", or give --prices FILE.';
   return [...describeSplit(totals), ...(models.length > 0 ? [`No price for ${models.join(', ')}. ${advice}`] : [])];
 }
 

@@ -15,7 +15,7 @@ export function limitAlerts(snapshot: Snapshot, { since, ...options }: AlertsOpt
   const isCurrent = ({ resetsAt, windowMinutes, readAt }: Limit): boolean =>
     (resetsAt ?? windowMinutes) !== null || !since || new Date(readAt) >= since;
   return reportLimits(snapshot, options)
-    .limits.filter((limit) => limit.usedPercent >= NEARLY_USED_PERCENT && isCurrent(limit))
+    .limits.filter((limit) => !limit.hasReset && limit.usedPercent >= NEARLY_USED_PERCENT && isCurrent(limit))
     .map((limit) => {
       const { app, usedPercent, resetsAt, readAt } = limit;
       const reset = resetsAt ? ` It resets at ${calendar.format(Date.parse(resetsAt)).slice(0, 16)}.` : '';
