@@ -301,7 +301,13 @@ describe('a cron job on Claude Code', () => {
     const gone = [`${PROJECT}/log-p120.jsonl`, SESSION.replace('s1', 'p240'), `${PROJECT}/log-p360.jsonl`];
     useHome({ ...runs('p', 10), ...Object.fromEntries(gone.map((name) => [name, undefined])) });
     expect(await inputs()).toEqual({ p0: 10, p120: 0, 'log-p240': 12, p360: 0 });
-    expect((await usageOf()).gaps.map(({ sessionId }) => sessionId).sort()).toEqual(['p120', 'p360']);
+    expect((await usageOf()).gaps.map(({ sessionId }) => sessionId).sort()).toEqual(['log-p240', 'p120', 'p360']);
+  });
+
+  test('the log of a run that was deleted is a gap wherever it is not counted', async () => {
+    useHome({ ...runs('p', 10), [SESSION.replace('s1', 'p240')]: undefined });
+    expect((await usageOf()).gaps).toMatchObject([{ code: 'missing-transcript', sessionId: 'log-p240' }]);
+    expect(await usageOf('all')).toMatchObject({ totals: { calls: 8 }, gaps: [] });
   });
 
   test('a run that has no reply still has its calls', async () => {

@@ -23,6 +23,8 @@ const KEPT: Record<string, string> = {
   [ACP]: 'Another program ran turns through ACP, and no log of them was found. OpenClaw keeps none of their usage.',
 };
 
+const UNCLAIMED = 'OpenClaw ran this log, but its session is gone. Its calls are counted with --app all.';
+
 export const linker: Linker = { link, rootsBeside };
 
 async function link(sessions: Copies[], listing: Listed, context: LinkContext): Promise<Links> {
@@ -41,6 +43,7 @@ async function link(sessions: Copies[], listing: Listed, context: LinkContext): 
   const { owners, replaced } = search.ties;
   const found = new Set(search.logs.map(({ id }) => id));
   if (readsOpenClaw) listing.gaps.push(...hosts.flatMap((host) => keptElsewhere(host, replaced, found)));
+  for (const gap of unclaimed(search, hosts, asked)) listing.gaps.push(gap);
 
   const agentsOwn = search.logs.filter((log) => search.isAgentsOwn(log) && !owners.has(log));
   const countsUnder = new Map<Copies, string | undefined>(search.logs.map(({ copies }) => [copies, undefined]));
@@ -118,4 +121,15 @@ function keptElsewhere({ copies, mirrors }: Host, replaced: Set<string>, found: 
   const bound = claudeSessionOf(copies[0]);
   if (bound !== undefined && !found.has(bound)) lacking.push(claudeCodeApp.id);
   return [...new Set(lacking)].map((app) => ({ code: 'kept-elsewhere', message: KEPT[app]!, sessionId: copies[0].id }));
+}
+
+/** OpenClaw deletes old cron runs, but not their logs. A log of another working folder may be another install's. */
+function unclaimed({ logs, ties, isAgentsOwn }: LogSearch, hosts: Host[], asked: Log[]): Gap[] {
+  if (logs.length === asked.length) return [];
+  const counted = new Set(asked);
+  const folders = new Set(hosts.map(({ copies }) => copies[0].session.facts.cwd));
+  return logs
+    .filter((log) => !counted.has(log) && !ties.owners.has(log) && !isAgentsOwn(log) && !log.isSubagent)
+    .filter(({ copies: [{ session }] }) => session.hosts && folders.has(session.facts.cwd))
+    .map(({ id }) => ({ code: 'missing-transcript', message: UNCLAIMED, sessionId: id }));
 }
