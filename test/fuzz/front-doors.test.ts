@@ -83,7 +83,8 @@ test.each(Array.from({ length: 40 }, (_, seed) => seed))('every front door agree
   expect(clawparse([file]).events()).toEqual(expected);
   await assertScannerEqualsPipeline(bytes, folder);
   const entries = expected.filter(({ type }) => type !== 'summary');
+  const app = expect.any(String);
   expect(await tailWithRestarts(random, file, parts)).toEqual(
-    entries.map((event) => (event.type === 'session' ? { ...event, app: expect.any(String) } : event)),
+    entries.map((event) => (event.type === 'session' ? { ...event, app } : event)),
   );
 });
