@@ -17,7 +17,7 @@ function setBudget(bytes: number): void {
 /** Otherwise each small function is compiled at once, and again inside every caller. */
 function inlineLess(): void {
   if (HAS_NO_MIDDLE_TIER)
-    setFlagsFromString('--max-bytecode-size-for-early-opt=0 --max-inlined-bytecode-size-cumulative=200');
+    setFlagsFromString('--max-bytecode-size-for-early-opt=0 --max-inlined-bytecode-size-cumulative=100');
 }
 
 /** For a command that reads every line of its input. */

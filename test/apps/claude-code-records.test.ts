@@ -371,3 +371,9 @@ test('a typed component before a question is part of the title', async () => {
   const log = new ClaudeLog('s1').prompt('<Gate>open</Gate>\nWhy no render?').reply('m1', [text('So.')], [1, 1]);
   expect((await listOf({ 's1.jsonl': log })).byId.s1.title).toBe('<Gate>open</Gate> Why no render?');
 });
+
+test("a relay's usage in another API's spellings is read", async () => {
+  const log = new ClaudeLog('c1').prompt('Hi').reply('m1', [text('Hello')], [1, 1]);
+  log.lines.at(-1).message.usage = { prompt_tokens: 30, completion_tokens: 4, cached_tokens: 20 };
+  expect((await parse(String(log))).at(-1).usage).toMatchObject({ input: 10, output: 4, cacheRead: 20 });
+});

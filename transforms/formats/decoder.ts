@@ -14,7 +14,7 @@ import type { DecoderState } from '../state-schemas.js';
 import { BUILT_IN_FORMATS } from './built-in.js';
 import type { AnyFormat, FormatContext, FormatCore } from './format.js';
 import { createGuarded, describeFault, FormatStateError } from './guard.js';
-import { FORMAT_HELPERS } from './helpers.js';
+import { FORMAT_HELPERS, type FormatHelpers } from './helpers.js';
 import { decodeUnknown } from './openclaw/decode.js';
 import { addedFormats } from './registry.js';
 
@@ -174,7 +174,8 @@ export class Decoder implements RecordSink, FramerSink {
       this.#give(isCopied ? defined(event) : event);
     };
     const report: FormatContext['report'] = (code, message) => this.#emit(diagnostic(code, this.line, message, file));
-    const context = { ...FORMAT_HELPERS, imageData, report, isCounting };
+    // Inherited, since copying the helpers for each of thousands of sources shows in a profile.
+    const context = Object.assign(Object.create(FORMAT_HELPERS) as FormatHelpers, { imageData, report, isCounting });
     const core = isBuiltIn(format) ? format.create(emit, state, context) : createGuarded(format, emit, state, context);
     this.#open.set(format, core);
     this.seen.add(format);

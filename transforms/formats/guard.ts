@@ -3,6 +3,7 @@ import { isObject, messageOf } from '../json-fields.js';
 import type { LazyEvent } from '../lazy-events.js';
 import type { Emit } from '../stage.js';
 import type { AnyFormat, FormatContext, FormatCore } from './format.js';
+import { FORMAT_HELPERS } from './helpers.js';
 
 /** Thrown where a format's state cannot be had, since no event can stand in for that. */
 export class FormatStateError extends Error {}
@@ -48,7 +49,7 @@ export function createGuarded(
   const report: FormatContext['report'] = (code, message) => downstream(() => context.report(code, message));
   let core: FormatCore<unknown, unknown>;
   try {
-    core = format.create(checkedEmit, state, { ...context, report });
+    core = format.create(checkedEmit, state, { ...FORMAT_HELPERS, ...context, report });
   } catch (error) {
     if (passing) throw error;
     return failedCore(() => context.report('format-error', describeFault(format, 'create', error)), state);

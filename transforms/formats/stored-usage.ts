@@ -20,25 +20,29 @@ const COST = {
   ...shown({ input: 'number', output: 'number', cacheRead: 'number', cacheWrite: 'number' }),
 } as const;
 
+/** The spellings of Anthropic's Messages API. A format that has no others scans faster with these alone. */
+// oxfmt-ignore
+export const MESSAGES_USAGE = {
+  input_tokens: 'number', output_tokens: 'number', cache_read_input_tokens: 'number',
+  cache_creation_input_tokens: 'number', cache_creation: { ephemeral_1h_input_tokens: 'number' },
+  service_tier: 'word', speed: 'word', inference_geo: 'word', server_tool_use: { web_search_requests: 'number' },
+} as const;
+
 // oxfmt-ignore
 export const USAGE = {
-  input: 'number', inputTokens: 'number', input_tokens: 'number', promptTokens: 'number', prompt_tokens: 'number',
-  prompt_n: 'number',
-  output: 'number', outputTokens: 'number', output_tokens: 'number', completionTokens: 'number',
-  completion_tokens: 'number', predicted_n: 'number',
-  cacheRead: 'number', cache_read: 'number', cache_read_input_tokens: 'number',
-  cacheWrite: 'number', cache_write: 'number', cache_creation_input_tokens: 'number',
+  ...MESSAGES_USAGE,
+  input: 'number', inputTokens: 'number', promptTokens: 'number', prompt_tokens: 'number', prompt_n: 'number',
+  output: 'number', outputTokens: 'number', completionTokens: 'number', completion_tokens: 'number',
+  predicted_n: 'number',
+  cacheRead: 'number', cache_read: 'number', cacheWrite: 'number', cache_write: 'number', cacheWrite1h: 'number',
   // OpenAI's spellings count these inside the input figure as well.
   cached_tokens: 'number', cached: 'number', cached_input_tokens: 'number', cache_write_input_tokens: 'number',
   prompt_tokens_details: INPUT_DETAILS, input_tokens_details: INPUT_DETAILS,
-  cacheWrite1h: 'number', cache_creation: { ephemeral_1h_input_tokens: 'number' },
   timings: { prompt_n: 'number', predicted_n: 'number' },
-  cost: COST,
-  serviceTier: 'word', service_tier: 'word', speed: 'word', inferenceGeo: 'word', inference_geo: 'word',
-  webSearches: 'number', server_tool_use: { web_search_requests: 'number' },
+  cost: COST, serviceTier: 'word', inferenceGeo: 'word', webSearches: 'number',
 } as const;
 
-type StoredUsage = LazyFields<typeof USAGE>;
+type StoredUsage = Partial<LazyFields<typeof USAGE>>;
 
 /** Undefined for a value that is no object. */
 export function readUsage(stored: unknown): Usage | undefined {

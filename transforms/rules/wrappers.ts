@@ -1,7 +1,7 @@
 // The one rule that parts a prompt's words from what a program put around them. Programs add new tags with each release,
 // so a wrapper is known by its form and its place, not by a list of names.
 import { needleOf } from '../fields/scanner.js';
-import { ifMarked, mayHold, stringOf } from '../fields/span.js';
+import { mayHold, stringOf } from '../fields/span.js';
 import type { LazyBlock } from '../lazy-events.js';
 
 export interface PromptParts {
@@ -23,7 +23,8 @@ interface Element {
   end: number;
 }
 
-const HAS_TAG = needleOf('>');
+const HAS_TAG = needleOf('<');
+const HAS_HEADING = needleOf('# ');
 const OPENING_TAG = /<([A-Za-z][\w.:-]{0,63})(\s(?:[^<>"]|"[^"]{0,2000}"){0,2000}?)?(\/?)>/y;
 const CLOSING_TAG = /^<\/([\w.:-]+)(?:\s[^<>]*)?>$/;
 /** Codex puts these around an image, each in a block of its own. */
@@ -66,7 +67,10 @@ export function splitPrompt(blocks: LazyBlock[], author?: Author, ownTags?: RegE
 }
 
 function mayBeWrapped(block: LazyBlock): boolean {
-  return block.type === 'text' && (mayHold(block.text, HAS_TAG) || ifMarked(block.text, '#') !== '');
+  if (block.type !== 'text' || !(mayHold(block.text, HAS_TAG) || mayHold(block.text, HAS_HEADING))) return false;
+  // A wrapper stands at either end.
+  const text = stringOf(block.text).trim();
+  return text.startsWith('<') || text.startsWith('#') || text.endsWith('>');
 }
 
 function splitBlocks(

@@ -4,7 +4,7 @@ import { newMessage, newNotice, type LazyMessage, type LazyResult } from '../../
 import { contentText } from '../../rules/content.js';
 import { storedStopReason } from '../claude-sdk/content.js';
 import type { Reading } from '../format.js';
-import { usageOf } from '../stored-usage.js';
+import { readUsage, usageOf } from '../stored-usage.js';
 import { decodeContent } from './content.js';
 import { CUT_COPY, PROVIDER, type Content, type Line, type Message } from './fields.js';
 import { asToolUse, decodeServerResult, isServerCall, isServerResult } from './server-tools.js';
@@ -19,23 +19,26 @@ const OPENCLAW_TOOL = 'mcp__openclaw__';
  */
 export function decodeReply(line: Line, message: Message, reading: Reading): (LazyMessage | LazyResult)[] {
   const { content = [] } = message;
-  if (!content.some(isServerResult)) return [decodePart(line, message, content, reading)];
+  if (content.every(isPlain)) return [decodePart(line, message, content, reading)];
+  const stored = content.map((block) => (isServerCall(block) ? asToolUse(block) : block));
   const events: (LazyMessage | LazyResult)[] = [];
   let from = 0;
-  for (const [at, block] of content.entries()) {
+  for (const [at, block] of stored.entries()) {
     if (!isServerResult(block)) continue;
-    events.push(decodePart(line, message, content.slice(from, at), reading), decodeServerResult(block, reading));
+    events.push(decodePart(line, message, stored.slice(from, at), reading), decodeServerResult(block, reading));
     from = at + 1;
   }
-  if (from < content.length) events.push(decodePart(line, message, content.slice(from), reading));
+  if (from === 0 || from < stored.length) events.push(decodePart(line, message, stored.slice(from), reading));
   return events;
 }
 
+/** Nearly all are, and no server ran them. */
+function isPlain({ type }: Content): boolean {
+  return type === 'text' || type === 'tool_use' || type === 'thinking';
+}
+
 function decodePart(line: Line, message: Message, content: Content[], reading: Reading): LazyMessage {
-  const stored = content.some(isServerCall)
-    ? content.map((block) => (isServerCall(block) ? asToolUse(block) : block))
-    : content;
-  const blocks = decodeContent(stored, reading);
+  const blocks = decodeContent(content, reading);
   const isSynthetic = message.model === NO_MODEL;
   if (line.isApiErrorMessage || (isSynthetic && contentText(blocks).startsWith('API Error')))
     return newNotice('error', contentText(blocks));
@@ -55,6 +58,8 @@ function decodePart(line: Line, message: Message, content: Content[], reading: R
   // No request was made for an unmetered line. A cut copy has the counts of the reply that it copies.
   if (line.isUnmetered && !startsWith(message.id ?? '', CUT_COPY)) return Object.assign(reply, { synthetic: true });
   if (line.isUnmetered) reply.continues = true;
-  reply.usage = usageOf(message.usage);
+  const { usage } = message;
+  // A relay can answer in its own API's spellings.
+  reply.usage = usage && usage.input_tokens === undefined ? readUsage(usage.self) : usageOf(usage);
   return reply;
 }

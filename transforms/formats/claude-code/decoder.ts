@@ -12,7 +12,7 @@ import { HOST, hostOf } from '../openclaw/native-runs.js';
 import { usageOf } from '../stored-usage.js';
 import { decodeReply } from './assistant-lines.js';
 import { decodeContent, passOn, storedTypeOf } from './content.js';
-import { ATTACHMENTS, HOST_ROW, MODEL_CALLS, SYSTEM_LINES, type Line, type Message } from './fields.js';
+import { ATTACHMENTS, HOST_ROW, MODEL_CALLS, SYSTEM_LINES, WRITER, type Line, type Message } from './fields.js';
 import { History } from './history.js';
 import { followAgent, noteAgentCalls } from './inline-agents.js';
 import { ATTACHMENT_TYPES, BOOKKEEPING, isConversation, OPAQUE_BLOCKS, SYSTEM_TYPES } from './record-types.js';
@@ -97,15 +97,15 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState, Line> {
     this.#history.clear();
     if (state.titles.sessionId !== session.id) state.titles = noTitles(session.id);
     const { id: sessionId, started, parentId: parentSession } = session;
-    const cwd = stringOf(line.cwd);
+    const { cwd, version } = project(WRITER, line.self);
     this.#emit({
       type: 'session',
       sessionId,
       timestamp: isoTime(started),
-      cwd,
+      cwd: stringOf(cwd),
       gitBranch: line.gitBranch,
       parentSession,
-      writerVersion: line.version,
+      writerVersion: version,
     });
   }
 
@@ -332,7 +332,8 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState, Line> {
     return prompt;
   }
 
-  #unknown(kind: string | undefined, stored: unknown, { version }: Line): LazyEvent {
+  #unknown(kind: string | undefined, stored: unknown, line: Line): LazyEvent {
+    const { version } = project(WRITER, line.self);
     return { type: 'unknown', kind, entry: passOn(stored, this.#context) as JsonObject, writerVersion: version };
   }
 

@@ -1,7 +1,7 @@
 // The fields of Claude Code's lines.
 import type { LazyFields } from '../../fields/shape.js';
 import { BLOCK } from '../blocks.js';
-import { USAGE } from '../stored-usage.js';
+import { MESSAGES_USAGE } from '../stored-usage.js';
 
 export const PROVIDER = 'anthropic';
 
@@ -14,7 +14,7 @@ export const MODEL_CALLS = 'model-calls';
 const CONTENT = { ...BLOCK, tool_use_id: 'id', is_error: 'flag', content: [BLOCK] } as const;
 
 const ITERATION = { self: 'self', type: 'word', model: 'word' } as const;
-const REPLY_USAGE = { ...USAGE, iterations: [ITERATION] } as const;
+const REPLY_USAGE = { ...MESSAGES_USAGE, self: 'self', iterations: [ITERATION] } as const;
 
 /** Who sent a prompt, if not the user. `body` is what a peer wrote. */
 const ORIGIN = { kind: 'word', body: 'text' } as const;
@@ -37,9 +37,7 @@ export const LINE = {
   timestamp: 'time',
   sessionId: 'word',
   agentId: 'word',
-  cwd: 'text',
   gitBranch: 'word',
-  version: 'word',
   isSidechain: 'flag',
   requestId: 'id',
   /** On a copied reply: the session that paid for it. */
@@ -76,6 +74,9 @@ export type Message = LazyFields<typeof MESSAGE>;
 export type Content = LazyFields<typeof CONTENT>;
 export type Iteration = LazyFields<typeof ITERATION>;
 
+/** On every line, but wanted of few. */
+export const WRITER = { cwd: 'text', version: 'word' } as const;
+
 /** The responses that the server paused, and that the reply went on from. */
 export const PAUSED_RESPONSES = { list: [{ model: 'word', usage: REPLY_USAGE }] } as const;
 
@@ -98,7 +99,7 @@ export const SYSTEM_LINES = {
 
 /** By an attachment's `type`. */
 export const ATTACHMENTS = {
-  model_call: { source: 'word', sent: { model: 'word' }, came: { requestId: 'text', usage: USAGE } },
+  model_call: { source: 'word', sent: { model: 'word' }, came: { requestId: 'text', usage: MESSAGES_USAGE } },
   prompt_snapshot: { systemPrompt: 'json' },
   queued_command: { prompt: [CONTENT], commandMode: 'word', isMeta: 'flag', origin: ORIGIN },
 } as const;

@@ -11,27 +11,26 @@ const KINDS = { line: 0, progress: -1, call: -2 } as const;
 type Kind = keyof typeof KINDS;
 
 export class History {
+  /** The first is the latest time of a line. It also keeps the array one of doubles, so V8 compiles for that once. */
   #keys: number[];
-  #latest: number;
   /** Of the first `#indexed` keys. A log in order is seldom asked about, so the rest wait until it is. */
   readonly #index = new Set<number>();
-  #indexed = 0;
+  #indexed = 1;
 
   constructor(packed = '') {
-    this.#keys = [...unpackNumbers(packed)];
-    this.#latest = this.#keys.pop() ?? 0;
+    this.#keys = packed === '' ? [-Infinity] : [...unpackNumbers(packed)];
   }
 
   /** Returns false for a line that is known. One that is later than all before it is not. */
   addLine(uuid: Text, time: number | undefined): boolean {
-    if (time !== undefined && time > this.#latest) this.#latest = time;
+    if (time !== undefined && time > this.#keys[0]!) this.#keys[0] = time;
     else if (this.has('line', uuid)) return false;
     this.add('line', uuid);
     return true;
   }
 
   add(kind: Kind, id: Text): void {
-    if (this.#keys.push(keyOf(id) + KINDS[kind]) > MAX_KEYS) this.#keep(this.#keys.slice(MAX_KEYS / 2));
+    if (this.#keys.push(keyOf(id) + KINDS[kind]) > MAX_KEYS) this.#keep(this.#keys.toSpliced(1, MAX_KEYS / 2));
   }
 
   has(kind: Kind, id: Text): boolean {
@@ -40,18 +39,17 @@ export class History {
   }
 
   clear(): void {
-    this.#keep([]);
-    this.#latest = 0;
+    this.#keep([-Infinity]);
   }
 
   /** It is packed only when a checkpoint is made. */
   toJSON(): string {
-    return packNumbers(new Float64Array([...this.#keys, this.#latest]));
+    return packNumbers(new Float64Array(this.#keys));
   }
 
   #keep(keys: number[]): void {
     this.#keys = keys;
     this.#index.clear();
-    this.#indexed = 0;
+    this.#indexed = 1;
   }
 }

@@ -1,7 +1,7 @@
 // A reply is stored one block a line, and its tools' results can lie between those lines. This joins the blocks, and
 // holds back what follows from a reply until the reply is whole.
 import type { Usage } from '../../events.js';
-import { isSameText, stringOf, type Text } from '../../fields/span.js';
+import { isSameText, keyOf, stringOf, type Text } from '../../fields/span.js';
 import type { LazyEvent, LazyMessage, LazyResult, LazyUsage } from '../../lazy-events.js';
 import { contextOf } from '../../rules/cache-misses.js';
 import { isCall } from '../../rules/usage.js';
@@ -164,8 +164,9 @@ export class Replies {
   #earlierCall(call: LazyMessage | LazyUsage, request?: number, isCopy = false): Counted | undefined {
     const { responseId, usage } = call;
     if (responseId === undefined || usage === undefined) return undefined;
+    const key = keyOf(responseId);
     return this.#state.closed.findLast(
-      (earlier) => isSameText(earlier.responseId, responseId) && (isCopy || isSameRequest(earlier, call, request)),
+      (earlier) => keyOf(earlier.responseId) === key && (isCopy || isSameRequest(earlier, call, request)),
     );
   }
 
