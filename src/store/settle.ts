@@ -11,14 +11,19 @@ import { runningTotalGaps } from './running-totals.js';
 /** Mutates the sessions' copies, and gives their gaps. */
 export function settle(sessions: Copies[], links: Links[] = []): Gap[] {
   const countsUnder = new Map(links.flatMap((one) => [...one.countsUnder]));
+  if (countsUnder.size === 0 && !sessions.some(needsSettling)) return [];
   const byApp = new Map<App, Copies[]>();
   for (const copies of sessions) if (!countsUnder.has(copies)) addTo(byApp, copies[0].transcript.app, copies);
   for (const copies of countsUnder.keys()) addTo(byApp, copies[0].transcript.app, copies);
   return [...byApp].flatMap(([app, own]) => {
-    if (!app.mergeCopies && !own.some((copies) => copies[0].session.runningTotal)) return [];
+    if (!own.some(needsSettling)) return [];
     const logs = own.map(logOf);
     app.mergeCopies?.(logs);
     addLoggedRates(logs);
     return runningTotalGaps(logs, ({ id, copies }) => (countsUnder.has(copies) ? countsUnder.get(copies) : id));
   });
+}
+
+function needsSettling(copies: Copies): boolean {
+  return copies[0].transcript.app.mergeCopies !== undefined || copies[0].session.runningTotal !== undefined;
 }

@@ -14,11 +14,11 @@ import { defaultCacheFolder } from './index/cache-folder.js';
 import type { LiveSnapshot } from './live-snapshot.js';
 import { Cache, isCurrent } from './index/cache.js';
 import { lostParentGaps } from './lost-parents.js';
-import { partialUsageGaps } from './partial-usage.js';
 import { refresh, type CachedTranscript, type Outcome } from './refresh.js';
 import { groupCopies } from '../parts/copies.js';
 import { sessionsOf, type Scanned, type StoredSession } from './sessions/stored-session.js';
 import type { Inputs } from './sessions/updater.js';
+import { markedSessions, partialUsageGaps } from './session-gaps.js';
 import { settle } from './settle.js';
 import { unknownOutsideSessions, unknownRecordGaps, type UnknownInFile } from './unknown-records.js';
 
@@ -144,10 +144,11 @@ export class Store {
     const sessions = sessionsOf(links.reduce((all, one) => one.join(all), groups));
     const problems = withoutSpareCopies(listing, sessions);
     const unknown = unknownOutsideSessions(scanned);
+    const marked = markedSessions(sessions);
     const gaps = listing.gaps.concat(
-      unknownRecordGaps(sessions, unknown),
-      partialUsageGaps(sessions),
-      lostParentGaps(sessions, [scanned, unlisted]),
+      unknownRecordGaps(marked, unknown),
+      partialUsageGaps(marked),
+      lostParentGaps(marked, [scanned, unlisted]),
     );
     const snapshot = { ...listing, sessions, problems, gaps, unknown };
     return { snapshot, listing: listed, scanned, unlisted, links };

@@ -6,7 +6,7 @@ import { Call, KINDS } from '../../scan/call-rows.js';
 import type { Gap } from '../../sources/problems.js';
 import { settle } from '../settle.js';
 import type { Snapshot } from '../store.js';
-import { partialUsageGaps } from '../partial-usage.js';
+import { partialUsageGaps } from '../session-gaps.js';
 import { unknownRecordGaps } from '../unknown-records.js';
 import { groupCopies, namedParentOf, sessionInfoOf, type Scanned } from '../../parts/copies.js';
 import { Families } from './families.js';

@@ -9,6 +9,8 @@ import type { LinkContext } from '../../linker.js';
 import type { Root } from '../../roots.js';
 import { isFolder } from '../../../disk/paths.js';
 
+export const NATIVE_APPS = [claudeCodeApp, codexApp];
+
 /** The user's own folders of a program, those that do not exist included. */
 export function homesOf(app: App, context: LinkContext): Root[] {
   const { dirs = [] } = context.location;
@@ -27,7 +29,7 @@ export function homesOf(app: App, context: LinkContext): Root[] {
 export function rootsBeside(listed: WatchedFolder[], context: LinkContext): { roots: Root[]; awaited: string[] } {
   const folders = listed.filter(({ app }) => app === context.app).map(({ path }) => path);
   if (folders.length === 0) return { roots: [], awaited: [] };
-  const homes = [claudeCodeApp, codexApp].flatMap((app) => homesOf(app, context));
+  const homes = NATIVE_APPS.flatMap((app) => homesOf(app, context));
   // First, so that one which appears meanwhile is in both lists rather than in neither.
   const awaited = [...homes.map(({ path }) => path), ...codexSessionFolders(folders)].filter((path) => !isFolder(path));
   const known = new Set(listed.map(({ path }) => path));

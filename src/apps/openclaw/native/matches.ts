@@ -2,6 +2,7 @@
 import { ACP } from '../../../../transforms/formats/openclaw/native-runs.js';
 import type { Log } from '../../../parts/logs.js';
 import { isFirstTurn, lastCallOf, LONGEST_DELAY_MS, USUAL_DELAY_MS, type Mirror } from './mirrors.js';
+import { LONGEST_START_MS } from './running-turns.js';
 import type { Host } from './ties.js';
 
 interface Match {
@@ -15,7 +16,6 @@ interface Match {
 
 /** OpenClaw stores a reply about this long after the other program does. */
 const TYPICAL_DELAY_MS = 500;
-export const LONGEST_START_MS = 30_000;
 
 /**
  * Every possible pair, the likeliest first. The runs of a cron job have the same counts, so the same opening prompt

@@ -4,6 +4,7 @@ import { Call, CALL_WIDTH, COLUMNS, KINDS } from '../../../scan/call-rows.js';
 import { TURN_COLUMNS, TURN_WIDTH } from '../../../scan/columns.js';
 import type { Copies, Part } from '../../../parts/copies.js';
 import { clearRow, rowsOf, withCalls, type Log } from '../../../parts/logs.js';
+import { mayHaveMirrors } from './signs.js';
 
 export interface Mirror {
   /** The id of the app that ran the turn, or `ACP`. */
@@ -28,11 +29,6 @@ export const USUAL_DELAY_MS = 5000;
 export const LONGEST_DELAY_MS = 600_000;
 /** No model answers this fast, so the prompt was stored only with its reply. */
 const SHORTEST_TURN_MS = 250;
-
-/** Most sessions have none, and every read asks for each one's. */
-function mayHaveMirrors({ digest, session }: Part): boolean {
-  return session.threads !== undefined || digest.models.some(backendOf);
-}
 
 export function mirrorsOf(copies: Copies): Mirror[] {
   if (!copies.some(mayHaveMirrors)) return [];

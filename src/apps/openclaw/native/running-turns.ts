@@ -5,8 +5,9 @@ import { unpackSums } from '../../../scan/call-sums.js';
 import { TURN_COLUMNS, TURN_WIDTH } from '../../../scan/columns.js';
 import { nextSessionOf } from '../../../parts/copies.js';
 import type { Log } from '../../../parts/logs.js';
-import { LONGEST_START_MS } from './matches.js';
 import type { Host } from './ties.js';
+
+export const LONGEST_START_MS = 30_000;
 
 const UNFINISHED = TURN_OUTCOMES.indexOf('unfinished');
 

@@ -11,7 +11,7 @@ import { isFolder } from '../../../disk/paths.js';
 import type { Problem } from '../../../sources/problems.js';
 import { sourceName } from '../../../sources/source.js';
 import { groupCopies } from '../../../parts/copies.js';
-import { homesOf } from './log-roots.js';
+import { homesOf, NATIVE_APPS } from './log-roots.js';
 import { logOf, type Log } from '../../../parts/logs.js';
 import { beganFor, waitingAmong } from './running-turns.js';
 import { claudeSessionOf, findTies, type Host, type Ties } from './ties.js';
@@ -50,7 +50,7 @@ export class LogSearch {
     this.#tie();
     if (!folders) return;
     // The working folder may have been a link, or the log may have been moved.
-    for (const app of [claudeCodeApp, codexApp]) {
+    for (const app of NATIVE_APPS) {
       const lacking = this.#hosts.flatMap(({ copies, mirrors }) =>
         mirrors.filter(
           (mirror) =>
