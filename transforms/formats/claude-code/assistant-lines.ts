@@ -19,7 +19,11 @@ const OPENCLAW_TOOL = 'mcp__openclaw__';
  */
 export function decodeReply(line: Line, message: Message, reading: Reading): (LazyMessage | LazyResult)[] {
   const { content = [] } = message;
-  if (content.every(isPlain)) return [decodePart(line, message, content, reading)];
+  return content.every(isPlain) ? [decodePart(line, message, content, reading)] : cutAtResults(line, message, reading);
+}
+
+function cutAtResults(line: Line, message: Message, reading: Reading): (LazyMessage | LazyResult)[] {
+  const { content = [] } = message;
   const stored = content.map((block) => (isServerCall(block) ? asToolUse(block) : block));
   const events: (LazyMessage | LazyResult)[] = [];
   let from = 0;
@@ -42,7 +46,8 @@ function decodePart(line: Line, message: Message, content: Content[], reading: R
   const isSynthetic = message.model === NO_MODEL;
   if (line.isApiErrorMessage || (isSynthetic && contentText(blocks).startsWith('API Error')))
     return newNotice('error', contentText(blocks));
-  for (const block of blocks) {
+  for (let at = 0; at < blocks.length; at++) {
+    const block = blocks[at]!;
     if (block.type !== 'tool_use' || !block.name.startsWith(OPENCLAW_TOOL)) continue;
     block.wrapper = block.name;
     block.name = block.name.slice(OPENCLAW_TOOL.length);

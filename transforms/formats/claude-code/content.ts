@@ -9,9 +9,13 @@ const TYPED = { type: 'word' } as const;
 
 export function decodeContent(content: StoredBlock[] | undefined, { imageData }: Reading): LazyBlock[] {
   const blocks = blocksOf(content, imageData);
-  if (!imageData)
-    for (const block of blocks) if (block.type === 'unknown') block.block = withoutBinaryData(block.block);
+  if (!imageData && blocks.some(isUnknown))
+    for (const block of blocks.filter(isUnknown)) block.block = withoutBinaryData(block.block);
   return blocks;
+}
+
+export function isUnknown(block: LazyBlock): block is LazyBlock & { type: 'unknown' } {
+  return block.type === 'unknown';
 }
 
 /** What an event passes on as it was stored. */

@@ -11,7 +11,7 @@ import { stamp, type FormatContext, type FormatCore } from '../format.js';
 import { HOST, hostOf } from '../openclaw/native-runs.js';
 import { usageOf } from '../stored-usage.js';
 import { decodeReply } from './assistant-lines.js';
-import { decodeContent, passOn, storedTypeOf } from './content.js';
+import { decodeContent, isUnknown, passOn, storedTypeOf } from './content.js';
 import { ATTACHMENTS, HOST_ROW, MODEL_CALLS, SYSTEM_LINES, WRITER, type Line, type Message } from './fields.js';
 import { History } from './history.js';
 import { followAgent, noteAgentCalls } from './inline-agents.js';
@@ -187,7 +187,7 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState, Line> {
       if (!event.side) state.awaitsReply = state.retry = undefined;
       if (this.#agentCall === undefined) noteAgentCalls((state.agents ??= []), event);
       this.#replies.add(event, request);
-      this.#noteUnknownBlocks(event, line);
+      if (event.blocks.some(isUnknown)) this.#noteUnknownBlocks(event, line);
     }
     if (!isCounted && mayListCalls(message)) this.#addListedCalls(line, message, replyId);
   }
@@ -201,8 +201,7 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState, Line> {
   }
 
   #noteUnknownBlocks({ blocks }: LazyMessage, line: Line): void {
-    for (const block of blocks) {
-      if (block.type !== 'unknown') continue;
+    for (const block of blocks.filter(isUnknown)) {
       const type = storedTypeOf(block);
       if (type && !OPAQUE_BLOCKS.has(type))
         this.#replies.putAfterReply(this.#unknown(`content/${type}`, block.block, line));

@@ -12,7 +12,8 @@ const NO_CALL = 'sidechain';
 
 /** Takes a reply of the session's own. */
 export function noteAgentCalls(agents: InlineAgent[], { blocks }: LazyMessage): void {
-  for (const block of blocks) {
+  for (let at = 0; at < blocks.length; at++) {
+    const block = blocks[at]!;
     if (block.type !== 'tool_use' || (block.name !== 'Task' && block.name !== 'Agent')) continue;
     if (agents.push({ callId: stringOf(block.id) }) > MAX_AGENTS) agents.shift();
   }

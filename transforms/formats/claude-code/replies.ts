@@ -54,7 +54,7 @@ export class Replies {
       state.open = part;
       state.request = request;
     }
-    for (const { type } of part.blocks) if (type === 'tool_use') state.unanswered++;
+    for (let at = 0; at < part.blocks.length; at++) if (part.blocks[at]!.type === 'tool_use') state.unanswered++;
   }
 
   /** Takes the result of a tool that the server ran. What the reply says after it is a message that `continues` it. */
@@ -116,7 +116,7 @@ export class Replies {
     const more = this.#countOnce(open, request);
     this.#emit(open);
     if (more) this.#emit(more);
-    for (const event of held) this.#emit(event);
+    for (let at = 0; at < held.length; at++) this.#emit(held[at]!);
   }
 
   #lastPiece(): LazyMessage | undefined {
@@ -164,16 +164,20 @@ export class Replies {
   #earlierCall(call: LazyMessage | LazyUsage, request?: number, isCopy = false): Counted | undefined {
     const { responseId, usage } = call;
     if (responseId === undefined || usage === undefined) return undefined;
+    const { closed } = this.#state;
     const key = keyOf(responseId);
-    return this.#state.closed.findLast(
-      (earlier) => keyOf(earlier.responseId) === key && (isCopy || isSameRequest(earlier, call, request)),
-    );
+    for (let at = closed.length - 1; at >= 0; at--) {
+      const earlier = closed[at]!;
+      earlier.key ??= keyOf(earlier.responseId ?? '');
+      if (earlier.key === key && (isCopy || isSameRequest(earlier, call, request))) return earlier;
+    }
+    return undefined;
   }
 
   #noteCall({ responseId, usage }: LazyMessage | LazyUsage, request?: number): void {
     const { closed } = this.#state;
     if (responseId === undefined || usage === undefined) return;
-    if (closed.push({ responseId, output: usage.output, prompt: contextOf(usage), request }) > MAX_CLOSED)
+    if (closed.push({ key: keyOf(responseId), output: usage.output, prompt: contextOf(usage), request }) > MAX_CLOSED)
       closed.shift();
     if (usage.totalTokens > 0) this.#history.add('call', responseId);
   }
@@ -228,5 +232,5 @@ function merge(reply: LazyMessage, part: LazyMessage): void {
   reply.id = part.id ?? reply.id;
   reply.timestamp = part.timestamp ?? reply.timestamp;
   reply.stopReason = part.stopReason ?? reply.stopReason;
-  for (const block of part.blocks) reply.blocks.push(block);
+  for (let at = 0; at < part.blocks.length; at++) reply.blocks.push(part.blocks[at]!);
 }

@@ -17,8 +17,11 @@ const repliesState = z.object({
   unanswered: z.int(),
   /** What came after the open reply's first line. */
   held: z.array(heldEvent),
-  /** The last few that were given, with the output that was counted for each, and the size of its prompt. */
-  closed: z.array(z.object({ responseId: heldText, output: z.number(), prompt: number, request: number })),
+  /**
+   * The last few that were given: the hash of each one's id, the output that was counted, and the size of its prompt.
+   * Earlier releases stored the `responseId` itself.
+   */
+  closed: z.array(z.object({ key: number, responseId: text, output: z.number(), prompt: number, request: number })),
 });
 
 const titlesState = z.object({

@@ -34,24 +34,26 @@ export type Marks = Partial<Pick<Line, 'isMeta' | 'isSidechain' | 'origin' | 'pr
 
 /** The events have no id or time yet. */
 export function decodeUserContent(content: Content[], marks: Marks, reading: Reading): LazyEvent[] {
-  const { isMeta, origin, promptSource, toolUseResult } = marks;
   const events: LazyEvent[] = [];
-  for (const block of content)
-    if (block.type === 'tool_result') events.push(decodeResult(block, toolUseResult, reading));
-  if (events.length === content.length) return events;
+  for (let at = 0; at < content.length; at++)
+    if (content[at]!.type === 'tool_result') events.push(decodeResult(content[at]!, marks.toolUseResult, reading));
+  return events.length === content.length ? events : events.concat(decodeText(content, marks, reading));
+}
 
+function decodeText(content: Content[], marks: Marks, reading: Reading): LazyEvent[] {
+  const { isMeta, origin, promptSource, toolUseResult } = marks;
   const blocks = decodeContent(
     content.filter(({ type }) => type !== 'tool_result'),
     reading,
   );
   const sender = SENDERS.get(origin?.kind);
   // Text that comes with a tool's result is a note about it.
-  if ((isMeta && !sender) || toolUseResult?.self !== undefined) return [...events, contextOf(blocks)];
+  if ((isMeta && !sender) || toolUseResult?.self !== undefined) return [contextOf(blocks)];
 
   const { words, context, isRelayed } = origin?.body
     ? { words: textBlocks([stringOf(origin.body)]), context: blocks, isRelayed: true }
     : splitPrompt(blocks, promptSource === 'typed' ? 'person' : undefined, OWN_TAGS);
-  if (context.length > 0) events.push(contextOf(context));
+  const events = context.length > 0 ? [contextOf(context)] : [];
   if (words.length === 0) return events;
   if (hasForkNote(context) && words[0]!.type === 'text')
     words[0] = { type: 'text', text: stringOf(words[0]!.text).replace(FORK_DIRECTIVE, '') };
@@ -63,7 +65,7 @@ export function decodeUserContent(content: Content[], marks: Marks, reading: Rea
     // Markup that is left is the user's own, although it may look like an envelope of OpenClaw's.
     else if (!marks.isSidechain && MARKUP.test(markedText(words[0], '<'))) event.origin ??= 'person';
   }
-  return [...events, event];
+  return events.concat(event);
 }
 
 export function contextOf(blocks: LazyBlock[]): LazyEvent {
