@@ -71,6 +71,8 @@ export class Store {
   readonly #options: StoreOptions;
   readonly #only: App | undefined;
   readonly #caches = new Map<string, Cache>();
+  /** Since the last listing began. Finding them asks every app about each folder. */
+  readonly #roots = new Map<string, ReturnType<typeof rootsOf>>();
   #live: LiveSnapshot | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
@@ -159,7 +161,7 @@ export class Store {
     return {
       app,
       location: this.#options,
-      rootsOf,
+      rootsOf: (location) => this.#rootsOf(location),
       list: (roots) => this.#listOnce(roots, []),
       scan: async (listing) => {
         const { scanned } = await this.#scan(listing as StoreListing);
@@ -178,7 +180,8 @@ export class Store {
 
   /** A file that went while its folder was listed is no problem. A broken link is, and fails every time. */
   async #list(): Promise<StoreListing> {
-    const { roots, searched } = rootsOf(this.#options);
+    this.#roots.clear();
+    const { roots, searched } = this.#rootsOf(this.#options);
     const own = roots.filter(({ app }) => !this.#only || app === this.#only);
     for (let round = 0; ; round++) {
       const listing = await this.#listOnce(own, searched);
@@ -239,6 +242,11 @@ export class Store {
       else scanned.push({ transcript, digest: outcome });
     }
     return { scanned, hasMoved };
+  }
+
+  #rootsOf({ app, dirs, profile }: Location): ReturnType<typeof rootsOf> {
+    const key = JSON.stringify([app, dirs, profile]);
+    return this.#roots.get(key) ?? this.#roots.set(key, rootsOf({ app, dirs, profile })).get(key)!;
   }
 
   #cacheOf(root: string): Cache {

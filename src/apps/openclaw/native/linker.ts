@@ -1,6 +1,6 @@
 // Most stores have no turn that another program ran, so the search for its logs is loaded only on a sign of one.
 import { isFolder } from '../../../disk/paths.js';
-import type { Copies } from '../../../parts/copies.js';
+import type { Copies, Part } from '../../../parts/copies.js';
 import type { LinkContext, Linker, Links } from '../../linker.js';
 import { codexHomesIn } from '../codex-homes.js';
 import { homesOf, NATIVE_APPS, rootsBeside } from './log-roots.js';
@@ -19,9 +19,11 @@ export const linker: Linker = {
 };
 
 function hasSigns(sessions: Copies[]): boolean {
-  for (const copies of sessions)
-    for (const part of copies) if (part.session.hosts || mayRunElsewhere(part)) return true;
-  return false;
+  return sessions.some((copies) => copies.some(hasSign));
+}
+
+function hasSign(part: Part): boolean {
+  return part.session.hosts !== undefined || mayRunElsewhere(part);
 }
 
 /** Neither an agent's own Codex home nor a turn that is still running leaves a sign in the transcript. */
