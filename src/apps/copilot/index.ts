@@ -1,22 +1,22 @@
 // Copilot CLI keeps a folder for each session, and a database that indexes them all. Only the logs, each session's
 // `workspace.yaml` and the database's table of usage are opened.
-import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import type { App, Listing, SourceReader } from '../../index.js';
+import type { App, SourceReader } from '../../index.js';
+import {
+  HOME,
+  isHome,
+  isSessionFolder,
+  isSessionsFolder,
+  LEGACY_SESSION,
+  LOG,
+  LOG_WITH_ROWS,
+  WORKSPACE,
+} from './layout.js';
 import type { Cursor } from './log-source.js';
-import { DATABASE, indexRows, type RowIndex } from './usage-rows.js';
-import { readWorkspace } from './workspace.js';
-
-const HOME = '.copilot';
-const SESSIONS = 'session-state';
-const LEGACY_SESSIONS = 'history-session-state';
-const LOG = 'events.jsonl';
-const WORKSPACE = 'workspace.yaml';
-const LEGACY_SESSION = /^session_(.+)_\d+\.json$/;
 
 const logWithRows: SourceReader<Cursor> = {
-  kind: 'copilot-log',
+  kind: LOG_WITH_ROWS,
   async *read(...all) {
     yield* (await import('./log-source.js')).readLog(...all);
   },
@@ -39,79 +39,8 @@ export const copilotApp: App = {
     isHome(path) ||
     [path, dirname(path), dirname(dirname(path))].some(isSessionsFolder) ||
     isSessionFolder(basename(path) === LOG ? dirname(path) : path),
-  async list(root, listing) {
-    if (isHome(root)) return listHome(root, listing);
-    if (!statSync(root).isDirectory() && !basename(root).startsWith(LOG)) return listFile(root, listing);
-    const folder = basename(root).startsWith(LOG) ? dirname(root) : root;
-    if (existsSync(join(folder, LOG)) || isSessionsFolder(dirname(folder)))
-      await listSession(folder, listing, await rowsBeside(dirname(folder), listing));
-    else await listSessions(folder, listing, await rowsBeside(folder, listing), new Set());
-  },
+  list: async (root, listing) => (await import('./listing.js')).list(root, listing),
+  variable: 'COPILOT_HOME',
   sources: [logWithRows],
   watches: (name) => name.endsWith('.jsonl') || name === WORKSPACE || LEGACY_SESSION.test(name) || !name.includes('.'),
 };
-
-function isHome(path: string): boolean {
-  return basename(path) === HOME || [SESSIONS, LEGACY_SESSIONS].some((name) => existsSync(join(path, name)));
-}
-
-function isSessionsFolder(path: string): boolean {
-  return basename(path) === SESSIONS || basename(path) === LEGACY_SESSIONS;
-}
-
-function isSessionFolder(path: string): boolean {
-  return existsSync(join(path, WORKSPACE)) && existsSync(join(path, LOG));
-}
-
-async function listHome(home: string, listing: Listing): Promise<void> {
-  if (listing.readFolder(home).length === 0) return;
-  const rows = await rowsBeside(join(home, SESSIONS), listing);
-  const listed = new Set<string>();
-  for (const name of [SESSIONS, LEGACY_SESSIONS]) await listSessions(join(home, name), listing, rows, listed);
-  for (const sessionId of Object.keys(rows?.stamps ?? {}).filter((id) => !listed.has(id))) {
-    listing.addGap({
-      code: 'missing-transcript',
-      message: `${DATABASE} has its requests, but its log is gone.`,
-      sessionId,
-    });
-  }
-}
-
-async function rowsBeside(sessionsFolder: string, listing: Listing): Promise<RowIndex | undefined> {
-  const path = join(dirname(sessionsFolder), DATABASE);
-  return existsSync(path) ? ((await listing.readDatabase(path, indexRows)) ?? undefined) : undefined;
-}
-
-/** A session that was resumed moved to the newest layout, and its old file may still be there. */
-async function listSessions(folder: string, listing: Listing, rows: RowIndex | undefined, listed: Set<string>) {
-  const entries = listing.readFolder(folder);
-  for (const entry of entries) {
-    if (!entry.isFile() && (await listSession(join(folder, entry.name), listing, rows))) listed.add(entry.name);
-  }
-  for (const entry of entries) {
-    const id = entry.isDirectory() ? undefined : idOfFile(entry.name);
-    if (id !== undefined && listed.size < listed.add(id).size) listFile(join(folder, entry.name), listing);
-  }
-}
-
-/** Returns whether the folder has a log. */
-async function listSession(folder: string, listing: Listing, rows: RowIndex | undefined): Promise<boolean> {
-  const names = listing.readFolder(folder).map(({ name }) => name);
-  if (!names.includes(LOG)) return false;
-  const id = basename(folder);
-  const read = async (path: string) => readWorkspace(await listing.readText(path));
-  const info = names.includes(WORKSPACE) ? await listing.readIndex(join(folder, WORKSPACE), read) : undefined;
-  // One with no rows of its own may be a fork, which has its origin's.
-  const readBy = rows && { kind: logWithRows.kind, stamp: `${rows.deleted} ${rows.stamps[id]}` };
-  listing.addFile(join(folder, LOG), { id, info, readBy });
-  return true;
-}
-
-function listFile(path: string, listing: Listing): void {
-  const name = basename(path);
-  listing[name.endsWith('.json') ? 'addDocument' : 'addFile'](path, { id: idOfFile(name) ?? name });
-}
-
-function idOfFile(name: string): string | undefined {
-  return name.endsWith('.jsonl') ? name.slice(0, -'.jsonl'.length) : LEGACY_SESSION.exec(name)?.[1];
-}

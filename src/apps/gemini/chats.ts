@@ -1,10 +1,8 @@
 // The files of sessions. Their names have only the start of an id, so the start of each is read too.
 import { basename, dirname, sep } from 'node:path';
 import type { Listing, TranscriptFacts } from '../../index.js';
+import { CHATS, SESSION_FILE } from './layout.js';
 import type { Projects } from './projects.js';
-
-export const CHATS = 'chats';
-export const SESSION_FILE = /^session-[\dT-]+-[\w-]{1,8}\.jsonl?(?:\.\w+)?$/;
 
 /** Where Gemini CLI cannot load a file, it sets that aside and writes another. */
 const CHAT_FILE = /\.jsonl?(?:\.unreadable-\d+)?$/;

@@ -2,11 +2,7 @@
 // named the project's folder, so any path that Gemini CLI's files mention can be tested.
 import { basename, join } from 'node:path';
 import type { Listing } from '../../index.js';
-
-const MARKER = '.project_root';
-const REGISTRY = 'projects.json';
-const TRUSTED = 'trustedFolders.json';
-export const PROJECT_FILES = [MARKER, REGISTRY, TRUSTED];
+import { MARKER, REGISTRY, TRUSTED } from './layout.js';
 
 /** So much of so many of a project's sessions is searched for its path. */
 const SEARCH = { length: 256 * 1024, sessions: 8, paths: 2000 };
