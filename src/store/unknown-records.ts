@@ -25,15 +25,9 @@ export function unknownOutsideSessions(scanned: Scanned[]): UnknownInFile[] {
 
 export function unknownRecordGaps(sessions: StoredSession[], outside: UnknownInFile[] = []): Gap[] {
   return [
-    ...sessions
-      .filter(({ copies }) => copies.some(hasUnknown))
-      .flatMap((stored) => gapOf(unknownInSession(stored), () => stored.label.id)),
+    ...sessions.flatMap((stored) => gapOf(unknownInSession(stored), () => stored.label.id)),
     ...outside.flatMap((tally) => gapOf([tally], () => undefined)),
   ];
-}
-
-function hasUnknown({ digest }: Scanned): boolean {
-  return digest.head.unknown !== undefined;
 }
 
 function unknownIn({ transcript, digest }: Scanned): UnknownInFile[] {

@@ -1,5 +1,5 @@
 import { parsedProjector } from '../fields/parsed.js';
-import { isObject } from '../json-fields.js';
+import { isObject, type JsonObject } from '../json-fields.js';
 import { claudeCodeFormat } from './claude-code/index.js';
 import { claudeSdkFormat } from './claude-sdk/index.js';
 import { codexFormat } from './codex/index.js';
@@ -21,11 +21,18 @@ export const BUILT_IN_FORMATS = [
   openClawFormat,
 ] as AnyFormat[];
 
+export function allFormats(): AnyFormat[] {
+  return [...addedFormats(), ...BUILT_IN_FORMATS];
+}
+
+/** A parsed record as the format takes it. */
+export function fieldsFor({ fields }: AnyFormat, record: JsonObject): unknown {
+  return fields ? parsedProjector(fields)(record) : record;
+}
+
 /** Whether a value is a record of a log, as opposed to an object inside one. An unknown type has its place in the tree. */
 export function isWholeRecord(value: unknown): boolean {
   if (!isObject(value)) return false;
   if (typeof value.type === 'string' && 'parentId' in value) return true;
-  return [...addedFormats(), ...BUILT_IN_FORMATS].some((format) =>
-    format.recognizes(format.fields ? parsedProjector(format.fields)(value) : value, false),
-  );
+  return allFormats().some((format) => format.recognizes(fieldsFor(format, value), false));
 }

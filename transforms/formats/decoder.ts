@@ -1,7 +1,6 @@
 // From records to events: finds each record's format, and has that decode it.
 import { validateState } from '../checkpoint.js';
 import { diagnostic, type DiagnosticCode } from '../diagnostics.js';
-import { parsedProjector } from '../fields/parsed.js';
 import { retain } from '../fields/span.js';
 import type { FramerSink } from '../input/framer.js';
 import { readNotice } from '../input/notice.js';
@@ -11,12 +10,11 @@ import type { LazyEvent } from '../lazy-events.js';
 import { isoTime } from '../rules/time.js';
 import type { Emit } from '../stage.js';
 import type { DecoderState } from '../state-schemas.js';
-import { BUILT_IN_FORMATS } from './built-in.js';
+import { allFormats, BUILT_IN_FORMATS, fieldsFor } from './built-in.js';
 import type { AnyFormat, FormatContext, FormatCore } from './format.js';
 import { createGuarded, describeFault, FormatStateError } from './guard.js';
 import { FORMAT_HELPERS, type FormatHelpers } from './helpers.js';
 import { decodeUnknown } from './openclaw/decode.js';
-import { addedFormats } from './registry.js';
 
 export interface DecodeOptions {
   /** Named in diagnostics. */
@@ -198,10 +196,6 @@ export class Decoder implements RecordSink, FramerSink {
   }
 }
 
-function allFormats(): AnyFormat[] {
-  return [...addedFormats(), ...BUILT_IN_FORMATS];
-}
-
 /** Whether a format reads a list under this key as entries, and knows the header if there is one. */
 export function isDocument(key: string, header: JsonObject | undefined, formats = allFormats()): boolean {
   return formats.some((format) => {
@@ -212,10 +206,6 @@ export function isDocument(key: string, header: JsonObject | undefined, formats 
       return true;
     }
   });
-}
-
-function fieldsFor({ fields }: AnyFormat, record: JsonObject): unknown {
-  return fields ? parsedProjector(fields)(record) : record;
 }
 
 /** What one of these throws is a bug of our own, which must not pass for damage. */

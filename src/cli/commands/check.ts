@@ -5,6 +5,7 @@ import type { Query } from '../../reports/query.js';
 import { resolveToSessions } from '../../store/select.js';
 import type { Snapshot } from '../../store/store.js';
 import { hasDatabaseName } from '../../sources/sqlite/database-file.js';
+import { fileSource } from '../../sources/source.js';
 import { CliError, defineCommand, EXIT } from '../command.js';
 import { formatOf, screenOf, type FormatValues } from '../format.js';
 import { print, printJson } from '../output.js';
@@ -75,7 +76,7 @@ function standaloneOf(path: string): StandaloneInput {
   }
   if (hasDatabaseName(path) && existsSync(path))
     throw new CliError(`${path} is a database. To check its sessions: clawparse check --dir ${path}`);
-  return { kind: 'file', path };
+  return fileSource(path);
 }
 
 function isNoInput(code: string): boolean {

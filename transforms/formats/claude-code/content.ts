@@ -24,6 +24,6 @@ export function passOn(stored: unknown, { imageData, isCounting }: Reading): unk
 }
 
 /** The stored `type` of a block that has no form of its own. */
-export function storedTypeOf(block: LazyBlock): string | undefined {
-  return block.type === 'unknown' ? build(TYPED, block.block).type : undefined;
+export function storedTypeOf({ block }: { block: unknown }): string | undefined {
+  return build(TYPED, block).type;
 }
