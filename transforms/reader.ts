@@ -29,7 +29,7 @@ export interface ReaderHooks {
    */
   scanning?: Scanning | undefined;
   /** Stands in front of the framer, and may skip lines, as a search does. */
-  shortCut?: ((framer: Framer, decoder: Decoder) => LineSink) | undefined;
+  fastPath?: ((framer: Framer, decoder: Decoder) => LineSink) | undefined;
   /** Sees each record, or each damaged piece of input, before its events. */
   onInput?: Decoder['onInput'];
   /** Ends the reader at the decoder, for a caller that keeps the sessions' stages itself, as a tail does. */
@@ -62,7 +62,7 @@ export function createReader(
   const decoder = new Decoder(writeEvent, options, state?.decoder, scanning);
   decoder.onInput = hooks.onInput;
   const framer = new Framer(decoder, options.imageData, state?.framing);
-  const lines = scanning ? new LineScanner(framer, decoder, scanning) : hooks.shortCut?.(framer, decoder);
+  const lines = scanning ? new LineScanner(framer, decoder, scanning) : hooks.fastPath?.(framer, decoder);
   const framing = new Framing(framer, lines, state?.framing?.partial);
 
   function scanned(take: () => void): void {

@@ -2,7 +2,7 @@
 import { delimiter } from 'node:path';
 import { parseArgs } from 'node:util';
 import { wrap } from '../render/text/terminal-text.js';
-import { startPaging } from './output.js';
+import { startPaging } from './output/streams.js';
 
 export const EXIT = { done: 0, failed: 1, trouble: 2 } as const;
 

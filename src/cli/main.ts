@@ -1,7 +1,7 @@
 import { causeOf, errorCode } from '../disk/errors.js';
 import { EXIT, type CliError } from './command.js';
 import { COMMANDS } from './commands.js';
-import { finishPaging, print, warn } from './output.js';
+import { finishPaging, print, warn } from './output/streams.js';
 
 async function main(args: string[]): Promise<number> {
   const [name = '', ...rest] = args;

@@ -4,9 +4,9 @@ import { renderSessionTable } from '../render/reports/sessions.js';
 import { conversationIn, lookUp, type Selected } from '../store/sessions/lookup.js';
 import type { StoredSession } from '../store/sessions/stored-session.js';
 import { CliError, EXIT } from './command.js';
-import { screenOf, type FormatValues } from './format.js';
-import { openRedaction, type RedactValues } from './redaction.js';
-import { shortIdsOf } from './report-output.js';
+import { screenOf, type FormatValues } from './flags/format.js';
+import { openRedaction, type RedactValues } from './flags/redaction.js';
+import { shortIdsOf } from './output/reports.js';
 
 const MAX_CANDIDATES = 20;
 

@@ -7,8 +7,8 @@ import { sumTotals } from '../../transforms/rules/usage.js';
 import type { ReaderState } from '../../transforms/state-schemas.js';
 import { readEvents } from '../read/read-events.js';
 import { JsonLines } from '../render/json-lines.js';
-import { unpackSums } from '../scan/call-sums.js';
-import { unpackDigest, type Digest } from '../scan/digest.js';
+import { unpackSums } from '../scan/tables/call-sums.js';
+import { unpackTables, type SourceTables } from '../scan/tables/source-tables.js';
 import { Indexer, type Resume } from '../scan/indexer.js';
 import { readWhole } from '../sources/read-source.js';
 import { sourceName, type Source } from '../sources/source.js';
@@ -37,12 +37,12 @@ export async function checkSource(source: Source): Promise<TranscriptEvent[]> {
   checkEqual(`${name} reads otherwise from a checkpoint`, eventsOf(lines.map((line) => [line])), whole);
   checkEqual(`${name} reads otherwise when it is scanned`, scannedEventsOf(lines), whole);
 
-  const digest = indexOf(lines, new Indexer());
+  const tables = indexOf(lines, new Indexer());
   const parsed = indexOf(lines, new Indexer(undefined, undefined, null));
-  checkEqual(`${name} is indexed otherwise when it is scanned`, tablesOf(digest), tablesOf(parsed));
-  checkEqual(`The index of ${name} differs from a full read`, figuresOf(digest), figuresIn(whole));
+  checkEqual(`${name} is indexed otherwise when it is scanned`, tablesOf(tables), tablesOf(parsed));
+  checkEqual(`The index of ${name} differs from a full read`, figuresOf(tables), figuresIn(whole));
   for (let cut = 1; cut < lines.length; cut += Math.ceil(lines.length / MAX_RESUMPTIONS)) {
-    checkEqual(`${name} is indexed otherwise from line ${cut + 1} on`, tablesOf(resumed(lines, cut)), tablesOf(digest));
+    checkEqual(`${name} is indexed otherwise from line ${cut + 1} on`, tablesOf(resumed(lines, cut)), tablesOf(tables));
   }
   return events;
 }
@@ -87,24 +87,24 @@ function scannedEventsOf(lines: Input[]): TranscriptEvent[] {
   return JSON.parse(`[${String(output.take()).trimEnd().replaceAll('\n', ',')}]`) as TranscriptEvent[];
 }
 
-function indexOf(lines: Input[], indexer: Indexer, { canResume = false } = {}): Digest {
+function indexOf(lines: Input[], indexer: Indexer, { canResume = false } = {}): SourceTables {
   for (const line of lines) indexer.write(line);
   if (canResume) indexer.keepState({});
   indexer.end();
-  return unpackDigest(indexer.pack());
+  return unpackTables(indexer.pack());
 }
 
-function resumed(lines: Input[], cut: number): Digest {
+function resumed(lines: Input[], cut: number): SourceTables {
   const earlier = indexOf(lines.slice(0, cut), new Indexer(), { canResume: true });
   if (!earlier.canResume) return indexOf(lines, new Indexer());
   return indexOf(lines.slice(cut), new Indexer(earlier, earlier.resume as Resume));
 }
 
-function tablesOf({ head, calls, tools, turns, names }: Digest): unknown {
+function tablesOf({ head, calls, tools, turns, names }: SourceTables): unknown {
   return { head, calls, tools, turns, names };
 }
 
-function figuresOf({ sessions }: Digest): unknown {
+function figuresOf({ sessions }: SourceTables): unknown {
   return sessions.map(({ messages, sums }) => {
     const { calls, totalTokens } = sumTotals(unpackSums(sums).map(({ totals }) => totals));
     return { messages, calls, totalTokens };

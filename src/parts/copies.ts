@@ -5,18 +5,18 @@ import type { SessionInfo } from '../apps/app.js';
 import type { Transcript } from '../apps/catalog.js';
 import { stemOfFile } from '../disk/paths.js';
 import { isSameSession, refOf, sessionFinder, type SessionRef } from './session-ref.js';
-import type { Digest, SessionDigest } from '../scan/digest.js';
+import type { SourceTables, SessionHead } from '../scan/tables/source-tables.js';
 import { readerOf } from '../sources/registry.js';
 
 export interface Scanned {
   transcript: Transcript;
-  digest: Digest;
+  tables: SourceTables;
 }
 
 /** One session of one source. */
 export interface Part extends Scanned {
   ref: SessionRef;
-  session: SessionDigest;
+  session: SessionHead;
   /** Among the sessions of its source. */
   place: number;
   /** Its calls end before this row of the digest. */
@@ -60,18 +60,18 @@ function idsOf({ id, session, ref, transcript }: Part): string[] {
   return ids;
 }
 
-export function partsOf({ transcript, digest }: Scanned): Part[] {
-  return digest.sessions.map((session, at) => {
+export function partsOf({ transcript, tables }: Scanned): Part[] {
+  return tables.sessions.map((session, at) => {
     const ref = refOf(transcript, session.facts, at === 0);
-    const endCall = digest.sessions[at + 1]?.firstCall ?? digest.hashes.length;
+    const endCall = tables.sessions[at + 1]?.firstCall ?? tables.hashes.length;
     const id = (ref.isFirst ? transcript.source.sessionId : undefined) ?? ref.id;
-    return { transcript, digest, ref, session, place: at, endCall, id };
+    return { transcript, tables, ref, session, place: at, endCall, id };
   });
 }
 
 /** The one after it in its source, where its rows end. */
-export function nextSessionOf({ digest, place }: Part): SessionDigest | undefined {
-  return digest.sessions[place + 1];
+export function nextSessionOf({ tables, place }: Part): SessionHead | undefined {
+  return tables.sessions[place + 1];
 }
 
 const LAST_RANK = Number.MAX_SAFE_INTEGER;

@@ -1,6 +1,6 @@
 // A session's copies with their span and parent, and the means to change their calls before they are credited.
 import { callMath } from '../scan/call-math.js';
-import { Call, CALL_WIDTH, COLUMNS } from '../scan/call-rows.js';
+import { Call, CALL_WIDTH, COLUMNS } from '../scan/tables/call-rows.js';
 import { namedParentOf, type Copies, type Part } from './copies.js';
 
 export interface Log {
@@ -26,9 +26,9 @@ export function logOf(copies: Copies): Log {
 }
 
 /** Each row of a part, in a single object that is reused. */
-export function* rowsOf({ digest, session, endCall }: Part): Generator<[call: Call, row: number]> {
+export function* rowsOf({ tables, session, endCall }: Part): Generator<[call: Call, row: number]> {
   const call = new Call();
-  for (let row = session.firstCall; row < endCall; row++) yield [call.read(digest.calls, row), row];
+  for (let row = session.firstCall; row < endCall; row++) yield [call.read(tables.calls, row), row];
 }
 
 /** Leaves a row with no tokens, cost or call. The rows must be a copy, since the index keeps the digest's own. */
@@ -41,6 +41,6 @@ export function clearRow(calls: Float64Array, row: number): void {
 /** The part with these rows in place of its digest's, and all that is worked out from them. */
 export function withCalls(part: Part, calls: Float64Array): Part {
   const sums = callMath().sums({ rows: calls, from: part.session.firstCall, end: part.endCall });
-  const digest = part.digest.withCalls(calls, callMath().hashRows(calls).subarray(0, part.digest.hashes.length));
-  return { ...part, session: { ...part.session, sums }, digest };
+  const tables = part.tables.withCalls(calls, callMath().hashRows(calls).subarray(0, part.tables.hashes.length));
+  return { ...part, session: { ...part.session, sums }, tables };
 }

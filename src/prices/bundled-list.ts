@@ -1,4 +1,4 @@
-// The table that .generate-prices.js builds: a line of JSON for its head, then one for each provider's list, which is
+// The table that scripts/generate-prices.js builds: a line of JSON for its head, then one for each provider's list, which is
 // parsed only if a call needs it.
 import text from '#generated/prices';
 import type { ListedModel } from './price-list.js';

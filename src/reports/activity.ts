@@ -5,7 +5,7 @@ import { defined } from '../../transforms/json-fields.js';
 import { clip } from '../../transforms/rules/clip.js';
 import { contentText } from '../../transforms/rules/content.js';
 import { isoTime } from '../../transforms/rules/time.js';
-import { TOOL_COLUMNS, TOOL_FLAGS, TOOL_OUTCOMES, TOOL_WIDTH } from '../scan/columns.js';
+import { TOOL_COLUMNS, TOOL_FLAGS, TOOL_OUTCOMES, TOOL_WIDTH } from '../scan/tables/columns.js';
 import { anyOf, partFilter, scopeFilter, sessionsPassing, timeFilter, type Filters } from '../store/filters.js';
 import { groupBy } from '../../transforms/group-by.js';
 import { creditTools, REPEAT, type PartTools, type ToolRow } from '../store/ownership/tool-calls.js';

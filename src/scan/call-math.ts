@@ -3,8 +3,8 @@
 // JavaScript, and a first one a tenth less.
 import base64 from '#generated/sums';
 import { growTo, instantiate, nextPage, type Constants, type Instance } from '../../transforms/wasm.js';
-import { CALL_WIDTH } from './call-rows.js';
-import { SUM_WIDTH, type PackedSums } from './call-sums.js';
+import { CALL_WIDTH } from './tables/call-rows.js';
+import { SUM_WIDTH, type PackedSums } from './tables/call-sums.js';
 
 interface Exports extends Instance, Constants<'SUMS'> {
   sumByTag(start: number, end: number, number: number, startTime: number, endTime: number): number;

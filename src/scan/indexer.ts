@@ -5,7 +5,7 @@ import type { Damage } from '../../transforms/input/to-utf8.js';
 import { MIB } from '../../transforms/limits.js';
 import { createReader, type Reader } from '../../transforms/reader.js';
 import type { ReaderState } from '../../transforms/state-schemas.js';
-import type { Digest, PackedDigest } from './digest.js';
+import type { SourceTables, PackedTables } from './tables/source-tables.js';
 import { Reducer, type ReducerState } from './reducer.js';
 
 /** A digest's `resume`. */
@@ -28,7 +28,7 @@ export class Indexer {
   #resume: string | undefined;
 
   /** `resume` is that of the earlier digest. With a `scanning` of null every line is parsed, which must give the same. */
-  constructor(earlier?: Digest, resume?: Resume, scanning: Scanning | null = 'counts') {
+  constructor(earlier?: SourceTables, resume?: Resume, scanning: Scanning | null = 'counts') {
     const reducer = (this.reducer = new Reducer(earlier, resume?.reducer));
     const hooks = { scanning: scanning ?? undefined, decodeOnly: true };
     const reader: Reader = createReader((event) => reducer.add(event, reader.decoder.line), {}, hooks, resume?.reader);
@@ -82,7 +82,7 @@ export class Indexer {
     }
   }
 
-  pack(): PackedDigest {
+  pack(): PackedTables {
     return this.reducer.finish(this.#resume);
   }
 

@@ -1,6 +1,6 @@
 import { causeOf, isGone } from '../disk/errors.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
-import type { PackedDigest } from './digest.js';
+import type { PackedTables } from './tables/source-tables.js';
 import { scanSource, type ScanJob } from './scan-source.js';
 
 export interface Failure {
@@ -16,7 +16,7 @@ export interface JobQueue {
 }
 
 /** Outcomes by job number. */
-export type Batch = [number, PackedDigest | Failure][];
+export type Batch = [number, PackedTables | Failure][];
 
 const BATCH_MS = 40;
 

@@ -19,23 +19,23 @@ import {
 import { timeOf } from '../../transforms/rules/time.js';
 import { learnFrom } from '../../transforms/stages/extract-header.js';
 import { callMath } from './call-math.js';
-import { CallTable, type CallsState } from './call-table.js';
-import { NO_TURN } from './columns.js';
+import { CallTable, type CallsState } from './tables/call-table.js';
+import { NO_TURN } from './tables/columns.js';
 import {
-  packDigest,
-  type ConversationDigest,
-  type Digest,
+  packTables,
+  type ConversationHead,
+  type SourceTables,
   type Head,
   type Notes,
-  type PackedDigest,
-  type SessionDigest,
-} from './digest.js';
-import { Structure, type NoteFault, type StructureState } from './faults.js';
-import { Names } from './names.js';
-import { noteLinks } from './native-links.js';
-import { ToolTable, type Position, type ToolsState } from './tool-table.js';
-import { TurnTable, type TurnsState } from './turn-table.js';
-import { tallyUnknown } from './unknown-types.js';
+  type PackedTables,
+  type SessionHead,
+} from './tables/source-tables.js';
+import { Structure, type NoteFault, type StructureState } from './tables/faults.js';
+import { Names } from './tables/names.js';
+import { noteLinks } from './tables/native-links.js';
+import { ToolTable, type Position, type ToolsState } from './tables/tool-table.js';
+import { TurnTable, type TurnsState } from './tables/turn-table.js';
+import { tallyUnknown } from './tables/unknown-types.js';
 
 /** Where it stands, before the end of its input has flushed anything. Plain JSON. */
 export interface ReducerState {
@@ -61,12 +61,12 @@ export class Reducer {
   readonly #turns: TurnTable;
   readonly #structure: Structure;
   #repeats: Repeats;
-  #session: SessionDigest | undefined;
+  #session: SessionHead | undefined;
   /** The last that the session named. */
   #writerVersion: string | undefined;
 
   /** Carries on from a state, with the rows of the digest that it was stored in. */
-  constructor(earlier?: Digest, state?: ReducerState) {
+  constructor(earlier?: SourceTables, state?: ReducerState) {
     this.head = state?.head ?? { sessions: [], models: [], calls: 0 };
     this.notes = earlier?.notes ?? { promptIds: [], errors: [], faults: [], marks: [] };
     this.notes.faults.length = state?.faults ?? 0;
@@ -127,7 +127,7 @@ export class Reducer {
   }
 
   /** `resume` is what a later scan needs to carry on, if it can. */
-  finish(resume = ''): PackedDigest {
+  finish(resume = ''): PackedTables {
     if (this.#session) this.#endSession();
     const { head } = this;
     const calls = this.#calls.rows.filled;
@@ -139,7 +139,7 @@ export class Reducer {
         end: head.sessions[at + 1]?.firstCall ?? head.calls,
       });
     });
-    const packed = packDigest(head, callMath().hashRows(calls), {
+    const packed = packTables(head, callMath().hashRows(calls), {
       calls,
       tools: this.#tools.rows.filled,
       turns: this.#turns.rows.filled,
@@ -164,7 +164,7 @@ export class Reducer {
     keepLatest((session.limits ??= []), { app, name, windowMinutes, usedPercent, resetsAt: timeOf(resetsAt), readAt });
   }
 
-  #addMessage(message: LazyMessage, session: SessionDigest): void {
+  #addMessage(message: LazyMessage, session: SessionHead): void {
     const { role, origin } = message;
     const { facts } = session;
     // Once a session has its title, most prompts have nothing more to tell, and their text is never built.
@@ -189,7 +189,7 @@ export class Reducer {
     this.#tools.addCalls(message, this.#turns.current, isNew);
   }
 
-  #addPrompt(prompt: LazyMessage, session: SessionDigest, origin: LazyMessage['origin']): void {
+  #addPrompt(prompt: LazyMessage, session: SessionHead, origin: LazyMessage['origin']): void {
     this.#calls.beginTurn(origin === 'heartbeat' && prompt.parentToolUseId === undefined);
     this.#turns.add(prompt, this.#position.line, conversationsIn(session), origin);
     const conversation = session.conversations?.at(-1);
@@ -198,7 +198,7 @@ export class Reducer {
     }
   }
 
-  #addCall(event: LazyMessage | LazyUsage, session: SessionDigest): void {
+  #addCall(event: LazyMessage | LazyUsage, session: SessionHead): void {
     if (event.type === 'message' && !event.synthetic) session.lastModel = event.model ?? session.lastModel;
     const turns = this.#turns;
     // A call that is logged after its own turn has ended is placed by its time.
@@ -208,7 +208,7 @@ export class Reducer {
       turns.open!.calls++;
   }
 
-  #addResult(result: LazyResult, session: SessionDigest): void {
+  #addResult(result: LazyResult, session: SessionHead): void {
     const turns = this.#turns;
     if (result.copiedFrom !== undefined) learnFrom(session.facts, result);
     this.#calls.noteBranch(result);
@@ -251,7 +251,7 @@ export class Reducer {
     tallyUnknown((this.head.unknown ??= []), event, this.#place, this.#writerVersion);
   }
 
-  #openSession(): SessionDigest {
+  #openSession(): SessionHead {
     if (this.#session) {
       this.#endSession();
       this.#repeats = new Repeats(undefined, hashOfWords);
@@ -280,12 +280,12 @@ export class Reducer {
   }
 }
 
-function conversationsIn({ conversations }: SessionDigest): number {
+function conversationsIn({ conversations }: SessionHead): number {
   return conversations?.length ?? 1;
 }
 
 function extend(
-  span: Omit<ConversationDigest, 'title'> & Pick<SessionDigest, 'conversations'>,
+  span: Omit<ConversationHead, 'title'> & Pick<SessionHead, 'conversations'>,
   time: number | undefined,
   messages: number,
 ): void {

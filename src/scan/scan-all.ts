@@ -1,11 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
-import { unpackDigest, type Digest } from './digest.js';
+import { unpackTables, type SourceTables } from './tables/source-tables.js';
 import type { Batch, Failure, JobQueue } from './jobs.js';
 import { pluginModules } from './plugins.js';
 import type { ScanJob } from './scan-source.js';
 import { startWorkers } from './workers.js';
 
-type Outcome = Digest | Failure;
+type Outcome = SourceTables | Failure;
 export type OnProgress = (done: number, total: number) => void;
 
 /** The outcome of each job, in order. This thread works too, and lets other callbacks run between batches. */
@@ -20,7 +20,7 @@ export async function scanAll(jobs: ScanJob[], onProgress?: OnProgress): Promise
 
   function collect(batch: Batch, places = order): void {
     for (const [taken, outcome] of batch) {
-      outcomes[places[taken]!] = 'failure' in outcome ? outcome : unpackDigest(outcome);
+      outcomes[places[taken]!] = 'failure' in outcome ? outcome : unpackTables(outcome);
       doneBytes += jobs[places[taken]!]!.size;
     }
     doneJobs += batch.length;

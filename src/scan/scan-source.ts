@@ -6,7 +6,7 @@ import { describeForeign, FOREIGN_SAMPLE_BYTES } from '../../transforms/formats/
 import { readSource, readWhole } from '../sources/read-source.js';
 import type { CursorCheck, Source } from '../sources/source.js';
 import type { DatabasePool } from '../sources/sqlite/database-pool.js';
-import { unpackDigest, type PackedDigest } from './digest.js';
+import { unpackTables, type PackedTables } from './tables/source-tables.js';
 import { Indexer, type Resume } from './indexer.js';
 
 export interface ScanJob {
@@ -16,7 +16,7 @@ export interface ScanJob {
   /** For a source that may be appended to: how much of what was read before is checked. */
   cursors?: CursorCheck | undefined;
   /** The digest of an earlier scan that can be carried on. */
-  earlier?: PackedDigest | undefined;
+  earlier?: PackedTables | undefined;
 }
 
 /** A long source must not keep keys, signals and timers waiting. */
@@ -25,7 +25,7 @@ const PAUSE_EVERY_MS = 15;
 /** Reading straight into the scanner's memory saves a copy, but only one scan at a time can. */
 let isWindowLent = false;
 
-export async function scanSource(job: ScanJob, databases: DatabasePool): Promise<PackedDigest> {
+export async function scanSource(job: ScanJob, databases: DatabasePool): Promise<PackedTables> {
   if (isWindowLent) return scan(job, databases, undefined);
   isWindowLent = true;
   try {
@@ -35,9 +35,9 @@ export async function scanSource(job: ScanJob, databases: DatabasePool): Promise
   }
 }
 
-async function scan(job: ScanJob, databases: DatabasePool, buffer: Buffer | undefined): Promise<PackedDigest> {
+async function scan(job: ScanJob, databases: DatabasePool, buffer: Buffer | undefined): Promise<PackedTables> {
   const { source, size, cursors } = job;
-  const earlier = cursors && job.earlier && unpackDigest(job.earlier);
+  const earlier = cursors && job.earlier && unpackTables(job.earlier);
   const resume = earlier?.resume as Resume | undefined;
   let indexer: Indexer | undefined;
   let cursor = resume?.cursor;

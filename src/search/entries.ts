@@ -67,7 +67,7 @@ async function* decode(sessions: Held[], pool: DatabasePool, prefilter?: Prefilt
     {
       onInput: (input) => (recordTime = 'record' in input ? conventions.ownTimeIn(input.record) : undefined),
       // A call's result is never skipped: the call would stay open, and take the result of a later one with its id.
-      shortCut:
+      fastPath:
         prefilter &&
         ((framer, decoder) =>
           skipping(

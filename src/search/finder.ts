@@ -79,8 +79,8 @@ export class Finder {
 
   async *find(parts: Part[]): AsyncGenerator<Found> {
     for (const part of parts) {
-      if (part.digest.sessions.length === 1)
-        yield* this.#read([part], part.digest.head.isEncoded ? undefined : this.#prefilter);
+      if (part.tables.sessions.length === 1)
+        yield* this.#read([part], part.tables.head.isEncoded ? undefined : this.#prefilter);
       else yield* (await this.#readJoined(part)).filter(({ ref }) => ref && isSameSession(ref, part.ref));
     }
   }
@@ -90,11 +90,11 @@ export class Finder {
     this.#pool.close();
   }
 
-  async #readJoined({ transcript, digest }: Part): Promise<Found[]> {
+  async #readJoined({ transcript, tables }: Part): Promise<Found[]> {
     let all = this.#joined.get(transcript.source);
     if (all) return all;
     this.#joined.set(transcript.source, (all = []));
-    const sessions = digest.sessions.map(({ facts }, at) => ({ ref: refOf(transcript, facts, at === 0) }));
+    const sessions = tables.sessions.map(({ facts }, at) => ({ ref: refOf(transcript, facts, at === 0) }));
     for await (const found of this.#read(sessions)) all.push(found);
     return all;
   }
@@ -136,6 +136,6 @@ export class Finder {
   }
 }
 
-function canBeFiltered({ digest }: Part): boolean {
-  return !digest.head.isEncoded && digest.sessions.length === 1;
+function canBeFiltered({ tables }: Part): boolean {
+  return !tables.head.isEncoded && tables.sessions.length === 1;
 }

@@ -11,7 +11,7 @@ export function addLoggedRates(logs: Log[]): void {
     const rates = ratesOf(log) ?? (parent && ratesOf(parent));
     if (!rates) continue;
     for (const part of log.copies) {
-      part.models = part.digest.models.map((name) => {
+      part.models = part.tables.models.map((name) => {
         const family = familyOf(name.model ?? '');
         return Object.hasOwn(rates, family) ? { ...name, loggedRate: rates[family] } : name;
       });

@@ -9,7 +9,7 @@ export function lostParentGaps(sessions: StoredSession[], scanned: Scanned[][]):
   const forks = sessions.filter(({ copies }) => copies.some(({ session }) => session.skippedCopy));
   if (forks.length === 0) return [];
   const found = new Set<string | undefined>();
-  for (const { digest } of scanned.flat()) for (const { facts } of digest.sessions) found.add(facts.id);
+  for (const { tables } of scanned.flat()) for (const { facts } of tables.sessions) found.add(facts.id);
 
   return forks.flatMap((stored): Gap[] => {
     const lost = stored.copies

@@ -1,7 +1,7 @@
 // Brings the caches up to date with the transcripts, scanning only those that have changed.
 import { MIB } from '../../transforms/limits.js';
 import type { Transcript } from '../apps/catalog.js';
-import type { Digest } from '../scan/digest.js';
+import type { SourceTables } from '../scan/tables/source-tables.js';
 import type { Failure } from '../scan/jobs.js';
 import type { OnProgress } from '../scan/scan-all.js';
 import type { ScanJob } from '../scan/scan-source.js';
@@ -9,7 +9,7 @@ import { sourceName } from '../sources/source.js';
 import { isCurrent, type Cache } from './index/cache.js';
 
 export type CachedTranscript = Transcript & { cache: Cache };
-export type Outcome = Digest | Failure;
+export type Outcome = SourceTables | Failure;
 
 /** A smaller source is scanned again for less than it costs to keep and check its cursor. */
 const RESUMABLE_BYTES = MIB;

@@ -4,8 +4,8 @@ import { NEWLINE } from '../../transforms/input/line-cutter.js';
 import type { Damage } from '../../transforms/input/to-utf8.js';
 import { createReader, type Reader } from '../../transforms/reader.js';
 import { isPrompt } from '../../transforms/rules/turns.js';
-import { TOOL_COLUMNS } from '../scan/columns.js';
-import { identityOf } from '../scan/tool-identity.js';
+import { TOOL_COLUMNS } from '../scan/tables/columns.js';
+import { identityOf } from '../scan/tables/tool-identity.js';
 import { cannotRead, type Problem } from '../sources/problems.js';
 import { pauseNowAndThen, readSource } from '../sources/read-source.js';
 import { sourceName } from '../sources/source.js';
@@ -73,7 +73,7 @@ export async function replay(wanted: Wanted[]): Promise<Problem[]> {
   for (const [source, own] of groupBy(wanted, ({ part }) => [part.ref.source])) {
     try {
       own.sort((a, b) => a.from - b.from);
-      const missed = own[0]!.part.digest.head.isSequential ? own : await serve(own, databases, true);
+      const missed = own[0]!.part.tables.head.isSequential ? own : await serve(own, databases, true);
       // Some lines mean nothing without those long before them.
       if (missed.length > 0 && (await serve(missed, databases, false)).length > 0)
         throw new Error('it changed while it was being read');
@@ -87,9 +87,9 @@ export async function replay(wanted: Wanted[]): Promise<Problem[]> {
 
 /** Returns those that did not find what they wanted. */
 async function serve(wanted: Wanted[], databases: DatabasePool, maySkip: boolean): Promise<Wanted[]> {
-  const { ref, digest } = wanted[0]!.part;
+  const { ref, tables } = wanted[0]!.part;
   const player = new Player(wanted, maySkip);
-  const marks = maySkip ? digest.notes.marks : [];
+  const marks = maySkip ? tables.notes.marks : [];
   const nextMark = (): (typeof marks)[number] | undefined => marks.findLast(([line]) => line <= player.nextLine);
   for (let mark = nextMark(), isReading = true; isReading;) {
     player.line = mark?.[0] ?? 1;

@@ -1,6 +1,6 @@
 // A program may make requests, such as for a title, that have no line of their own. Only its running total shows
 // them, and that says neither when they were made nor how many there were, so they are a gap and not calls.
-import { unpackSums } from '../scan/call-sums.js';
+import { unpackSums } from '../scan/tables/call-sums.js';
 import type { Gap } from '../sources/problems.js';
 import { groupBy } from '../../transforms/group-by.js';
 import { rowsOf, type Log } from '../parts/logs.js';

@@ -8,8 +8,8 @@ export function markedSessions(sessions: StoredSession[]): StoredSession[] {
   return sessions.filter(({ copies }) => copies.some(isMarked));
 }
 
-function isMarked({ digest, session }: Part): boolean {
-  return digest.head.unknown !== undefined || session.partialCalls !== undefined || session.skippedCopy !== undefined;
+function isMarked({ tables, session }: Part): boolean {
+  return tables.head.unknown !== undefined || session.partialCalls !== undefined || session.skippedCopy !== undefined;
 }
 
 /** For each session whose format says that some calls lack part of their tokens. */

@@ -239,7 +239,7 @@ export class Store {
       const problem = problemOf(transcript, outcome);
       if (problem) problems.push(problem);
       if ('failure' in outcome) hasMoved ||= outcome.isGone;
-      else scanned.push({ transcript, digest: outcome });
+      else scanned.push({ transcript, tables: outcome });
     }
     return { scanned, hasMoved };
   }

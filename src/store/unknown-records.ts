@@ -1,5 +1,5 @@
 // The records that were not understood, by session, and the gap that those with token counts leave.
-import type { UnknownTally } from '../scan/unknown-types.js';
+import type { UnknownTally } from '../scan/tables/unknown-types.js';
 import type { Gap } from '../sources/problems.js';
 import { sourceName } from '../sources/source.js';
 import type { Part, Scanned } from '../parts/copies.js';
@@ -19,7 +19,7 @@ export function unknownInSession({ copies }: StoredSession): UnknownInFile[] {
 /** Those of the logs that have only bookkeeping beside them, and so are no session. */
 export function unknownOutsideSessions(scanned: Scanned[]): UnknownInFile[] {
   return scanned
-    .filter(({ digest: { head } }) => head.unknown && head.sessions.length === 0 && head.foreign === undefined)
+    .filter(({ tables: { head } }) => head.unknown && head.sessions.length === 0 && head.foreign === undefined)
     .flatMap(unknownIn);
 }
 
@@ -30,9 +30,9 @@ export function unknownRecordGaps(sessions: StoredSession[], outside: UnknownInF
   ];
 }
 
-function unknownIn({ transcript, digest }: Scanned): UnknownInFile[] {
+function unknownIn({ transcript, tables }: Scanned): UnknownInFile[] {
   const where = { file: sourceName(transcript.source), app: transcript.app.id };
-  return (digest.head.unknown ?? []).map((tally) => ({ ...tally, ...where }));
+  return (tables.head.unknown ?? []).map((tally) => ({ ...tally, ...where }));
 }
 
 /** The id is asked for only where there is a gap, since that labels every session. */

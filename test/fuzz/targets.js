@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { JsonLines } from '../../dist/src/render/json-lines.js';
-import { unpackDigest } from '../../dist/src/scan/digest.js';
+import { unpackTables } from '../../dist/src/scan/tables/source-tables.js';
 import { Indexer } from '../../dist/src/scan/indexer.js';
 import { scanSource } from '../../dist/src/scan/scan-source.js';
 import { OpenClawAdapter, eventSchema, groupTurns, listTurns, readEvents, tailEvents } from '../../dist/src/index.js';
@@ -52,11 +52,11 @@ function listFromEvents(events) {
 }
 
 /** The same, by way of the scanner. */
-function listFromDigest(digest) {
+function listFromDigest(tables) {
   const transcript = { app: {}, source: { kind: 'file' }, role: 'live' };
-  const parts = groupCopies([{ transcript, digest }]).flat();
+  const parts = groupCopies([{ transcript, tables }]).flat();
   const sessions = parts
-    .sort((a, b) => digest.sessions.indexOf(a.session) - digest.sessions.indexOf(b.session))
+    .sort((a, b) => tables.sessions.indexOf(a.session) - tables.sessions.indexOf(b.session))
     .map((part) => {
       const { facts, first, last, messages, lastModel } = part.session;
       const [sessionUsage] = creditCalls([[part]]);
@@ -76,12 +76,12 @@ function listFromDigest(digest) {
         heartbeatCalls,
       ];
     });
-  return { sessions, damaged: digest.head.damage?.count ?? 0, firstDamaged: digest.head.damage?.line };
+  return { sessions, damaged: tables.head.damage?.count ?? 0, firstDamaged: tables.head.damage?.line };
 }
 
 /** All that a digest says, without where reading it could begin. */
 function contentOf(packed) {
-  const { head, hashes, calls, tools, turns, names, notes } = unpackDigest(packed);
+  const { head, hashes, calls, tools, turns, names, notes } = unpackTables(packed);
   return { ...head, names, hashes, calls, tools, turns, ...notes, marks: [] };
 }
 
@@ -137,7 +137,7 @@ export async function assertScannerEqualsPipeline(bytes, folder) {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(file, bytes);
   const packed = await scanSource({ source: { kind: 'file', path: file }, size: bytes.length }, new DatabasePool());
-  assert.deepEqual(listFromDigest(unpackDigest(packed)), listFromEvents(await eventsOf([bytes])));
+  assert.deepEqual(listFromDigest(unpackTables(packed)), listFromEvents(await eventsOf([bytes])));
   const parsed = indexOf(await collect(toUtf8([bytes])), null);
   assert.deepEqual({ ...contentOf(packed), foreign: undefined }, { ...contentOf(parsed), foreign: undefined });
   await assertTurnsEqualStage(bytes, file);
@@ -247,7 +247,7 @@ export const TARGETS = {
       const job = { source, size: fs.statSync(source.path).size };
       const resumed = await scanSource({ ...job, cursors: 'all', earlier }, new DatabasePool());
       assert.deepEqual(contentOf(resumed), contentOf(await scanSource(job, new DatabasePool())));
-      earlier = unpackDigest(resumed).canResume ? resumed : undefined;
+      earlier = unpackTables(resumed).canResume ? resumed : undefined;
     }
   },
 

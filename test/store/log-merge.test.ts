@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Weave } from '../../src/store/sessions/weave.js';
+import { NativeMerge } from '../../src/store/sessions/native-merge.js';
 import { at, START } from '../support/entries.js';
 
 const BATCHES = 50;
@@ -18,7 +18,7 @@ test('native logs are joined in order of time, and each is read only just ahead 
     b: Array.from({ length: BATCHES }, (_, n) => [n * 10 + 2, n * 10 + 4]),
   };
   let read = 0;
-  const joined = new Weave().join([partOf('own', 0), partOf('a', 1), partOf('b', 2)], async function* ({ id }) {
+  const joined = new NativeMerge().join([partOf('own', 0), partOf('a', 1), partOf('b', 2)], async function* ({ id }) {
     for (const batch of times[id]) {
       read += batch.length;
       yield batch.map((time) => ({ type: 'tool_result', id: `${id}${time}`, timestamp: at(time), blocks: [] }));

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { checkReport, toolReport, usageReport } from '../../src/index.js';
-import { Digest } from '../../src/scan/digest.js';
+import { SourceTables } from '../../src/scan/tables/source-tables.js';
 import { Indexer } from '../../src/scan/indexer.js';
 import { call, conversation, header, jsonl, reply, result } from '../support/entries.js';
 import { tempFolder } from '../support/files.js';
@@ -42,8 +42,8 @@ test('the sessions of a joined file share one read of each table', () => {
   const { head, body } = indexer.pack();
   let reads = 0;
   const bodies = { read: (start, end) => (reads++, body.subarray(start, end)) };
-  const digest = new Digest(JSON.parse(head), new Uint32Array(body.buffer), 0, bodies, 0);
-  const tables = digest.sessions.flatMap(() => [digest.tools, digest.turns, digest.notes]);
+  const tables = new SourceTables(JSON.parse(head), new Uint32Array(body.buffer), 0, bodies, 0);
+  const tables = tables.sessions.flatMap(() => [tables.tools, tables.turns, tables.notes]);
   expect([tables.length, reads]).toEqual([9, 3]);
 });
 

@@ -11,10 +11,10 @@ const LONG_BYTES = 16 * MIB;
 const END_BYTES = MIB;
 
 /** The last messages of a long plain file, to show while it is read. None for any other source. */
-export function readEnd({ copies: [{ transcript, digest }] }: StoredSession): TranscriptEvent[] {
+export function readEnd({ copies: [{ transcript, tables }] }: StoredSession): TranscriptEvent[] {
   const { source, size } = transcript;
   const path = plainFileOf(source);
-  if (!path || size < LONG_BYTES || digest.head.isEncoded || digest.sessions.length > 1) return [];
+  if (!path || size < LONG_BYTES || tables.head.isEncoded || tables.sessions.length > 1) return [];
   const events: TranscriptEvent[] = [];
   const reader = createReader((event) => events.push(event));
   const file = new OpenFile(path);

@@ -4,7 +4,7 @@ import type { Transcript } from '../../apps/catalog.js';
 import { Follower } from '../../live/tail/follower.js';
 import type { Delivery } from '../../live/tail/source-pass.js';
 import { DatabasePool } from '../../sources/sqlite/database-pool.js';
-import { Weave } from '../../store/sessions/weave.js';
+import { NativeMerge } from '../../store/sessions/native-merge.js';
 import { joinedPartsOf, partFinder, type Copies, type Part } from '../../parts/copies.js';
 import type { Batch } from './collection.js';
 
@@ -15,7 +15,7 @@ interface Followed {
 
 export class SessionTail {
   #parts = new Map<string, Followed>();
-  #weave = new Weave();
+  #weave = new NativeMerge();
   #count = 0;
 
   /** What is new in the session as it now stands, or all of it if what was read no longer stands. */
@@ -29,7 +29,7 @@ export class SessionTail {
         this.#count += events.length;
       }
       // A tail holds back what is unfinished, such as a reply whose tools are still running. It is shown all the same.
-      const [weave, held] = [new Weave(), [] as TranscriptEvent[]];
+      const [weave, held] = [new NativeMerge(), [] as TranscriptEvent[]];
       for await (const events of weave.join(copies, (part) => this.#peekPart(part, databases))) held.push(...events);
       yield { from: this.#count, events: held, isProvisional: true };
     } finally {
@@ -47,7 +47,7 @@ export class SessionTail {
   #restart(parts: Part[]): void {
     const follow = (part: Part): Followed => ({ follower: new Follower(), isInPart: partFinder(part) });
     this.#parts = new Map(parts.map((part) => [keyOf(part), follow(part)]));
-    this.#weave = new Weave();
+    this.#weave = new NativeMerge();
     this.#count = 0;
   }
 

@@ -3,11 +3,11 @@ import { activitySheet, renderActivity } from '../../render/reports/activity.js'
 import { reportActivity } from '../../reports/activity.js';
 import { resolveNames } from '../../store/select.js';
 import { chooseMany, defineCommand, EXIT } from '../command.js';
-import { formatOf, screenOf } from '../format.js';
-import { print, printJson } from '../output.js';
-import { openRedaction } from '../redaction.js';
-import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../report-output.js';
-import { openStore, storeFlags, warnOfProblems } from '../store-flags.js';
+import { formatOf, screenOf } from '../flags/format.js';
+import { print, printJson } from '../output/streams.js';
+import { openRedaction } from '../flags/redaction.js';
+import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../output/reports.js';
+import { openStore, storeFlags, warnOfProblems } from '../flags/store.js';
 
 export const command = defineCommand({
   usage: 'activity [FLAGS]',

@@ -6,17 +6,17 @@ import { parseBudget } from '../../reports/alerts/budget.js';
 import { keptLimitsFile } from '../../store/kept-limits.js';
 import { resolveNames } from '../../store/select.js';
 import { Store, type Snapshot } from '../../store/store.js';
-import { AlertCommand } from '../alert-command.js';
-import type { AlertOutbox } from '../alert-outbox.js';
+import { AlertCommand } from '../alerts/exec.js';
+import type { AlertOutbox } from '../alerts/outbox.js';
 import { chooseMany, CliError, defineCommand, EXIT, wholeNumber, type Flags, type Values } from '../command.js';
-import { estimateOptionsOf, priceFlags } from '../estimate-flags.js';
-import { formatOf, screenOf, streamFormat } from '../format.js';
-import { print, printJson, printPieces, warn } from '../output.js';
-import { openRedaction } from '../redaction.js';
-import { printGaps, printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../report-output.js';
+import { estimateOptionsOf, priceFlags } from '../flags/estimate.js';
+import { formatOf, screenOf, streamFormat } from '../flags/format.js';
+import { print, printJson, printPieces, warn } from '../output/streams.js';
+import { openRedaction } from '../flags/redaction.js';
+import { printGaps, printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../output/reports.js';
 import { StateFile } from '../state-file.js';
 import { stopSignal } from '../stop-signal.js';
-import { checkKinds, openStore, queryOf, storeFlags, warnOfProblems } from '../store-flags.js';
+import { checkKinds, openStore, queryOf, storeFlags, warnOfProblems } from '../flags/store.js';
 import { tuneForWatch } from '../tuning.js';
 
 const flags = {
@@ -147,6 +147,6 @@ function namedAtStart({ sessions, searched }: Snapshot, values: Run['values']): 
 }
 
 async function openOutbox({ values, exec, state }: Run, mask: (alert: Alert) => Alert): Promise<AlertOutbox> {
-  const { AlertOutbox } = await import('../alert-outbox.js');
+  const { AlertOutbox } = await import('../alerts/outbox.js');
   return new AlertOutbox({ state, exec, retries: values.follow === true, mask });
 }

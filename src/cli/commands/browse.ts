@@ -1,8 +1,8 @@
 import { SESSION_ORDERS } from '../../reports/sessions.js';
 import { choose, CliError, defineCommand, EXIT } from '../command.js';
-import { estimateOptionsOf, priceFlags } from '../estimate-flags.js';
-import { formatFlags, screenOf } from '../format.js';
-import { queryOf, storeFlags } from '../store-flags.js';
+import { estimateOptionsOf, priceFlags } from '../flags/estimate.js';
+import { formatFlags, screenOf } from '../flags/format.js';
+import { queryOf, storeFlags } from '../flags/store.js';
 import { tuneForScan, tuneForSmallHeap } from '../tuning.js';
 
 export const command = defineCommand({

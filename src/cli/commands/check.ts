@@ -7,12 +7,12 @@ import type { Snapshot } from '../../store/store.js';
 import { hasDatabaseName } from '../../sources/sqlite/database-file.js';
 import { fileSource } from '../../sources/source.js';
 import { CliError, defineCommand, EXIT } from '../command.js';
-import { formatOf, screenOf, type FormatValues } from '../format.js';
-import { print, printJson } from '../output.js';
+import { formatOf, screenOf, type FormatValues } from '../flags/format.js';
+import { print, printJson } from '../output/streams.js';
 import { pickPart } from '../pick-session.js';
-import { openRedaction, type RedactValues } from '../redaction.js';
-import { printSheet, REPORT_FORMATS, reportFlags } from '../report-output.js';
-import { checkKinds, nothingFound, queryOf, readQuietly, storeFlags } from '../store-flags.js';
+import { openRedaction, type RedactValues } from '../flags/redaction.js';
+import { printSheet, REPORT_FORMATS, reportFlags } from '../output/reports.js';
+import { checkKinds, nothingFound, queryOf, readQuietly, storeFlags } from '../flags/store.js';
 
 const NO_STORE: Snapshot = { sessions: [], transcripts: [], problems: [], gaps: [], searched: [] };
 

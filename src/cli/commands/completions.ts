@@ -1,7 +1,7 @@
 import { CliError, defineCommand, EXIT, type Command } from '../command.js';
 import { COMMANDS } from '../commands.js';
 import { COMPLETION_SCRIPTS } from '../completion-scripts.js';
-import { print } from '../output.js';
+import { print } from '../output/streams.js';
 import { command as pipe } from './parse.js';
 
 const SHELLS = Object.keys(COMPLETION_SCRIPTS);

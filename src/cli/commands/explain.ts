@@ -2,13 +2,13 @@ import { renderExplanation } from '../../render/reports/explain.js';
 import { reportExplain } from '../../reports/explain/explain.js';
 import { sessionFilter } from '../../store/filters.js';
 import { CliError, defineCommand, EXIT, wholeNumber } from '../command.js';
-import { estimateOptionsOf, priceFlags } from '../estimate-flags.js';
-import { formatFlags, formatOf, screenOf } from '../format.js';
-import { print, printJson } from '../output.js';
+import { estimateOptionsOf, priceFlags } from '../flags/estimate.js';
+import { formatFlags, formatOf, screenOf } from '../flags/format.js';
+import { print, printJson } from '../output/streams.js';
 import { pickPart } from '../pick-session.js';
-import { openRedaction, redactFlags } from '../redaction.js';
-import { incompleteNote, shortIdsOf } from '../report-output.js';
-import { openStore, storeFlags } from '../store-flags.js';
+import { openRedaction, redactFlags } from '../flags/redaction.js';
+import { incompleteNote, shortIdsOf } from '../output/reports.js';
+import { openStore, storeFlags } from '../flags/store.js';
 
 const FORMATS = ['text', 'json', 'html'] as const;
 

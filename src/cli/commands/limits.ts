@@ -4,11 +4,11 @@ import { limitsSheet } from '../../render/reports/limits.js';
 import { limitsLocation, reportLimits, type LimitsOptions, type LimitsReport } from '../../reports/limits.js';
 import { resolveNames } from '../../store/select.js';
 import { defineCommand, EXIT } from '../command.js';
-import { formatOf, screenOf } from '../format.js';
-import { printJson, warn } from '../output.js';
-import { openRedaction } from '../redaction.js';
-import { printSheet, REPORT_FORMATS, reportFlags } from '../report-output.js';
-import { queryOf, readQuietly, storeFlags, warnOfProblems } from '../store-flags.js';
+import { formatOf, screenOf } from '../flags/format.js';
+import { printJson, warn } from '../output/streams.js';
+import { openRedaction } from '../flags/redaction.js';
+import { printSheet, REPORT_FORMATS, reportFlags } from '../output/reports.js';
+import { queryOf, readQuietly, storeFlags, warnOfProblems } from '../flags/store.js';
 
 export const command = defineCommand({
   usage: 'limits [FLAGS]',

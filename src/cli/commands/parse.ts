@@ -7,13 +7,13 @@ import { causeOf, errorCode } from '../../disk/errors.js';
 import { readBatches } from '../../read/read-events.js';
 import { chooseMany, defineCommand, EXIT, helpRows, type Command } from '../command.js';
 import { COMMANDS } from '../commands.js';
-import { DamageCount } from '../damage.js';
-import { isDerived, stagesFor } from '../derived-events.js';
-import { estimateOptionsOf, priceFlags } from '../estimate-flags.js';
-import { eventFlags, openEventOutput, type EventOutput } from '../event-output.js';
-import { streamFormat } from '../format.js';
-import { print, warn } from '../output.js';
-import type { RunningEstimate } from '../running-estimate.js';
+import { DamageCount } from '../output/damage.js';
+import { isDerived, stagesFor } from '../output/derived-events.js';
+import { estimateOptionsOf, priceFlags } from '../flags/estimate.js';
+import { eventFlags, openEventOutput, type EventOutput } from '../output/events.js';
+import { streamFormat } from '../flags/format.js';
+import { print, warn } from '../output/streams.js';
+import type { RunningEstimate } from '../output/running-estimate.js';
 
 /** Input is not echoed until it proves to be a transcript, or has run on for this many batches or events. */
 const MAX_HELD = { batches: 64, events: 10_000 };
@@ -48,7 +48,9 @@ export const command: Command = defineCommand({
     const output = await openEventOutput(values, streamFormat());
     const estimates = await estimateOptionsOf(values, true);
     const estimate =
-      output.format === 'json' ? undefined : new (await import('../running-estimate.js')).RunningEstimate(estimates);
+      output.format === 'json'
+        ? undefined
+        : new (await import('../output/running-estimate.js')).RunningEstimate(estimates);
     const damage = new DamageCount();
     const outcomes: Outcome[] = [];
     for (const file of files.length > 0 ? files : ['-'])

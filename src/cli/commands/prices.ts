@@ -5,12 +5,12 @@ import { safeLine } from '../../render/text/terminal-text.js';
 import { reportPrices } from '../../reports/prices.js';
 import { resolveNames } from '../../store/select.js';
 import { CliError, defineCommand, EXIT } from '../command.js';
-import { estimateOptionsOf, priceFlags } from '../estimate-flags.js';
-import { formatOf, screenOf } from '../format.js';
-import { print, printJson } from '../output.js';
-import { openRedaction } from '../redaction.js';
-import { printSheet, REPORT_FORMATS, reportFlags } from '../report-output.js';
-import { openStore, storeFlags } from '../store-flags.js';
+import { estimateOptionsOf, priceFlags } from '../flags/estimate.js';
+import { formatOf, screenOf } from '../flags/format.js';
+import { print, printJson } from '../output/streams.js';
+import { openRedaction } from '../flags/redaction.js';
+import { printSheet, REPORT_FORMATS, reportFlags } from '../output/reports.js';
+import { openStore, storeFlags } from '../flags/store.js';
 
 export const command = defineCommand({
   usage: 'prices [update] [FLAGS]',

@@ -4,12 +4,12 @@ import { renderReview } from '../../render/text/review.js';
 import { reportReview } from '../../reports/review/review.js';
 import { resolveNames } from '../../store/select.js';
 import { defineCommand, EXIT, wholeNumber } from '../command.js';
-import { estimateFlags, estimateOptionsOf, isForPeople } from '../estimate-flags.js';
-import { formatOf, screenOf } from '../format.js';
-import { print, printJson } from '../output.js';
-import { openRedaction } from '../redaction.js';
-import { incompleteNote, printGaps, printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../report-output.js';
-import { openStore, storeFlags } from '../store-flags.js';
+import { estimateFlags, estimateOptionsOf, isForPeople } from '../flags/estimate.js';
+import { formatOf, screenOf } from '../flags/format.js';
+import { print, printJson } from '../output/streams.js';
+import { openRedaction } from '../flags/redaction.js';
+import { incompleteNote, printGaps, printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../output/reports.js';
+import { openStore, storeFlags } from '../flags/store.js';
 
 const DEFAULT_LIMITS = { text: 3, markdown: 10, html: 10, json: undefined, csv: undefined };
 

@@ -10,9 +10,9 @@ import { messageOf } from '../../../transforms/json-fields.js';
 import { runEmbeddedPiAgent, type RunParams, type RunResult } from '../../runtime/index.js';
 import { DEFAULT_MODEL, THINK_LEVELS } from '../../runtime/settings.js';
 import { choose, CliError, defineCommand, EXIT, wholeNumber, type Command } from '../command.js';
-import { eventFlags, openEventOutput, type EventOutput } from '../event-output.js';
-import { streamFormat } from '../format.js';
-import { warn } from '../output.js';
+import { eventFlags, openEventOutput, type EventOutput } from '../output/events.js';
+import { streamFormat } from '../flags/format.js';
+import { warn } from '../output/streams.js';
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
 const EXIT_GRACE_MS = 1000;

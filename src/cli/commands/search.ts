@@ -6,11 +6,11 @@ import { compilePattern } from '../../search/pattern.js';
 import { searchSnapshot } from '../../search/search.js';
 import type { Problem } from '../../sources/problems.js';
 import { chooseMany, CliError, defineCommand, EXIT, listed, wholeNumber } from '../command.js';
-import { formatOf, screenOf } from '../format.js';
-import { print, warn } from '../output.js';
-import { openRedaction } from '../redaction.js';
-import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../report-output.js';
-import { openStore, storeFlags, warnOfProblems } from '../store-flags.js';
+import { formatOf, screenOf } from '../flags/format.js';
+import { print, warn } from '../output/streams.js';
+import { openRedaction } from '../flags/redaction.js';
+import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../output/reports.js';
+import { openStore, storeFlags, warnOfProblems } from '../flags/store.js';
 import { tuneForThreads } from '../tuning.js';
 
 export const command = defineCommand({

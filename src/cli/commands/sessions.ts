@@ -3,12 +3,12 @@ import { reportSessions, SESSION_ORDERS } from '../../reports/sessions.js';
 import { estimatorFor } from '../../reports/usage/call-figures.js';
 import { resolveNames, withHeartbeats } from '../../store/select.js';
 import { choose, defineCommand, EXIT, wholeNumber } from '../command.js';
-import { estimateFlags, estimateOptionsOf, isForPeople } from '../estimate-flags.js';
-import { formatOf, screenOf } from '../format.js';
-import { printJson } from '../output.js';
-import { openRedaction } from '../redaction.js';
-import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../report-output.js';
-import { openStore, storeFlags } from '../store-flags.js';
+import { estimateFlags, estimateOptionsOf, isForPeople } from '../flags/estimate.js';
+import { formatOf, screenOf } from '../flags/format.js';
+import { printJson } from '../output/streams.js';
+import { openRedaction } from '../flags/redaction.js';
+import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../output/reports.js';
+import { openStore, storeFlags } from '../flags/store.js';
 
 export const command = defineCommand({
   usage: 'sessions [FLAGS]',

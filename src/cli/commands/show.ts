@@ -2,15 +2,15 @@ import type { TranscriptEvent } from '../../../transforms/events.js';
 import { isFinalFailure, isPrompt } from '../../../transforms/rules/turns.js';
 import type { ViewEvent } from '../../render/view.js';
 import { sessionFilter } from '../../store/filters.js';
-import { isCut, type Cut } from '../../store/sessions/cut.js';
+import { isCut, type Slice } from '../../store/sessions/slice.js';
 import { readSession } from '../../store/sessions/read-session.js';
 import { CliError, defineCommand, EXIT, wholeNumber } from '../command.js';
-import { ConversationCount } from '../conversation-count.js';
-import { estimateOptionsOf, priceFlags } from '../estimate-flags.js';
-import { eventFlags, openEventOutput } from '../event-output.js';
+import { ConversationCount } from '../output/conversation-count.js';
+import { estimateOptionsOf, priceFlags } from '../flags/estimate.js';
+import { eventFlags, openEventOutput } from '../output/events.js';
 import { pickPart } from '../pick-session.js';
-import { RunningEstimate } from '../running-estimate.js';
-import { openStore, storeFlags } from '../store-flags.js';
+import { RunningEstimate } from '../output/running-estimate.js';
+import { openStore, storeFlags } from '../flags/store.js';
 
 export const command = defineCommand({
   usage: 'show ID [FLAGS]',
@@ -44,7 +44,7 @@ export const command = defineCommand({
     const passes = sessionFilter(query);
     const sessions = snapshot.sessions.filter(({ session }) => passes(session));
     const { stored, conversation } = await pickPart(sessions, id, values);
-    const cut: Cut = { ...asked, conversation, since: query.since, until: query.until };
+    const cut: Slice = { ...asked, conversation, since: query.since, until: query.until };
 
     const isPartial = isCut({ ...cut, conversation: undefined });
     const spanned = new ConversationCount();
@@ -78,7 +78,7 @@ export const command = defineCommand({
   },
 });
 
-function turnRange(text: string | undefined): Cut['turns'] {
+function turnRange(text: string | undefined): Slice['turns'] {
   if (text === undefined) return undefined;
   const [, first, dash, last] = /^(\d+)(?:(-)(\d+)?)?$/.exec(text) ?? [];
   const range = { first: Number(first), last: Number(last ?? (dash ? Infinity : first)) };

@@ -7,14 +7,14 @@ import { resolveToSessions, withinConversation } from '../../store/select.js';
 import { splitName } from '../../store/sessions/lookup.js';
 import { Store } from '../../store/store.js';
 import { defineCommand, EXIT, type Flags, type Values } from '../command.js';
-import { priceFlags } from '../estimate-flags.js';
-import { eventFlags } from '../event-output.js';
-import { openLiveOutput, type LiveOutput } from '../live-output.js';
-import { warn } from '../output.js';
+import { priceFlags } from '../flags/estimate.js';
+import { eventFlags } from '../output/events.js';
+import { openLiveOutput, type LiveOutput } from '../output/live.js';
+import { warn } from '../output/streams.js';
 import { pickPart } from '../pick-session.js';
 import { StateFile } from '../state-file.js';
 import { stopSignal } from '../stop-signal.js';
-import { checkKinds, nothingFound, queryOf, storeFlags, warnOfProblems } from '../store-flags.js';
+import { checkKinds, nothingFound, queryOf, storeFlags, warnOfProblems } from '../flags/store.js';
 
 const flags = {
   'from-start': { help: 'First replay what is already there' },

@@ -1,11 +1,11 @@
 import { failuresSheet, renderFailures, toolsSheet } from '../../render/reports/tools.js';
 import { reportTools } from '../../reports/tools/tools.js';
 import { CliError, defineCommand, EXIT, listed, wholeNumber } from '../command.js';
-import { formatOf, screenOf } from '../format.js';
-import { print, printJson } from '../output.js';
-import { openRedaction } from '../redaction.js';
-import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../report-output.js';
-import { openStore, storeFlags, warnOfProblems } from '../store-flags.js';
+import { formatOf, screenOf } from '../flags/format.js';
+import { print, printJson } from '../output/streams.js';
+import { openRedaction } from '../flags/redaction.js';
+import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../output/reports.js';
+import { openStore, storeFlags, warnOfProblems } from '../flags/store.js';
 
 export const command = defineCommand({
   usage: 'tools [FLAGS]',

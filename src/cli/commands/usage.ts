@@ -3,12 +3,12 @@ import { DIMENSION_NAMES, type Dimension } from '../../reports/usage/dimensions.
 import { tallyUsage, type UsageReport } from '../../reports/usage/usage.js';
 import { resolveNames } from '../../store/select.js';
 import { chooseMany, defineCommand, EXIT } from '../command.js';
-import { estimateFlags, estimateOptionsOf, isForPeople } from '../estimate-flags.js';
-import { formatOf, screenOf } from '../format.js';
-import { printJson, printPieces } from '../output.js';
-import { openRedaction } from '../redaction.js';
-import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf, withCoverage } from '../report-output.js';
-import { openStore, storeFlags } from '../store-flags.js';
+import { estimateFlags, estimateOptionsOf, isForPeople } from '../flags/estimate.js';
+import { formatOf, screenOf } from '../flags/format.js';
+import { printJson, printPieces } from '../output/streams.js';
+import { openRedaction } from '../flags/redaction.js';
+import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf, withCoverage } from '../output/reports.js';
+import { openStore, storeFlags } from '../flags/store.js';
 
 export const command = defineCommand({
   usage: 'usage [FLAGS]',

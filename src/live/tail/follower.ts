@@ -54,7 +54,7 @@ export class Follower {
     const read = (from?: object) => readSource(source, { databases, from, cursors: 'ends', isTailing: canGrow, limit });
     let state = this.#sources.get(name) ?? {};
     const isFinal = isAbandoned(transcript);
-    if (state.isSkimmed && ((state.isHolding && isFinal) || (await firstOf(read(state.cursor))))) {
+    if (state.isPrefiltered && ((state.isHolding && isFinal) || (await firstOf(read(state.cursor))))) {
       state = { firstSession: state.firstSession };
     }
     const feed = this.feeds.find(state.session ?? refOf(transcript, {}, true));
@@ -74,7 +74,7 @@ export class Follower {
     if (pass && !canGrow) yield pass.finish();
     pass?.markCaughtUp();
     // Also with nothing new, since the tail before may have been left halfway through what was released.
-    if (!pass && state.reader && !state.isSkimmed) {
+    if (!pass && state.reader && !state.isPrefiltered) {
       [pass, end] = [new SourcePass(transcript, this.feeds, mode, state, this.#imageData), state.cursor];
     }
     if (pass && canGrow) {

@@ -108,7 +108,7 @@ export class SourcePass {
 
   /** The state at the cursor. Without one it is still the state `before`: reading on from there again loses nothing. */
   state(cursor: object | undefined, before: SourceState): SourceState {
-    const known = { firstSession: this.#firstSession, isSkimmed: this.#mode === 'skim' || undefined };
+    const known = { firstSession: this.#firstSession, isPrefiltered: this.#mode === 'skim' || undefined };
     try {
       if (cursor)
         return { ...known, cursor, reader: this.#reader.state(), session: this.#feeds.find(this.#session)?.session };

@@ -43,7 +43,7 @@ export async function reportCheck(
   );
   const found = [...groupBy(parts, ({ part }) => [part.ref.source])].map(([source, own]) => {
     const byPlace = new Map(own.map(({ stored, part }) => [part.place, stored]));
-    return own[0]!.part.digest.notes.faults
+    return own[0]!.part.tables.notes.faults
       .flatMap(([place, [code, line, message]]): Finding[] => {
         const sessionId = byPlace.get(place)?.label.id;
         return sessionId === undefined

@@ -1,5 +1,5 @@
 // What `check` can find, and what each thing means to the transcript's owner.
-import type { FaultCode } from '../../scan/faults.js';
+import type { FaultCode } from '../../scan/tables/faults.js';
 
 export type FindingCode = FaultCode | 'unreadable' | 'bad-index';
 

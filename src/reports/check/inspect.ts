@@ -1,9 +1,9 @@
 import { describeForeign, FOREIGN_SAMPLE_BYTES } from '../../../transforms/formats/foreign.js';
 import type { Damage } from '../../../transforms/input/to-utf8.js';
-import { unpackDigest } from '../../scan/digest.js';
-import type { Fault } from '../../scan/faults.js';
+import { unpackTables } from '../../scan/tables/source-tables.js';
+import type { Fault } from '../../scan/tables/faults.js';
 import { Indexer } from '../../scan/indexer.js';
-import type { UnknownTally } from '../../scan/unknown-types.js';
+import type { UnknownTally } from '../../scan/tables/unknown-types.js';
 
 /** The faults of input that the store knows no session in, in order of line, and what was not understood. */
 export async function inspect(
@@ -17,7 +17,7 @@ export async function inspect(
     indexer.write(chunk);
   }
   indexer.end();
-  const { head, sessions, notes } = unpackDigest(indexer.pack());
+  const { head, sessions, notes } = unpackTables(indexer.pack());
   // Every line of some other kind of file would be called damaged, which says less than naming the kind.
   const faults = sessions.length > 0 || sample[0] === 0x7b ? notes.faults.map(([, fault]) => fault) : [];
   if (sessions.length === 0) faults.push(['no-transcript', 1, describeForeign(sample)]);

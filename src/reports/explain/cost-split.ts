@@ -2,7 +2,7 @@
 import type { Usage } from '../../../transforms/events.js';
 import { contextOf } from '../../../transforms/rules/cache-misses.js';
 import { NO_TOKENS } from '../../../transforms/rules/usage.js';
-import type { Call } from '../../scan/call-rows.js';
+import type { Call } from '../../scan/tables/call-rows.js';
 import { groupBy } from '../../../transforms/group-by.js';
 import { callsOf, type Run } from '../../store/ownership/session-usage.js';
 import type { Estimator } from '../../prices/estimator.js';

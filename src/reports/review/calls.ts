@@ -3,7 +3,7 @@ import { contextOf, noteCacheUse } from '../../../transforms/rules/cache-misses.
 import { groupBy } from '../../../transforms/group-by.js';
 import type { Estimator } from '../../prices/estimator.js';
 import type { PeriodOf } from '../../scan/call-math.js';
-import { Call, CALL_WIDTH, COLUMNS, KINDS } from '../../scan/call-rows.js';
+import { Call, CALL_WIDTH, COLUMNS, KINDS } from '../../scan/tables/call-rows.js';
 import { partFilter, timeFilter, type Filters } from '../../store/filters.js';
 import { callsOf, type Run } from '../../store/ownership/session-usage.js';
 import type { SessionTurns } from '../../store/ownership/turns.js';

@@ -1,7 +1,7 @@
 // The calls of a looping turn that only asked again for what they already had.
 import { groupBy } from '../../../transforms/group-by.js';
 import { LOOP_TIMES } from '../../../transforms/rules/alerts.js';
-import { TOOL_COLUMNS, TOOL_FLAGS, TOOL_WIDTH } from '../../scan/columns.js';
+import { TOOL_COLUMNS, TOOL_FLAGS, TOOL_WIDTH } from '../../scan/tables/columns.js';
 import type { ToolRow } from '../../store/ownership/tool-calls.js';
 import type { ReviewedCall } from './calls.js';
 import { chargeWhole, jobOf, type WasteRule } from './charge.js';

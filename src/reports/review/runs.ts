@@ -2,7 +2,7 @@
 import { isReadingTool, isShellTool } from '../../../transforms/formats/tool-actions.js';
 import { groupBy } from '../../../transforms/group-by.js';
 import { FAILING_TURNS, showsHealth } from '../../../transforms/rules/alerts.js';
-import { TURN_COLUMNS } from '../../scan/columns.js';
+import { TURN_COLUMNS } from '../../scan/tables/columns.js';
 import { threadOf } from '../alerts/thread.js';
 import type { PlacedTurn } from '../turns/turn-details.js';
 import { chargeWhole, jobOf, type WasteRule } from './charge.js';

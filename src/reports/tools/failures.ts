@@ -4,7 +4,7 @@ import { describeInput } from '../../../transforms/formats/tool-actions.js';
 import { asObject, asText, defined } from '../../../transforms/json-fields.js';
 import { contentText } from '../../../transforms/rules/content.js';
 import { isoTime } from '../../../transforms/rules/time.js';
-import { TOOL_COLUMNS } from '../../scan/columns.js';
+import { TOOL_COLUMNS } from '../../scan/tables/columns.js';
 import type { Problem } from '../../sources/problems.js';
 import { sourceName, type Source } from '../../sources/source.js';
 import type { ToolRow } from '../../store/ownership/tool-calls.js';

@@ -1,5 +1,5 @@
 import type { OneOrMany } from '../../apps/roots.js';
-import { TOOL_COLUMNS, TOOL_OUTCOMES, TOOL_WIDTH } from '../../scan/columns.js';
+import { TOOL_COLUMNS, TOOL_OUTCOMES, TOOL_WIDTH } from '../../scan/tables/columns.js';
 import type { Problem } from '../../sources/problems.js';
 import { hasScope, scopeFilter, sessionsPassing, timeFilter, toolFilter, type Filters } from '../../store/filters.js';
 import { creditTools, REPEAT, type PartTools, type ToolRow as CallRow } from '../../store/ownership/tool-calls.js';
@@ -67,7 +67,7 @@ export async function reportTools(
 
   for (const part of parts) {
     if (isScoped && !isInScope(part.stored.session)) continue;
-    const own = part.part.digest.names.map((tool) => {
+    const own = part.part.tables.names.map((tool) => {
       if (isTool(tool) && !tallies.has(tool)) tallies.set(tool, { calls: 0, failed: 0, durations: [], sizes: [] });
       return tallies.get(tool);
     });

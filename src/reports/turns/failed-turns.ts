@@ -1,7 +1,7 @@
 // The turns that failed before a model gave any reply, and so left no call or action to be found by.
 import { defined } from '../../../transforms/json-fields.js';
 import { TURN_OUTCOMES } from '../../../transforms/rules/turn-codes.js';
-import { TURN_COLUMNS, TURN_WIDTH } from '../../scan/columns.js';
+import { TURN_COLUMNS, TURN_WIDTH } from '../../scan/tables/columns.js';
 import { sessionsPassing, type Filters } from '../../store/filters.js';
 import { conversationTitle } from '../../store/sessions/conversations.js';
 import type { Part } from '../../parts/copies.js';
@@ -44,7 +44,7 @@ export function failedTurnsIn(sessions: StoredSession[], filters: Filters, comma
 }
 
 /** Most sessions have none, and crediting their calls to their turns would cost more than this look. */
-function mayHaveOne({ digest: { turns } }: Part): boolean {
+function mayHaveOne({ tables: { turns } }: Part): boolean {
   for (let at = 0; at < turns.length; at += TURN_WIDTH) {
     if (turns[at + TURN_COLUMNS.outcome] === ERROR && turns[at + TURN_COLUMNS.calls] === 0) return true;
   }

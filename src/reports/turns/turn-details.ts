@@ -5,9 +5,9 @@ import { PROMPT_ORIGINS } from '../../../transforms/rules/prompt.js';
 import { isoTime } from '../../../transforms/rules/time.js';
 import { TURN_OUTCOMES } from '../../../transforms/rules/turn-codes.js';
 import { countTool, extend } from '../../../transforms/rules/turns.js';
-import { Call, CALL_WIDTH, COLUMNS, KINDS } from '../../scan/call-rows.js';
-import { TOOL_COLUMNS, TOOL_FLAGS, TOOL_OUTCOMES, TOOL_WIDTH, TURN_COLUMNS } from '../../scan/columns.js';
-import type { Notes } from '../../scan/digest.js';
+import { Call, CALL_WIDTH, COLUMNS, KINDS } from '../../scan/tables/call-rows.js';
+import { TOOL_COLUMNS, TOOL_FLAGS, TOOL_OUTCOMES, TOOL_WIDTH, TURN_COLUMNS } from '../../scan/tables/columns.js';
+import type { Notes } from '../../scan/tables/source-tables.js';
 import { toolRowsOf, type ToolRow } from '../../store/ownership/tool-calls.js';
 import type { SessionTurns, TurnRow } from '../../store/ownership/turns.js';
 import { countConversations } from '../../store/sessions/conversations.js';
@@ -94,7 +94,7 @@ class SessionDetails {
   #turnOf(row: TurnRow): Turn {
     const { part, time, number, conversation, durationMs, usage } = row;
     const column = (at: number): number => this.#turns.column(row, at) ?? 0;
-    if (part && !this.#notes.has(part)) this.#notes.set(part, part.digest.notes);
+    if (part && !this.#notes.has(part)) this.#notes.set(part, part.tables.notes);
     const notes = part && this.#notes.get(part);
     const { stored, listed } = this.#turns;
     const outcome = part ? TURN_OUTCOMES[column(TURN_COLUMNS.outcome)]! : number > 0 ? 'unfinished' : 'done';
@@ -115,7 +115,7 @@ class SessionDetails {
       isRunning: isLast ? mayBeRunning(outcome, stored.updated) : undefined,
       error: notes?.errors[row.row] ?? undefined,
       durationMs,
-      model: part?.digest.names[column(TURN_COLUMNS.model)],
+      model: part?.tables.names[column(TURN_COLUMNS.model)],
       toolCalls: 0,
       toolErrors: column(TURN_COLUMNS.toolErrors),
       tools: [],
@@ -145,7 +145,7 @@ class SessionDetails {
     for (const part of parts) {
       if (hasOwnContext(part)) continue;
       // A mirrored reply gives way to its log's calls, but a copied call was on this context too.
-      const rows = part.replaced || part.ref.isNative ? part.digest.calls : part.digest.original.calls;
+      const rows = part.replaced || part.ref.isNative ? part.tables.calls : part.tables.original.calls;
       for (let row = part.session.firstCall; row < part.endCall; row++) {
         if (rows[row * CALL_WIDTH + COLUMNS.kind] === KINDS.call) calls.push([rows, row, part]);
       }
@@ -212,7 +212,7 @@ function noteRepeat(placed: PlacedTurn, call: ToolRow, times: Map<number, number
 }
 
 function nameOf({ tools: { part, numbers }, at }: ToolRow): string {
-  return part.digest.names[numbers[at + TOOL_COLUMNS.tool]!]!;
+  return part.tables.names[numbers[at + TOOL_COLUMNS.tool]!]!;
 }
 
 function hasFailed({ tools: { numbers }, at }: ToolRow): boolean {

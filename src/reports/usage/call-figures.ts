@@ -1,6 +1,6 @@
 // Adds up calls one by one, for the reports whose rows are smaller than a run of calls.
 import { addCall, addSpend, addTotals, emptyTotals, roundDollars } from '../../../transforms/rules/usage.js';
-import { Call, KINDS } from '../../scan/call-rows.js';
+import { Call, KINDS } from '../../scan/tables/call-rows.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 import { callsOf, type CallRange, type Run } from '../../store/ownership/session-usage.js';
 import type { Estimator } from '../../prices/estimator.js';

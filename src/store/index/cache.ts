@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import type { Memoize } from '../../apps/catalog.js';
-import type { Digest } from '../../scan/digest.js';
+import type { SourceTables } from '../../scan/tables/source-tables.js';
 import { indexPaths, tidyCacheFolder } from './cache-folder.js';
 
 import { readScans, writeScans, type IndexContent, type Stamped } from './scan-index.js';
@@ -33,11 +33,11 @@ export class Cache {
   }
 
   /** The last scan of a source, which may be out of date. */
-  scan(name: string): Stamped<Digest> | undefined {
+  scan(name: string): Stamped<SourceTables> | undefined {
     return this.#all.scans.get(name);
   }
 
-  setScan(name: string, stamp: string | undefined, value: Digest): void {
+  setScan(name: string, stamp: string | undefined, value: SourceTables): void {
     const scan = { stamp, value };
     this.#all.scans.set(name, scan);
     this.#recent.scans.set(name, scan);

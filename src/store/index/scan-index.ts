@@ -1,7 +1,7 @@
 // Digests in an index file. Their heads are its JSON, their fronts its block, and their bodies its later block.
 import { rmSync } from 'node:fs';
 
-import { checksumOf, Digest, type Bodies, type Head } from '../../scan/digest.js';
+import { checksumOf, SourceTables, type Bodies, type Head } from '../../scan/tables/source-tables.js';
 import { readIndexFile, writeIndexFile } from './index-file.js';
 
 export interface Stamped<Value> {
@@ -11,7 +11,7 @@ export interface Stamped<Value> {
 
 export interface IndexContent {
   /** By source name. */
-  scans: Map<string, Stamped<Digest>>;
+  scans: Map<string, Stamped<SourceTables>>;
   /** Anything else worth keeping: each transcript's cwd, and the apps' own lists. Plain JSON. */
   notes: Map<string, Stamped<unknown>>;
 }
@@ -35,10 +35,10 @@ export function readScans(path: string, isLazy: boolean): IndexContent | undefin
     const scans: IndexContent['scans'] = new Map();
     for (let at = 1, front = 0, start = 0; at < items.length; at++) {
       const scan = items[at] as StoredIndex[1];
-      const digest = new Digest(scan[2], words, front, bodies, start);
-      scans.set(scan[0], { stamp: scan[1] ?? undefined, value: isLoaded ? digest.loaded() : digest });
-      front += digest.frontWords;
-      start += digest.bodyBytes;
+      const tables = new SourceTables(scan[2], words, front, bodies, start);
+      scans.set(scan[0], { stamp: scan[1] ?? undefined, value: isLoaded ? tables.loaded() : tables });
+      front += tables.frontWords;
+      start += tables.bodyBytes;
     }
     if (isLoaded) close();
     return { scans, notes: new Map(items[0] as StoredIndex[0]) };

@@ -3,9 +3,9 @@ import { CallSet, modelKey } from '../../../transforms/rules/call-set.js';
 import type { ModelName, ServedBy } from '../../../transforms/rules/session-facts.js';
 import { callsPricedBy } from '../../../transforms/rules/usage.js';
 import { callMath } from '../../scan/call-math.js';
-import { Call, CALL_WIDTH, COLUMNS, KINDS } from '../../scan/call-rows.js';
-import type { PackedSums } from '../../scan/call-sums.js';
-import type { Digest, SessionDigest } from '../../scan/digest.js';
+import { Call, CALL_WIDTH, COLUMNS, KINDS } from '../../scan/tables/call-rows.js';
+import type { PackedSums } from '../../scan/tables/call-sums.js';
+import type { SourceTables, SessionHead } from '../../scan/tables/source-tables.js';
 import type { Copies, Part } from '../../parts/copies.js';
 import { dropChildSpend } from './child-spend.js';
 import { SessionUsage, type CallRange } from './session-usage.js';
@@ -29,29 +29,29 @@ class PartRange implements CallRange {
   readonly models: ServedBy[];
   readonly sums: PackedSums;
   readonly conversations: number[] | undefined;
-  readonly #digest: Digest;
+  readonly #tables: SourceTables;
 
   constructor(part: Part, listed: Part) {
-    this.#digest = part.digest;
+    this.#tables = part.tables;
     this.from = part.session.firstCall;
     this.end = part.endCall;
-    this.models = part.models ?? part.digest.models;
+    this.models = part.models ?? part.tables.models;
     this.sums = part.session.sums;
     this.conversations = part === listed ? undefined : matchConversations(part.session, listed.session);
   }
 
   get rows(): Float64Array {
-    return this.#digest.calls;
+    return this.#tables.calls;
   }
 
   get hashes(): Uint32Array {
-    const { hashes } = this.#digest;
+    const { hashes } = this.#tables;
     return this.end - this.from === hashes.length ? hashes : hashes.subarray(this.from, this.end);
   }
 }
 
 /** A copy may lack resets, or have more, so its conversations are placed by when they ended. */
-function matchConversations(copy: SessionDigest, listed: SessionDigest): number[] {
+function matchConversations(copy: SessionHead, listed: SessionHead): number[] {
   return (copy.conversations ?? [copy]).map(({ last = 0 }) =>
     Math.max(0, listed.conversations?.findLastIndex(({ first = Infinity }) => first < last) ?? 0),
   );

@@ -2,7 +2,7 @@
 // own, the same spend is there too, call by call, and only that is counted.
 import type { Usage, UsageTotals } from '../../../transforms/events.js';
 import { addSpend, emptyTotals, roundDollars } from '../../../transforms/rules/usage.js';
-import { Call, CALL_WIDTH, COLUMNS, KINDS } from '../../scan/call-rows.js';
+import { Call, CALL_WIDTH, COLUMNS, KINDS } from '../../scan/tables/call-rows.js';
 import { addTo } from '../../../transforms/group-by.js';
 import { namedParentOf, sessionInfoOf, type Copies } from '../../parts/copies.js';
 import type { CallRange } from './session-usage.js';

@@ -3,8 +3,8 @@ import { defined } from '../../../transforms/json-fields.js';
 import type { ModelName } from '../../../transforms/rules/session-facts.js';
 import { addTotals, hasFigures, roundCost } from '../../../transforms/rules/usage.js';
 import { allTime, callMath, type RowRange } from '../../scan/call-math.js';
-import { Call, CALL_WIDTH, COLUMNS, readTag, type CallModel } from '../../scan/call-rows.js';
-import { unpackSums, type CallSum, type PackedSums } from '../../scan/call-sums.js';
+import { Call, CALL_WIDTH, COLUMNS, readTag, type CallModel } from '../../scan/tables/call-rows.js';
+import { unpackSums, type CallSum, type PackedSums } from '../../scan/tables/call-sums.js';
 
 export interface CallRange extends RowRange {
   models: CallModel[];

@@ -1,6 +1,6 @@
 // Credits each tool call to one session: the oldest that holds it.
 import { callMath } from '../../scan/call-math.js';
-import { TOOL_COLUMNS, TOOL_OUTCOMES, TOOL_WIDTH } from '../../scan/columns.js';
+import { TOOL_COLUMNS, TOOL_OUTCOMES, TOOL_WIDTH } from '../../scan/tables/columns.js';
 import { nextSessionOf, textCopiesOf, type Part } from '../../parts/copies.js';
 import type { StoredSession } from '../sessions/stored-session.js';
 import { oldestFirst } from './order.js';
@@ -24,9 +24,9 @@ export const REPEAT = -1;
 
 /** All the rows that the part has, whichever session they count for. */
 export function toolRowsOf(part: Part): Float64Array {
-  const { digest, session } = part;
+  const { tables, session } = part;
   const next = nextSessionOf(part);
-  return digest.tools.subarray(session.firstTool * TOOL_WIDTH, next && next.firstTool * TOOL_WIDTH);
+  return tables.tools.subarray(session.firstTool * TOOL_WIDTH, next && next.firstTool * TOOL_WIDTH);
 }
 
 export function creditTools(sessions: StoredSession[]): PartTools[] {

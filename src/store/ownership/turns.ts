@@ -3,9 +3,9 @@
 import type { UsageTotals } from '../../../transforms/events.js';
 import { PROMPT_ORIGINS } from '../../../transforms/rules/prompt.js';
 import { emptyTotals, hasFigures } from '../../../transforms/rules/usage.js';
-import { CALL_WIDTH, COLUMNS } from '../../scan/call-rows.js';
-import { unpackSums } from '../../scan/call-sums.js';
-import { OPENINGS, TURN_COLUMNS, TURN_WIDTH } from '../../scan/columns.js';
+import { CALL_WIDTH, COLUMNS } from '../../scan/tables/call-rows.js';
+import { unpackSums } from '../../scan/tables/call-sums.js';
+import { OPENINGS, TURN_COLUMNS, TURN_WIDTH } from '../../scan/tables/columns.js';
 import { continuationsOf, nextSessionOf, type Copies, type Part } from '../../parts/copies.js';
 import type { StoredSession } from '../sessions/stored-session.js';
 import type { CallRange } from './session-usage.js';
@@ -124,7 +124,7 @@ export class SessionTurns {
   }
 
   #rowsOf(part: Part): [first: number, end: number] {
-    const table = part.digest.turns;
+    const table = part.tables.turns;
     this.#tables.set(part, table);
     return [part.session.firstTurn, nextSessionOf(part)?.firstTurn ?? table.length / TURN_WIDTH];
   }
@@ -164,7 +164,7 @@ export class SessionTurns {
 function beginsInNativeLog(copies: Copies): boolean {
   if (!copies.some(({ ref }) => ref.isNative)) return false;
   const [own] = copies;
-  const start = own.digest.turns[own.session.firstTurn * TURN_WIDTH + TURN_COLUMNS.time] ?? Infinity;
+  const start = own.tables.turns[own.session.firstTurn * TURN_WIDTH + TURN_COLUMNS.time] ?? Infinity;
   return copies.some(
     ({ ref, session }) => ref.isNative && unpackSums(session.sums).some(({ first }) => first <= start),
   );

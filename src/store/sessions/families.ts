@@ -1,8 +1,8 @@
 // A family is the transcripts whose figures can depend on one another: those of one session, those that may hold copies
 // of one call, and a log with its parent. It may take in too many, but never too few.
 import { hashText } from '../../../transforms/rules/hash.js';
-import { Call } from '../../scan/call-rows.js';
-import type { Digest } from '../../scan/digest.js';
+import { Call } from '../../scan/tables/call-rows.js';
+import type { SourceTables } from '../../scan/tables/source-tables.js';
 import { namedParentOf, partsOf, type Scanned } from '../../parts/copies.js';
 import type { StoredSession } from './stored-session.js';
 
@@ -24,7 +24,7 @@ export class Families {
     this.#next = Int32Array.from(scanned.keys());
     this.#family = this.#next.slice();
     this.#room = scanned.reduce(
-      (sum, { digest }) => sum + 2 * (digest.hashes.length + digest.sessions.length),
+      (sum, { tables }) => sum + 2 * (tables.hashes.length + tables.sessions.length),
       SPARE_KEYS,
     );
     this.#keys = new Float64Array(Math.ceil(this.#room * SLOTS_PER_KEY));
@@ -37,14 +37,14 @@ export class Families {
   }
 
   /** Notes what a transcript holds beyond its `earlier` digest. Returns false once the table is full. */
-  add(index: number, scanned: Scanned, earlier?: Digest): boolean {
-    const { transcript, digest } = scanned;
+  add(index: number, scanned: Scanned, earlier?: SourceTables): boolean {
+    const { transcript, tables } = scanned;
     const call = new Call();
-    const [{ hashes, responses }, knownResponses] = [digest, earlier?.responses];
+    const [{ hashes, responses }, knownResponses] = [tables, earlier?.responses];
     for (let row = 0; row < hashes.length; row++) {
       if (hashes[row] !== 0 && hashes[row] === earlier?.hashes[row] && responses[row] === knownResponses![row])
         continue;
-      const { response, callTime, input, cacheRead, cacheWrite } = call.read(digest.calls, row);
+      const { response, callTime, input, cacheRead, cacheWrite } = call.read(tables.calls, row);
       if (response !== 0) this.#claim(response, index);
       // Without the output, which one copy can have as a placeholder.
       if (callTime) this.#claim(callTime * 1024 + ((input * 31 + cacheRead * 7 + cacheWrite) % 1021), index);

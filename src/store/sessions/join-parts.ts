@@ -1,7 +1,7 @@
 // A session's entries can lie in several sources: its transcript, files that it goes on in, and native logs.
 import type { SummaryEvent, TranscriptEvent } from '../../../transforms/events.js';
 import { readBatches, type ReadOptions } from '../../read/read-events.js';
-import { Weave } from './weave.js';
+import { NativeMerge } from './native-merge.js';
 import { hasSeveralParts, partFinder, type Copies, type Part } from '../../parts/copies.js';
 
 const COUNTS = [
@@ -17,7 +17,7 @@ const COUNTS = [
 /** The events of all those as one session's, with one header and one summary. It has no summary if it is gone. */
 export async function* readJoined(copies: Copies, options: ReadOptions): AsyncGenerator<TranscriptEvent[]> {
   if (!hasSeveralParts(copies)) return yield* readOne(copies[0], options);
-  const weave = new Weave();
+  const weave = new NativeMerge();
   const summaries = new Map<Part, SummaryEvent>();
   yield* weave.join(copies, async function* (part) {
     for await (const batch of readOne(part, options)) {

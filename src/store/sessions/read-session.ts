@@ -11,8 +11,8 @@ import { defined } from '../../../transforms/json-fields.js';
 import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
 import type { ReadOptions } from '../../read/read-events.js';
 import { sourceName } from '../../sources/source.js';
-import { CutSummarizer } from './cut-summary.js';
-import { EntryPicker, isCut, type Cut, type Extent } from './cut.js';
+import { SliceSummarizer } from './slice-summary.js';
+import { EntryPicker, isCut, type Slice, type Extent } from './slice.js';
 import { readJoined } from './join-parts.js';
 import type { StoredSession } from './stored-session.js';
 
@@ -23,7 +23,7 @@ export type ConversationMessage = Omit<MessageEvent, 'blocks'> & {
 };
 
 export interface SessionReadOptions extends ReadOptions {
-  cut?: Cut | undefined;
+  cut?: Slice | undefined;
   /** Told of each entry that is given, and of its turn's number in the whole session. */
   onEntry?: ((entry: TranscriptEvent, turn: number) => void) | undefined;
 }
@@ -42,7 +42,7 @@ export async function* readSession(
     for await (const batch of readPart(stored, {})) for (const event of batch.filter(isInTree)) picker.add(event);
   }
   const picked = picker.pick(extent);
-  const summarizer = isCut(cut) ? new CutSummarizer(stored, cut) : undefined;
+  const summarizer = isCut(cut) ? new SliceSummarizer(stored, cut) : undefined;
   let place = 0;
 
   function isKept(event: TranscriptEvent): boolean {

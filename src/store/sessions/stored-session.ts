@@ -73,9 +73,9 @@ export class StoredSession {
 
   /** In order. There is one more than the session has resets, so one may be empty. */
   get conversations(): StoredConversation[] {
-    const { session: digest } = this.copies[0];
+    const { session: tables } = this.copies[0];
     const runs = this.usage.runs();
-    return (digest.conversations ?? [{ ...digest, title: undefined }]).map(
+    return (tables.conversations ?? [{ ...tables, title: undefined }]).map(
       ({ title, first, last, messages }, at, all) => ({
         title: all.length === 1 ? this.session.title : title,
         first,

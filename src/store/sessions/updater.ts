@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Usage } from '../../../transforms/events.js';
 import type { Links } from '../../apps/linker.js';
-import { Call, KINDS } from '../../scan/call-rows.js';
+import { Call, KINDS } from '../../scan/tables/call-rows.js';
 import type { Gap } from '../../sources/problems.js';
 import { settle } from '../settle.js';
 import type { Snapshot } from '../store.js';
@@ -120,10 +120,10 @@ export class SessionUpdater {
     const members = new Set<number>();
     for (const scanned of changed) {
       const index = this.#indexes.get(scanned.transcript.source);
-      if (index === undefined || scanned.digest.sessions.length === 0) return undefined;
+      if (index === undefined || scanned.tables.sessions.length === 0) return undefined;
       const earlier = this.#scanned[index]!;
       if (!isDeepStrictEqual(linksOf(earlier), linksOf(scanned))) return undefined;
-      if (!this.#families.add(index, scanned, earlier.digest) || toolSpendOf(earlier).length > 0) return undefined;
+      if (!this.#families.add(index, scanned, earlier.tables) || toolSpendOf(earlier).length > 0) return undefined;
       this.#scanned[index] = scanned;
       for (const member of this.#families.membersOf(index)) members.add(member);
     }
@@ -140,18 +140,18 @@ export class SessionUpdater {
 }
 
 /** All of a transcript that decides its session's identity, parent and native logs, and its problem. */
-function linksOf({ digest }: Scanned): unknown[] {
-  const sessions = digest.sessions.map(({ facts, first, hosts, threads, skippedCopy }) => {
+function linksOf({ tables }: Scanned): unknown[] {
+  const sessions = tables.sessions.map(({ facts, first, hosts, threads, skippedCopy }) => {
     const { id, started, forkedAt, hasHeader, parentSession, openedBy, cwd } = facts;
     return [id, started, forkedAt, hasHeader, parentSession, openedBy, cwd, first, hosts, threads, skippedCopy];
   });
-  return [sessions, digest.head.damage];
+  return [sessions, tables.head.damage];
 }
 
-function toolSpendOf({ digest }: Scanned): string[] {
+function toolSpendOf({ tables }: Scanned): string[] {
   const [spend, call] = [[] as string[], new Call()];
-  for (let row = 0; row < digest.hashes.length; row++) {
-    if (digest.hashes[row] === 0 && call.read(digest.calls, row).kind === KINDS.toolCall) spend.push(countsOf(call));
+  for (let row = 0; row < tables.hashes.length; row++) {
+    if (tables.hashes[row] === 0 && call.read(tables.calls, row).kind === KINDS.toolCall) spend.push(countsOf(call));
   }
   return spend;
 }

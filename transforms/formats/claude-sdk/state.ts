@@ -21,7 +21,7 @@ const sdkDraft = z.object({
   stopReason: text,
   stream: z.optional(z.object({ index: z.number(), text: z.string() })),
   /** Its stream has ended, but in a way after which the SDK may take it back. */
-  isInDoubt: z.optional(z.boolean()),
+  isAmbiguous: z.optional(z.boolean()),
   held: z.array(sdkEntry),
 });
 

@@ -13,7 +13,7 @@ import { NATIVE_APPS } from './log-roots.js';
 import { mirrorsOf, withoutMirrors } from './mirrors.js';
 import { LogSearch } from './search.js';
 import { mayRunElsewhere } from './signs.js';
-import { claudeSessionOf, findTies, type Host, type Ties } from './ties.js';
+import { claudeSessionOf, findOwners, type Host, type LogOwners } from './owners.js';
 
 const KEPT: Record<string, string> = {
   [claudeCodeApp.id]:
@@ -61,7 +61,7 @@ export async function findLinks(
       search.logs.length === 0
         ? all
         : join(all, search.ties, isOpenClaws).concat(agentsOwn.map(({ copies }) => copies)),
-    dependsOn: (family) => mayNeedTies(family.filter(isOpenClaws), logsAmong(family), mirroring),
+    dependsOn: (family) => mayNeedLinks(family.filter(isOpenClaws), logsAmong(family), mirroring),
   };
 }
 
@@ -73,7 +73,7 @@ function addFindings(listing: Listed, { folders, problems }: LogSearch, countsUn
   listing.problems.push(...problems.filter(({ code, source }) => code !== 'no-transcript' && !ownSources.has(source)));
 }
 
-function join(sessions: Copies[], { owners, replaced }: Ties, isOpenClaws: (copies: Copies) => boolean): Copies[] {
+function join(sessions: Copies[], { owners, replaced }: LogOwners, isOpenClaws: (copies: Copies) => boolean): Copies[] {
   const added = new Map<Copies, Part[]>();
   for (const [log, host] of owners) for (const part of log.copies) addTo(added, host.copies, asNativePart(part, host));
   const owned = new Set([...owners.keys()].map(({ copies }) => copies));
@@ -85,10 +85,10 @@ function join(sessions: Copies[], { owners, replaced }: Ties, isOpenClaws: (copi
 }
 
 /** `hosts` are the sessions of the whole store that have logs or mirrored replies. */
-function mayNeedTies(sessions: Copies[], logs: Log[], hosts: Host[]): boolean {
+function mayNeedLinks(sessions: Copies[], logs: Log[], hosts: Host[]): boolean {
   const isHost = (copies: Copies): boolean =>
     copies.some(mayRunElsewhere) || hosts.some((host) => host.copies[0].ref.source === copies[0].ref.source);
-  return sessions.some(isHost) || findTies(hosts, logs, () => false).owners.size > 0;
+  return sessions.some(isHost) || findOwners(hosts, logs, () => false).owners.size > 0;
 }
 
 function logsAmong(sessions: Copies[]): Log[] {
@@ -105,7 +105,7 @@ async function unlistedHosts(logs: Log[], context: LinkContext): Promise<Copies[
 
 /** OpenClaw mirrors Codex's tool calls, so such a log adds only its model calls. One of Claude Code or ACP adds both. */
 function asNativePart(part: Part, { copies }: Host): Part {
-  const addsTools = part.transcript.app === claudeCodeApp || copies.some(({ digest }) => digest.models.some(isFromAcp));
+  const addsTools = part.transcript.app === claudeCodeApp || copies.some(({ tables }) => tables.models.some(isFromAcp));
   const transcript = {
     ...part.transcript,
     info: undefined,

@@ -3,7 +3,7 @@ import { ACP } from '../../../../transforms/formats/openclaw/native-runs.js';
 import type { Log } from '../../../parts/logs.js';
 import { isFirstTurn, lastCallOf, LONGEST_DELAY_MS, USUAL_DELAY_MS, type Mirror } from './mirrors.js';
 import { LONGEST_START_MS } from './running-turns.js';
-import type { Host } from './ties.js';
+import type { Host } from './owners.js';
 
 interface Match {
   host: Host;

@@ -1,7 +1,7 @@
 // A mirrored reply is what OpenClaw stores of a turn that another program ran: the turn's last call, its sum, or zeros.
 import { ACP, backendOf } from '../../../../transforms/formats/openclaw/native-runs.js';
-import { Call, CALL_WIDTH, COLUMNS, KINDS } from '../../../scan/call-rows.js';
-import { TURN_COLUMNS, TURN_WIDTH } from '../../../scan/columns.js';
+import { Call, CALL_WIDTH, COLUMNS, KINDS } from '../../../scan/tables/call-rows.js';
+import { TURN_COLUMNS, TURN_WIDTH } from '../../../scan/tables/columns.js';
 import type { Copies, Part } from '../../../parts/copies.js';
 import { clearRow, rowsOf, withCalls, type Log } from '../../../parts/logs.js';
 import { mayHaveMirrors } from './signs.js';
@@ -38,16 +38,16 @@ export function mirrorsOf(copies: Copies): Mirror[] {
 }
 
 function* mirrorRows(part: Part): Generator<[Mirror, row: number]> {
-  const { digest, session } = part;
+  const { tables, session } = part;
   if (!mayHaveMirrors(part)) return;
   for (const [call, row] of rowsOf(part)) {
-    const backend = backendOf(digest.models[call.model]!);
+    const backend = backendOf(tables.models[call.model]!);
     const isSum = call.promptTokens !== undefined;
     const isCodexRow = session.threads !== undefined && (isSum || call.kind === KINDS.unmetered);
     if (call.time === undefined || call.kind >= 0 || !(backend || isCodexRow)) continue;
     const counts = countsOf(call);
     const identity = `${call.callTime} ${call.response} ${counts.join()}`;
-    const turn = digest.calls[row * CALL_WIDTH + COLUMNS.turn]!;
+    const turn = tables.calls[row * CALL_WIDTH + COLUMNS.turn]!;
     const endsTurn = isSum || !isCodexRow;
     yield [{ app: backend ?? 'codex', time: call.time, counts, identity, endsTurn, part, turn }, row];
   }
@@ -74,7 +74,7 @@ export function lastCallOf(mirror: Mirror, log: Log): number | undefined {
 }
 
 /** That call, or the last few together, must have the reply's counts. One from ACP has none to compare. */
-function lastCallIn({ digest: { calls }, session, endCall }: Part, { app, time, counts }: Mirror): number | undefined {
+function lastCallIn({ tables: { calls }, session, endCall }: Part, { app, time, counts }: Mirror): number | undefined {
   const call = new Call();
   let left: number[] = counts;
   let last: number | undefined;
@@ -94,7 +94,7 @@ function lastCallIn({ digest: { calls }, session, endCall }: Part, { app, time, 
 /** The time of its prompt. Where that was stored late, the end of the turn before, or the session's start. */
 function earliestCallOf(mirror: Mirror): number {
   const { part, turn, time } = mirror;
-  const cell = (row: number, column: number): number => part.digest.turns[row * TURN_WIDTH + column] ?? 0;
+  const cell = (row: number, column: number): number => part.tables.turns[row * TURN_WIDTH + column] ?? 0;
   const before = isFirstTurn(mirror)
     ? (part.session.first ?? 0)
     : cell(turn - 1, TURN_COLUMNS.time) + cell(turn - 1, TURN_COLUMNS.durationMs);
@@ -108,7 +108,7 @@ export function withoutMirrors(part: Part, identities: Set<string>): Part {
   for (const [{ identity, time }, row] of mirrorRows(part)) {
     if (!identities.has(identity)) continue;
     replaced.add(time);
-    clearRow((calls ??= part.digest.calls.slice()), row);
+    clearRow((calls ??= part.tables.calls.slice()), row);
   }
   return calls ? { ...withCalls(part, calls), replaced } : part;
 }

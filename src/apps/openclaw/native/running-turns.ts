@@ -1,11 +1,11 @@
 // While another program runs a turn, OpenClaw has stored only its prompt, so nothing there names the turn's log.
 import { DAY_MS } from '../../../../transforms/rules/time.js';
 import { TURN_OUTCOMES } from '../../../../transforms/rules/turn-codes.js';
-import { unpackSums } from '../../../scan/call-sums.js';
-import { TURN_COLUMNS, TURN_WIDTH } from '../../../scan/columns.js';
+import { unpackSums } from '../../../scan/tables/call-sums.js';
+import { TURN_COLUMNS, TURN_WIDTH } from '../../../scan/tables/columns.js';
 import { nextSessionOf } from '../../../parts/copies.js';
 import type { Log } from '../../../parts/logs.js';
-import type { Host } from './ties.js';
+import type { Host } from './owners.js';
 
 export const LONGEST_START_MS = 30_000;
 
@@ -63,7 +63,7 @@ function waitingSince({ copies: [part], mirrors }: Host, yesterday: number): num
   // Another model has always answered it, so it can only have changed over just now.
   if (facts.hasReply && mirrors.length === 0 && !threads && last < yesterday) return undefined;
   if (part.transcript.role !== 'live' || unpackSums(sums).some((sum) => sum.last >= last)) return undefined;
-  const { turns } = part.digest;
+  const { turns } = part.tables;
   const row = (nextSessionOf(part)?.firstTurn ?? turns.length / TURN_WIDTH) - 1;
   if (row < firstTurn) return first;
   const at = row * TURN_WIDTH;

@@ -14,12 +14,12 @@ import { groupCopies } from '../../../parts/copies.js';
 import { homesOf, NATIVE_APPS } from './log-roots.js';
 import { logOf, type Log } from '../../../parts/logs.js';
 import { beganFor, waitingAmong } from './running-turns.js';
-import { claudeSessionOf, findTies, type Host, type Ties } from './ties.js';
+import { claudeSessionOf, findOwners, type Host, type LogOwners } from './owners.js';
 
 export class LogSearch {
   /** Those that were asked for, and those that were read in case they were OpenClaw's. */
   readonly logs: Log[];
-  ties: Ties = { owners: new Map(), replaced: new Set() };
+  ties: LogOwners = { owners: new Map(), replaced: new Set() };
   readonly problems: Problem[] = [];
   /** The folders of the logs that were read, for a watch. */
   readonly folders: WatchedFolder[] = [];
@@ -64,7 +64,7 @@ export class LogSearch {
   }
 
   #tie(): void {
-    this.ties = findTies(this.#hosts, this.logs, this.isAgentsOwn);
+    this.ties = findOwners(this.#hosts, this.logs, this.isAgentsOwn);
   }
 
   async #readAgentsHomes(folders: string[]): Promise<void> {

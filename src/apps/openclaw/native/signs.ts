@@ -2,8 +2,8 @@
 import { backendOf } from '../../../../transforms/formats/openclaw/native-runs.js';
 import type { Part } from '../../../parts/copies.js';
 
-export function mayHaveMirrors({ digest, session }: Part): boolean {
-  return session.threads !== undefined || digest.models.some(backendOf);
+export function mayHaveMirrors({ tables, session }: Part): boolean {
+  return session.threads !== undefined || tables.models.some(backendOf);
 }
 
 export function mayRunElsewhere(part: Part): boolean {
