@@ -13,6 +13,8 @@ export interface Transcript extends SourceFacts {
   app: App;
   source: Source;
   role: Role;
+  /** The machine whose archive holds it. */
+  machine?: string | undefined;
 }
 
 /** Gives what `compute` gave before for this key and stamp, if it knows. */

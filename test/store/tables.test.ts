@@ -43,8 +43,8 @@ test('the sessions of a joined file share one read of each table', () => {
   let reads = 0;
   const bodies = { read: (start, end) => (reads++, body.subarray(start, end)) };
   const tables = new SourceTables(JSON.parse(head), new Uint32Array(body.buffer), 0, bodies, 0);
-  const tables = tables.sessions.flatMap(() => [tables.tools, tables.turns, tables.notes]);
-  expect([tables.length, reads]).toEqual([9, 3]);
+  const loaded = tables.sessions.flatMap(() => [tables.tools, tables.turns, tables.notes]);
+  expect([loaded.length, reads]).toEqual([9, 3]);
 });
 
 test('a deleted transcript leaves no table behind, whichever report reads next', async () => {

@@ -1,0 +1,7 @@
+import { hostname } from 'node:os';
+import type { StoredSession } from './stored-session.js';
+
+/** The machine that a session is from: the one that archived it, or else this one. */
+export function machineOf({ copies }: StoredSession): string {
+  return copies[0].transcript.machine ?? hostname();
+}
