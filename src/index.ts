@@ -3,6 +3,7 @@ export * from './reports/index.js';
 export { readEvents } from './read/read-events.js';
 export { tailEvents, tailSessions } from './live/tail/tail.js';
 export { OpenClawAdapter } from './adapter/openclaw-adapter.js';
+export { archive } from './archive/archive.js';
 export { registerApp } from './apps/registry.js';
 export { createAdapters, detectAdapters, registerAdapter } from './adapter/registry.js';
 
@@ -14,6 +15,7 @@ export type { Watch, WatchEvent } from './live/watch/subscription.js';
 export type { TailOptions } from './live/tail/tail-run.js';
 export type { Tail } from './live/tail/tail.js';
 export type { StoreSelection } from './live/tail/targets.js';
+export type { ArchiveOptions, ArchiveResult } from './archive/archive.js';
 export type { Gap, Problem } from './sources/problems.js';
 export type { AdapterFactory } from './adapter/registry.js';
 export type {

@@ -15,6 +15,10 @@ export interface Transcript extends SourceFacts {
   role: Role;
   /** The machine whose archive holds it. */
   machine?: string | undefined;
+  /** For a copy in an archive: where it was, its reader's `preference` there, and when it was last added to. */
+  archived?: { origin: Source; preference: number | undefined; time: number } | undefined;
+  /** It is another program's log that the app keeps in its own folder, and only its linker reads. */
+  isLinked?: boolean | undefined;
 }
 
 /** Gives what `compute` gave before for this key and stamp, if it knows. */

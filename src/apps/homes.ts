@@ -2,6 +2,7 @@
 import { realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isFolder } from '../disk/paths.js';
+import { isMachineFolder } from '../sources/archived/layout.js';
 import type { Problem } from '../sources/problems.js';
 import type { App } from './app.js';
 import { entriesIn, isBulkFolder } from './log-folders.js';
@@ -12,6 +13,8 @@ const MAX_FOLDERS = 50_000;
 
 export interface Search {
   found: { app: App; path: string }[];
+  /** The folders of machines in archives. */
+  archives: string[];
   /** The real paths of those, and of the folders above the top one, where a link can lead. */
   excluded: Set<string>;
   problem?: Problem;
@@ -25,7 +28,7 @@ export function ownerOf(path: string): App | undefined {
 
 /** Breadth first, so that a search which is cut short has seen the likeliest places. It enters no app's folder. */
 export function findAppFolders(top: string, maxDepth = Infinity, maxFolders = MAX_FOLDERS): Search {
-  const search: Search = { found: [], excluded: new Set() };
+  const search: Search = { found: [], archives: [], excluded: new Set() };
   const queue = [{ path: top, real: realPathOf(top), depth: 1 }];
   for (let path = queue[0]!.real; path !== dirname(path); path = dirname(path)) search.excluded.add(dirname(path));
   const seen = new Set([queue[0]!.real, ...search.excluded]);
@@ -43,9 +46,11 @@ export function findAppFolders(top: string, maxDepth = Infinity, maxFolders = MA
         return { ...search, problem: { code: 'unreadable', source: top, message } };
       }
       // A link's own name can be what tells the app, so a folder that was seen is still asked about.
-      const app = ownerOf(path);
-      if (app) {
-        search.found.push({ app, path });
+      const isArchive = isMachineFolder(path);
+      const app = isArchive ? undefined : ownerOf(path);
+      if (app || isArchive) {
+        if (app) search.found.push({ app, path });
+        else search.archives.push(path);
         search.excluded.add(real);
       } else if (folder.depth < maxDepth && !seen.has(real)) {
         seen.add(real);

@@ -35,6 +35,13 @@ export interface LinkContext {
   location: Location;
   rootsOf(location: Location): { roots: Root[]; searched: string[] };
   list(roots: Root[]): Promise<Listed>;
-  /** For transcripts that `list` gave. Adds what goes wrong to `problems`. */
+  /** Whether any archive is read. */
+  hasArchives: boolean;
+  /**
+   * What the archives have of an app besides these transcripts: of the folders that were asked for, of the logs that it
+   * keeps for its linker, or of any folder.
+   */
+  archived(app: App, live: Transcript[], which: 'in-scope' | 'linked' | 'any'): Promise<Transcript[]>;
+  /** For transcripts that `list` or `archived` gave. Adds what goes wrong to `problems`. */
   scan(listing: Pick<Listed, 'transcripts' | 'problems'>): Promise<Scanned[]>;
 }

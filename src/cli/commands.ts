@@ -23,6 +23,11 @@ export const COMMANDS: Record<string, Listing> = {
     load: () => import('./commands/activity.js'),
   },
   alerts: { about: 'Report loops, failing agents and budgets', load: () => import('./commands/alerts.js') },
+  archive: {
+    about: 'Keep the logs after the apps delete them',
+    unpaged: true,
+    load: () => import('./commands/archive.js'),
+  },
   limits: { about: 'Show how much of each plan is used', load: () => import('./commands/limits.js') },
   statusline: {
     about: "Print Claude Code's status line",

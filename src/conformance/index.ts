@@ -4,12 +4,13 @@ import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import type { TranscriptEvent, UsageTotals } from '../../transforms/events.js';
+import { archive } from '../archive/archive.js';
 import { listSessions, usageReport } from '../reports/index.js';
 import { Store } from '../store/store.js';
 import { checkContent, checkEqual } from './content.js';
 import { age, contentsOf } from './folder.js';
 import { checkSource } from './source-checks.js';
-import { checkIndex, checkSearch, Tailer } from './store-checks.js';
+import { checkArchive, checkIndex, checkSearch, Tailer } from './store-checks.js';
 
 export interface ConformanceOptions {
   /** The id of an app that is built in, or registered. */
@@ -24,7 +25,9 @@ export interface ConformanceOptions {
 export async function checkConformance({ app, dir, writes = [] }: ConformanceOptions): Promise<UsageTotals> {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'clawparse-conformance-')));
   const copy = join(scratch, 'home', dir === undefined ? `.${app}` : basename(resolve(dir)));
-  const query = { app, dirs: [copy], cacheDir: join(scratch, 'index') };
+  const query = { app, dirs: [copy], cacheDir: join(scratch, 'index'), archiveDir: false as const };
+  const archiveDir = join(scratch, 'archive');
+  const keep = () => archive({ ...query, to: archiveDir, machine: 'conformance' });
   try {
     mkdirSync(copy, { recursive: true });
     if (dir !== undefined) cpSync(dir, copy, { recursive: true });
@@ -32,6 +35,7 @@ export async function checkConformance({ app, dir, writes = [] }: ConformanceOpt
     for (const write of writes) {
       await follower.readOn();
       await listSessions(query);
+      await keep();
       await write(copy);
     }
     await age(copy);
@@ -45,6 +49,7 @@ export async function checkConformance({ app, dir, writes = [] }: ConformanceOpt
       if (transcript.role !== 'copy') read.push(events);
     }
     await checkIndex(query);
+    await checkArchive(query, archiveDir, keep);
     const tailed = await new Tailer(query).readOn();
     checkContent('A tail differs from a full read', tailed, read.flat(), { ignoresRepeats: true });
     checkContent('A tail that followed the writes differs from one that came after', await follower.readOn(), tailed);

@@ -45,6 +45,22 @@ export async function checkIndex(query: StoreOptions): Promise<void> {
   checkEqual("The sessions' tokens do not add up to the total", bySession, usage.totals.totalTokens);
 }
 
+/** An archive that was added to as the logs grew changes no figure, before `keep` brings it up to date or after. */
+export async function checkArchive(
+  query: StoreOptions,
+  archiveDir: string,
+  keep: () => Promise<unknown>,
+): Promise<void> {
+  const figuresOf = async (options: StoreOptions) => ({
+    usage: (await usageReport({ ...options, by: ['session', 'model'] })).rows,
+    tools: (await toolReport(options)).totals,
+  });
+  const own = await figuresOf(query);
+  checkEqual('An earlier archive changes the figures', await figuresOf({ ...query, archiveDir }), own);
+  await keep();
+  checkEqual('The archive alone gives other figures', await figuresOf({ ...query, dirs: [archiveDir] }), own);
+}
+
 async function reportsOf(query: StoreOptions) {
   return {
     usage: await usageReport(query),

@@ -4,9 +4,10 @@ import type { ServedBy } from '../../transforms/rules/session-facts.js';
 import type { SessionInfo } from '../apps/app.js';
 import type { Transcript } from '../apps/catalog.js';
 import { stemOfFile } from '../disk/paths.js';
-import { isSameSession, refOf, sessionFinder, type SessionRef } from './session-ref.js';
+import { isSameSession, originOf, refOf, sessionFinder, type SessionRef } from './session-ref.js';
 import type { SourceTables, SessionHead } from '../scan/tables/source-tables.js';
 import { readerOf } from '../sources/registry.js';
+import { sourceName } from '../sources/source.js';
 
 export interface Scanned {
   transcript: Transcript;
@@ -39,8 +40,7 @@ export function groupCopies(scanned: Scanned[]): Copies[] {
     let group: Copies | undefined;
     for (let at = 0; at < ids.length; at++) group ??= byId.get(ids[at]!)?.find((other) => isCopy(other[0], part));
     if (group) {
-      // Of a session in several backups, the one that goes furthest is listed.
-      if (rank(part) === rank(group[0]) && (part.session.last ?? 0) > (group[0].session.last ?? 0)) group.unshift(part);
+      if (isListedBefore(part, group[0])) group.unshift(part);
       else group.push(part);
       continue;
     }
@@ -64,7 +64,7 @@ export function partsOf({ transcript, tables }: Scanned): Part[] {
   return tables.sessions.map((session, at) => {
     const ref = refOf(transcript, session.facts, at === 0);
     const endCall = tables.sessions[at + 1]?.firstCall ?? tables.hashes.length;
-    const id = (ref.isFirst ? transcript.source.sessionId : undefined) ?? ref.id;
+    const id = (ref.isFirst ? originOf(transcript).sessionId : undefined) ?? ref.id;
     return { transcript, tables, ref, session, place: at, endCall, id };
   });
 }
@@ -76,16 +76,34 @@ export function nextSessionOf({ tables, place }: Part): SessionHead | undefined 
 
 const LAST_RANK = Number.MAX_SAFE_INTEGER;
 
-function rank({ transcript: { source, role, continues } }: Part): number {
+function rank({ transcript: { source, role, continues, archived } }: Part): number {
   if (continues) return LAST_RANK;
-  if (role === 'live') return -(readerOf(source).preference ?? 0);
+  if (role === 'live') return -((archived ?? readerOf(source)).preference ?? 0);
   return LAST_RANK - (role === 'copy' ? 1 : role === 'trim' ? 2 : 3);
+}
+
+/** Of a session in several backups or archives, the fullest is listed. The part's rank is no better than the other's. */
+function isListedBefore(part: Part, listed: Part): boolean {
+  const [own, other] = [part.transcript, listed.transcript];
+  const ahead = (part.session.last ?? 0) - (listed.session.last ?? 0);
+  if (!own.archived && !other.archived) return rank(part) === rank(listed) && ahead > 0;
+  if (rank(part) !== rank(listed) && (own.continues || own.role === 'copy' || own.role === 'trim')) return false;
+  // An archived copy has the role and the reader that it had then, so its rank may be out of date.
+  const newer = own.machine === other.machine || !own.archived ? timeOfFacts(own) - timeOfFacts(other) : 0;
+  return (ahead || part.session.messages - listed.session.messages || newer) > 0;
+}
+
+function timeOfFacts({ archived }: Transcript): number {
+  return archived?.time ?? Infinity;
 }
 
 /** Of two parts that share an id: a topic keeps its file's name across resets. */
 function isCopy(listed: Part, other: Part): boolean {
   const { continues, role, app } = other.transcript;
-  if (continues || (role === 'copy' && app.hasUniqueIds))
+  const [origin, listedOrigin] = [originOf(other.transcript), originOf(listed.transcript)];
+  // It was rewritten after it was archived, and may have lost its beginning.
+  const isVersion = origin !== listedOrigin && sourceName(origin) === sourceName(listedOrigin);
+  if (continues || ((role === 'copy' || isVersion) && app.hasUniqueIds))
     return listed.ref.app === other.ref.app && listed.id === other.id;
   if (listed.session.facts.hasHeader && other.session.facts.hasHeader) return isSameSession(listed.ref, other.ref);
   if (listed.ref.app !== other.ref.app || listed.ref.agent !== other.ref.agent) return false;
@@ -93,7 +111,8 @@ function isCopy(listed: Part, other: Part): boolean {
   return (
     other.transcript.role === 'trim' ||
     other.transcript.role === 'copy' ||
-    listed.ref.source.kind !== other.ref.source.kind ||
+    isVersion ||
+    origin.kind !== listedOrigin.kind ||
     listed.session.first === other.session.first
   );
 }

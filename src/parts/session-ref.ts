@@ -30,6 +30,11 @@ export function refOf(
   return { app: app.id, agent, id: header.id ?? id, started: header.started, source, isFirst };
 }
 
+/** Where its app kept it, which is what other transcripts know it by. */
+export function originOf({ archived, source }: Transcript): Source {
+  return archived?.origin ?? source;
+}
+
 export function isSameSession(a: SessionIdentity, b: SessionIdentity): boolean {
   return a.id === b.id && a.started === b.started && a.agent === b.agent && a.app === b.app;
 }

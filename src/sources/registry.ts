@@ -1,4 +1,5 @@
 // The reader of each kind of source. Apps bring all but those of files and documents.
+import { ARCHIVED, type ArchivedSource } from './archived/layout.js';
 import { fileReader } from './file/file-source.js';
 import { DOCUMENT, type Source, type SourceReader } from './source.js';
 
@@ -10,7 +11,16 @@ const documentReader: SourceReader = {
   },
 };
 
-const readers = new Map<string, SourceReader>([fileReader, documentReader].map((reader) => [reader.kind, reader]));
+const archivedReader: SourceReader = {
+  kind: ARCHIVED,
+  async *read(source) {
+    yield* (await import('./archived/archived-source.js')).readArchived(source as ArchivedSource);
+  },
+};
+
+const readers = new Map(
+  [fileReader, documentReader, archivedReader].map((one): [string, SourceReader] => [one.kind, one]),
+);
 const added = new Set<SourceReader>();
 
 /** Every thread has the built-in readers. It has any other only if it loads the module that added it. */

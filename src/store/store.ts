@@ -1,12 +1,16 @@
 import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { App } from '../apps/app.js';
 import { Catalog, type Transcript, type WatchedFolder } from '../apps/catalog.js';
 import type { LinkContext, Links } from '../apps/linker.js';
-import { allApps } from '../apps/registry.js';
-import { rootsOf, type Location, type Root } from '../apps/roots.js';
+import { allApps, appsNamed, defaultApp } from '../apps/registry.js';
+import { listOf, rootsOf, type Location, type Root, type Roots } from '../apps/roots.js';
 
 import type { OnProgress } from '../scan/scan-all.js';
 
+import { isFolder } from '../disk/paths.js';
+import { defaultArchive } from '../sources/archived/layout.js';
+import type { Archives } from './archived/archives.js';
 import { cannotRead, type Gap, type Problem } from '../sources/problems.js';
 import { sourceName } from '../sources/source.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
@@ -25,6 +29,8 @@ import { unknownOutsideSessions, unknownRecordGaps, type UnknownInFile } from '.
 export interface StoreOptions extends Location {
   /** Where the index is kept; `false` for none. By default `CLAWPARSE_CACHE_DIR`, else the platform's cache folder. */
   cacheDir?: string | false | undefined;
+  /** The archive that is read with the apps' folders; `false` for none. By default the one in the user's data folder. */
+  archiveDir?: string | false | undefined;
   /** Called as transcripts are read, with bytes done and in all. */
   onProgress?: OnProgress | undefined;
   /** @internal The process ends soon, so the index may stay open and be read in parts. */
@@ -39,6 +45,8 @@ export interface Snapshot {
   gaps: Gap[];
   /** The folders that were looked in. */
   searched: string[];
+  /** The folder of each machine in the archives that were read. */
+  archives?: string[] | undefined;
   /** The records that were not understood in logs that hold no session. */
   unknown?: UnknownInFile[] | undefined;
   /** From `update`, where only these sessions differ from its last snapshot. They keep their ids, titles and parents. */
@@ -51,7 +59,10 @@ export interface StoreListing {
   problems: Problem[];
   gaps: Gap[];
   searched: string[];
+  /** Where each of the apps' gaps was found. */
+  gapRoots: Map<Gap, Root>;
   hasMoved: boolean;
+  archives?: string[] | undefined;
   /** From `listWatched`: the logs that a read may tie to these sessions, and the folders that may come to hold more. */
   beside?: { transcripts: Transcript[]; folders: WatchedFolder[]; awaited: string[] } | undefined;
 }
@@ -73,6 +84,8 @@ export class Store {
   readonly #caches = new Map<string, Cache>();
   /** Since the last listing began. Finding them asks every app about each folder. */
   readonly #roots = new Map<string, ReturnType<typeof rootsOf>>();
+  /** Of the last listing. */
+  #archives: Archives | undefined;
   #live: LiveSnapshot | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
@@ -84,6 +97,11 @@ export class Store {
 
   read({ save = true }: { save?: boolean } = {}): Promise<Snapshot> {
     return this.#inTurn(async () => (await this.#read(await this.#list(), save)).snapshot);
+  }
+
+  /** The same, with the transcripts that it was made from. */
+  readInFull(): Promise<FullRead> {
+    return this.#inTurn(async () => this.#read(await this.#list(), true));
   }
 
   /**
@@ -163,6 +181,8 @@ export class Store {
       location: this.#options,
       rootsOf: (location) => this.#rootsOf(location),
       list: (roots) => this.#listOnce(roots, []),
+      hasArchives: this.#archives !== undefined,
+      archived: async (...wanted) => (await this.#archives?.besides(...wanted)) ?? [],
       scan: async (listing) => {
         const { scanned } = await this.#scan(listing as StoreListing);
         for (const one of scanned) unlisted.push(one);
@@ -181,12 +201,28 @@ export class Store {
   /** A file that went while its folder was listed is no problem. A broken link is, and fails every time. */
   async #list(): Promise<StoreListing> {
     this.#roots.clear();
-    const { roots, searched } = this.#rootsOf(this.#options);
+    const found = this.#rootsOf(this.#options);
+    const { roots, searched } = found;
     const own = roots.filter(({ app }) => !this.#only || app === this.#only);
     for (let round = 0; ; round++) {
       const listing = await this.#listOnce(own, searched);
-      if (!listing.hasMoved || round === RELISTINGS) return listing;
+      if (!listing.hasMoved || round === RELISTINGS) return this.#withArchived(listing, found);
     }
+  }
+
+  /** Most users have no archive, and load none of its code. */
+  async #withArchived(listing: StoreListing, { searched, archives: named }: Roots): Promise<StoreListing> {
+    const { app, dirs = [], profile, archiveDir = defaultArchive() } = this.#options;
+    const own = archiveDir !== false && isFolder(archiveDir) ? resolve(archiveDir) : undefined;
+    this.#archives = undefined;
+    if (own === undefined && named.length === 0) return listing;
+    const { Archives } = await import('./archived/archives.js');
+    const scope = { named, own, dirs: dirs.length > 0 ? searched : [], profiles: listOf(profile) };
+    const archives = (this.#archives = new Archives(scope, (root) => this.#cacheOf(root)));
+    const asked = appsNamed(listOf(app));
+    const apps = asked.length > 0 ? asked : dirs.length > 0 ? allApps() : [defaultApp()];
+    await archives.addTo(listing, this.#only ? [this.#only] : apps);
+    return { ...listing, gaps: stillMissing(listing), archives: archives.folders };
   }
 
   async #listWatched(): Promise<StoreListing> {
@@ -198,7 +234,15 @@ export class Store {
   }
 
   async #listOnce(roots: Root[], searched: string[]): Promise<StoreListing> {
-    const listing: StoreListing = { transcripts: [], folders: [], problems: [], gaps: [], searched, hasMoved: false };
+    const listing: StoreListing = {
+      transcripts: [],
+      folders: [],
+      problems: [],
+      gaps: [],
+      gapRoots: new Map(),
+      searched,
+      hasMoved: false,
+    };
     const visited = new Set<string>();
     for (const { app, path, excluded, problem } of roots) {
       const cache = this.#cacheOf(path);
@@ -219,6 +263,7 @@ export class Store {
       listing.folders = listing.folders.concat(catalog.folders);
       listing.problems = listing.problems.concat(catalog.problems);
       listing.gaps = listing.gaps.concat(catalog.gaps);
+      for (const gap of catalog.gaps) listing.gapRoots.set(gap, { app, path });
       listing.hasMoved ||= catalog.hasMoved;
     }
     if (roots.length > 1) listing.gaps = stillMissing(listing);

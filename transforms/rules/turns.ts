@@ -161,8 +161,12 @@ export function extend(turn: Course, start: number | undefined, time: number | u
   if (start !== undefined && time !== undefined && time - start > turn.durationMs) turn.durationMs = time - start;
 }
 
+export function isAbort(error: string): boolean {
+  return ABORTED.test(error);
+}
+
 function fail(turn: Course, error: string): void {
-  const isAborted = ABORTED.test(error);
+  const isAborted = isAbort(error);
   turn.outcome = isAborted ? 'aborted' : 'error';
   turn.error = isAborted ? undefined : clip(reasonIn(error), ERROR_LENGTH) || turn.error;
 }

@@ -59,7 +59,7 @@ async function checkNamed(operands: string[], query: Query, values: FormatValues
     ...new Set(await Promise.all(ids.map(async (id) => (await pickPart(store.sessions, id, values)).stored))),
   ];
   return reportCheck(
-    { ...store, sessions, transcripts: [], problems: [], gaps: [], unknown: [] },
+    { ...store, sessions, transcripts: [], problems: [], gaps: [], unknown: [], archives: [] },
     {},
     operands.filter(isFileName).map(standaloneOf),
   );

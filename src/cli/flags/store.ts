@@ -42,6 +42,7 @@ export const storeFlags = {
   session: { value: 'ID,...', repeats: true, help: 'Only these sessions, session keys or conversations (ID@N)' },
   since: { value: 'WHEN', help: 'From this on: 2026-01-05, 2026-01-05T09:30, 22:00, yesterday 22:00, 7d' },
   until: { value: 'WHEN', help: 'Up to and including this' },
+  'no-archive': { help: 'Leave out the default archive' },
   'no-cache': { help: 'Neither read nor write the index' },
 } as const satisfies Flags;
 
@@ -59,6 +60,7 @@ export function queryOf(values: StoreValues): StoreQuery {
     dirs: values.dir,
     profile: listed(values.profile),
     cacheDir: values['no-cache'] ? false : undefined,
+    archiveDir: values['no-archive'] ? false : undefined,
     project: pathsIn(values.project),
     agent: listed(values.agent),
     // As tables print them: a star marks an archived session.

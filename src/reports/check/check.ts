@@ -74,14 +74,22 @@ export async function reportCheck(
     }
   }
 
-  const unread = problems.map(({ code, source, message }) =>
-    finding(code === 'bad-index' ? code : 'unreadable', { file: source }, message),
-  );
-  const findings = [...unread, ...found.flat()];
+  const inArchives = await checkArchives(snapshot.archives ?? []);
+  const damagedParts = new Set(inArchives.map(({ file }) => file));
+  const unread = problems
+    .filter(({ source }) => !damagedParts.has(source))
+    .map(({ code, source, message }) => finding(code === 'bad-index' ? code : 'unreadable', { file: source }, message));
+  const findings = [...inArchives, ...unread, ...found.flat()];
   const errors = findings.filter(({ severity }) => severity === 'error').length;
   const coverage = coverageOf({ ...snapshot, problems: [...problems, ...found.flatMap(damageIn)] });
   const unknownRecords = sumUnknown(unknown);
   return { findings, unknownRecords, checked: found.length, errors, warnings: findings.length - errors, ...coverage };
+}
+
+async function checkArchives(machines: string[]): Promise<Finding[]> {
+  if (machines.length === 0) return [];
+  const parts = await (await import('../../store/archived/verify.js')).findDamagedParts(machines);
+  return parts.map(({ file, damage }) => finding('damaged-archive', { file }, `Cannot be read: ${damage}.`));
 }
 
 function damageIn(findings: Finding[]): Problem[] {

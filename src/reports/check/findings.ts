@@ -1,7 +1,7 @@
 // What `check` can find, and what each thing means to the transcript's owner.
 import type { FaultCode } from '../../scan/tables/faults.js';
 
-export type FindingCode = FaultCode | 'unreadable' | 'bad-index';
+export type FindingCode = FaultCode | 'unreadable' | 'bad-index' | 'damaged-archive';
 
 export interface Finding {
   code: FindingCode;
@@ -35,6 +35,10 @@ const MEANINGS: Record<FindingCode, [Finding['severity'], string]> = {
   ],
   unreadable: ['error', 'Its sessions are missing from every report.'],
   'bad-index': ['error', 'The transcripts can be read, but their keys, labels and channels are unknown.'],
+  'damaged-archive': [
+    'error',
+    'The rest of the archive is read. If the app still has the log, `clawparse archive` copies it again; if not, restore this file from a backup.',
+  ],
   'missing-header': [
     'error',
     "A transcript should begin with a header, which holds the session's id and folder. A trim in an old release removes it.",

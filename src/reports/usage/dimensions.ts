@@ -2,6 +2,7 @@
 import type { ModelName } from '../../../transforms/rules/session-facts.js';
 import { dayName, isoTime } from '../../../transforms/rules/time.js';
 import { conversationId, conversationTitle } from '../../store/sessions/conversations.js';
+import { machineOf } from '../../store/sessions/machine.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 import { mondayOf } from '../calendar.js';
 import { BLOCK_MS } from './blocks.js';
@@ -41,6 +42,7 @@ export const DIMENSIONS = {
   model: ({ model }) => model,
   provider: ({ provider }) => provider,
   app: ({ owner }) => owner.label.app,
+  machine: ({ owner }) => machineOf(owner),
   agent: ({ owner }) => owner.label.agent,
   session: ({ owner }) => owner.label.id,
   conversation: ({ owner, conversation }) => conversationId(owner.label.id, conversation),

@@ -14,7 +14,7 @@ const MAX_RECENT_SHARE = 1 / 8;
  * since every entry is checked against its source.
  */
 export class Cache {
-  readonly #root: string;
+  readonly root: string;
   readonly #folder: string | undefined;
   readonly #all: IndexContent;
   readonly #recent: IndexContent;
@@ -23,7 +23,7 @@ export class Cache {
   #hasForgotten = false;
 
   constructor(root: string, folder: string | undefined, isLazy = false) {
-    this.#root = root;
+    this.root = root;
     this.#folder = folder;
     const paths = folder === undefined ? undefined : indexPaths(folder, root);
     this.#all = (paths && readScans(paths.main, isLazy)) ?? { scans: new Map(), notes: new Map() };
@@ -68,7 +68,7 @@ export class Cache {
   save(): void {
     if (!this.#hasChanged || this.#folder === undefined) return;
     this.#hasChanged = false;
-    const paths = indexPaths(this.#folder, this.#root);
+    const paths = indexPaths(this.#folder, this.root);
     try {
       if (this.#hasForgotten || this.#recent.scans.size >= this.#all.scans.size * MAX_RECENT_SHARE) {
         writeScans(paths.main, this.#all);
@@ -79,7 +79,7 @@ export class Cache {
       } else {
         writeScans(paths.recent, this.#recent);
       }
-      tidyCacheFolder(this.#folder, this.#root);
+      tidyCacheFolder(this.#folder, this.root);
     } catch {
       // A full or read-only cache costs time on the next run, and nothing else.
     }

@@ -2,6 +2,7 @@
 // own, the same spend is there too, call by call, and only that is counted.
 import type { Usage, UsageTotals } from '../../../transforms/events.js';
 import { addSpend, emptyTotals, roundDollars } from '../../../transforms/rules/usage.js';
+import { originOf } from '../../parts/session-ref.js';
 import { Call, CALL_WIDTH, COLUMNS, KINDS } from '../../scan/tables/call-rows.js';
 import { addTo } from '../../../transforms/group-by.js';
 import { namedParentOf, sessionInfoOf, type Copies } from '../../parts/copies.js';
@@ -21,7 +22,7 @@ export function dropChildSpend(sessions: Copies[], ranges: CallRange[][]): void 
   const matched = new Set<number>();
   for (const [at, copies] of sessions.entries()) {
     const childRanges = (): CallRange[] =>
-      [copies[0].id, copies[0].ref.source.path]
+      [copies[0].id, originOf(copies[0].transcript).path]
         .flatMap((name) => byParent.get(name) ?? [])
         .filter((child) => child !== at && !matched.has(child))
         .flatMap((child) => ranges[child]!);

@@ -1,3 +1,4 @@
+import { originOf } from '../../parts/session-ref.js';
 import { endOf, namedParentOf, sessionInfoOf } from '../../parts/copies.js';
 import type { Dated, Label } from './session.js';
 
@@ -22,7 +23,9 @@ export function linkParents(oldestFirst: Labelled[]): void {
 }
 
 function idsOfFiles(sessions: Labelled[]): Map<string, string> {
-  return new Map(sessions.flatMap(({ label, copies }) => copies.map(({ ref }) => [ref.source.path, label.id])));
+  return new Map(
+    sessions.flatMap(({ label, copies }) => copies.map(({ transcript }) => [originOf(transcript).path, label.id])),
+  );
 }
 
 /** Older releases forget a key's earlier sessions. The parent is then the one chat that was under way at the time. */

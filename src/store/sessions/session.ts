@@ -7,7 +7,7 @@ import { primaryModel, sumTotals } from '../../../transforms/rules/usage.js';
 import { kindOfSession, type SessionInfo, type SessionKind } from '../../apps/app.js';
 import type { Source } from '../../sources/source.js';
 import type { SessionUsage } from '../ownership/session-usage.js';
-import { continuationsOf, endOf, sessionInfoOf, type Copies } from '../../parts/copies.js';
+import { continuationsOf, endOf, sessionInfoOf, type Copies, type Part } from '../../parts/copies.js';
 
 export interface Session {
   /** Unique in a store. Where two sessions share an id, the later one has `~` and a suffix after it. */
@@ -113,11 +113,21 @@ export function fallbackTitle(copies: Copies, parent: Label | undefined): string
   return parent?.title ?? sessionInfoOf(copies)?.fallbackTitle;
 }
 
-/** A trim takes the opening prompt, and in some releases the header, but its copy still has them. */
+/** A trim takes the opening prompt, and in some releases the header, but its copy or an archive's still has them. */
 function factsOf(copies: Copies): SessionFacts {
   const { facts } = copies[0].session;
-  const before = copies.find(({ transcript }) => transcript.role === 'trim')?.session.facts;
+  const before = (copies.find(({ transcript }) => transcript.role === 'trim') ?? firstArchived(copies))?.session.facts;
   return before ? { ...defined(facts), ...defined(before), name: facts.name ?? before.name } : facts;
+}
+
+function firstArchived(copies: Copies): Part | undefined {
+  if (copies.length === 1) return undefined;
+  return copies
+    .filter(
+      ({ transcript: { archived, role, continues }, ref }) =>
+        archived && role !== 'copy' && !continues && !ref.isNative,
+    )
+    .sort((a, b) => a.transcript.archived!.time - b.transcript.archived!.time)[0];
 }
 
 function cronNameOf(facts: SessionFacts, info: SessionInfo): string | undefined {

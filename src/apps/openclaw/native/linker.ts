@@ -12,8 +12,11 @@ const NO_LINKS: Links = { countsUnder: new Map(), join: (sessions) => sessions, 
 export const linker: Linker = {
   async link(sessions, listing, context) {
     const folders = listing.folders.filter(({ app }) => app === context.app).map(({ path }) => path);
-    const isNeeded = hasSigns(sessions) || (folders.length > 0 && mayHaveLogs(sessions, folders, context));
-    return isNeeded ? (await import('./links.js')).findLinks(sessions, listing, folders, context) : NO_LINKS;
+    const isRead =
+      folders.length > 0 || (context.hasArchives && listing.transcripts.some(({ app }) => app === context.app));
+    const isNeeded = hasSigns(sessions) || (isRead && (await mayHaveLogs(sessions, folders, context)));
+    if (!isNeeded) return NO_LINKS;
+    return (await import('./links.js')).findLinks(sessions, listing, isRead ? folders : undefined, context);
   },
   rootsBeside,
 };
@@ -27,9 +30,10 @@ function hasSign(part: Part): boolean {
 }
 
 /** Neither an agent's own Codex home nor a turn that is still running leaves a sign in the transcript. */
-function mayHaveLogs(sessions: Copies[], folders: string[], context: LinkContext): boolean {
-  if (codexHomesIn(folders).length > 0) return true;
-  if (!NATIVE_APPS.some((app) => homesOf(app, context).some(({ path }) => isFolder(path)))) return false;
+async function mayHaveLogs(sessions: Copies[], folders: string[], context: LinkContext): Promise<boolean> {
+  if (codexHomesIn(folders).length > 0 || (await context.archived(context.app, [], 'linked')).length > 0) return true;
+  const hasHome = NATIVE_APPS.some((app) => homesOf(app, context).some(({ path }) => isFolder(path)));
+  if (!hasHome && !context.hasArchives) return false;
   const own = sessions.filter((copies) => copies[0].transcript.app === context.app);
   return waitingAmong(own.map((copies) => ({ copies, mirrors: [] }))).length > 0;
 }

@@ -24,16 +24,16 @@ const KEPT: Record<string, string> = {
 
 const UNCLAIMED = 'OpenClaw ran this log, but its session is gone. Its calls are counted with --app all.';
 
-/** `folders` are those that OpenClaw's listing read. */
+/** `folders` are those that OpenClaw's listing read, if its sessions were asked for. */
 export async function findLinks(
   sessions: Copies[],
   listing: Listed,
-  folders: string[],
+  folders: string[] | undefined,
   context: LinkContext,
 ): Promise<Links> {
   const isOpenClaws = (copies: Copies): boolean => copies[0].ref.app === context.app.id;
   const asked = logsAmong(sessions);
-  const readsOpenClaw = folders.length > 0;
+  const readsOpenClaw = folders !== undefined;
   const hosts = (readsOpenClaw ? sessions.filter(isOpenClaws) : await unlistedHosts(asked, context)).map(
     (copies): Host => ({ copies, mirrors: mirrorsOf(copies) }),
   );
@@ -41,7 +41,7 @@ export async function findLinks(
     hosts.sort((a, b) => (startOf(a.copies) ?? 0) - (startOf(b.copies) ?? 0));
   }
   const search = new LogSearch(hosts, asked, context);
-  await search.run(readsOpenClaw ? folders : undefined);
+  await search.run(folders);
   const { owners, replaced } = search.ties;
   const found = new Set(search.logs.map(({ id }) => id));
   if (readsOpenClaw) listing.gaps.push(...hosts.flatMap((host) => keptElsewhere(host, replaced, found)));
@@ -100,7 +100,9 @@ async function unlistedHosts(logs: Log[], context: LinkContext): Promise<Copies[
   if (!logs.some(({ copies }) => copies[0].session.hosts)) return [];
   const { dirs, profile } = context.location;
   const roots = context.rootsOf({ dirs, profile }).roots.filter(({ app }) => app === context.app);
-  return groupCopies(await context.scan(await context.list(roots)));
+  const { transcripts, problems } = await context.list(roots);
+  const archived = await context.archived(context.app, transcripts, 'in-scope');
+  return groupCopies(await context.scan({ transcripts: transcripts.concat(archived), problems }));
 }
 
 /** OpenClaw mirrors Codex's tool calls, so such a log adds only its model calls. One of Claude Code or ACP adds both. */

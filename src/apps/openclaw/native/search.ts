@@ -3,6 +3,7 @@ import { ACP } from '../../../../transforms/formats/openclaw/native-runs.js';
 import { DAY_MS } from '../../../../transforms/rules/time.js';
 import type { App } from '../../app.js';
 import type { Transcript, WatchedFolder } from '../../catalog.js';
+import { originOf } from '../../../parts/session-ref.js';
 import { claudeCodeApp, projectFilter } from '../../claude-code/index.js';
 import { codexApp, startOfThread } from '../../codex/index.js';
 import { codexHomesIn } from '../codex-homes.js';
@@ -27,7 +28,6 @@ export class LogSearch {
   readonly #context: LinkContext;
   readonly #read: Set<string>;
   readonly #listed = new Map<App, Transcript[]>();
-  readonly #agentsOwn = new Set<Transcript>();
 
   constructor(hosts: Host[], logs: Log[], context: LinkContext) {
     this.#hosts = hosts;
@@ -37,7 +37,7 @@ export class LogSearch {
   }
 
   /** Whether it lies in an agent's folder, and so is that agent's whatever else is known of it. */
-  readonly isAgentsOwn = ({ copies }: Log): boolean => this.#agentsOwn.has(copies[0].transcript);
+  readonly isAgentsOwn = ({ copies }: Log): boolean => copies[0].transcript.isLinked === true;
 
   /** `folders` are those that OpenClaw's listing read. With none, only the logs already read are tied. */
   async run(folders: string[] | undefined): Promise<void> {
@@ -70,15 +70,15 @@ export class LogSearch {
   async #readAgentsHomes(folders: string[]): Promise<void> {
     // All at once, since copies of a state folder hold the same rollouts.
     let all: Transcript[] = [];
+    const { app } = this.#context;
     for (const { agent, path } of codexHomesIn(folders)) {
       const listing = await this.#context.list([{ app: codexApp, path }]);
-      const transcripts = listing.transcripts.map((transcript) => ({ ...transcript, app: this.#context.app, agent }));
-      for (const transcript of transcripts) this.#agentsOwn.add(transcript);
+      const transcripts = listing.transcripts.map((transcript) => ({ ...transcript, app, agent, isLinked: true }));
       this.problems.push(...listing.problems);
       this.folders.push(...listing.folders);
       all = all.concat(transcripts);
     }
-    await this.#scan(all);
+    await this.#scan(all.concat(await this.#context.archived(app, all, 'linked')));
   }
 
   /** Codex's file names say which thread each holds, and when it began, as a sub-agent's does during its parent's. */
@@ -99,7 +99,7 @@ export class LogSearch {
     if (!this.#hosts.some(usesIt)) return;
     const isInProject = projectFilter(this.#hosts.flatMap(({ copies }) => copies[0].session.facts.cwd ?? []));
     const bound = new Set(this.#hosts.flatMap(({ copies }) => claudeSessionOf(copies[0]) ?? []));
-    await this.#readFrom(claudeCodeApp, ({ id, source }) => bound.has(id) || isInProject(source.path));
+    await this.#readFrom(claudeCodeApp, (log) => bound.has(log.id) || isInProject(originOf(log).path));
   }
 
   /** A turn with no reply does not say which program runs it, if any. */
@@ -107,7 +107,7 @@ export class LogSearch {
     const waiting = waitingAmong(this.#hosts);
     if (waiting.length === 0) return;
     const isInProject = projectFilter(waiting.flatMap(({ host }) => host.copies[0].session.facts.cwd ?? []));
-    await this.#readFrom(claudeCodeApp, ({ source, time }) => time >= waiting[0]!.since && isInProject(source.path));
+    await this.#readFrom(claudeCodeApp, (log) => log.time >= waiting[0]!.since && isInProject(originOf(log).path));
     await this.#readFrom(codexApp, ({ id }) => {
       const start = startOfThread(id);
       return waiting.some((one) => beganFor(start, one));
@@ -118,9 +118,16 @@ export class LogSearch {
   async #readFrom(app: App, wants: (transcript: Transcript) => boolean): Promise<boolean> {
     if (!this.#listed.has(app)) {
       const roots = homesOf(app, this.#context).filter(({ path }) => isFolder(path));
-      this.#listed.set(app, (await this.#context.list(roots)).transcripts);
+      const { transcripts } = await this.#context.list(roots);
+      const live = this.#context.hasArchives ? transcripts.concat(this.#liveLogsOf(app)) : transcripts;
+      this.#listed.set(app, transcripts.concat(await this.#context.archived(app, live, 'any')));
     }
     return this.#scan(this.#listed.get(app)!.filter(wants));
+  }
+
+  #liveLogsOf(app: App): Transcript[] {
+    const transcripts = this.logs.flatMap(({ copies }) => copies.map(({ transcript }) => transcript));
+    return transcripts.filter((transcript) => transcript.app === app && !transcript.archived);
   }
 
   async #scan(candidates: Transcript[]): Promise<boolean> {
