@@ -227,6 +227,13 @@ describe('machines', () => {
   });
 });
 
+test('it is read in another home folder', async () => {
+  const first = useHome({ [LOG]: chat(2) });
+  await archive();
+  fs.cpSync(path.join(first, '.local'), path.join(useHome(), '.local'), { recursive: true });
+  expect(await calls()).toBe(2);
+});
+
 test("a profile's history stays its own", async () => {
   const home = useHome({ [LOG]: chat(1), [LOG.replace('.openclaw', '.openclaw-work')]: chat(2, { from: 10 }) });
   await archive();

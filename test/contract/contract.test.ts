@@ -41,6 +41,7 @@ test('the exports', () => {
     'OpenClawAdapter',
     'activityReport',
     'alertReport',
+    'archive',
     'checkReport',
     'createAdapters',
     'detectAdapters',

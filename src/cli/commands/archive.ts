@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { archive, type ArchiveResult } from '../../archive/archive.js';
-import { plural } from '../../render/figures.js';
+import { formatBytes, formatCount, plural } from '../../render/figures.js';
 import { safeLine } from '../../render/text/terminal-text.js';
 import { defaultArchive } from '../../sources/archived/layout.js';
 import { isComplete } from '../../sources/problems.js';
@@ -46,11 +46,10 @@ export const command = defineCommand({
 
 function summaryOf({ folder, hasText, transcripts, changed, bytesWritten }: ArchiveResult): string {
   const all = plural(transcripts, 'transcript');
-  const size = bytesWritten < 1e6 ? `${Math.ceil(bytesWritten / 1e3)} kB` : `${(bytesWritten / 1e6).toFixed(1)} MB`;
   const lines = [
     changed === 0
       ? `Nothing is new in ${all}. The archive is in ${folder}.`
-      : `Archived ${changed} of ${all}${hasText ? '' : ', with no text,'} in ${folder} (${size} added).`,
+      : `Archived ${formatCount(changed)} of ${all}${hasText ? '' : ', with no text,'} in ${folder} (${formatBytes(bytesWritten)} added).`,
   ];
   if (dirname(folder) !== defaultArchive()) lines.push(`To read it, give any command --dir ${dirname(folder)}`);
   return lines.map((line) => `${safeLine(line)}\n`).join('');

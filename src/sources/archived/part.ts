@@ -14,6 +14,8 @@ export const PART_BYTES = MIB;
 /** Unfinished bytes stay in one part, so it can be larger. Any that is larger than this was not written by us. */
 export const MAX_PART_BYTES = 128 * MIB;
 
+/** The default takes half as long again, for a twentieth less. */
+const LEVEL = 4;
 const HEADER_READ_BYTES = 2048;
 const DAMAGED = 'this part of the archive is damaged';
 
@@ -27,7 +29,8 @@ export interface PartContent {
 }
 
 export async function writePart(path: string, header: Header, bytes: Buffer): Promise<number> {
-  const packed = await promisify(gzip)(Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), bytes]));
+  const content = Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), bytes]);
+  const packed = await promisify(gzip)(content, { level: LEVEL });
   writeAtomically(path, [packed]);
   return packed.length;
 }

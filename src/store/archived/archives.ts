@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import type { App } from '../../apps/app.js';
 import type { Memoize, Transcript } from '../../apps/catalog.js';
 import { allApps } from '../../apps/registry.js';
-import { isFolder, isWithin } from '../../disk/paths.js';
+import { isFolder, isWithin, userHome } from '../../disk/paths.js';
 import type { Facts } from '../../sources/archived/header.js';
 import { cannotRead, type Gap, type Problem } from '../../sources/problems.js';
 import { sourceName } from '../../sources/source.js';
@@ -109,11 +109,13 @@ export class Archives {
     if (dirs.length > 0) return ({ origin }) => dirs.some((dir) => isWithin(dir, origin.path));
     const folders = app.folders({ profiles });
     const isOfProfile = profiles.length > 0 && folders.join() !== app.folders({ profiles: [] }).join();
+    const isMoved = app.variable !== undefined && Boolean(process.env[app.variable]);
+    const isAnother = (root: string): boolean =>
+      isOfProfile || (existsSync(root) && (isMoved || isWithin(userHome(), root)));
     const byRoot = new Map<string, boolean>();
     return ({ root, isRootNamed }) => {
       if (isRootNamed && !isOfProfile) return true;
-      if (!byRoot.has(root))
-        byRoot.set(root, folders.some((folder) => isWithin(folder, root)) || (!isOfProfile && !existsSync(root)));
+      if (!byRoot.has(root)) byRoot.set(root, folders.some((folder) => isWithin(folder, root)) || !isAnother(root));
       return byRoot.get(root)!;
     };
   }
