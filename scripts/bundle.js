@@ -43,7 +43,7 @@ const sharedCount = {
 /** Each has these modules and all that they import, less what an earlier one has. Small chunks are slow to load. */
 const GROUPS = {
   core: /cli[\\/]command\.js|fields[\\/]measure\.js/,
-  store: /cli[\\/](?:store-flags|report-output|estimate-flags)\.js|reports[\\/]usage[\\/]usage\.js/,
+  store: /cli[\\/](?:flags[\\/](?:store|estimate)|output[\\/]reports)\.js|reports[\\/]usage[\\/]usage\.js/,
   reader: /transforms[\\/]reader\.js/,
 };
 

@@ -1,52 +1,32 @@
 // The terminal itself: keys in, lines out, and everything put back however the program ends.
-import { PassThrough } from 'node:stream';
-import terminalKit from 'terminal-kit';
 import { widthOf } from '../render/text/terminal-text.js';
 import type { Input, Size } from './state/state.js';
+import { readInput } from './terminal-input.js';
 
 const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
-const MOUSE_ACTIONS: Record<string, 'up' | 'down' | 'click'> = {
-  MOUSE_WHEEL_UP: 'up',
-  MOUSE_WHEEL_DOWN: 'down',
-  MOUSE_LEFT_BUTTON_PRESSED: 'click',
-};
 
-/** A terminal may give a character more columns than we do, and the line must then not spill into the next. */
-const WRAPPING = { off: '\x1b[?7l', on: '\x1b[?7h' };
+/**
+ * The alternate screen, no cursor, and clicks reported in SGR form. No wrapping either: a terminal may give a character
+ * more columns than we do, and the line must then not spill into the next.
+ */
+const MODES = {
+  on: '\x1b[?1049h\x1b[?25l\x1b[?1000h\x1b[?1006h\x1b[?7l',
+  off: '\x1b[0m\x1b[?7h\x1b[?1006l\x1b[?1000l\x1b[?25h\x1b[?1049l',
+};
 /** A terminal that knows these shows a frame only once it is whole. */
 const FRAME = { begin: '\x1b[?2026h', end: '\x1b[?2026l' };
-
-/** Every terminal in use takes its keys and modes. For one with fewer colours, terminal-kit spends 60 ms on a palette. */
-const KIT_TERMINAL = 'xterm-truecolor';
 
 const COMPOUND_EMOJI = /\p{ExtPict}(?:\p{EMod}|\ufe0f|\u200d\p{ExtPict})+/gu;
 
 export class Terminal {
-  /** terminal-kit hangs on input that is not whole UTF-8, so it is given stdin decoded. */
-  readonly #input = new PassThrough();
-  readonly #kit = terminalKit.createTerminal({
-    stdin: this.#input as never,
-    appId: KIT_TERMINAL,
-    appName: KIT_TERMINAL,
-  });
   readonly #onInput: (input: Input) => void;
   #shown: string[] = [];
   #isOpen = false;
 
   constructor(onInput: (input: Input) => void) {
     this.#onInput = onInput;
-    this.#kit.on('key', (name: string, _: string[], { isCharacter, code }: { isCharacter: boolean; code: unknown }) => {
-      // Esc and a letter that come in one read look like Alt and that letter, which nothing is bound to.
-      if (!/^ALT_(?:SHIFT_)?[A-Z]$/.test(name)) return onInput({ type: 'key', name, isCharacter });
-      onInput({ type: 'key', name: 'ESCAPE', isCharacter: false });
-      onInput({ type: 'key', name: String(code).slice(1), isCharacter: true });
-    });
-    this.#kit.on('mouse', (name: string, { x, y }: { x: number; y: number }) => {
-      const action = MOUSE_ACTIONS[name];
-      if (action) onInput({ type: 'mouse', action, column: x - 1, row: y - 1 });
-    });
+    readInput(process.stdin, onInput);
     process.stdout.on('resize', () => this.redraw());
-    process.stdin.setEncoding('utf8').pipe(this.#input);
     // A hangup, where the signal does not reach this process.
     process.stdin.on('end', () => process.kill(process.pid, 'SIGHUP'));
     process.on('exit', () => this.close());
@@ -66,16 +46,14 @@ export class Terminal {
   open(): void {
     this.#isOpen = true;
     process.stdin.setRawMode(true);
-    this.#kit.alternateScreenBuffer(true).hideCursor(true).grabInput({ mouse: 'button' });
-    process.stdout.write(WRAPPING.off);
+    process.stdout.write(MODES.on);
     this.redraw();
   }
 
   close(): void {
     if (!this.#isOpen) return;
     this.#isOpen = false;
-    process.stdout.write(WRAPPING.on);
-    this.#kit.styleReset().hideCursor(false).alternateScreenBuffer(false).grabInput(false);
+    process.stdout.write(MODES.off);
     // A terminal that has hung up cannot be set.
     process.stdin.once('error', () => {}).setRawMode(false);
   }

@@ -7,7 +7,7 @@ import { moveInReport, openTurn, toggleView } from './reports.js';
 import type { Effect, Measures, State } from './state.js';
 
 export interface Binding {
-  /** As terminal-kit names them. */
+  /** As terminal-input.ts names them. */
   keys: string[];
   label: string;
   help: string;
@@ -94,7 +94,7 @@ export const KEYS: Record<string, Binding[]> = {
   Move: [
     ...MOTIONS,
     {
-      keys: ['ENTER', 'KP_ENTER'],
+      keys: ['ENTER'],
       label: 'Enter',
       help: 'Open a session; unfold a message',
       act(state, _, measures) {
