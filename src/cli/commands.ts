@@ -6,6 +6,10 @@ interface Listing {
   unpaged?: true;
   /** Commands load on demand, so that none pays for another's libraries. */
   load(): Promise<{ command: Command }>;
+  /** The words that its operand can be, for the shells. */
+  operands?: readonly string[];
+  /** Commands with flags of their own, named by the word that follows its name. */
+  subcommands?: Record<string, Listing>;
 }
 
 export const COMMANDS: Record<string, Listing> = {
@@ -28,6 +32,13 @@ export const COMMANDS: Record<string, Listing> = {
     unpaged: true,
     load: () => import('./commands/archive.js'),
   },
+  export: {
+    about: 'Write calls, turns, tools or sessions for other programs',
+    unpaged: true,
+    operands: ['calls', 'turns', 'tools', 'sessions'],
+    load: () => import('./commands/export.js'),
+    subcommands: {},
+  },
   limits: { about: 'Show how much of each plan is used', load: () => import('./commands/limits.js') },
   statusline: {
     about: "Print Claude Code's status line",
@@ -41,6 +52,15 @@ export const COMMANDS: Record<string, Listing> = {
   completions: {
     about: 'Write completions for bash, zsh or fish',
     unpaged: true,
+    operands: ['bash', 'zsh', 'fish'],
     load: () => import('./commands/completions.js'),
   },
 };
+
+/** The command that the arguments begin with, and the arguments that are left for it. */
+export function findCommand(args: string[], among = COMMANDS): { listing: Listing; rest: string[] } | undefined {
+  const [name = '', ...rest] = args;
+  if (!Object.hasOwn(among, name)) return undefined;
+  const listing = among[name]!;
+  return findCommand(rest, listing.subcommands ?? {}) ?? { listing, rest };
+}

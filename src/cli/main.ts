@@ -1,14 +1,13 @@
 import { causeOf, errorCode } from '../disk/errors.js';
 import { EXIT, type CliError } from './command.js';
-import { COMMANDS } from './commands.js';
+import { findCommand } from './commands.js';
 import { finishPaging, print, warn } from './output/streams.js';
 
 async function main(args: string[]): Promise<number> {
-  const [name = '', ...rest] = args;
-  if (name === 'help') return main([...rest, '--help']);
-  const listing = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
+  if (args[0] === 'help') return main([...args.slice(1), '--help']);
+  const { listing, rest = args } = findCommand(args) ?? {};
   const { command } = await (listing?.load() ?? import('./commands/parse.js'));
-  const running = command.start(listing ? rest : args, listing?.unpaged);
+  const running = command.start(rest, listing?.unpaged);
   if (running) return running;
   await print(command.help());
   return EXIT.done;

@@ -20,8 +20,10 @@ export const command: Command = defineCommand({
     if (!SHELLS.includes(shell)) throw new CliError(`Which shell? Use: ${SHELLS.join(', ')}.`);
     const commands = await Promise.all(
       Object.entries(COMMANDS).map(async ([name, listing]) => {
-        const { flags } = (await listing.load()).command;
-        return { name, about: listing.about, flags, operands: name === 'completions' ? SHELLS : undefined };
+        const { about, operands, subcommands = {} } = listing;
+        const loaded = await Promise.all([...Object.values(subcommands), listing].map((each) => each.load()));
+        const flags = Object.fromEntries(loaded.flatMap((each) => Object.entries(each.command.flags)));
+        return { name, about, flags, operands: operands && [...operands, ...Object.keys(subcommands)] };
       }),
     );
     await print(COMPLETION_SCRIPTS[shell]!(commands, pipe.flags));
