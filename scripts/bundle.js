@@ -5,6 +5,11 @@ import { build } from 'rolldown';
 /** Libraries on the start-up path. The rest load on demand, from node_modules. */
 const INLINED = ['zod', 'stream-json', 'stream-chain', 'fast-string-width', 'fast-string-truncated-width'];
 
+/** Installed, these take 14 MB, of which the stdio server needs a twentieth. */
+const MCP_LIBRARY = ['@modelcontextprotocol/server', '@modelcontextprotocol/core', '@opentelemetry/api'];
+/** That library has its own copies of these. */
+const IN_MCP_LIBRARY = ['ajv', 'ajv-formats', 'content-type', 'fast-deep-equal', 'fast-uri', 'json-schema-traverse'];
+
 const PRICE_CREDITS = readFileSync('dist/generated/prices.LICENSE.txt', 'utf8');
 
 function licenceOf(name) {
@@ -40,6 +45,12 @@ const sharedCount = {
   resolveId: (id) => (id === './count.js' ? { id: './count.cjs', external: true } : null),
 };
 
+/** A bundle of its own, since it uses parts of zod that would otherwise join a chunk that other commands load. */
+const separateMcp = {
+  name: 'separate-mcp',
+  resolveId: (id) => (id === '../../mcp/server.js' ? { id: './mcp-server.cjs', external: true } : null),
+};
+
 /** Each has these modules and all that they import, less what an earlier one has. Small chunks are slow to load. */
 const GROUPS = {
   core: /cli[\\/]command\.js|fields[\\/]measure\.js/,
@@ -47,13 +58,14 @@ const GROUPS = {
   reader: /transforms[\\/]reader\.js/,
 };
 
-function bundle(input, output, { plugins = [], treeshake = true } = {}) {
+function bundle(input, output, { plugins = [], treeshake = true, inlined = INLINED } = {}) {
+  const isInlined = (id) => inlined.some((name) => id === name || id.startsWith(`${name}/`));
   return build({
     input,
     platform: 'node',
     treeshake,
-    external: (id) => /^[\w@]/.test(id) && !/^[a-z]:/i.test(id) && !INLINED.includes(id.split('/')[0]),
-    plugins: [unbundledRun, plainExports, ...plugins],
+    external: (id) => /^[\w@]/.test(id) && !/^[a-z]:/i.test(id) && !isInlined(id),
+    plugins: [unbundledRun, separateMcp, plainExports, ...plugins],
     output: {
       dir: 'dist/bin',
       format: 'cjs',
@@ -75,7 +87,9 @@ await bundle(
   { codeSplitting: false, dynamicImportInCjs: false },
   { plugins: [sharedCount], treeshake: { moduleSideEffects: false } },
 );
+await bundle({ 'mcp-server': 'dist/src/mcp/server.js' }, {}, { inlined: [...INLINED, ...MCP_LIBRARY] });
 await bundle('dist/src/scan/clawparse-scan-worker.js');
 await bundle('dist/src/search/clawparse-search-worker.js');
 writeFileSync('dist/bin/clawparse.cjs', LAUNCHER, { mode: 0o755 });
-writeFileSync('dist/bin/LICENSES.txt', [...[...INLINED, 'zstddec'].map(licenceOf), PRICE_CREDITS].join('\n\n'));
+const licences = [...INLINED, 'zstddec', ...MCP_LIBRARY, ...IN_MCP_LIBRARY].map(licenceOf);
+writeFileSync('dist/bin/LICENSES.txt', [...licences, PRICE_CREDITS].join('\n\n'));

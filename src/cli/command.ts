@@ -49,6 +49,7 @@ export interface CommandSpec<Table extends Flags> {
 }
 
 export interface Command {
+  about: string;
   flags: Flags;
   help(): string;
   /** Undefined where the arguments ask for help. */
@@ -65,6 +66,7 @@ const COMMON_FLAGS: Flags = {
 export function defineCommand<const Table extends Flags>(spec: CommandSpec<Table>): Command {
   const flags = { ...spec.flags, ...COMMON_FLAGS };
   return {
+    about: spec.about,
     flags,
     help: () => helpOf({ ...spec, flags }),
     start(args, unpaged = false) {

@@ -48,6 +48,7 @@ export const COMMANDS: Record<string, Listing> = {
   search: { about: 'Find text in conversations', load: () => import('./commands/search.js') },
   tools: { about: 'Show how often each tool ran and failed', load: () => import('./commands/tools.js') },
   check: { about: 'List the damage in transcripts', load: () => import('./commands/check.js') },
+  mcp: { about: 'Serve the reports to an agent, over MCP', unpaged: true, load: () => import('./commands/mcp.js') },
   run: { about: 'Run one agent turn on the Claude SDK or Pi', unpaged: true, load: () => import('./commands/run.js') },
   completions: {
     about: 'Write completions for bash, zsh or fish',

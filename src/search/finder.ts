@@ -12,6 +12,7 @@ import type { StoredSession } from '../store/sessions/stored-session.js';
 import type { Entry } from './entries.js';
 import { requiredLiterals } from './literals.js';
 import { LookAhead } from './look-ahead.js';
+import { maskPassages, mayTouchMask } from './masked-text.js';
 import type { SearchOptions } from './options.js';
 import type { Passage } from './passages.js';
 import { compilePattern } from './pattern.js';
@@ -46,6 +47,8 @@ export class Finder {
     this.pattern = compilePattern(query, options);
     this.#options = options;
     this.#literals = options.regex ? requiredLiterals(query) : [query];
+    // The prefilter sees the text as it is stored, with no masks.
+    if (options.masksFirst && this.#literals?.some(mayTouchMask)) this.#literals = undefined;
     this.#prefilter = this.#literals && Prefilter.of(this.#literals, this.pattern.ignoreCase);
     this.#isInTime = timeFilter(options);
     this.#isTool = toolFilter(options.tool);
@@ -112,7 +115,8 @@ export class Finder {
     }
   }
 
-  #inEntry({ id, passages, line, time, ownTime, ref }: Entry, source: Source): Found[] {
+  #inEntry({ id, passages: stored, line, time, ownTime, ref }: Entry, source: Source): Found[] {
+    const passages = this.#options.masksFirst ? maskPassages(stored) : stored;
     return passages.flatMap(({ role, tool, toolUseId, texts }, index) => {
       if (this.#options.roles?.includes(role) === false || !this.#isTool(tool)) return [];
       for (const matched of texts) {

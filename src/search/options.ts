@@ -17,6 +17,8 @@ export interface SearchOptions extends Filters, PatternOptions {
   limit?: number | undefined;
   /** Masks secrets in titles and snippets. The query is still matched against the text as it is. */
   redact?: boolean | undefined;
+  /** @internal The query is matched against the masked text, so that no guess at a secret can be tested. */
+  masksFirst?: boolean | undefined;
   /** Stops the search, which then throws the signal's reason. */
   signal?: AbortSignal | undefined;
   /** Called for each source that cannot be read whole. The search goes on. */

@@ -10,6 +10,7 @@ import type { Session } from '../store/sessions/session.js';
 import type { StoredSession } from '../store/sessions/stored-session.js';
 import type { Snapshot } from '../store/store.js';
 import { Finder, type Found } from './finder.js';
+import { masksIn } from './masked-text.js';
 import { SEARCH_ROLES, type SearchHit, type SearchOptions } from './options.js';
 import { snippetOf } from './snippet.js';
 
@@ -46,7 +47,7 @@ export async function* searchSnapshot(
       for await (const found of finder.find(parts)) {
         if (seen.has(found.identity) || (await originals.isCopy(found, stored))) continue;
         seen.add(found.identity);
-        yield hitOf(found, stored.session, finder.pattern, options.redact);
+        yield hitOf(found, stored.session, finder.pattern, options);
         if (seen.size >= limit) return;
       }
     }
@@ -84,7 +85,7 @@ class Originals {
   }
 }
 
-function hitOf(found: Found, session: Session, pattern: RegExp, redacts = false): SearchHit {
+function hitOf(found: Found, session: Session, pattern: RegExp, { redact, masksFirst }: SearchOptions): SearchHit {
   const { source, line, time, id, role, tool, matched, match } = found;
   const { id: sessionId, title, agent } = session;
   const place = defined({
@@ -98,8 +99,9 @@ function hitOf(found: Found, session: Session, pattern: RegExp, redacts = false)
     file: sourceName(source),
     line,
   });
-  const { masked, ...snippet } = snippetOf(pattern, matched.text, match, redacts ? secretsOf(found) : []);
-  if (!redacts) return { ...place, ...snippet };
+  const secrets = masksFirst ? masksIn(matched.text) : redact ? secretsOf(found) : undefined;
+  const { masked, ...snippet } = snippetOf(pattern, matched.text, match, secrets);
+  if (!secrets) return { ...place, ...snippet };
   const redactor = new Redactor();
   return { ...redactor.redact(place), ...snippet, masked: masked + redactor.masked };
 }

@@ -31,6 +31,7 @@ export const command = defineCommand({
     limit: { value: 'N', short: 'n', help: 'Stop after this many matches' },
     ...storeFlags,
     ...reportFlags,
+    'mask-first': { help: 'As --redact, but before matching, so that no secret can be found by guessing' },
   },
   operands: Infinity,
   examples: [
@@ -52,6 +53,7 @@ export const command = defineCommand({
       tool: listed(values.tool),
       limit: wholeNumber('limit', values.limit),
       redact: values.redact,
+      masksFirst: values['mask-first'],
       onProblem: (problem) => void problems.push(problem),
     } satisfies SearchOptions;
     // A wrong expression is refused before the store is read, which can take a while.
@@ -59,7 +61,8 @@ export const command = defineCommand({
     const { snapshot, query } = await openStore(values);
     const commandFor = commandsFor(snapshot, query);
     const screen = screenOf(values);
-    const coverage = (): Coverage => coverageOf({ ...snapshot, problems });
+    const redaction = await openRedaction({ ...values, redact: values.redact || values['mask-first'] });
+    const coverage = (): Coverage => redaction.mask(coverageOf({ ...snapshot, problems }));
     const view =
       format === 'text'
         ? new SearchView(screen, shortIdsOf(snapshot), commandFor)
@@ -78,7 +81,7 @@ export const command = defineCommand({
     else if (format !== 'json')
       await printSheet(format, screen, searchSheet(screen, held, shortIdsOf(snapshot), commandFor), coverage());
     warnOfProblems(problems.slice(snapshot.problems.length));
-    (await openRedaction(values)).report(masked);
+    redaction.report(masked);
     if (count === 0) warn('No match.');
     return count > 0 ? EXIT.done : EXIT.failed;
   },
