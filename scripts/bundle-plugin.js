@@ -59,4 +59,6 @@ const licences = [...new Set(bundled)].map((folder) => {
 });
 writeFileSync(`${TARGET}/LICENSES.txt`, licences.join('\n\n'));
 copyFileSync('LICENSE', `${TARGET}/LICENSE`);
-copyFileSync('docs/openclaw-plugin.md', `${TARGET}/README.md`);
+// The manual's section on the plugin, with its headings one level up.
+const [section] = /^## The OpenClaw plugin$[^]*/m.exec(read('docs/runtime.md'));
+writeFileSync(`${TARGET}/README.md`, section.replace(/^#(?=#)/gm, ''));

@@ -1,4 +1,4 @@
-// Every bound on what input may cost. docs/limits.md states them for users.
+// Every bound on what input may cost. docs/sources.md states them for users.
 
 export const MIB = 1024 * 1024;
 

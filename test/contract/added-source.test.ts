@@ -14,7 +14,7 @@ import { drain, eventually, namesOf } from '../support/live.js';
 import { spyOnWorkers } from '../support/workers.js';
 
 const [, EXAMPLE] = /## An app\n[^]*?```js\n([^]*?)```/.exec(
-  fs.readFileSync(path.join(ROOT, 'docs/extending.md'), 'utf8'),
+  fs.readFileSync(path.join(ROOT, 'docs/library.md'), 'utf8'),
 );
 
 let clock = START;

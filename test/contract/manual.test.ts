@@ -4,9 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { clawparse, cleanEnv } from '../support/cli.js';
-import { conversation, user } from '../support/entries.js';
-import { ROOT, tempFolder, writeFile } from '../support/files.js';
-import { stateFolder } from '../support/store.js';
+import { ROOT, tempFolder } from '../support/files.js';
 
 const read = (name) => fs.readFileSync(path.join(ROOT, name), 'utf8');
 const blocksIn = (page, language) =>
@@ -63,22 +61,15 @@ test('every link in the manual leads somewhere', () => {
   expect(broken).toEqual([]);
 });
 
-test.skipIf(!process.env.CI && spawnSync('duckdb', ['--version']).status !== 0)(
-  'the DuckDB recipe counts what `usage` does (needs duckdb)',
-  () => {
-    const cwd = tempFolder();
-    const flags = /clawparse (.*) --state/.exec(blocksIn('docs/tailing.md', 'sh')[0])[1].split(' ');
-    const fork = [...conversation('fork'), user(9, 'More')];
-    for (const machine of ['a', 'b']) {
-      const state = stateFolder({ 's1.jsonl': conversation(), 'fork.jsonl': fork });
-      writeFile(path.join(cwd, `events/${machine}.jsonl`), clawparse([...flags, '--dir', state]).stdout);
-    }
-    const { stdout } = spawnSync('duckdb', ['-csv', '-noheader'], {
-      cwd,
-      env: cleanEnv(),
-      input: blocksIn('docs/tailing.md', 'sql')[0],
-      encoding: 'utf8',
-    });
-    expect(stdout.trim().split(/\r?\n/)).toEqual(['a,2,20,0.5', 'b,2,20,0.5']);
-  },
-);
+test('the flag reference is up to date (`npm run docs:flags` rewrites it)', () => {
+  const script = path.join(ROOT, 'scripts/flag-reference.js');
+  const { stdout, stderr } = spawnSync(process.execPath, [script, '--stdout'], { env: cleanEnv(), encoding: 'utf8' });
+  expect(stderr).toBe('');
+  expect(read('docs/flags.md')).toBe(stdout);
+});
+
+test('every source path that the manual names exists', () => {
+  const named = PAGES.flatMap((page) => read(page).match(/(?<=`)(?:src|transforms|scripts)\/[a-z/.-]*(?=`)/g) ?? []);
+  expect(named).toContain('transforms/reader.ts');
+  expect(named.filter((name) => !fs.existsSync(path.join(ROOT, name)))).toEqual([]);
+});
