@@ -15,6 +15,8 @@ import { piApp } from './pi/index.js';
 /** The first is read where the user names none. */
 const BUILT_IN_APPS: App[] = [openClawApp, claudeCodeApp, codexApp, piApp, openCodeApp, geminiApp, copilotApp];
 
+const SHORT_NAMES = new Map([['claude', claudeCodeApp.id]]);
+
 const apps = new Map(BUILT_IN_APPS.map((app) => [app.id, app]));
 for (const { sources } of BUILT_IN_APPS) registerReaders(sources, { isBuiltIn: true });
 
@@ -34,8 +36,14 @@ export function defaultApp(): App {
   return allApps()[0]!;
 }
 
+/** All that `appsNamed` takes. */
+export function appNames(): string[] {
+  return [...new Set([...apps.keys(), ...SHORT_NAMES.keys(), 'all'])];
+}
+
 /** `all` stands for every one. */
-export function appsNamed(ids: string[]): App[] {
+export function appsNamed(names: string[]): App[] {
+  const ids = names.map((name) => (apps.has(name) ? name : (SHORT_NAMES.get(name) ?? name)));
   const unknown = ids.find((id) => id !== 'all' && !apps.has(id));
   if (unknown !== undefined)
     throw new RangeError(`There is no app "${unknown}". Use: ${[...apps.keys()].join(', ')}, all.`);

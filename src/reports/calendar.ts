@@ -1,10 +1,11 @@
 import { DAY_MS, dayName } from '../../transforms/rules/time.js';
+import { daysNamed, mondayOf } from './time-words.js';
 
 const HOUR_MS = 3_600_000;
 
 const SPAN_MS: Record<string, number> = { m: 60_000, h: HOUR_MS, d: DAY_MS, w: 7 * DAY_MS };
-const SPAN = /^(\d{1,6})\s*([mhdw])$/;
-const CLOCK = /^(?:(today|yesterday)[T ]\s*)?([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?$/;
+const SPAN = /^(?:last |past )?(\d{1,6}) ?([mhdw]|(?:min|minute|hour|day|week)s?)(?: ago)?$/;
+const CLOCK = /^(?:(.+?)(?: at |[t ]))?([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?$/;
 const DATE = /^(\d{4})-(\d\d)(?:-(\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)\s*(Z|[+-]\d\d:?\d\d)?)?)?$/;
 
 /** Days and clock times in one time zone, across its clock changes. */
@@ -61,31 +62,32 @@ export class Calendar {
   }
 
   /**
-   * The period that a user's text names: a month, a date, a time, `today`, `yesterday`, or a span such as `7d` back
+   * The period that a user's text names: a month, a date, a time, words such as `last week`, or a span such as `7d` back
    * from `now`. `end` is not part of it. A time of day alone is the last such time: at 08:00, `22:00` is last night.
    */
   parse(text: string, now = Date.now()): { start: number; end: number } {
-    const daysAgo = ['today', 'yesterday'].indexOf(text);
-    if (daysAgo >= 0) {
-      const midnight = (this.dayNumber(now) - daysAgo) * DAY_MS;
-      return this.#period(midnight, midnight + DAY_MS);
-    }
-    const [, dayWord, hour, minute, second = 0] = CLOCK.exec(text) ?? [];
-    if (hour) {
+    const words = wordsOf(text);
+    if (words === 'now') return instant(now);
+    const today = this.dayNumber(now);
+    const days = daysNamed(words, today);
+    if (days) return this.#period(days.start * DAY_MS, days.end * DAY_MS);
+    const [, dayWords, hour, minute, second = 0] = CLOCK.exec(words) ?? [];
+    const namedDay = dayWords === undefined ? today : daysNamed(dayWords, today)?.start;
+    if (hour && namedDay !== undefined) {
       const sinceMidnight = ((Number(hour) * 60 + Number(minute)) * 60 + Number(second)) * 1000;
-      const on = (daysBack: number): number =>
-        this.#fromWallTime((this.dayNumber(now) - daysBack) * DAY_MS + sinceMidnight);
-      return instant(on(dayWord === 'yesterday' || (!dayWord && on(0) > now) ? 1 : 0));
+      const on = (day: number): number => this.#fromWallTime(day * DAY_MS + sinceMidnight);
+      return instant(on(!dayWords && on(today) > now ? today - 1 : namedDay));
     }
-    const [, amount, unit] = SPAN.exec(text) ?? [];
-    if (unit) return instant(now - Number(amount) * SPAN_MS[unit]!);
+    const [, amount, unit] = SPAN.exec(words) ?? [];
+    // Elsewhere 1M is often a month.
+    if (unit && !/\d\s*M\b/.test(text)) return instant(now - Number(amount) * SPAN_MS[unit[0]!]!);
 
     const [, year, month, day, clock, zone] = DATE.exec(text) ?? [];
     const date = `${year}-${month}-${day ?? '01'}`;
     const wall = Date.parse(`${date}T${clock ?? '00:00'}${zone ?? 'Z'}`);
     if (Number.isNaN(wall) || dayName(Date.parse(date) / DAY_MS) !== date) {
       throw new RangeError(
-        `"${text}" is not a time. Use 2026-01-05, 2026-01-05T09:30, 2026-01, 22:00, yesterday or 7d.`,
+        `"${text}" is not a time. Use 2026-01-05, 2026-01-05T09:30, 2026-01, 22:00, yesterday, monday, month, "last week" or 7d.`,
       );
     }
     if (clock) return instant(zone ? wall : this.#fromWallTime(wall));
@@ -120,9 +122,18 @@ export class Calendar {
   }
 }
 
-/** Day 0 was a Thursday. */
-export function mondayOf(day: number): number {
-  return day - ((day + 3) % 7);
+/** Whether the text names a whole week, month or year that is over. */
+export function isPastPeriod(text: string): boolean {
+  return /^(?:last|previous) (?:week|month|year)$/.test(wordsOf(text));
+}
+
+/** `Last-Week` needs no quotes in a shell. */
+function wordsOf(text: string): string {
+  return text
+    .trim()
+    .toLowerCase()
+    .replace(/\s+|(?<=\w)[_.-](?=[a-z])/g, ' ')
+    .replace(/^(?:an?|one) /, '1 ');
 }
 
 function instant(time: number): { start: number; end: number } {

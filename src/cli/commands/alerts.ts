@@ -9,6 +9,7 @@ import { Store, type Snapshot } from '../../store/store.js';
 import { AlertCommand } from '../alerts/exec.js';
 import type { AlertOutbox } from '../alerts/outbox.js';
 import { chooseMany, CliError, defineCommand, EXIT, wholeNumber, type Flags, type Values } from '../command.js';
+import { withDefaultApps } from '../flags/apps.js';
 import { estimateOptionsOf, priceFlags } from '../flags/estimate.js';
 import { formatOf, screenOf, streamFormat } from '../flags/format.js';
 import { print, printJson, printPieces, warn } from '../output/streams.js';
@@ -103,7 +104,7 @@ async function follow(run: Run): Promise<number> {
   const isText = formatOf(values, ['text', 'json'], streamFormat()) === 'text';
   const [redaction, screen] = [await openRedaction(values), screenOf(values)];
   const outbox = await openOutbox(run, (alert) => redaction.mask(alert));
-  const store = new Store(queryOf(values));
+  const store = new Store(await withDefaultApps(queryOf(values)));
   const warned = new Set<string>();
   let named: Pick<AlertsOptions, 'session'> | undefined;
 

@@ -1,6 +1,7 @@
 import { reviewRecords } from '../../render/reports/review.js';
 import { describeGaps } from '../../render/spend.js';
 import { renderReview } from '../../render/text/review.js';
+import { Calendar, isPastPeriod } from '../../reports/calendar.js';
 import { reportReview } from '../../reports/review/review.js';
 import { resolveNames } from '../../store/select.js';
 import { defineCommand, EXIT, wholeNumber } from '../command.js';
@@ -9,7 +10,7 @@ import { formatOf, screenOf } from '../flags/format.js';
 import { print, printJson } from '../output/streams.js';
 import { openRedaction } from '../flags/redaction.js';
 import { incompleteNote, printGaps, printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../output/reports.js';
-import { openStore, storeFlags } from '../flags/store.js';
+import { openStore, storeFlags, type StoreValues } from '../flags/store.js';
 
 const DEFAULT_LIMITS = { text: 3, markdown: 10, html: 10, json: undefined, csv: undefined };
 
@@ -21,11 +22,16 @@ export const command = defineCommand({
     limit: { value: 'N', short: 'n', help: 'Give this many items of waste (default: 3 in text, 10 on a page)' },
     ...estimateFlags,
     ...storeFlags,
+    since: {
+      ...storeFlags.since,
+      help: `${storeFlags.since.help}. Alone, "last week" or "last month" is just that period`,
+    },
     ...reportFlags,
   },
   operands: 0,
   examples: [
     'clawparse review',
+    'clawparse review --since "last week"',
     'clawparse review --app all --since 30d',
     'clawparse review --redact --format html > week.html',
   ],
@@ -33,7 +39,7 @@ export const command = defineCommand({
     const format = formatOf(values, REPORT_FORMATS, 'text');
     const limit = wholeNumber('limit', values.limit) ?? DEFAULT_LIMITS[format];
     const estimates = await estimateOptionsOf(values, isForPeople(format));
-    const { snapshot, query } = await openStore(values, resolveNames);
+    const { snapshot, query } = await openStore({ ...values, until: untilOf(values) }, resolveNames);
     const redaction = await openRedaction(values);
     const review = redaction.mask(
       await reportReview(snapshot, { ...query, ...estimates, limit, timezone: values.timezone }),
@@ -56,3 +62,9 @@ export const command = defineCommand({
     return EXIT.done;
   },
 });
+
+/** A review compares like with like: last week ends on its Sunday, and days that are yet to come are no part of this one. */
+function untilOf({ since, until, timezone }: StoreValues): string | undefined {
+  if (until === undefined) return since !== undefined && isPastPeriod(since) ? since : undefined;
+  return /^\D/.test(until) && new Calendar(timezone).parse(until).end > Date.now() ? 'now' : until;
+}

@@ -7,6 +7,7 @@ import { resolveToSessions, withinConversation } from '../../store/select.js';
 import { splitName } from '../../store/sessions/lookup.js';
 import { Store } from '../../store/store.js';
 import { defineCommand, EXIT, type Flags, type Values } from '../command.js';
+import { withDefaultApps } from '../flags/apps.js';
 import { priceFlags } from '../flags/estimate.js';
 import { eventFlags } from '../output/events.js';
 import { openLiveOutput, type LiveOutput } from '../output/live.js';
@@ -53,7 +54,7 @@ async function tail(
   state: StateFile | undefined,
   signal: AbortSignal,
 ): Promise<number> {
-  const given = queryOf(values);
+  const given = await withDefaultApps(queryOf(values));
   const store = new Store(given);
   const output = await openLiveOutput(values, store);
   const showsHistory = output.isText && !values['from-start'] && !state?.checkpoint;

@@ -1,7 +1,7 @@
 // The flags of every command that reads the store, and how such a command tells of trouble.
 import { existsSync } from 'node:fs';
 import { SESSION_KINDS } from '../../apps/app.js';
-import { allApps, appsNamed, defaultApp } from '../../apps/registry.js';
+import { appNames, appsNamed, defaultApp } from '../../apps/registry.js';
 import { listOf } from '../../apps/roots.js';
 import { plural } from '../../render/figures.js';
 import { Calendar } from '../../reports/calendar.js';
@@ -16,6 +16,7 @@ import { choose, CliError, listed, type Flags, type Values } from '../command.js
 import { warn } from '../output/streams.js';
 import { Progress } from '../output/progress.js';
 import { tuneForQuery } from '../tuning.js';
+import { readDefaultApps } from './apps.js';
 
 const MAX_WARNINGS = 10;
 
@@ -25,8 +26,8 @@ export const storeFlags = {
   app: {
     value: 'NAME,...',
     repeats: true,
-    choices: [...allApps().map(({ id }) => id), 'all'],
-    help: `Whose sessions to read, or all (default: ${defaultApp().id})`,
+    choices: appNames(),
+    help: `Whose sessions to read, or all (default: ${defaultApp().id}, or all if it has none)`,
   },
   dir: { value: 'DIR', repeats: true, help: "An app's folder, an agent's folder or any folder of transcripts" },
   profile: { value: 'NAME,...', repeats: true, help: 'An OpenClaw profile, in place of the default state folder' },
@@ -40,7 +41,10 @@ export const storeFlags = {
   },
   channel: { value: 'NAME,...', repeats: true, help: 'Only sessions on these channels, such as telegram' },
   session: { value: 'ID,...', repeats: true, help: 'Only these sessions, session keys or conversations (ID@N)' },
-  since: { value: 'WHEN', help: 'From this on: 2026-01-05, 2026-01-05T09:30, 22:00, yesterday 22:00, 7d' },
+  since: {
+    value: 'WHEN',
+    help: 'From this on: 2026-01-05, 2026-01-05T09:30, 22:00, yesterday 22:00, monday, month, "last week", 7d',
+  },
   until: { value: 'WHEN', help: 'Up to and including this' },
   'no-archive': { help: 'Leave out the default archive' },
   'no-cache': { help: 'Neither read nor write the index' },
@@ -123,7 +127,8 @@ export function readQuietly(query: Query): Promise<Snapshot> {
     tune(done, total);
     progress.show(done, total);
   }
-  return new Store({ ...query, onProgress, isShortLived: true }).read().finally(progress.clear);
+  const read = (options: Query): Promise<Snapshot> => new Store({ ...options, onProgress, isShortLived: true }).read();
+  return readDefaultApps(query, read).finally(progress.clear);
 }
 
 export function nothingFound(searched: string[], { app, dirs = [] }: Query): CliError {

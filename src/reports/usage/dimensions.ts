@@ -4,7 +4,7 @@ import { dayName, isoTime } from '../../../transforms/rules/time.js';
 import { conversationId, conversationTitle } from '../../store/sessions/conversations.js';
 import { machineOf } from '../../store/sessions/machine.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
-import { mondayOf } from '../calendar.js';
+import { mondayOf } from '../time-words.js';
 import { BLOCK_MS } from './blocks.js';
 
 /** What is known of a call, as far as grouping goes. */
