@@ -4,6 +4,7 @@ export { readEvents } from './read/read-events.js';
 export { tailEvents, tailSessions } from './live/tail/tail.js';
 export { OpenClawAdapter } from './adapter/openclaw-adapter.js';
 export { archive } from './archive/archive.js';
+export { exportTable } from './export/export.js';
 export { registerApp } from './apps/registry.js';
 export { createAdapters, detectAdapters, registerAdapter } from './adapter/registry.js';
 
@@ -16,6 +17,7 @@ export type { TailOptions } from './live/tail/tail-run.js';
 export type { Tail } from './live/tail/tail.js';
 export type { StoreSelection } from './live/tail/targets.js';
 export type { ArchiveOptions, ArchiveResult } from './archive/archive.js';
+export type { ExportOptions, ExportResult } from './export/export.js';
 export type { Gap, Problem } from './sources/problems.js';
 export type { AdapterFactory } from './adapter/registry.js';
 export type {

@@ -6,8 +6,7 @@ import { dirname } from 'node:path';
  * that is checked when read and can be rebuilt.
  */
 export function writeAtomically(path: string, parts: (string | Uint8Array)[], { durable = true } = {}): void {
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  const draft = `${path}.${process.pid}-${Math.random().toString(36).slice(2)}.tmp`;
+  const draft = draftFor(path);
   try {
     const descriptor = openSync(draft, 'wx', 0o600);
     try {
@@ -24,6 +23,12 @@ export function writeAtomically(path: string, parts: (string | Uint8Array)[], { 
     rmSync(draft, { force: true });
     throw error;
   }
+}
+
+/** A name beside the file that no other writer has. Makes the folder. */
+export function draftFor(path: string): string {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  return `${path}.${process.pid}-${Math.random().toString(36).slice(2)}.tmp`;
 }
 
 /** Node carries on after a partial write, so it stops short only on an error, which it then does not report. */

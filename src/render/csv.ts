@@ -11,7 +11,7 @@ export function renderCsv<Row extends object>(sheet: Sheet<Row>): string {
   return lines.map((cells) => `${cells.map(cellOf).join(',')}\n`).join('');
 }
 
-function cellOf(value: unknown): string {
+export function cellOf(value: unknown): string {
   if (typeof value === 'number' || typeof value === 'boolean') return String(value);
   if (typeof value !== 'string') return '';
   const text = safeText(value).replace(FORMULA_START, "'");

@@ -27,6 +27,9 @@ export const allTime: PeriodOf = () => ({ start: 0, end: Infinity });
 
 const ROW_BYTES = CALL_WIDTH * 8;
 const WINDOW_ROWS = 4096;
+/** A search takes up to 16 bytes for each hash. More than this many are searched in shares. */
+const MAX_HASHES = 2 ** 21;
+const SHARE_HASHES = 600_000;
 
 class CallMath {
   readonly #wasm = instantiate<Exports>(base64);
@@ -66,7 +69,28 @@ class CallMath {
 
   /** For each list of hashes, the places of those that are 0 or stand anywhere else too. The rest cannot be repeats. */
   findSuspects(lists: Uint32Array[]): number[][] {
-    const calls = lists.reduce((sum, { length }) => sum + length, 0);
+    const calls = lengthOf(lists);
+    return calls > MAX_HASHES ? this.#findInShares(lists, Math.ceil(calls / SHARE_HASHES)) : this.#findAtOnce(lists);
+  }
+
+  /** WebAssembly never gives memory back. Equal hashes fall in the same share, so each can be searched by itself. */
+  #findInShares(lists: Uint32Array[], shares: number): number[][] {
+    const suspects = lists.map((): number[] => []);
+    const places = new Uint32Array(lists.reduce((most, { length }) => Math.max(most, length), 0));
+    for (let share = 0; share < shares; share++) {
+      const own = lists.map((hashes) => {
+        let count = 0;
+        for (let at = 0; at < hashes.length; at++) if ((hashes[at]! >>> 16) % shares === share) places[count++] = at;
+        return places.slice(0, count);
+      });
+      const found = this.#findAtOnce(own.map((some, list) => some.map((place) => lists[list]![place]!)));
+      for (const [list, some] of found.entries()) for (const at of some) suspects[list]!.push(own[list]![at]!);
+    }
+    return suspects.map((some) => some.sort((a, b) => a - b));
+  }
+
+  #findAtOnce(lists: Uint32Array[]): number[][] {
+    const calls = lengthOf(lists);
     const slots = 2 ** Math.ceil(Math.log2(calls * 1.5 + 2));
     const table = nextPage(this.#hashes + calls * 4);
     this.#floats = this.#viewUpTo(table + slots * 4).fill(0, table / 8, table / 8 + slots / 2);
@@ -100,6 +124,10 @@ class CallMath {
     growTo(this.#wasm, bytes);
     return new Float64Array(this.#wasm.memory.buffer);
   }
+}
+
+function lengthOf(lists: Uint32Array[]): number {
+  return lists.reduce((sum, { length }) => sum + length, 0);
 }
 
 let shared: CallMath | undefined;

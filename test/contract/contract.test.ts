@@ -46,6 +46,7 @@ test('the exports', () => {
     'createAdapters',
     'detectAdapters',
     'explain',
+    'exportTable',
     'limitsReport',
     'listSessions',
     'listTurns',

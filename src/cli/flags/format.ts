@@ -8,7 +8,7 @@ const PIPED_WIDTH = 120;
 
 export type OutputFormat = 'text' | 'json' | 'markdown' | 'html' | 'csv';
 
-export function formatFlags(formats: readonly OutputFormat[]) {
+export function formatFlags(formats: readonly string[]) {
   return {
     format: { value: 'FORMAT', choices: formats, help: `One of ${formats.join(', ')}` },
     json: { help: 'Short for --format json' },
@@ -18,7 +18,7 @@ export function formatFlags(formats: readonly OutputFormat[]) {
 
 export type FormatValues = Values<ReturnType<typeof formatFlags>>;
 
-export function formatOf<Choice extends OutputFormat>(
+export function formatOf<Choice extends string>(
   values: FormatValues,
   formats: readonly Choice[],
   fallback: Choice,

@@ -59,7 +59,7 @@ export async function reportTurns(snapshot: Snapshot, options: TurnsOptions): Pr
 
 /** The session's own turns, in order, with what they cost. */
 export function turnsOf(stored: StoredSession, estimator: Estimator | undefined): TurnRow[] {
-  const rows = new SessionTurns(stored).credit((usage, range, from, end) =>
+  const rows = new SessionTurns(stored).credit(({ usage }, range, from, end) =>
     addRows(usage, range, from, end, estimator),
   );
   for (const { usage } of rows) roundFigures(usage);

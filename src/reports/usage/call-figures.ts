@@ -42,7 +42,7 @@ export function addRows(
   for (let row = from; row < end; row++) addRow(figures, reused.read(rows, row), range, estimator);
 }
 
-function addRow(figures: Tally, call: Call, { models }: CallRange, estimator: Estimator | undefined): void {
+export function addRow(figures: Tally, call: Call, { models }: CallRange, estimator: Estimator | undefined): void {
   if (call.isCall) addCall(figures, call);
   else addSpend(figures, call);
   if (call.kind === KINDS.unmetered) figures.unmeteredCalls++;

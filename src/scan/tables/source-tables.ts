@@ -121,6 +121,17 @@ export function checksumOf(bytes: Uint8Array): number {
   return bytes.length > 0 ? crc32(bytes) : 0;
 }
 
+/** Ownership compares the calls of one source with those of a few others at a time. */
+const MAX_LOADED = 8;
+
+/** The sources whose calls are loaded, oldest first. Undefined where there is no limit. */
+let loaded: SourceTables[] | undefined;
+
+/** From here on, this process keeps only the tables of calls that it loaded last, and reads the others again. */
+export function limitLoadedCalls(): void {
+  loaded ??= [];
+}
+
 export class SourceTables {
   readonly head: Head;
   readonly sessions: SessionHead[];
@@ -166,7 +177,7 @@ export class SourceTables {
   }
 
   get calls(): Float64Array {
-    return (this.#calls ??= this.#numbers('calls'));
+    return (this.#calls ??= this.#loadCalls());
   }
 
   /** Of tools, and of the models of turns. */
@@ -222,6 +233,11 @@ export class SourceTables {
       head: this.#json ?? JSON.stringify(this.head),
       body: this.#bodies.read(this.#start, this.#start + this.bodyBytes),
     };
+  }
+
+  #loadCalls(): Float64Array {
+    if (loaded && loaded.push(this) > MAX_LOADED) loaded.shift()!.#calls = undefined;
+    return this.#numbers('calls');
   }
 
   #once<Value>(section: Section, read: () => Value): Value {

@@ -9,7 +9,7 @@ import { oldestFirst } from './order.js';
 export interface PartTools {
   stored: StoredSession;
   part: Part;
-  numbers: Float64Array;
+  readonly numbers: Float64Array;
   /** By where their rows begin, the calls whose result only a later copy holds. */
   answeredIn?: Map<number, ToolRow>;
 }
@@ -29,34 +29,59 @@ export function toolRowsOf(part: Part): Float64Array {
   return tables.tools.subarray(session.firstTool * TOOL_WIDTH, next && next.firstTool * TOOL_WIDTH);
 }
 
-export function creditTools(sessions: StoredSession[]): PartTools[] {
+/** Without `keepsRows`, the rows of a part that has no repeats are read anew each time, to save memory. */
+export function creditTools(sessions: StoredSession[], { keepsRows = true } = {}): PartTools[] {
   const parts = oldestFirst(sessions).flatMap((stored) =>
-    textCopiesOf(stored.copies).map((part): PartTools => ({ stored, part, numbers: toolRowsOf(part) })),
+    textCopiesOf(stored.copies).map((part) => new CreditedTools(stored, part, keepsRows)),
   );
   const suspects = callMath().findSuspects(parts.map(({ numbers }) => identitiesOf(numbers)));
-  const originals = new Map<number, ToolRow>();
+  const originals = new Map<number, { tools: CreditedTools; at: number; isAnswered: boolean }>();
 
   parts.forEach((tools, index) => {
     if (suspects[index]!.length === 0) return;
-    // A copy, since the index may keep the digest's own.
-    const numbers = (tools.numbers = tools.numbers.slice());
+    const { numbers } = tools;
     for (const row of suspects[index]!) {
       const at = row * TOOL_WIDTH;
       const identity = numbers[at + TOOL_COLUMNS.identity]!;
+      const isAnswered = numbers[at + TOOL_COLUMNS.outcome] !== TOOL_OUTCOMES.unanswered;
       const original = originals.get(identity);
       if (!original) {
-        if (identity > 0) originals.set(identity, { tools, at });
+        if (identity > 0) originals.set(identity, { tools, at, isAnswered });
         continue;
       }
-      const outcome = original.at + TOOL_COLUMNS.outcome;
-      if (original.tools.numbers[outcome] === TOOL_OUTCOMES.unanswered) {
-        original.tools.numbers.set(numbers.subarray(at + TOOL_COLUMNS.outcome, at + TOOL_WIDTH), outcome);
+      if (!original.isAnswered) {
+        const result = numbers.subarray(at + TOOL_COLUMNS.outcome, at + TOOL_WIDTH);
+        original.tools.editable().set(result, original.at + TOOL_COLUMNS.outcome);
         (original.tools.answeredIn ??= new Map()).set(original.at, { tools, at });
+        original.isAnswered = isAnswered;
       }
-      numbers[at + TOOL_COLUMNS.outcome] = REPEAT;
+      tools.editable()[at + TOOL_COLUMNS.outcome] = REPEAT;
     }
   });
   return parts;
+}
+
+class CreditedTools implements PartTools {
+  readonly stored: StoredSession;
+  readonly part: Part;
+  answeredIn?: Map<number, ToolRow>;
+  readonly #kept: Float64Array | undefined;
+  #edited: Float64Array | undefined;
+
+  constructor(stored: StoredSession, part: Part, keepsRows: boolean) {
+    this.stored = stored;
+    this.part = part;
+    this.#kept = keepsRows ? toolRowsOf(part) : undefined;
+  }
+
+  get numbers(): Float64Array {
+    return this.#edited ?? this.#kept ?? toolRowsOf(this.part);
+  }
+
+  /** A copy, since the index may keep the source's own. */
+  editable(): Float64Array {
+    return (this.#edited ??= this.numbers.slice());
+  }
 }
 
 function identitiesOf(numbers: Float64Array): Uint32Array {

@@ -28,7 +28,7 @@ export interface TurnRow {
 }
 
 /** Adds some neighbouring rows of a range to a turn's usage. */
-export type AddCalls = (usage: UsageTotals, range: CallRange, from: number, end: number) => void;
+export type AddCalls = (turn: TurnRow, range: CallRange, from: number, end: number) => void;
 
 export class SessionTurns {
   readonly stored: StoredSession;
@@ -79,7 +79,7 @@ export class SessionTurns {
         for (next++; isListed && row >= 0 && next < end && rows[next * CALL_WIDTH + COLUMNS.turn] === row;) next++;
         const turn = this.turnOf(part, row, time) ?? (unplaced ??= this.#turn(undefined, 0, 0));
         if (!turn.part) turn.time ??= time || undefined;
-        add(turn.usage, range, from, next);
+        add(turn, range, from, next);
       }
     });
 
