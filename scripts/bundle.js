@@ -10,6 +10,9 @@ const MCP_LIBRARY = ['@modelcontextprotocol/server', '@modelcontextprotocol/core
 /** That library has its own copies of these. */
 const IN_MCP_LIBRARY = ['ajv', 'ajv-formats', 'content-type', 'fast-deep-equal', 'fast-uri', 'json-schema-traverse'];
 
+/** Installed, OpenTelemetry's exporter takes 27 MB. All its packages have the same licence. */
+const OTLP_EXPORTER = 'dist/src/export/otlp/exporter.js';
+
 const PRICE_CREDITS = readFileSync('dist/generated/prices.LICENSE.txt', 'utf8');
 
 function licenceOf(name) {
@@ -77,6 +80,19 @@ function bundle(input, output, { plugins = [], treeshake = true, inlined = INLIN
   });
 }
 
+// In place, since the library uses it too.
+await build({
+  input: OTLP_EXPORTER,
+  platform: 'node',
+  resolve: { mainFields: ['module', 'main'], conditionNames: ['module', 'import', 'node', 'default'] },
+  output: {
+    file: OTLP_EXPORTER,
+    codeSplitting: false,
+    minify: true,
+    postBanner: '/*! Holds @opentelemetry packages. Copyright The OpenTelemetry Authors; see dist/bin/LICENSES.txt. */',
+  },
+});
+
 const groups = Object.entries(GROUPS).map(([name, test], at) => ({ name, test, priority: 9 - at }));
 await bundle(['dist/src/cli/main.js', 'dist/src/reports/status/count.js'], {
   cleanDir: true,
@@ -91,5 +107,7 @@ await bundle({ 'mcp-server': 'dist/src/mcp/server.js' }, {}, { inlined: [...INLI
 await bundle('dist/src/scan/clawparse-scan-worker.js');
 await bundle('dist/src/search/clawparse-search-worker.js');
 writeFileSync('dist/bin/clawparse.cjs', LAUNCHER, { mode: 0o755 });
-const licences = [...INLINED, 'zstddec', ...MCP_LIBRARY, ...IN_MCP_LIBRARY].map(licenceOf);
+const licences = [...INLINED, 'zstddec', ...MCP_LIBRARY, ...IN_MCP_LIBRARY, '@opentelemetry/otlp-exporter-base'].map(
+  licenceOf,
+);
 writeFileSync('dist/bin/LICENSES.txt', [...licences, PRICE_CREDITS].join('\n\n'));

@@ -5,6 +5,7 @@ export { tailEvents, tailSessions } from './live/tail/tail.js';
 export { OpenClawAdapter } from './adapter/openclaw-adapter.js';
 export { archive } from './archive/archive.js';
 export { exportTable } from './export/export.js';
+export { exportOtlp } from './export/otlp/export-otlp.js';
 export { registerApp } from './apps/registry.js';
 export { createAdapters, detectAdapters, registerAdapter } from './adapter/registry.js';
 
@@ -18,6 +19,7 @@ export type { Tail } from './live/tail/tail.js';
 export type { StoreSelection } from './live/tail/targets.js';
 export type { ArchiveOptions, ArchiveResult } from './archive/archive.js';
 export type { ExportOptions, ExportResult } from './export/export.js';
+export type { OtlpOptions, OtlpResult } from './export/otlp/export-otlp.js';
 export type { Gap, Problem } from './sources/problems.js';
 export type { AdapterFactory } from './adapter/registry.js';
 export type {

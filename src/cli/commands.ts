@@ -37,7 +37,13 @@ export const COMMANDS: Record<string, Listing> = {
     unpaged: true,
     operands: ['calls', 'turns', 'tools', 'sessions'],
     load: () => import('./commands/export.js'),
-    subcommands: {},
+    subcommands: {
+      otlp: {
+        about: 'Send turns to an OpenTelemetry collector as traces',
+        unpaged: true,
+        load: () => import('./commands/export-otlp.js'),
+      },
+    },
   },
   limits: { about: 'Show how much of each plan is used', load: () => import('./commands/limits.js') },
   statusline: {
