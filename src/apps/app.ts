@@ -32,6 +32,16 @@ export interface App {
   variable?: string | undefined;
   /** What `review` advises, where the app has a command or setting for it. Each is one short sentence. */
   remedies?: Partial<Record<WasteKind, string>> | undefined;
+  /**
+   * The command that carries a session on in the app, unquoted, and the folder to run it in if that matters. It is asked
+   * only about live sessions that are no sub-agent's. `path` is the transcript's file or database.
+   */
+  resume?(session: {
+    id: string;
+    path: string;
+    cwd: string | undefined;
+    info: SessionInfo | undefined;
+  }): { args: string[]; cwd?: string | undefined } | undefined;
   /** @internal The id of an app whose transcripts are the same, and which reads its folders for whoever asks. */
   isAlsoReadBy?: string | undefined;
   /** @internal For a tail of one source: it, and whatever the app may turn it into. */

@@ -138,6 +138,9 @@ class Browser {
         return this.#terminal.suspend();
       case 'redraw':
         return this.#terminal.redraw();
+      case 'copy-command':
+        this.#terminal.copy(effect.command);
+        return this.#tell(`Copied: ${effect.command}`);
       case 'copy': {
         const { text, notice } = (await import('./share.js')).copyOf(effect);
         this.#terminal.copy(text);

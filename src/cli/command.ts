@@ -1,8 +1,11 @@
 // A command is a table of flags and a function. Parsing, help and completions all come from the table.
+import { existsSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { parseArgs } from 'node:util';
 import { wrap } from '../render/text/terminal-text.js';
+import { configFile, configured, oppositeOf } from './config/file.js';
 import { startPaging } from './output/streams.js';
+import { didYouMean } from './suggest.js';
 
 export const EXIT = { done: 0, failed: 1, trouble: 2 } as const;
 
@@ -44,6 +47,8 @@ export interface CommandSpec<Table extends Flags> {
   /** How many operands it takes at most. */
   operands: number;
   examples: string[];
+  /** It has no use for config.json, so no fault in that may stop it. */
+  ignoresConfig?: true;
   /** Resolves to the exit code. */
   run(values: Values<Table>, operands: string[]): Promise<number>;
 }
@@ -52,39 +57,69 @@ export interface Command {
   about: string;
   flags: Flags;
   help(): string;
-  /** Undefined where the arguments ask for help. */
-  start(args: string[], unpaged?: boolean): Promise<number> | undefined;
+  /** Undefined where the arguments ask for help. `name` is that of its section in config.json. */
+  start(args: string[], name: string, unpaged?: boolean): Promise<number> | undefined;
 }
 
 const HELP_WIDTH = 80;
 const COMMON_FLAGS: Flags = {
   plugin: { value: 'FILE', repeats: true, help: 'A module that adds an app or a format' },
   'no-pager': { help: 'Do not send long text to $PAGER' },
+  'no-config': { help: 'Ignore the defaults in ~/.config/clawparse/config.json' },
   help: { short: 'h', help: 'Show this help' },
 };
 
 export function defineCommand<const Table extends Flags>(spec: CommandSpec<Table>): Command {
   const flags = { ...spec.flags, ...COMMON_FLAGS };
+
+  async function run(
+    given: Record<string, unknown>,
+    operands: string[],
+    name: string,
+    unpaged: boolean,
+  ): Promise<number> {
+    const file = configFile();
+    const usesConfig = !spec.ignoresConfig && !given['no-config'] && !given.version && existsSync(file);
+    const all = usesConfig ? await (await import('./config/config.js')).withConfig(file, name, flags, given) : given;
+    const values = Object.fromEntries(Object.entries(all).filter(([flag, value]) => value !== false && flag in flags));
+    const isText = !values.json && (values.format ?? 'text') === 'text';
+    try {
+      await loadPlugins(values.plugin as string[] | undefined);
+      if (isText && !unpaged && !values.follow && !values['no-pager']) await startPaging();
+      return await spec.run(values as Values<Table>, operands);
+    } catch (error) {
+      return nameConfig(error, values);
+    }
+  }
+
   return {
     about: spec.about,
     flags,
     help: () => helpOf({ ...spec, flags }),
-    start(args, unpaged = false) {
-      const { values, positionals } = parse(args, flags, spec.operands > 0);
-      if (values.help) return undefined;
+    start(args, name, unpaged = false) {
+      const { values: given, positionals } = parse(args, flags, spec.operands > 0);
+      if (given.help) return undefined;
       const extra = positionals[spec.operands];
       if (extra !== undefined) {
         const hint = spec.operands > 0 ? ' Put quotes around text that has spaces.' : '';
         throw new CliError(`Unexpected "${extra}".${hint} Usage: clawparse ${spec.usage}`);
       }
-      const isText = !values.json && (values.format ?? 'text') === 'text';
-      const isPaged = isText && !unpaged && !values.follow && !values['no-pager'];
-      return loadPlugins(values.plugin as string[] | undefined).then(async () => {
-        if (isPaged) await startPaging();
-        return spec.run(values as Values<Table>, positionals);
-      });
+      return run(given, positionals, name, unpaged);
     },
   };
+}
+
+/** The user did not type a default, and may have forgotten it. */
+function nameConfig(error: unknown, values: Record<string, unknown>): never {
+  if (!(error instanceof Error)) throw error;
+  const { message } = error;
+  const keys = [...configured].filter(
+    (name) =>
+      message.includes(`--${name} `) ||
+      [values[name]].flat().some((value) => message.includes(name === 'dir' ? String(value) : `"${String(value)}"`)),
+  );
+  if (keys.length > 0) error.message += `\n${configFile()} sets "${keys.join('" and "')}".`;
+  throw error;
 }
 
 /** One of the choices, or an error that lists them. */
@@ -135,9 +170,17 @@ function parse(
   for (const token of tokens) {
     if (token.kind !== 'option') continue;
     const flag = Object.hasOwn(flags, token.name) ? flags[token.name] : undefined;
+    const opposite = oppositeOf(token.name);
+    if (!flag && token.value === undefined && Object.hasOwn(flags, opposite)) {
+      // It turns off a default from config.json.
+      delete values[token.name];
+      values[opposite] = false;
+      continue;
+    }
     if (!flag) {
+      const guess = didYouMean(token.name, Object.keys(flags), (name) => `--${name}`);
       const hint = hasOperands ? ' If it is no flag, put -- before it.' : '';
-      throw new CliError(`Unknown flag ${token.rawName}. Use: --${Object.keys(flags).join(', --')}.${hint}`);
+      throw new CliError(`Unknown flag ${token.rawName}.${guess} Use: --${Object.keys(flags).join(', --')}.${hint}`);
     }
     const lacksValue = token.value === undefined || (!token.inlineValue && token.value.startsWith('--'));
     if (flag.value && lacksValue) throw new CliError(`${token.rawName} needs a value: ${token.rawName} ${flag.value}`);

@@ -10,13 +10,17 @@ import { shortIdsOf } from './output/reports.js';
 
 const MAX_CANDIDATES = 20;
 
+/** Says where a session that was not found may be. */
+type WhereElse = () => Promise<string | undefined>;
+
 /** The session, and for `ID@N` the conversation, that the user means. */
 export async function pickPart(
   sessions: StoredSession[],
   name: string,
   values: FormatValues & RedactValues,
+  whereElse?: WhereElse,
 ): Promise<Selected> {
-  const stored = await pickSession(sessions, name, values);
+  const stored = await pickSession(sessions, name, values, whereElse);
   try {
     return { stored, conversation: conversationIn(stored, name) };
   } catch (error) {
@@ -29,12 +33,16 @@ async function pickSession(
   sessions: StoredSession[],
   name: string,
   values: FormatValues & RedactValues,
+  whereElse: WhereElse | undefined,
 ): Promise<StoredSession> {
   const matches = lookUp(sessions, name);
   if (matches.length === 1) return matches[0]!;
   if (matches.length === 0) {
     const advice = existsSync(name) ? 'A file or folder is given with --dir.' : '`clawparse sessions` lists them.';
-    throw new CliError(`No session matches "${name}". ${advice}`, EXIT.failed);
+    throw new CliError(
+      [`No session matches "${name}". ${advice}`, await whereElse?.()].filter(Boolean).join('\n'),
+      EXIT.failed,
+    );
   }
   const { mask } = await openRedaction(values);
   const candidates = matches.slice(0, MAX_CANDIDATES).map(({ session }) => mask(session));

@@ -10,7 +10,6 @@ import { sessionFinder, type SessionRef } from '../parts/session-ref.js';
 import { readWhole } from '../sources/read-source.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import { passagesOf, type Passage } from './passages.js';
-import { Prefilter } from './prefilter.js';
 
 export interface Entry {
   id: string | undefined;
@@ -23,6 +22,9 @@ export interface Entry {
   ref: SessionRef | undefined;
 }
 
+/** Whether a line may hold a match. */
+export type LineFilter = (line: Buffer) => boolean;
+
 type Held = { ref: SessionRef };
 
 /** A batch ends early, with this, at a result whose call was skipped: only that can name its tool for certain. */
@@ -32,7 +34,7 @@ type Batch = { entries: Entry[]; needsCallAt?: number };
 export async function* readEntries(
   sessions: Held[],
   pool: DatabasePool,
-  prefilter?: Prefilter,
+  prefilter?: LineFilter,
 ): AsyncGenerator<Entry[]> {
   let from: number | undefined;
   for await (const { entries, needsCallAt } of decode(sessions, pool, prefilter)) {
@@ -43,7 +45,7 @@ export async function* readEntries(
   for await (const { entries } of decode(sessions, pool)) yield entries.filter(({ line }) => line >= from);
 }
 
-async function* decode(sessions: Held[], pool: DatabasePool, prefilter?: Prefilter): AsyncGenerator<Batch> {
+async function* decode(sessions: Held[], pool: DatabasePool, prefilter?: LineFilter): AsyncGenerator<Batch> {
   const findSession = sessionFinder(sessions);
   const pairing = new ToolPairing<true>();
   let batch: Batch = { entries: [] };
@@ -70,10 +72,7 @@ async function* decode(sessions: Held[], pool: DatabasePool, prefilter?: Prefilt
       fastPath:
         prefilter &&
         ((framer, decoder) =>
-          skipping(
-            framer,
-            (line) => decoder.current?.hasLoneLines === true && pairing.size === 0 && !prefilter.passes(line),
-          )),
+          skipping(framer, (line) => decoder.current?.hasLoneLines === true && pairing.size === 0 && !prefilter(line))),
     },
   );
   for await (const input of readWhole(sessions[0]!.ref.source, pool)) {

@@ -9,15 +9,15 @@ import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import { timeFilter, toolFilter } from '../store/filters.js';
 import { textCopiesOf, type Part } from '../parts/copies.js';
 import type { StoredSession } from '../store/sessions/stored-session.js';
-import type { Entry } from './entries.js';
+import type { Entry, LineFilter } from './entries.js';
 import { requiredLiterals } from './literals.js';
 import { LookAhead } from './look-ahead.js';
 import { maskPassages, mayTouchMask } from './masked-text.js';
 import type { SearchOptions } from './options.js';
 import type { Passage } from './passages.js';
-import { compilePattern } from './pattern.js';
+import { compilePattern, compileTerm, termsOf } from './pattern.js';
 import { Prefilter } from './prefilter.js';
-import { findMatch, snippetOf } from './snippet.js';
+import { findMatch, findWords, snippetOf } from './snippet.js';
 
 export interface Found
   extends Pick<Passage, 'role' | 'tool'>, Pick<Entry, 'passages' | 'line' | 'time' | 'ownTime' | 'ref'> {
@@ -30,12 +30,17 @@ export interface Found
   identity: number;
 }
 
+/** Each more word rejects less, and takes another pass. */
+const MAX_PREFILTERS = 3;
+
 export class Finder {
   readonly pattern: RegExp;
   readonly #options: SearchOptions;
-  readonly #literals: string[] | undefined;
+  /** With `allWords`, and more than one. */
+  readonly #words: RegExp[] | undefined;
   #lookAhead: LookAhead | undefined;
-  readonly #prefilter: Prefilter | undefined;
+  /** A match passes them all. The first is for the longest term. */
+  readonly #prefilters: { literals: string[]; prefilter: Prefilter }[] = [];
   readonly #isInTime: (time: number | undefined) => boolean;
   readonly #isTool: (tool: string | undefined) => boolean;
   readonly #pool = new DatabasePool();
@@ -46,20 +51,27 @@ export class Finder {
   constructor(query: string, options: SearchOptions) {
     this.pattern = compilePattern(query, options);
     this.#options = options;
-    this.#literals = options.regex ? requiredLiterals(query) : [query];
-    // The prefilter sees the text as it is stored, with no masks.
-    if (options.masksFirst && this.#literals?.some(mayTouchMask)) this.#literals = undefined;
-    this.#prefilter = this.#literals && Prefilter.of(this.#literals, this.pattern.ignoreCase);
+    const { ignoreCase } = this.pattern;
+    const terms = termsOf(query, options).sort((a, b) => b.length - a.length);
+    this.#words = terms.length > 1 ? terms.map((term) => compileTerm(term, options.regex, !ignoreCase)) : undefined;
+    for (const term of terms.slice(0, MAX_PREFILTERS)) {
+      const literals = options.regex ? requiredLiterals(term) : [term];
+      // The prefilter sees the text as it is stored, with no masks.
+      if (!literals || (options.masksFirst && literals.some(mayTouchMask))) continue;
+      const prefilter = Prefilter.of(literals, ignoreCase);
+      if (prefilter) this.#prefilters.push({ literals, prefilter });
+    }
     this.#isInTime = timeFilter(options);
     this.#isTool = toolFilter(options.tool);
   }
 
   /** Has other threads help with the sessions that are yet to be searched. */
   lookAhead(sessions: StoredSession[]): void {
-    if (!this.#prefilter) return;
+    const [first] = this.#prefilters;
+    if (!first) return;
     const parts = sessions.flatMap(({ copies }) => textCopiesOf(copies)).filter(canBeFiltered);
     const sources = parts.map(({ transcript: { source, size } }) => ({ source, size }));
-    this.#lookAhead = new LookAhead(this.#literals!, this.pattern.ignoreCase, sources);
+    this.#lookAhead = new LookAhead(first.literals, this.pattern.ignoreCase, sources);
   }
 
   /** The session's copies that are worth decoding. Most sessions of most searches have none. */
@@ -68,10 +80,11 @@ export class Finder {
     for (const part of textCopiesOf(copies)) {
       const { source, size } = part.transcript;
       try {
-        const passes =
-          !this.#prefilter ||
-          !canBeFiltered(part) ||
-          (this.#lookAhead?.passes(source) ?? (await this.#prefilter.passesSource(source, size, this.#pool)));
+        let passes = true;
+        for (let at = 0; passes && at < this.#prefilters.length && canBeFiltered(part); at++) {
+          const known = at === 0 ? this.#lookAhead?.passes(source) : undefined;
+          passes = known ?? (await this.#prefilters[at]!.prefilter.passesSource(source, size, this.#pool));
+        }
         if (passes) parts.push(part);
       } catch (error) {
         this.#fail(source, error);
@@ -81,9 +94,11 @@ export class Finder {
   }
 
   async *find(parts: Part[]): AsyncGenerator<Found> {
+    const filters = this.#prefilters;
+    const passes = (line: Buffer): boolean => filters.every(({ prefilter }) => prefilter.passes(line));
     for (const part of parts) {
       if (part.tables.sessions.length === 1)
-        yield* this.#read([part], part.tables.head.isEncoded ? undefined : this.#prefilter);
+        yield* this.#read([part], part.tables.head.isEncoded || filters.length === 0 ? undefined : passes);
       else yield* (await this.#readJoined(part)).filter(({ ref }) => ref && isSameSession(ref, part.ref));
     }
   }
@@ -102,7 +117,7 @@ export class Finder {
     return all;
   }
 
-  async *#read(sessions: { ref: SessionRef }[], prefilter?: Prefilter): AsyncGenerator<Found> {
+  async *#read(sessions: { ref: SessionRef }[], prefilter?: LineFilter): AsyncGenerator<Found> {
     const { source } = sessions[0]!.ref;
     // The decoder is slow to load, and a search that finds nothing does not need it.
     const { readEntries } = await import('./entries.js');
@@ -119,9 +134,15 @@ export class Finder {
     const passages = this.#options.masksFirst ? maskPassages(stored) : stored;
     return passages.flatMap(({ role, tool, toolUseId, texts }, index) => {
       if (this.#options.roles?.includes(role) === false || !this.#isTool(tool)) return [];
+      if (this.#words && !holdsAll(this.#words, passages, passages[index]!)) return [];
       for (const matched of texts) {
         const { text } = matched;
-        const match = text === '' ? undefined : findMatch(this.pattern, text);
+        const match =
+          text === ''
+            ? undefined
+            : this.#words
+              ? findWords(this.pattern, this.#words, text)
+              : findMatch(this.pattern, text);
         if (!match) continue;
         // A replay may shorten a result, so only the text near the match is compared. With no time, nothing merges.
         const { snippet } = snippetOf(this.pattern, text, match);
@@ -138,6 +159,12 @@ export class Finder {
     if (!this.#failed.has(source)) this.#options.onProblem?.(cannotRead(sourceName(source), error));
     this.#failed.add(source);
   }
+}
+
+/** A message's text can be in several blocks. Its thinking, and each of its tool calls, stand by themselves. */
+function holdsAll(words: RegExp[], passages: Passage[], { role, toolUseId }: Passage): boolean {
+  const texts = passages.flatMap((other) => (other.role === role && other.toolUseId === toolUseId ? other.texts : []));
+  return words.every((word) => texts.some(({ text }) => findMatch(word, text)));
 }
 
 function canBeFiltered({ tables }: Part): boolean {

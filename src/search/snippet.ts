@@ -15,6 +15,12 @@ export function findMatch(pattern: RegExp, text: string, from = 0): Span | undef
   return match ? { start: match.index, end: match.index + match[0].length } : undefined;
 }
 
+/** Of the matches of `any`, the one whose snippet reaches the place where each of the words has come up. */
+export function findWords(any: RegExp, words: RegExp[], text: string): Span | undefined {
+  const end = Math.max(...words.map((word) => findMatch(word, text)?.end ?? 0));
+  return findMatch(any, text, Math.max(0, end - CONTEXT.after)) ?? findMatch(any, text);
+}
+
 /** The text around a match. `secrets` are those of the whole text, since a piece of one may not look like one. */
 export function snippetOf(pattern: RegExp, text: string, first: Span, secrets: Span[] = []): Snippet {
   const start = whole(text, Math.max(0, first.start - CONTEXT.before));

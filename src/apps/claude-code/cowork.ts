@@ -4,7 +4,7 @@ import { isFolder, userHome } from '../../disk/paths.js';
 import type { Catalog } from '../catalog.js';
 import { isBulkFolder, namesIn } from '../log-folders.js';
 
-const COWORK = 'local-agent-mode-sessions';
+export const COWORK = 'local-agent-mode-sessions';
 const TASK = /^local_/;
 const CONFIG = '.claude';
 /** A copy of the task's messages beside that folder. Its counts are those of the start of each reply. */

@@ -7,7 +7,7 @@ import type { Catalog } from '../catalog.js';
 import { plainName } from '../compressed.js';
 import { foldersNamedBy, namesIn, walkLogs } from '../log-folders.js';
 import { mergeCopiedReplies } from './copied-replies.js';
-import { coworkFolders, holdsTasks, taskHomes } from './cowork.js';
+import { COWORK, coworkFolders, holdsTasks, taskHomes } from './cowork.js';
 import { statusLine } from './status-line.js';
 
 const PROJECTS = 'projects';
@@ -52,6 +52,11 @@ export const claudeCodeApp: App = {
     }
     for (const folder of holdsTasks(root) ? taskHomes(root, catalog) : [root]) listFolder(folder, catalog);
   },
+  // It looks for a session among those of the folder that it runs in. Cowork's have a home of their own.
+  resume: ({ id, path, cwd }) =>
+    path.endsWith('.jsonl') && !path.split(sep).includes(COWORK)
+      ? { args: ['claude', '--resume', id], cwd }
+      : undefined,
   variable: 'CLAUDE_CONFIG_DIR',
   hasUniqueIds: true,
   mergeCopies: mergeCopiedReplies,

@@ -23,6 +23,7 @@ export const codexApp: App = {
   icon: '🌀',
   remedies: { context: 'Run /compact after a large output, and /new between tasks.' },
   folders: () => foldersNamedBy('CODEX_HOME') ?? [join(userHome(), '.codex')],
+  resume: ({ id, cwd, info }) => (info?.isArchived ? undefined : { args: ['codex', 'resume', id], cwd }),
   variable: 'CODEX_HOME',
   recognizes: (path) =>
     basename(path) === '.codex' ||
@@ -34,16 +35,15 @@ export const codexApp: App = {
     if (isFile) catalog.watch(dirname(root));
     if (isHome) catalog.readFolder(root);
     const folders = isHome ? [join(root, SESSIONS), join(root, ARCHIVE)] : [root];
-    const paths = isFile
-      ? [root]
-      : folders.flatMap((folder) => [...walkLogs(folder, catalog, (name) => ROLLOUT.test(name))]);
     const home = isHome ? root : /^(.*)[\\/](?:archived_)?sessions(?:[\\/]|$)/.exec(root)?.[1];
     const titles = new Map(home === undefined ? [] : await catalog.readIndex(join(home, NAMES), readNames));
-    for (const path of paths) {
+    function add(path: string): void {
       const [, id = stemOfFile(basename(path)), laterFile] = ROLLOUT.exec(plainName(basename(path))) ?? [];
       const info = { title: titles.get(id), isArchived: basename(dirname(path)) === ARCHIVE };
       catalog.addFile(path, { id, info, continues: laterFile !== undefined });
     }
+    if (isFile) return add(root);
+    for (const folder of folders) for (const path of walkLogs(folder, catalog, (name) => ROLLOUT.test(name))) add(path);
   },
   hasUniqueIds: true,
   idOf: (name) => ROLLOUT.exec(name)?.[1],

@@ -40,6 +40,7 @@ export const copilotApp: App = {
     [path, dirname(path), dirname(dirname(path))].some(isSessionsFolder) ||
     isSessionFolder(basename(path) === LOG ? dirname(path) : path),
   list: async (root, listing) => (await import('./listing.js')).list(root, listing),
+  resume: ({ id, cwd }) => ({ args: ['copilot', `--resume=${id}`], cwd }),
   variable: 'COPILOT_HOME',
   sources: [logWithRows],
   watches: (name) => name.endsWith('.jsonl') || name === WORKSPACE || LEGACY_SESSION.test(name) || !name.includes('.'),

@@ -21,6 +21,7 @@ export const geminiApp: App = {
     isProject(projectAbove(path) ?? path) ||
     namesIn(tmpIn(path)).some((name) => isProject(join(tmpIn(path), name))),
   list: async (root, listing) => (await import('./listing.js')).list(root, listing),
+  resume: ({ id, cwd }) => ({ args: ['gemini', '--resume', id], cwd }),
   variable: 'GEMINI_CLI_HOME',
   watches: (name) =>
     name.includes('.jsonl') || SESSION_FILE.test(name) || PROJECT_FILES.includes(name) || !name.includes('.'),

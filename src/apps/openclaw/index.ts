@@ -5,7 +5,7 @@ import { discover, isOpenClaws } from './discovery.js';
 import { readFileName } from './file-names.js';
 import { linker } from './native/linker.js';
 import { SESSIONS_JSON } from './sessions-json.js';
-import { stateFolders } from './state-folders.js';
+import { profileOf, stateFolders } from './state-folders.js';
 import { listWithSuccessors } from './successors.js';
 import { addTranscripts } from './transcripts.js';
 
@@ -23,6 +23,12 @@ export const openClawApp: App = {
   folders: ({ profiles }) => stateFolders(profiles),
   // Whatever no app knows is read as OpenClaw's too.
   recognizes: isOpenClaws,
+  // It opens a key, and so only the session that the key points at now.
+  resume({ path, info }) {
+    if (!info?.key || !info.isCurrent || info.isKeyMadeUp) return undefined;
+    const profile = profileOf(path);
+    return { args: ['openclaw', ...(profile ? ['--profile', profile] : []), 'tui', '--session', info.key] };
+  },
   variable: 'OPENCLAW_STATE_DIR',
   sources: DATABASE_READERS,
   linker,

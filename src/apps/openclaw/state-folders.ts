@@ -55,6 +55,11 @@ function namedConfig(env: NodeJS.ProcessEnv): string | undefined {
   return path ? expandHome(path, openClawHome(env)) : undefined;
 }
 
+/** The profile whose state folder holds the path, unless that is the default one. */
+export function profileOf(path: string): string | undefined {
+  return /[\\/]\.openclaw-(\w[\w-]*)[\\/]/.exec(path)?.[1];
+}
+
 function profileFolder(profile: string, env: NodeJS.ProcessEnv): string {
   return join(openClawHome(env), profile.toLowerCase() === 'default' ? '.openclaw' : `.openclaw-${profile}`);
 }

@@ -19,6 +19,7 @@ export const openCodeApp: App = {
   folders: () => [dataFolder(), ...namedDatabase().map(dirname)],
   recognizes: (path) =>
     isDatabase(path) || namesIn(path).some((name) => DATABASE.test(name)) || storagesOf(path).length > 0,
+  resume: ({ id, cwd }) => ({ args: ['opencode', '--session', id], cwd }),
   variable: 'OPENCODE_DB',
   sources: READERS,
   async list(root, listing) {

@@ -22,6 +22,7 @@ export const piApp: App = {
     const configured = [agentFolder(), resolve('.pi')].filter((folder) => existsSync(join(folder, SETTINGS)));
     return [join(agentFolder(), SESSIONS), ...configured];
   },
+  resume: ({ path, cwd }) => (path.endsWith('.jsonl') ? { args: ['pi', '--session', path], cwd } : undefined),
   variable: 'PI_CODING_AGENT_DIR',
   isAlsoReadBy: openClawApp.id,
   recognizes: (path) =>

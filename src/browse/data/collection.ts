@@ -26,6 +26,8 @@ export interface Listed {
   figures(conversation?: number): UsageFigures;
   /** For its unpriced calls, once the prices are loaded. */
   estimator?: Estimator | undefined;
+  /** The shell command that carries it on in its own app. */
+  resumeCommand?(): string | undefined;
   /** Differs whenever its transcript may. */
   version: string;
   collection: Collection;

@@ -7,6 +7,7 @@ import type { TranscriptEvent } from '../../../transforms/events.js';
 import { storeChanges } from '../../live/store-changes.js';
 import type { Explanation } from '../../reports/explain/explain.js';
 import type { Query } from '../../reports/query.js';
+import { resumeCommandOf } from '../../reports/resume.js';
 import type { Turn } from '../../reports/turns/turn-details.js';
 import {
   estimatorFor,
@@ -158,6 +159,7 @@ export class StoreCollection implements Collection {
       alerts: this.#alerts.of(session.id),
       figures: (number = 0) => (figures[number] ??= figuresOfRuns(runsOf(number), this.#estimator)),
       estimator: this.#estimator && withLoggedRates(this.#estimator, stored),
+      resumeCommand: () => resumeCommandOf(stored),
       version: [session.usage.calls, ...copies.map(({ transcript }) => transcript.stamp ?? this.#snapshots)].join(),
       collection: this,
     };

@@ -74,6 +74,11 @@ function copy(state: State, key: string): State | Effect {
   return { type: 'copy', item: transcript.item(number), redacts: key === 'y' };
 }
 
+function copyResume(state: State): State | Effect {
+  const command = state.reader!.row.listed.resumeCommand?.();
+  return command ? { type: 'copy-command', command } : { ...state, notice: 'Its app cannot resume this session.' };
+}
+
 export const MOTIONS: Binding[] = [
   motion(['k', 'j', 'UP', 'DOWN', 'CTRL_P', 'CTRL_N'], '↑ ↓  k j', 'Previous or next', () => undefined),
   motion(['PAGE_UP', 'PAGE_DOWN', 'CTRL_B', 'CTRL_F'], 'PgUp PgDn', 'A page', (state) =>
@@ -172,6 +177,7 @@ export const KEYS: Record<string, Binding[]> = {
   ],
   Share: [
     { keys: ['y', 'Y'], label: 'y Y', help: 'Copy the message; Y leaves secrets in', act: inReader(copy) },
+    { keys: ['r'], label: 'r', help: 'Copy the command that resumes it in its app', act: inReader(copyResume) },
     {
       keys: ['w'],
       label: 'w',

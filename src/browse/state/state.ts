@@ -121,6 +121,7 @@ export type Action =
 /** What a key asks of the world outside. */
 export type Effect =
   | { type: 'quit' | 'suspend' | 'redraw' }
+  | { type: 'copy-command'; command: string }
   | { type: 'copy'; item: Item; redacts: boolean }
   | { type: 'save'; listed: Listed; conversation: number | undefined; format: 'markdown' | 'html'; redacts: boolean };
 

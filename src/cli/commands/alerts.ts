@@ -13,6 +13,7 @@ import { withDefaultApps } from '../flags/apps.js';
 import { estimateOptionsOf, priceFlags } from '../flags/estimate.js';
 import { formatOf, screenOf, streamFormat } from '../flags/format.js';
 import { print, printJson, printPieces, warn } from '../output/streams.js';
+import { printOtherApps } from '../output/other-apps.js';
 import { openRedaction } from '../flags/redaction.js';
 import { printGaps, printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../output/reports.js';
 import { StateFile } from '../state-file.js';
@@ -93,6 +94,8 @@ async function reportOnce(run: Run): Promise<number> {
   }
 
   await (outbox?.deliver(found.alerts, printReport) ?? printReport(redaction.mask(found.alerts)));
+  // A scheduled run says only what is new.
+  if (!state) await printOtherApps(format, values, snapshot);
   redaction.report();
   const isDelivered = (await outbox?.close(stopSignal())) ?? true;
   return hasPrintedAny || !isDelivered ? EXIT.failed : EXIT.done;

@@ -10,6 +10,7 @@ import { CliError, defineCommand, EXIT } from '../command.js';
 import { formatOf, screenOf, type FormatValues } from '../flags/format.js';
 import { print, printJson } from '../output/streams.js';
 import { pickPart } from '../pick-session.js';
+import { printOtherApps } from '../output/other-apps.js';
 import { openRedaction, type RedactValues } from '../flags/redaction.js';
 import { printSheet, REPORT_FORMATS, reportFlags } from '../output/reports.js';
 import { checkKinds, nothingFound, queryOf, readQuietly, storeFlags } from '../flags/store.js';
@@ -33,18 +34,21 @@ export const command = defineCommand({
     const screen = screenOf(values);
     const query = queryOf(values);
     const redaction = await openRedaction(values);
-    const report = redaction.mask(await (operands.length > 0 ? checkNamed(operands, query, values) : checkAll(query)));
+    const snapshot = operands.length > 0 ? NO_STORE : await readQuietly(query);
+    const report = redaction.mask(
+      await (operands.length > 0 ? checkNamed(operands, query, values) : checkAll(snapshot, query)),
+    );
     if (format === 'json') await printJson(report);
     else if (format === 'text') await print(renderCheck(screen, report, values.full === true));
     else await printSheet(format, screen, checkSheet(report));
+    await printOtherApps(format, values, snapshot);
     redaction.report();
     if (report.findings.some(({ code, file }) => isNoInput(code) && operands.includes(file))) return EXIT.trouble;
     return report.errors > 0 || (values.strict && report.warnings > 0) ? EXIT.failed : EXIT.done;
   },
 });
 
-async function checkAll(query: Query): Promise<CheckReport> {
-  const snapshot = await readQuietly(query);
+async function checkAll(snapshot: Snapshot, query: Query): Promise<CheckReport> {
   const isMissing = snapshot.problems.every(({ source }) => snapshot.searched.includes(source) || !existsSync(source));
   if (snapshot.transcripts.length === 0 && isMissing) throw nothingFound(snapshot.searched, query);
   checkKinds(snapshot.sessions, query);

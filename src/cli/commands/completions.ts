@@ -10,6 +10,7 @@ export const command: Command = defineCommand({
   usage: `completions ${SHELLS.join('|')}`,
   about: 'Writes the script with which a shell completes commands, flags and their values.',
   flags: {},
+  ignoresConfig: true,
   operands: 1,
   examples: [
     'eval "$(clawparse completions bash)"',

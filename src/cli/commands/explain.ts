@@ -6,6 +6,7 @@ import { estimateOptionsOf, priceFlags } from '../flags/estimate.js';
 import { formatFlags, formatOf, screenOf } from '../flags/format.js';
 import { print, printJson } from '../output/streams.js';
 import { pickPart } from '../pick-session.js';
+import { otherAppsNote, printOtherApps } from '../output/other-apps.js';
 import { openRedaction, redactFlags } from '../flags/redaction.js';
 import { incompleteNote, shortIdsOf } from '../output/reports.js';
 import { openStore, storeFlags } from '../flags/store.js';
@@ -39,6 +40,7 @@ export const command = defineCommand({
       snapshot.sessions.filter(({ session }) => passes(session)),
       id,
       values,
+      () => otherAppsNote(values, snapshot),
     );
     const redaction = await openRedaction(values);
     const report = redaction.mask(await reportExplain(snapshot, part, { ...query, ...own }));
@@ -49,6 +51,7 @@ export const command = defineCommand({
       await print(
         (await import('../../render/html/explain.js')).explanationPage(screen, report, shortId, incompleteNote(report)),
       );
+    await printOtherApps(format, values, snapshot);
     redaction.report();
     return EXIT.done;
   },

@@ -50,7 +50,8 @@ export const command = defineCommand({
     const server = serve({
       script: process.argv[1]!,
       commands: Object.fromEntries(await Promise.all(commands)) as ServerOptions['commands'],
-      defaults: { ...values, app, redact, 'mask-first': redact },
+      // The tools' commands get the defaults of config.json from here alone.
+      defaults: { ...values, 'no-config': true, app, redact, 'mask-first': redact },
     });
     stopSignal().addEventListener('abort', () => void server.close());
     if (process.stdin.isTTY) warn('Waiting for an MCP client on stdin. `clawparse mcp --help` shows how to add one.');

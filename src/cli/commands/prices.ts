@@ -5,9 +5,11 @@ import { safeLine } from '../../render/text/terminal-text.js';
 import { reportPrices } from '../../reports/prices.js';
 import { resolveNames } from '../../store/select.js';
 import { CliError, defineCommand, EXIT } from '../command.js';
+import { configured } from '../config/file.js';
 import { estimateOptionsOf, priceFlags } from '../flags/estimate.js';
 import { formatOf, screenOf } from '../flags/format.js';
 import { print, printJson } from '../output/streams.js';
+import { printOtherApps } from '../output/other-apps.js';
 import { openRedaction } from '../flags/redaction.js';
 import { printSheet, REPORT_FORMATS, reportFlags } from '../output/reports.js';
 import { openStore, storeFlags } from '../flags/store.js';
@@ -34,7 +36,7 @@ export const command = defineCommand({
       return EXIT.done;
     }
     if (action !== undefined) throw new CliError(`Unexpected "${action}". Use "prices" or "prices update".`);
-    if (values.from !== undefined) throw new CliError('--from goes with "prices update".');
+    if (values.from !== undefined && !configured.has('from')) throw new CliError('--from goes with "prices update".');
     const format = formatOf(values, REPORT_FORMATS, 'text');
     const { prices } = await estimateOptionsOf(values, true);
     const { snapshot, query } = await openStore(values, resolveNames);
@@ -42,6 +44,7 @@ export const command = defineCommand({
     const report = redaction.mask(reportPrices(snapshot, { ...query, prices }));
     if (format === 'json') await printJson(report);
     else await printSheet(format, screenOf(values), pricesSheet(report), report);
+    await printOtherApps(format, values, snapshot);
     redaction.report();
     return EXIT.done;
   },

@@ -8,6 +8,7 @@ import { defineCommand, EXIT, wholeNumber } from '../command.js';
 import { estimateFlags, estimateOptionsOf, isForPeople } from '../flags/estimate.js';
 import { formatOf, screenOf } from '../flags/format.js';
 import { print, printJson } from '../output/streams.js';
+import { printOtherApps } from '../output/other-apps.js';
 import { openRedaction } from '../flags/redaction.js';
 import { incompleteNote, printGaps, printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../output/reports.js';
 import { openStore, storeFlags, type StoreValues } from '../flags/store.js';
@@ -58,6 +59,7 @@ export const command = defineCommand({
       await print(renderReview(screen, review, shortId));
       await printGaps(screen, review);
     }
+    await printOtherApps(format, values, snapshot);
     redaction.report();
     return EXIT.done;
   },

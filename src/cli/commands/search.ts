@@ -8,6 +8,7 @@ import type { Problem } from '../../sources/problems.js';
 import { chooseMany, CliError, defineCommand, EXIT, listed, wholeNumber } from '../command.js';
 import { formatOf, screenOf } from '../flags/format.js';
 import { print, warn } from '../output/streams.js';
+import { printOtherApps } from '../output/other-apps.js';
 import { openRedaction } from '../flags/redaction.js';
 import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../output/reports.js';
 import { openStore, storeFlags, warnOfProblems } from '../flags/store.js';
@@ -18,6 +19,7 @@ export const command = defineCommand({
   about:
     'Finds a phrase in messages, thinking, and tool input and output, newest session\nfirst. Case counts only if the phrase has a capital letter.',
   flags: {
+    'all-words': { help: 'Find the words in any order, within one message, tool call or result' },
     regex: { short: 'e', help: 'The phrase is a JavaScript regular expression' },
     'ignore-case': { short: 'i', help: 'Case never counts' },
     'case-sensitive': { short: 's', help: 'Case always counts' },
@@ -36,6 +38,7 @@ export const command = defineCommand({
   operands: Infinity,
   examples: [
     'clawparse search tomato seeds',
+    'clawparse search --all-words bug rounding',
     "clawparse search --regex 'ECONN(RESET|REFUSED)' --tool exec --since 7d",
     'clawparse search --role user --limit 5 --json -- --force',
   ],
@@ -47,6 +50,7 @@ export const command = defineCommand({
       throw new CliError('Give either --ignore-case or --case-sensitive.');
     const problems: Problem[] = [];
     const options = {
+      allWords: values['all-words'],
       regex: values.regex,
       caseSensitive: values['ignore-case'] ? false : values['case-sensitive'],
       roles: values.role && rolesOf(values.role),
@@ -80,9 +84,13 @@ export const command = defineCommand({
     if (view) await print(view.finish());
     else if (format !== 'json')
       await printSheet(format, screen, searchSheet(screen, held, shortIdsOf(snapshot), commandFor), coverage());
+    await printOtherApps(format, values, snapshot);
     warnOfProblems(problems.slice(snapshot.problems.length));
     redaction.report(masked);
-    if (count === 0) warn('No match.');
+    if (count === 0)
+      warn(
+        `No match.${/\S\s+\S/.test(phrase) && !options.allWords && !options.regex ? ' --all-words finds the words in any order.' : ''}`,
+      );
     return count > 0 ? EXIT.done : EXIT.failed;
   },
 });

@@ -6,6 +6,7 @@ import { choose, defineCommand, EXIT, wholeNumber } from '../command.js';
 import { estimateFlags, estimateOptionsOf, isForPeople } from '../flags/estimate.js';
 import { formatOf, screenOf } from '../flags/format.js';
 import { printJson } from '../output/streams.js';
+import { printOtherApps } from '../output/other-apps.js';
 import { openRedaction } from '../flags/redaction.js';
 import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../output/reports.js';
 import { openStore, storeFlags } from '../flags/store.js';
@@ -47,6 +48,7 @@ export const command = defineCommand({
         report,
       );
     }
+    await printOtherApps(format, values, snapshot);
     redaction.report();
     return EXIT.done;
   },

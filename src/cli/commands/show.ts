@@ -1,13 +1,20 @@
 import type { TranscriptEvent } from '../../../transforms/events.js';
 import { isFinalFailure, isPrompt } from '../../../transforms/rules/turns.js';
+import { commandLine, paint } from '../../render/text/screen.js';
 import type { ViewEvent } from '../../render/view.js';
+import { resumeCommandOf } from '../../reports/resume.js';
 import { sessionFilter } from '../../store/filters.js';
 import { isCut, type Slice } from '../../store/sessions/slice.js';
 import { readSession } from '../../store/sessions/read-session.js';
+import type { StoredSession } from '../../store/sessions/stored-session.js';
 import { CliError, defineCommand, EXIT, wholeNumber } from '../command.js';
 import { ConversationCount } from '../output/conversation-count.js';
 import { estimateOptionsOf, priceFlags } from '../flags/estimate.js';
 import { eventFlags, openEventOutput } from '../output/events.js';
+import { screenOf, type FormatValues } from '../flags/format.js';
+import { openRedaction, type RedactValues } from '../flags/redaction.js';
+import { otherAppsNote } from '../output/other-apps.js';
+import { print } from '../output/streams.js';
 import { pickPart } from '../pick-session.js';
 import { RunningEstimate } from '../output/running-estimate.js';
 import { openStore, storeFlags } from '../flags/store.js';
@@ -43,7 +50,7 @@ export const command = defineCommand({
     const { snapshot, query } = await openStore(values);
     const passes = sessionFilter(query);
     const sessions = snapshot.sessions.filter(({ session }) => passes(session));
-    const { stored, conversation } = await pickPart(sessions, id, values);
+    const { stored, conversation } = await pickPart(sessions, id, values, () => otherAppsNote(values, snapshot));
     const cut: Slice = { ...asked, conversation, since: query.since, until: query.until };
 
     const isPartial = isCut({ ...cut, conversation: undefined });
@@ -73,10 +80,18 @@ export const command = defineCommand({
     }
     await output.write(held);
     await output.finish();
+    if (output.format === 'text') await printResume(stored, values);
     spanned.warn();
     return EXIT.done;
   },
 });
+
+async function printResume(stored: StoredSession, values: FormatValues & RedactValues): Promise<void> {
+  const command = resumeCommandOf(stored);
+  if (command === undefined) return;
+  const [screen, { mask }] = [screenOf(values), await openRedaction(values)];
+  await print(commandLine(screen, mask(command), paint(screen, 'dim', 'Resume: ')));
+}
 
 function turnRange(text: string | undefined): Slice['turns'] {
   if (text === undefined) return undefined;

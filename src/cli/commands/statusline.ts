@@ -7,6 +7,7 @@ export const command = defineCommand({
   usage: 'statusline',
   about: `Prints ${app.name}'s status line from the JSON on stdin: the plan's limits, the\ncost of the session and of today, and the context. It keeps the limits for\n\`clawparse limits\`.`,
   flags: { recount: { value: 'LOG', help: 'Only count the costs anew, as it does in the background' } },
+  ignoresConfig: true,
   operands: 0,
   examples: [app.statusLine!.setting],
   async run(values) {

@@ -3,6 +3,7 @@ import { reportTools } from '../../reports/tools/tools.js';
 import { CliError, defineCommand, EXIT, listed, wholeNumber } from '../command.js';
 import { formatOf, screenOf } from '../flags/format.js';
 import { print, printJson } from '../output/streams.js';
+import { printOtherApps } from '../output/other-apps.js';
 import { openRedaction } from '../flags/redaction.js';
 import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../output/reports.js';
 import { openStore, storeFlags, warnOfProblems } from '../flags/store.js';
@@ -35,6 +36,7 @@ export const command = defineCommand({
     else if (!errors) await printSheet(format, screen, toolsSheet(screen, report), report);
     else if (format === 'text') await print(renderFailures(screen, report, shortIdsOf(snapshot)));
     else await printSheet(format, screen, failuresSheet(screen, report, shortIdsOf(snapshot)), report);
+    await printOtherApps(format, values, snapshot);
     redaction.report();
     return EXIT.done;
   },

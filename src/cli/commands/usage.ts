@@ -6,6 +6,7 @@ import { chooseMany, defineCommand, EXIT } from '../command.js';
 import { estimateFlags, estimateOptionsOf, isForPeople } from '../flags/estimate.js';
 import { formatOf, screenOf } from '../flags/format.js';
 import { printJson, printPieces } from '../output/streams.js';
+import { printOtherApps } from '../output/other-apps.js';
 import { openRedaction } from '../flags/redaction.js';
 import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf, withCoverage } from '../output/reports.js';
 import { openStore, storeFlags } from '../flags/store.js';
@@ -60,6 +61,7 @@ export const command = defineCommand({
         await printSheet(format, screen, sheet, report);
       }
     }
+    await printOtherApps(format, values, snapshot);
     redaction.report();
     return EXIT.done;
   },

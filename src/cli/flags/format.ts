@@ -2,11 +2,14 @@
 import type { Screen } from '../../render/text/screen.js';
 import { Calendar } from '../../reports/calendar.js';
 import { choose, CliError, type Flags, type Values } from '../command.js';
+import { configured } from '../config/file.js';
 
 const MIN_WIDTH = 30;
 const PIPED_WIDTH = 120;
 
-export type OutputFormat = 'text' | 'json' | 'markdown' | 'html' | 'csv';
+const ALL_FORMATS = ['text', 'json', 'markdown', 'html', 'csv'] as const;
+
+export type OutputFormat = (typeof ALL_FORMATS)[number];
 
 export function formatFlags(formats: readonly string[]) {
   return {
@@ -24,6 +27,10 @@ export function formatOf<Choice extends string>(
   fallback: Choice,
 ): Choice {
   if (values.json && (values.format ?? 'json') !== 'json') throw new CliError('Give either --json or --format.');
+  // `alerts --follow` has fewer formats than `alerts`, whose default this may be.
+  const isForOtherUse =
+    configured.has('format') && ALL_FORMATS.some((one) => one === values.format && !formats.includes(one as Choice));
+  if (isForOtherUse) return fallback;
   return choose('format', values.json ? 'json' : (values.format ?? fallback), formats);
 }
 
