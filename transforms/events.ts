@@ -103,6 +103,22 @@ export const eventSchema = z.discriminatedUnion('type', [
     thinkingLevel: text,
     app: text.describe('Only from a tail: the id of the app whose session it is'),
     agent: text.describe('Only from a tail, where the app has agents'),
+    info: z
+      .object({
+        key: text,
+        title: text,
+        fallbackTitle: text.describe('For a session in which no one typed anything'),
+        kind: text,
+        channel: text,
+        cronName: text,
+        cronId: text,
+        parentId: text,
+        parentKey: text,
+        isArchived: flag,
+        continues: flag.describe('It is more of the session with this id, which began under another header'),
+      })
+      .optional()
+      .describe("Only from a tail: what the app's index said of the session"),
     writerVersion,
   }),
   event('message', {

@@ -10,6 +10,7 @@ import { Framer } from './input/framer.js';
 import { Framing } from './input/framing.js';
 import type { LineSink } from './input/line-cutter.js';
 import type { Damage } from './input/to-utf8.js';
+import { createInterleavedStages } from './interleaved-stages.js';
 import type { LazyEvent } from './lazy-events.js';
 import { createSessionStages } from './session-stages.js';
 import type { Emit } from './stage.js';
@@ -57,9 +58,13 @@ export function createReader(
 ): Reader {
   const more = fuseStages(options.stages ?? [], emit, state?.stages);
   const session = hooks.decodeOnly ? undefined : createSessionStages(more.write, options, state?.session);
-  const writeEvent = session?.write ?? (more.write as Emit<LazyEvent>);
+  const interleaved = session && createInterleavedStages(more.write, session.write, state?.interleaved);
+  const writeEvent: Emit<LazyEvent> =
+    session && interleaved
+      ? (event) => (decoder.current?.isInterleaved ? interleaved.write(event) : session.write(event))
+      : (more.write as Emit<LazyEvent>);
   const { scanning } = hooks;
-  const decoder = new Decoder(writeEvent, options, state?.decoder, scanning);
+  const decoder: Decoder = new Decoder(writeEvent, options, state?.decoder, scanning);
   decoder.onInput = hooks.onInput;
   const framer = new Framer(decoder, options.imageData, state?.framing);
   const lines = scanning ? new LineScanner(framer, decoder, scanning) : hooks.fastPath?.(framer, decoder);
@@ -83,11 +88,12 @@ export function createReader(
     get isBetweenRecords() {
       return framing.isBetweenRecords;
     },
-    finish: () => scanned(() => [framing, decoder, session, more].forEach((stage) => stage?.finish())),
+    finish: () => scanned(() => [framing, decoder, session, interleaved, more].forEach((stage) => stage?.finish())),
     state: () => ({
       framing: framing.state(),
       decoder: decoder.state(),
       session: session?.state(),
+      interleaved: interleaved?.state(),
       stages: more.state(),
     }),
   };

@@ -101,6 +101,7 @@ export const readerState = z.object({
   framing: framingState,
   decoder: decoderState,
   session: z.optional(sessionStagesState),
+  interleaved: z.optional(z.array(z.object({ id: z.string(), stages: sessionStagesState, isLatest: z.boolean() }))),
   stages: z.optional(byName),
 });
 

@@ -41,6 +41,10 @@ export class Indexer {
     return [...this.#reader.decoder.seen].some(({ hasBookkeeping }) => hasBookkeeping);
   }
 
+  get beganInterleaved(): boolean {
+    return this.#reader.decoder.beganInterleaved;
+  }
+
   /** `offset` is where the input begins in a plain file, if it begins a line. */
   write(input: Buffer | Damage, offset?: number): void {
     const { marks } = this.reducer.notes;

@@ -3,6 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import { scanner } from '../../transforms/fields/scanner.js';
 import { describeForeign, FOREIGN_SAMPLE_BYTES } from '../../transforms/formats/foreign.js';
 
+import { ARCHIVED } from '../sources/archived/layout.js';
 import { readSource, readWhole } from '../sources/read-source.js';
 import type { CursorCheck, Source } from '../sources/source.js';
 import type { DatabasePool } from '../sources/sqlite/database-pool.js';
@@ -21,6 +22,9 @@ export interface ScanJob {
 
 /** A long source must not keep keys, signals and timers waiting. */
 const PAUSE_EVERY_MS = 15;
+
+/** Shown only for a file of events in which the store finds no session. */
+const NO_ENTRIES = "No transcript found: it seems to be clawparse's own output, with no message in it.";
 
 /** Reading straight into the scanner's memory saves a copy, but only one scan at a time can. */
 let isWindowLent = false;
@@ -48,6 +52,7 @@ async function scan(job: ScanJob, databases: DatabasePool, buffer: Buffer | unde
     indexer ??= new Indexer(earlier, resume);
     if (cursors && cursor && step.isUnfinished) indexer.keepState(cursor);
     indexer.write(step.input, step.offset);
+    if (holdsEvents(source, indexer)) return eventsMark();
     cursor = step.isUnfinished ? undefined : step.cursor;
     if (Date.now() - paused < PAUSE_EVERY_MS) continue;
     await setImmediate();
@@ -57,8 +62,21 @@ async function scan(job: ScanJob, databases: DatabasePool, buffer: Buffer | unde
   indexer ??= new Indexer(earlier, resume);
   if (cursors && cursor) indexer.keepState(cursor);
   indexer.end();
+  if (holdsEvents(source, indexer)) return eventsMark();
   const { head } = indexer.reducer;
   if (head.sessions.length === 0 && !indexer.isBookkeeping) head.foreign = await describeSource(source, databases);
+  return indexer.pack();
+}
+
+/** The reducer takes one session after another, so the store lists such a file as a source for each of its sessions. */
+function holdsEvents(source: Source, indexer: Indexer): boolean {
+  return indexer.beganInterleaved && source.sessionId === undefined && source.kind !== ARCHIVED;
+}
+
+function eventsMark(): PackedTables {
+  const indexer = new Indexer();
+  indexer.reducer.head.holdsEvents = true;
+  indexer.reducer.head.foreign = NO_ENTRIES;
   return indexer.pack();
 }
 

@@ -1,5 +1,6 @@
 // The reader of each kind of source. Apps bring all but those of files and documents.
 import { ARCHIVED, type ArchivedSource } from './archived/layout.js';
+import { EVENTS, type EventsSource } from './events/layout.js';
 import { fileReader } from './file/file-source.js';
 import { DOCUMENT, type Source, type SourceReader } from './source.js';
 
@@ -18,8 +19,16 @@ const archivedReader: SourceReader = {
   },
 };
 
+const eventsReader: SourceReader = {
+  kind: EVENTS,
+  preference: -1,
+  async *read(source) {
+    yield* (await import('./events/events-file.js')).readEventsSource(source as EventsSource);
+  },
+};
+
 const readers = new Map(
-  [fileReader, documentReader, archivedReader].map((one): [string, SourceReader] => [one.kind, one]),
+  [fileReader, documentReader, archivedReader, eventsReader].map((one): [string, SourceReader] => [one.kind, one]),
 );
 const added = new Set<SourceReader>();
 

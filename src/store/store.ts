@@ -205,7 +205,11 @@ export class Store {
     const { roots, searched } = found;
     const own = roots.filter(({ app }) => !this.#only || app === this.#only);
     for (let round = 0; ; round++) {
-      const listing = await this.#listOnce(own, searched);
+      const listing = await this.#listOnce(
+        own,
+        searched,
+        this.#only ? [this.#only] : appsNamed(listOf(this.#options.app)),
+      );
       if (!listing.hasMoved || round === RELISTINGS) return this.#withArchived(listing, found);
     }
   }
@@ -233,7 +237,8 @@ export class Store {
     return { ...listing, beside: { transcripts, folders, awaited } };
   }
 
-  async #listOnce(roots: Root[], searched: string[]): Promise<StoreListing> {
+  /** `apps` are those whose sessions are wanted of a file of events, which may hold any. By default all. */
+  async #listOnce(roots: Root[], searched: string[], apps: App[] = []): Promise<StoreListing> {
     const listing: StoreListing = {
       transcripts: [],
       folders: [],
@@ -244,6 +249,8 @@ export class Store {
       hasMoved: false,
     };
     const visited = new Set<string>();
+    const kept = new Map<Cache, Set<string>>();
+    const eventFiles: CachedTranscript[] = [];
     for (const { app, path, excluded, problem } of roots) {
       const cache = this.#cacheOf(path);
       const catalog = new Catalog(app, cache.memoize, visited);
@@ -256,17 +263,24 @@ export class Store {
         catalog.problems.push(cannotRead(path, error));
       }
       for (const transcript of catalog.transcripts) {
-        catalog.keys.add(sourceName(transcript.source));
-        listing.transcripts.push(Object.assign(transcript, { cache }));
+        const [name, cached] = [sourceName(transcript.source), Object.assign(transcript, { cache })];
+        catalog.keys.add(name);
+        listing.transcripts.push(cached);
+        if (cache.scan(name)?.value.head.holdsEvents) eventFiles.push(cached);
       }
-      cache.keepOnly(catalog.keys);
+      kept.set(cache, catalog.keys);
       listing.folders = listing.folders.concat(catalog.folders);
       listing.problems = listing.problems.concat(catalog.problems);
       listing.gaps = listing.gaps.concat(catalog.gaps);
       for (const gap of catalog.gaps) listing.gapRoots.set(gap, { app, path });
       listing.hasMoved ||= catalog.hasMoved;
     }
-    if (roots.length > 1) listing.gaps = stillMissing(listing);
+    if (eventFiles.length > 0) {
+      const { listEventSessions } = await import('./event-sessions.js');
+      for (const [{ cache }, key] of await listEventSessions(listing, eventFiles, apps)) kept.get(cache)!.add(key);
+    }
+    for (const [cache, keys] of kept) cache.keepOnly(keys);
+    if (roots.length > 1 || eventFiles.length > 0) listing.gaps = stillMissing(listing);
     return listing;
   }
 
@@ -285,6 +299,8 @@ export class Store {
       if (problem) problems.push(problem);
       if ('failure' in outcome) hasMoved ||= outcome.isGone;
       else scanned.push({ transcript, tables: outcome });
+      // Only a scan shows that a file holds events, and only a listing gives its sessions.
+      hasMoved ||= 'head' in outcome && outcome.head.holdsEvents === true;
     }
     return { scanned, hasMoved };
   }

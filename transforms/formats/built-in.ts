@@ -2,6 +2,7 @@ import { parsedProjector } from '../fields/parsed.js';
 import { isObject, type JsonObject } from '../json-fields.js';
 import { claudeCodeFormat } from './claude-code/index.js';
 import { claudeSdkFormat } from './claude-sdk/index.js';
+import { clawparseFormat } from './clawparse/index.js';
 import { codexFormat } from './codex/index.js';
 import { copilotFormat } from './copilot/index.js';
 import type { AnyFormat } from './format.js';
@@ -18,6 +19,7 @@ export const BUILT_IN_FORMATS = [
   openCodeFormat,
   geminiFormat,
   copilotFormat,
+  clawparseFormat,
   openClawFormat,
 ] as AnyFormat[];
 

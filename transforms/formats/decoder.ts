@@ -110,6 +110,11 @@ export class Decoder implements RecordSink, FramerSink {
     }
   }
 
+  /** Whether the first record to be recognised was of a format whose sessions take turns. */
+  get beganInterleaved(): boolean {
+    return this.seen.values().next().value?.isInterleaved === true;
+  }
+
   /** Whether a later `release` could give anything. */
   get mayHold(): boolean {
     return [...this.#open.values()].some((core) => core.release !== undefined);

@@ -20,6 +20,10 @@ const SIGNS: [RegExp, string][] = [
     /"(?:sessionID|id)"\s*:\s*"ses_/,
     'it seems to be a record of an OpenCode session. Give its file with --dir, or pipe in `opencode export`',
   ],
+  [
+    /^\{"type":"(?:summary|turn|alert)",.*"sessionId":/,
+    "it seems to be clawparse's summaries, turns or alerts, without the events that they came from",
+  ],
   [/^\s*\{\s*"agent:/, "it seems to be OpenClaw's session index. List it with `clawparse sessions --dir FOLDER`"],
   [/^\{"kind":"header"/, "it seems to be OpenClaw's cold storage. Read it with `clawparse sessions --dir FOLDER`"],
   [/^(?:PK\x03\x04|.{257}ustar)/s, 'it seems to be a zip or tar archive. Unpack it first'],

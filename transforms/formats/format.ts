@@ -54,6 +54,8 @@ interface FormatOf<State, Input, Event> {
   hasBookkeeping?: boolean | undefined;
   /** @internal `decodeLines()` passes its records on as `unknown` events, for a later stage to decode. */
   hasOwnStage?: boolean | undefined;
+  /** @internal Its events name their sessions, which need no header and may take turns. */
+  isInterleaved?: boolean | undefined;
   /**
    * A record with a list under this key is a document. It is read as a record of its other fields, and then one for each
    * entry of the list. Where fields follow the list, the first record may come again with them.

@@ -73,9 +73,11 @@ function openCallOf({ id, name, wrapper }: LazyToolUse, message: LazyMessage): O
 
 /** Gives a result what its call knows. */
 export function link(result: LazyResult, call: OpenCall | undefined): void {
+  // A result that is read back was unwrapped before it was printed.
+  const isUnwrapped = result.linked === true;
   result.linked = call !== undefined;
   if (!call) return;
-  if (call.isWrapped) conventions.unwrapResult(result);
+  if (call.isWrapped && !isUnwrapped) conventions.unwrapResult(result);
   result.toolUseId = call.id;
   if (call.name !== '') result.toolName = call.name;
   if (call.hasFailed) result.isError = true;

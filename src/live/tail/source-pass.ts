@@ -150,6 +150,7 @@ export class SourcePass {
     let feed: Feed | undefined;
     for (const { identity, events: stored } of this.#found.splice(0)) {
       if (identity === HEADER) feed = this.#enter(stored[0]!);
+      else if (this.#switchTo(stored[0]!.sessionId)) feed = undefined;
       feed ??= this.#feeds.open(this.#session);
       this.#firstSession ??= feed.session;
       if (this.#mode === 'skim') {
@@ -165,6 +166,13 @@ export class SourcePass {
       const events = stored.flatMap((event) => feed!.write(event));
       if (isNew && this.#mode === 'deliver') yield { events, feed };
     }
+  }
+
+  /** Events that are read back name their session, which need not be the last header's. */
+  #switchTo(id: string | undefined): boolean {
+    if (id === undefined || id === this.#session.id) return false;
+    this.#session = this.#feeds.values(id).at(-1)?.session ?? refOf(this.#transcript, { id }, false);
+    return true;
   }
 
   #enter(header: TranscriptEvent): Feed {

@@ -169,14 +169,17 @@ export class TailRun {
     for (const { events, feed } of batch) {
       for (const event of events) {
         if (!this.#target.passes(event, transcript, feed)) continue;
-        this.#stages.write(event.type === 'session' ? { ...event, ...this.#ownerOf(transcript) } : event);
+        this.#stages.write(
+          event.type === 'session' && event.app === undefined ? { ...event, ...this.#ownerOf(transcript) } : event,
+        );
       }
       yield* this.#take();
     }
   }
 
-  #ownerOf(transcript: Transcript): Pick<SessionEvent, 'app' | 'agent'> {
-    return defined({ app: this.#target.appOf(transcript), agent: transcript.agent ?? transcript.info?.agent });
+  #ownerOf(transcript: Transcript): Pick<SessionEvent, 'app' | 'agent' | 'info'> {
+    const { agent = transcript.info?.agent } = transcript;
+    return defined({ app: this.#target.appOf(transcript), agent, info: infoOf(transcript) });
   }
 
   *#take(): Generator<TranscriptEvent> {
@@ -187,6 +190,15 @@ export class TailRun {
     const key = `${problem.source} ${problem.message}`;
     if (this.#reported.size < this.#reported.add(key).size) this.#options.onProblem?.(problem);
   }
+}
+
+/** What a reader of the events needs to list the session as the store does. */
+function infoOf({ info = {}, role, continues }: Transcript): SessionEvent['info'] {
+  const { key, title, fallbackTitle, kind, channel, cronName, cronId, parentId, parentKey } = info;
+  const isArchived = role === 'reset' || role === 'deleted' || info.isArchived || undefined;
+  const names = { key, title, fallbackTitle, kind, channel, cronName, cronId, parentId, parentKey };
+  const told = defined({ ...names, isArchived, continues: continues || undefined });
+  return Object.keys(told).length > 0 ? told : undefined;
 }
 
 /** A backup is followed only if nothing else holds its session. */

@@ -38,6 +38,8 @@ export interface SessionHead extends NativeLinks {
 
 /** Plain JSON. */
 export interface Head {
+  /** It is a file of clawparse's own events, whose sessions are sources of their own. */
+  holdsEvents?: true | undefined;
   /** One, unless files were joined. None where the source holds no transcript. */
   sessions: SessionHead[];
   models: CallModel[];

@@ -1,10 +1,12 @@
 // OpenClaw's transcripts, and Pi's, on which they are built: one entry a line, each giving one event.
 import * as z from 'zod/mini';
-import { build } from '../../fields/project.js';
+import { build, project } from '../../fields/project.js';
 import type { LazyFormat } from '../format.js';
 import { decodeEntry, decodeSpend } from './decode.js';
 import { kindOf } from './entry-fields.js';
 import { ENTRY, TITLE_LINE, type Entry, type EntryType } from './fields.js';
+
+const EVENT = { id: 'word', sessionId: 'word', role: 'word', blocks: 'json' } as const;
 
 const INVALID_ENTRY = 'The entry has no message with a role, and was skipped.';
 
@@ -13,7 +15,8 @@ export const openClawFormat: LazyFormat<{ isInTrajectory: boolean; title?: strin
   fields: ENTRY,
   isLazy: true,
   hasLoneLines: true,
-  recognizes: (entry) => kindOf(entry) !== 'unknown' || titleIn(entry) !== undefined,
+  recognizes: (entry, isCurrent) =>
+    !(isCurrent && mayBeEvent(entry)) && (kindOf(entry) !== 'unknown' || titleIn(entry) !== undefined),
   stateSchema: z.object({ isInTrajectory: z.boolean(), title: z.optional(z.string()) }),
   storesPlainText: true,
   create(emit, state, context) {
@@ -43,6 +46,13 @@ export const openClawFormat: LazyFormat<{ isInTrajectory: boolean; title?: strin
     };
   },
 };
+
+/** clawparse's own events have the same types, and may follow a transcript in one stream. */
+function mayBeEvent({ type, message, self }: Entry): boolean {
+  if (message !== undefined || (type !== 'session' && type !== 'message')) return false;
+  const { id, sessionId, role, blocks } = project(EVENT, self);
+  return type === 'session' ? sessionId !== undefined && sessionId === id : role !== undefined && blocks !== undefined;
+}
 
 function titleIn({ type, self }: Entry): string | undefined {
   const line = type === 'title' ? build(TITLE_LINE, self) : undefined;
