@@ -7,10 +7,31 @@ import type { AgentTool } from '../runtime/tools/tool.js';
 
 export type HostTool = AgentTool;
 
+export interface McpServerConfig {
+  enabled?: boolean;
+  command?: string;
+  args?: string[];
+  env?: Record<string, string | number | boolean>;
+  cwd?: string;
+  workingDirectory?: string;
+  url?: string;
+  transport?: string;
+  /** Claude Code's name for `transport`. */
+  type?: string;
+  headers?: Record<string, string | number | boolean>;
+  connectionTimeoutMs?: number;
+  requestTimeoutMs?: number;
+  toolFilter?: { include?: string[]; exclude?: string[] };
+  auth?: string;
+  oauth?: object;
+  sslVerify?: boolean;
+  clientCert?: string;
+}
+
 export interface HostConfig {
   agents?: { defaults?: { userTimezone?: string } };
   memory?: { citations?: string };
-  mcp?: { servers?: Record<string, { enabled?: boolean }> };
+  mcp?: { servers?: Record<string, McpServerConfig>; sessionIdleTtlMs?: number };
   plugins?: { slots?: { contextEngine?: string } };
 }
 
@@ -103,12 +124,16 @@ export interface AttemptParams extends ReplyOptions, JsonObject {
 
   toolsAllow?: string[];
   toolExecutionAllow?: readonly string[];
-  toolOverrides?: { webSearch?: boolean };
+  toolOverrides?: { webSearch?: boolean; mcpToolsDeny?: Record<string, string[]> };
+  /** The policy does more than deny tools of OpenClaw's own. */
+  pluginHarnessToolPolicyRestricted?: boolean;
   execOverrides?: object;
   clientTools?: unknown[];
   hostCapabilities: {
     assertActive(): void;
     createToolSurface(options: JsonObject): HostTool[];
+    /** Puts `before_tool_call` and approvals inside the plugin's own tools. */
+    bindToolSurface(tools: HostTool[]): HostTool[];
     reportOutputTokens?(tokens: number): void;
   };
   observeToolTerminal?(call: JsonObject): {

@@ -19,7 +19,7 @@ import { sdkSettings } from './sdk-settings.js';
 import { HARNESS_ID } from './selection.js';
 import { buildSystemPrompt } from './system-prompt.js';
 import { ToolActivity } from './tool-activity.js';
-import { createTools, restrictTools } from './tool-surface.js';
+import { createTools, restrictTools, type ToolWiring } from './tool-surface.js';
 import { Transcript } from './transcript.js';
 import { TurnLog } from './turn-log.js';
 
@@ -132,11 +132,12 @@ class Attempt implements Controlled {
 
   async #prepare(): Promise<{ input: ModelInput; tools: HostTool[] }> {
     const params = this.#params;
-    const offered = createTools(params, {
+    const wiring: ToolWiring = {
       abortSignal: this.#stop.signal,
       onYield: (_message, yieldAcknowledgment) => (this.#yield = { yieldDetected: true, yieldAcknowledgment }),
       registerRunCleanup: (cleanup) => this.#cleanups.push(cleanup),
-    });
+    };
+    const offered = await createTools(params, wiring, warn);
     const names = offered.map(({ name }) => name);
     const systemPrompt = await buildSystemPrompt(params, new Set(names));
     const messages = structuredClone(this.#transcript.history().map(({ message }) => message));

@@ -41,6 +41,10 @@ declare module 'openclaw/plugin-sdk/agent-harness-runtime' {
     applyToolResultMiddleware(event: Json): Promise<Json>;
   };
 
+  export const toolPolicy: { expandToolGroups: (names: string[]) => string[] };
+  export function assignMcpCatalogSafeServerNames(names: string[]): Map<string, string>;
+  export function loadCodexBundleMcpThreadConfig(params: Json): Promise<{ userStaticServerNames: string[] }>;
+
   export function isToolResultError(result: unknown): boolean;
   export function extractToolErrorMessage(result: unknown): string | undefined;
   export function sanitizeToolArgs(args: unknown): unknown;

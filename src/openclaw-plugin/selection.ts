@@ -1,6 +1,7 @@
 // Which turns this harness takes. One that it cannot run as configured goes to OpenClaw's built-in loop.
 import { SDK_API, SDK_PROVIDER } from '../../transforms/formats/claude-sdk/pi-entries.js';
 import type { HostConfig } from './attempt-params.js';
+import { mcpObstacle, type ExpandGroups } from './mcp/config.js';
 
 export const HARNESS_ID = 'claude-sdk';
 
@@ -23,24 +24,24 @@ export function supports(
   config: HostConfig,
   env: NodeJS.ProcessEnv,
   warn: (message: string) => void,
+  expand: ExpandGroups,
 ): Support {
   const variable = env.CLAWCODE_RUNTIME?.trim().toLowerCase();
   const isChosen = route.requestedRuntime === HARNESS_ID || variable === HARNESS_ID || variable === 'csdk';
-  const reason = isChosen ? obstacleTo(route, config) : `CLAWCODE_RUNTIME is not ${HARNESS_ID}`;
+  const reason = isChosen
+    ? (obstacleTo(route, config) ?? mcpObstacle(config, expand))
+    : `CLAWCODE_RUNTIME is not ${HARNESS_ID}`;
   if (reason === undefined) return { supported: true, priority: 100 };
   // OpenClaw also asks about names that are no provider's, and then gives no route.
   if (isChosen && route.modelProvider?.api) warn(`${HARNESS_ID} leaves turns to the built-in loop: ${reason}.`);
   return { supported: false, reason, fallbackRuntime: 'openclaw' };
 }
 
-function obstacleTo({ provider, modelProvider = {} }: Route, { mcp, plugins }: HostConfig): string | undefined {
+function obstacleTo({ provider, modelProvider = {} }: Route, { plugins }: HostConfig): string | undefined {
   const { api = SDK_API, requestTransportOverrides } = modelProvider;
   if (provider !== SDK_PROVIDER || api !== SDK_API) return `the SDK cannot use the provider "${provider}" (${api})`;
   if (requestTransportOverrides === 'present') {
     return "the SDK cannot apply the provider's own headers, proxy, TLS or request parameters";
-  }
-  if (Object.values(mcp?.servers ?? {}).some(({ enabled }) => enabled !== false)) {
-    return 'OpenClaw does not offer the tools of mcp.servers to a third-party harness';
   }
   const engine = plugins?.slots?.contextEngine ?? 'legacy';
   return engine === 'legacy' ? undefined : `the SDK cannot use the context engine "${engine}"`;

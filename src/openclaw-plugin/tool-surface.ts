@@ -2,6 +2,7 @@
 import * as host from 'openclaw/plugin-sdk/agent-harness-runtime';
 import { realpathSync } from 'node:fs';
 import type { JsonObject } from '../../transforms/json-fields.js';
+import type { Warn } from '../runtime/guard.js';
 import { workspaceOf, type AttemptParams, type HostTool } from './attempt-params.js';
 
 /** Options of OpenClaw's tool factory that an attempt has under the same name. */
@@ -43,7 +44,7 @@ export interface ToolWiring {
   registerRunCleanup(cleanup: (reason: string) => Promise<void>): void;
 }
 
-export function createTools(params: AttemptParams, wiring: ToolWiring): HostTool[] {
+export async function createTools(params: AttemptParams, wiring: ToolWiring, warn: Warn): Promise<HostTool[]> {
   const context = host.buildEmbeddedAttemptToolRunContext(params);
   const plan = host.resolveEmbeddedAttemptToolConstructionPlan({
     disableTools: params.disableTools,
@@ -61,7 +62,10 @@ export function createTools(params: AttemptParams, wiring: ToolWiring): HostTool
     toolConstructionPlan: plan.codingToolConstructionPlan,
   });
   const safe = params.forceRestartSafeTools ? tools.filter((tool) => host.isAgentToolReplaySafe(tool)) : tools;
-  return restrictTools(params, safe, context.runtimeToolAllowlist);
+  const hasServers = Object.keys(params.config?.mcp?.servers ?? {}).length > 0 && !params.forceRestartSafeTools;
+  const taken = tools.map(({ name }) => name);
+  const served = hasServers ? await (await import('./mcp/tools.js')).createMcpTools(params, taken, wiring, warn) : [];
+  return restrictTools(params, [...safe, ...served], context.runtimeToolAllowlist);
 }
 
 export function restrictTools(params: AttemptParams, tools: HostTool[], allow: string[] | undefined): HostTool[] {

@@ -3,10 +3,12 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { refuse, say, tooLong, use as call } from '../runtime/support/messages-api.js';
+import { answer, refuse, say, serve, tooLong, use as call } from '../runtime/support/messages-api.js';
 import { CLI } from '../support/cli.js';
 import { startChats } from './support/chat.js';
+import { createNotesServer } from './support/notes-server.js';
 import { BUILTIN_MODEL, DATED_MODEL, MODEL } from './support/openclaw.js';
 
 let chats;
@@ -326,5 +328,64 @@ describe("chosen by OpenClaw's own setting, with streaming and approvals on", ()
     expect(
       (await onSdk('Who runs this?', [say('The loop.')])).requests.map(({ sdkSessionId }) => sdkSessionId),
     ).toEqual([undefined]);
+  });
+});
+
+describe('with mcp.servers', () => {
+  let remote;
+  beforeAll(async () => {
+    remote = await serve(async (body, request, response) => {
+      if (request.headers['x-key'] !== 'made-up' || request.method !== 'POST') return answer(response, 405, {});
+      const transport = new StreamableHTTPServerTransport({});
+      await createNotesServer().connect(transport);
+      await transport.handleRequest(request, response, body);
+    });
+    await chats.claw.stopGateway();
+    await chats.claw.installSkill();
+    chats.claw.configure((config) => {
+      const [command, notes] = [process.execPath, path.join(import.meta.dirname, 'support/notes-server.js')];
+      config.session = { dmScope: 'per-account-channel-peer' };
+      config.channels.telegram.streaming = { mode: 'off' };
+      config.mcp = {
+        servers: {
+          notes: { command, args: [notes], toolFilter: { exclude: ['burn*'] } },
+          remote: { url: remote.url, transport: 'streamable-http', headers: { 'x-key': 'made-up' } },
+          clawparse: { command, args: [CLI, 'mcp'] },
+          broken: { command: path.join(chats.claw.home, 'missing') },
+        },
+      };
+    });
+    await chats.start({ CLAWCODE_RUNTIME: 'claude-sdk' });
+  });
+  afterAll(() => remote?.close());
+
+  test('their tools have the names, hooks and transcript that they have on the built-in loop', async () => {
+    const read = (path, server = 'notes') => say(use(`${server}__read-note`, { path }));
+    const script = [read('beans.txt'), read('peas.txt', 'remote'), read('lost.txt'), say(use('clawparse__usage'))];
+    const played = await onBoth('Read my notes', [...script, say('Read.')], { last: 'Read.' });
+    const [ours, theirs] = [played, played.builtin].map(({ requests }) =>
+      requests[0].tools.map(({ name }) => name.replace('mcp__openclaw__', '')).filter((name) => name.includes('__')),
+    );
+    expect(ours.toSorted()).toEqual(theirs.toSorted());
+    expect(ours).toEqual(expect.arrayContaining(['notes__read-note', 'remote__burn_all', 'clawparse__search']));
+    expect(ours).not.toContain('notes__burn_all');
+    for (const one of [played, played.builtin]) {
+      expect(sent(one)).toMatch(/Call 1 read beans.*Call 1 read peas.*No such note.*totalTokens/);
+      expect(JSON.stringify(one.requests[0].system)).toContain('why the bill changed');
+    }
+
+    // A hook can block a call, and the server is still the one that the last turn had.
+    const next = await onSdk('And these', [read('diary.txt'), read('kale.txt'), say('Done.')], { last: 'Done.' });
+    expect(sent(next)).toMatch(/Private.*Call 2 read kale/);
+  });
+
+  test('a policy that picks among them leaves the turn to the built-in loop', async () => {
+    await chats.claw.stopGateway();
+    chats.claw.configure(({ tools }) => tools.deny.push('remote__burn_all'));
+    await chats.start({ CLAWCODE_RUNTIME: 'claude-sdk' });
+    const [request] = (await onSdk('Who runs this?', [say('The loop.')])).requests;
+    expect(request.sdkSessionId).toBeUndefined();
+    expect(request.tools.map(({ name }) => name).filter((name) => name.startsWith('remote__'))).toHaveLength(1);
+    expect(chats.claw.log).toContain('tools.deny may select among the tools of mcp.servers');
   });
 });

@@ -30,9 +30,17 @@ test('names what an OpenClaw lacks, and the version that was tested', () => {
 
 const ROUTE = { provider: 'anthropic', requestedRuntime: 'auto', modelProvider: { api: 'anthropic-messages' } };
 const CHOSEN = { CLAWCODE_RUNTIME: 'claude-sdk' };
+const expand = (names) => names.flatMap((name) => (name.startsWith('group:') ? ['read', 'write'] : name));
+const withServer = (server, rest) => ({ mcp: { servers: { notes: { command: 'notes', ...server } } }, ...rest });
+
+test("takes a turn with mcp.servers where the policy names only OpenClaw's own tools", () => {
+  const tools = { deny: ['group:fs'], alsoAllow: ['fetch_note'], agentToAgent: { allow: ['main'] } };
+  const config = withServer({}, { tools, plugins: { allow: ['telegram'] } });
+  expect(supports(ROUTE, config, CHOSEN, expect.unreachable, expand).supported).toBe(true);
+});
 
 test('takes a turn only when the variable or the setting chooses it', () => {
-  const takes = (route, env) => supports({ ...ROUTE, ...route }, {}, env, expect.unreachable).supported;
+  const takes = (route, env) => supports({ ...ROUTE, ...route }, {}, env, expect.unreachable, expand).supported;
   expect([takes({}, {}), takes({}, CHOSEN), takes({ requestedRuntime: 'claude-sdk' }, {})]).toEqual([
     false,
     true,
@@ -43,11 +51,19 @@ test('takes a turn only when the variable or the setting chooses it', () => {
 test.each([
   ['"openai"', { provider: 'openai' }, {}],
   ['proxy', { modelProvider: { api: 'anthropic-messages', requestTransportOverrides: 'present' } }, {}],
-  ['mcp.servers', {}, { mcp: { servers: { notes: {} } } }],
+  ['mcp.servers.notes has OAuth', {}, withServer({ auth: 'oauth' })],
+  ['mcp.servers.notes has NODE_OPTIONS', {}, withServer({ env: { NODE_OPTIONS: '--trace-warnings' } })],
+  ['tools.deny', {}, withServer({}, { tools: { deny: ['write', 'notes__burn'] } })],
+  [
+    'agents.entries.a.tools.allow',
+    {},
+    withServer({}, { agents: { entries: { a: { tools: { allow: ['notes__*'] } } } } }),
+  ],
+  ['tools.alsoAllow', {}, withServer({}, { tools: { profile: 'minimal', alsoAllow: ['bundle-mcp'] } })],
   ['context engine', {}, { plugins: { slots: { contextEngine: 'lossless' } } }],
 ])('leaves a turn to the built-in loop, and says why: %s', (why, route, config) => {
   const warnings = [];
-  const support = supports({ ...ROUTE, ...route }, config, CHOSEN, (message) => warnings.push(message));
+  const support = supports({ ...ROUTE, ...route }, config, CHOSEN, (message) => warnings.push(message), expand);
   expect(support).toMatchObject({ supported: false, fallbackRuntime: 'openclaw' });
   expect(warnings).toEqual([expect.stringContaining(why)]);
 });

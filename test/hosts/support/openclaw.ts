@@ -6,7 +6,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { KEY, serve } from '../../runtime/support/messages-api.js';
-import { writeFile } from '../../support/files.js';
+import { ROOT, writeFile } from '../../support/files.js';
 import { BOT_TOKEN } from './telegram.js';
 
 const HOSTS = process.env.CLAWPARSE_HOSTS;
@@ -62,6 +62,8 @@ export async function createOpenClaw(apiUrl, telegramUrl) {
     log: '',
     run: (args, more = {}) =>
       promisify(execFile)(process.execPath, [OPENCLAW, ...args], { cwd: home, env: { ...env, ...more } }),
+    /** As the manual says to. */
+    installSkill: () => claw.run(['skills', 'install', path.join(ROOT, 'skills/clawparse'), '--global']),
     async installPlugin() {
       const folder = path.join(HOSTS, 'plugin');
       const packed = fs.readdirSync(folder).find((name) => name.endsWith('.tgz'));
