@@ -379,9 +379,22 @@ describe('with mcp.servers', () => {
     expect(sent(next)).toMatch(/Private.*Call 2 read kale/);
   });
 
+  test('a profile that leaves them out holds', async () => {
+    await chats.claw.stopGateway();
+    chats.claw.configure(({ agents }) => (agents.entries.sdk.tools = { profile: 'minimal' }));
+    await chats.start({ CLAWCODE_RUNTIME: 'claude-sdk' });
+    const [request] = (await onSdk('What can you use?', [say('Little.')])).requests;
+    expect(request.sdkSessionId).toBeDefined();
+    expect(request.tools.filter(({ name }) => /notes__|remote__/.test(name))).toEqual([]);
+    expect(chats.claw.log).toContain('gets no tool of mcp.servers');
+  });
+
   test('a policy that picks among them leaves the turn to the built-in loop', async () => {
     await chats.claw.stopGateway();
-    chats.claw.configure(({ tools }) => tools.deny.push('remote__burn_all'));
+    chats.claw.configure(({ agents, tools }) => {
+      delete agents.entries.sdk.tools;
+      tools.deny.push('remote__burn_all');
+    });
     await chats.start({ CLAWCODE_RUNTIME: 'claude-sdk' });
     const [request] = (await onSdk('Who runs this?', [say('The loop.')])).requests;
     expect(request.sdkSessionId).toBeUndefined();
