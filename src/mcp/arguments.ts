@@ -51,7 +51,9 @@ function typeOf({ value, repeats }: Flag): z.ZodType<Arguments[string]> {
   if (value === undefined) return z.boolean({ error: 'Give true or false' });
   if (repeats) return z.union([z.string(), z.array(z.string())], { error: 'Give a string or a list of strings' });
   if (value === 'N') return COUNT;
-  return value.startsWith('N[') ? z.union([COUNT, z.string()], { error: 'Give a number or a range' }) : z.string();
+  return value.startsWith('N[')
+    ? z.union([COUNT, z.string()], { error: 'Give a number or a range' })
+    : z.string({ error: 'Give a string' });
 }
 
 function describe({ help, choices = [] }: Flag): string {

@@ -1,7 +1,7 @@
 // Cuts a report to a size that a model can take. Totals stay whole, and `more` says how to get each thing left out.
 import { isObject, type JsonObject } from '../../transforms/json-fields.js';
 
-/** About 8,000 tokens. Claude Code warns past 10,000. Bytes follow tokens across scripts better than characters do. */
+/** Claude Code warns past 10,000 tokens, at about 3 bytes each. Bytes follow tokens in any script; characters do not. */
 const MAX_BYTES = 24_000;
 const MAX_ITEM_BYTES = 6000;
 /** For each list but the one being paged: on the first page, and on later ones. */
@@ -23,11 +23,18 @@ interface More {
   /** What was left out, in words. */
   omitted: string;
   /** The arguments to add to the same call. */
-  next: Position;
+  next: Position & { limit?: number };
 }
 
-/** `isCapped` says that the main list may go on past what the report holds. */
-export function pageOf(report: JsonObject, main: string, { part, offset }: Position, isCapped: boolean): JsonObject {
+export interface MainList {
+  name: string;
+  /** It may go on past what the report holds. */
+  isCapped?: boolean;
+  /** Where the call's own `limit` ends it. */
+  end?: number | undefined;
+}
+
+export function pageOf(report: JsonObject, main: MainList, { part, offset }: Position): JsonObject {
   const lists = listsIn(report);
   const { list, index } = splitPart(part);
   const items = lists.get(list);
@@ -41,11 +48,12 @@ export function pageOf(report: JsonObject, main: string, { part, offset }: Posit
 
   function noteRest(name: string, end: number): void {
     const { length } = lists.get(name)!;
-    const count = isCapped && name === main ? 'More' : `${length - end} more, of ${length},`;
-    if (end < length) more.unshift({ omitted: `${count} in ${name}`, next: { part: name, offset: end } });
+    const count = name === main.name && main.isCapped ? 'More' : `${length - end} more, of ${length},`;
+    const rest = name === main.name && main.end !== undefined ? { limit: main.end - end } : {};
+    if (end < length) more.unshift({ omitted: `${count} in ${name}`, next: { part: name, offset: end, ...rest } });
   }
 
-  const sideBytes = list === main && offset === 0 ? SIDE_LIST_BYTES.first : SIDE_LIST_BYTES.later;
+  const sideBytes = list === main.name && offset === 0 ? SIDE_LIST_BYTES.first : SIDE_LIST_BYTES.later;
   for (const [name, side] of lists) {
     if (name === list) continue;
     let room = sideBytes;

@@ -62,7 +62,8 @@ async function call(
   // The command need not find more than a page can hold, and one to show that there are more.
   const cap = first + MAX_ITEMS + 1;
   const stated = Object.entries(given).filter(([, value]) => !Array.isArray(value) || value.length > 0);
-  const limit = Math.min(Number(given.limit ?? cap), cap);
+  const end = given.limit === undefined ? undefined : first + Number(given.limit);
+  const limit = Math.min(end ?? cap, cap);
   const values = { ...options.defaults, ...Object.fromEntries(stated), limit, json: true };
   const args = [options.script, name, ...commandLineOf(flags, tool, values)];
   const { report, warnings } = await runCommand(args, tool.givesEvents ? eventReader(first) : readObject, signal);
@@ -71,7 +72,8 @@ async function call(
   const isWhole = position.part === tool.list && position.offset === 0 && fitsWhole(report, tool.list);
   // A session's totals are in its last event.
   const withTotals = tool.givesEvents ? { summary: items.at(-1), ...report } : report;
-  const result = isWhole ? report : pageOf(withTotals, tool.list, position, 'limit' in flags && items.length === cap);
+  const main = { name: tool.list, isCapped: 'limit' in flags && items.length === cap, end };
+  const result = isWhole ? report : pageOf(withTotals, main, position);
   return {
     structuredContent: result,
     content: [{ type: 'text', text: JSON.stringify(result) }, ...(warnings ? [messageBlock(options, warnings)] : [])],

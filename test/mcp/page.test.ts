@@ -19,7 +19,7 @@ test('every page is bounded and has the totals, and following `more` gives back 
     const pieces = {};
     const positions = new Map([['rows 0', { part: 'rows', offset: 0 }]]);
     for (const position of positions.values()) {
-      const page = pageOf(report, 'rows', position, false);
+      const page = pageOf(report, { name: 'rows' }, position);
       expect(Buffer.byteLength(JSON.stringify(page))).toBeLessThanOrEqual(24_000);
       for (const { next } of page.more ?? []) positions.set(`${next.part} ${next.offset}`, next);
       if ('json' in page) {

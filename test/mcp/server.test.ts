@@ -136,7 +136,11 @@ test('pages reach every row, and each has the totals', async () => {
   const cli = (...args) => clawparse([...args, '--dir', dir, '--json', '--redact']);
   const found = await pagesOf('search', { query: 'bed' }, 'hits');
   expect(found.length).toBeGreaterThan(1);
-  expect(found.flatMap(({ hits }) => hits)).toEqual(cli('search', 'bed').json().hits);
+  const { hits } = cli('search', 'bed').json();
+  expect(found.flatMap((page) => page.hits)).toEqual(hits);
+  // A limit counts from the offset, over as many pages as it takes.
+  const some = await pagesOf('search', { query: 'bed', offset: 10, limit: 200 }, 'hits');
+  expect(some.flatMap((page) => page.hits)).toEqual(hits.slice(10, 210));
   const [shown, events] = [await pagesOf('show', { id: 's1' }, 'events'), cli('show', 's1').events()];
   expect(shown.flatMap((page) => page.events)).toEqual(events);
   for (const { summary } of shown) expect(summary).toEqual(events.at(-1));
