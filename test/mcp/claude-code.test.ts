@@ -38,8 +38,7 @@ test('Claude Code loads the skill, and asks what it and OpenClaw spent', async (
   const { content } = third.messages
     .flatMap((message) => message.content)
     .findLast(({ type }) => type === 'tool_result');
-  console.log(JSON.stringify(content));
-  const { rows } = JSON.parse((content[0].text ?? content).split('\n')[0]);
+  const { rows } = JSON.parse(content);
   expect(rows.map(({ app }) => app).sort()).toEqual(['claude-code', 'openclaw']);
   expect(rows.find(({ app }) => app === 'claude-code').estimatedCost).toBeGreaterThan(0);
 });
