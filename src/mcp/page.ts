@@ -5,7 +5,7 @@ import { isObject, type JsonObject } from '../../transforms/json-fields.js';
 const MAX_BYTES = 24_000;
 const MAX_ITEM_BYTES = 6000;
 /** For each list but the one being paged: on the first page, and on later ones. */
-const SIDE_LIST_BYTES = { first: 2000, later: 400 };
+const SIDE_LIST_BYTES = { first: 1600, later: 400 };
 /** Room for one entry of `more`. */
 const NOTE_BYTES = 160;
 
