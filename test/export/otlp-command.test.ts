@@ -32,7 +32,7 @@ test('it exits with 1 and a count until all is accepted, and then sends nothing 
   expect(refused.stderr).toMatch(/answered 400: No \[2J thanks\n.*4 spans refused/);
   expect(await run()).toEqual({ status: 0, stdout: 'Sent 1 trace, 4 spans.\n', stderr: '' });
   expect(JSON.parse((await run('--json')).stdout)).toEqual({ traces: 0, spans: 0, refused: 0, undelivered: 0 });
-  if (process.platform !== 'win32') expect(fs.statSync(state).mode & 0o777).toBe(0o600);
+  expect(fs.statSync(state).mode & 0o777).toBe(process.platform === 'win32' ? 0o666 : 0o600);
 });
 
 test('a released state file still opens', async () => {

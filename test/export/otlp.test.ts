@@ -275,9 +275,9 @@ describe('a checkpoint', () => {
   test('forgets a session that has long been gone', async () => {
     const { checkpoint } = await send(folderOf(conversation()));
     const other = tempFolder({ 's2.jsonl': conversation('s2', 10) });
-    const kept = async () => ((await send(other, { checkpoint })).checkpoint.state as any).map(([id]) => id);
+    const kept = async () => (await send(other, { checkpoint })).checkpoint.state.map(([id]) => id);
     expect(await kept()).toEqual(['s1', 's2']);
-    (checkpoint.state as any)[0][1].sentAt = 0;
+    checkpoint.state[0][1].sentAt = 0;
     expect(await kept()).toEqual(['s2']);
   });
 });

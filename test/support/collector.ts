@@ -23,7 +23,7 @@ function spansIn(body) {
 }
 
 /** `answer` is given each request's number, from 1, and may return `{status, headers, body}`, or a promise of it. */
-export async function startCollector(answer: (number: number) => any = () => undefined) {
+export async function startCollector(answer = (_number) => undefined) {
   const collector = { endpoint: '', requests: [], spans: [], answer };
   const server = http.createServer(async (request, response) => {
     const sent = await buffer(request);
@@ -36,6 +36,6 @@ export async function startCollector(answer: (number: number) => any = () => und
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close().closeAllConnections());
-  collector.endpoint = `http://127.0.0.1:${(server.address() as any).port}`;
+  collector.endpoint = `http://127.0.0.1:${server.address().port}`;
   return collector;
 }

@@ -61,13 +61,13 @@ interface Stretch {
 /** Oldest first. Tool calls take a pass of their own to credit, so only a table that has them asks for them. */
 export function* selectSessions(
   selection: Selection,
-  { withTools = false, isWanted = (_: StoredSession): boolean => true } = {},
+  { withTools = false, isWanted }: { withTools?: boolean; isWanted?: (stored: StoredSession) => boolean } = {},
 ): Generator<SelectedSession> {
   const { sessions, filters } = selection;
   const isInScope = scopeFilter(filters);
   const tools = groupBy(withTools ? creditTools(sessions, { keepsRows: false }) : [], ({ stored }) => [stored]);
   for (const stored of oldestFirst(sessions))
-    if (isWanted(stored) && isInScope(stored.label))
+    if (isWanted?.(stored) !== false && isInScope(stored.label))
       yield new SelectedSession(stored, tools.get(stored) ?? [], selection);
 }
 
