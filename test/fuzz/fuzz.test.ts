@@ -13,3 +13,8 @@ test.each(Object.keys(TARGETS))('a seeded slice of the %s fuzzer finds nothing',
     await expect(TARGETS[name](random, folder), `case ${round}`).resolves.toBeUndefined();
   }
 });
+
+test('a copy gives its response id to its own call, of several in one second', async () => {
+  const random = createRandom(Math.imul(619758953, 0x2c1b3c6d));
+  await expect(TARGETS.nativeLogs(random, tempFolder())).resolves.toBeUndefined();
+});

@@ -20,6 +20,8 @@ export interface CallsState {
   branches: [time: number, name: string][];
 }
 
+const COUNTS = ['input', 'output', 'cacheRead', 'cacheWrite'] as const;
+
 export class CallTable {
   readonly rows: Rows;
   readonly #models: CallModel[];
@@ -70,9 +72,12 @@ export class CallTable {
     const response = this.#state.lacksResponse && isCall(reply.usage) && responseOf(reply);
     if (!response) return;
     const { numbers, count } = this.rows;
-    const time = ownTimeOf(reply);
+    const [time, usage] = [ownTimeOf(reply), reply.usage!];
+    // Where times are whole seconds, several calls share one.
+    const isOriginal = (at: number): boolean =>
+      numbers[at + COLUMNS.callTime] === time && COUNTS.every((name) => numbers[at + COLUMNS[name]] === usage[name]);
     let row = count - 1;
-    while (row >= firstRow && numbers[row * CALL_WIDTH + COLUMNS.callTime] !== time) row--;
+    while (row >= firstRow && !isOriginal(row * CALL_WIDTH)) row--;
     if (row >= firstRow) numbers[row * CALL_WIDTH + COLUMNS.response] ||= response;
   }
 
