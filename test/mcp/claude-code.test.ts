@@ -38,7 +38,8 @@ test('Claude Code loads the skill, and asks what it and OpenClaw spent', async (
   const { content } = third.messages
     .flatMap((message) => message.content)
     .findLast(({ type }) => type === 'tool_result');
-  const { rows } = JSON.parse(content);
+  // Claude Code adds notes of its own after the result.
+  const { rows } = JSON.parse(content.split('\n')[0]);
   expect(rows.map(({ app }) => app).sort()).toEqual(['claude-code', 'openclaw']);
   expect(rows.find(({ app }) => app === 'claude-code').estimatedCost).toBeGreaterThan(0);
 });

@@ -93,6 +93,15 @@ test('reads every app unless told otherwise, as the logs are at each call', asyn
   expect(await callsBy({ app: 'openclaw' })).toEqual({ openclaw: 2 });
 });
 
+test('takes its defaults from the config file, which cannot lift the masks or change the format', async () => {
+  const dir = storeOf([user(1, `A rounding bug, with ${SECRET}`), said(2, 'Mended.')]);
+  const HOME = tempFolder({ '.config/clawparse/config.json': JSON.stringify({ dir, redact: false, format: 'csv' }) });
+  const { ask } = await connect([], { HOME });
+  const { hits } = await ask('search', { query: 'bug rounding', 'all-words': true });
+  expect(hits.map(({ snippet }) => snippet)).toEqual(['A rounding bug, with [REDACTED]']);
+  expect((await ask('search', { query: 'bug Zq7', 'all-words': true })).hits).toEqual([]);
+});
+
 test('masks secrets, and answers a right guess at one as it does a wrong one', async () => {
   const dir = storeOf([user(1, `Use ${SECRET} today`), said(2, 'Noted.')]);
   const { ask } = await connect(['--dir', dir]);
