@@ -32,6 +32,7 @@ export const COMMANDS: Record<string, Listing> = {
     unpaged: true,
     load: () => import('./commands/archive.js'),
   },
+  forget: { about: 'Stop reporting deleted logs', unpaged: true, load: () => import('./commands/forget.js') },
   export: {
     about: 'Write calls, turns, tools or sessions for other programs',
     unpaged: true,

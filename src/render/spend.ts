@@ -1,21 +1,13 @@
 // What something cost, in words: one figure, what it is made of, and what it leaves out.
 import type { UsageTotals } from '../../transforms/events.js';
-import { roundDollars } from '../../transforms/rules/usage.js';
+import { addTo } from '../../transforms/group-by.js';
+import { emptyTotals, roundDollars } from '../../transforms/rules/usage.js';
+import { GAP_KINDS } from '../reports/gaps.js';
 import type { Gap } from '../sources/problems.js';
 import { formatDollars, plural } from './figures.js';
 import type { Estimate } from './view.js';
 
 type Spend = UsageTotals & Estimate;
-
-const GAP_WORDING: Record<Gap['code'], (sessions: string) => string> = {
-  unmetered: (sessions) => `replies with no tokens in ${sessions}`,
-  'partial-usage': (sessions) => `calls with only some of their tokens in ${sessions}`,
-  unitemized: (sessions) => `more in the program's own total for ${sessions}`,
-  'missing-transcript': (sessions) => `no transcript for ${sessions}`,
-  'kept-elsewhere': (sessions) => `another program's log not found for ${sessions}`,
-  'lost-parent': (sessions) => `calls copied from a log that is gone in ${sessions}`,
-  'unknown-records': (sessions) => `records with token counts not understood in ${sessions} (see clawparse check)`,
-};
 
 /**
  * The one figure, recorded plus estimated: `$1.20`, or `~$1.60` where part is estimated. A last `+` marks calls that
@@ -68,11 +60,24 @@ export function describeCalls({ calls, unmeteredCalls }: UsageTotals): string {
   return plural(calls, 'call') + (unmeteredCalls > 0 ? `, ${unmeteredCalls} unmetered` : '');
 }
 
-/** One short line, or none. JSON has each gap in full. */
+/** What is missing and what to do, in a line for each piece of advice however many gaps there are. JSON has each. */
 export function describeGaps(gaps: Gap[]): string[] {
-  const parts = Object.entries(GAP_WORDING).flatMap(([code, wording]) => {
-    const sessions = new Set(gaps.filter((gap) => gap.code === code).map((gap) => gap.sessionId ?? gap.message));
-    return sessions.size > 0 ? wording(plural(sessions.size, 'session')) : [];
-  });
-  return parts.length > 0 ? [`Some spend is missing: ${parts.join('; ')}.`] : [];
+  const byAdvice = new Map<string, string[]>();
+  for (const [code, { what, advice }] of Object.entries(GAP_KINDS)) {
+    const own = gaps.filter((gap) => gap.code === code);
+    if (own.length === 0) continue;
+    const sessions = plural(new Set(own.map((gap) => gap.sessionId ?? gap.message)).size, 'session');
+    addTo(byAdvice, advice, `${what(sessions)}${describeLoss(own)}.`);
+  }
+  return [...byAdvice].map(([advice, missing]) => `Incomplete: ${missing.join(' ')} ${advice}`);
+}
+
+/** Such as `, so 12 calls ($1.20) are left out`, for gaps that have figures. */
+function describeLoss(gaps: Gap[]): string {
+  const lost = { ...emptyTotals(), estimatedCost: 0, estimatedCalls: 0 };
+  for (const field of ['calls', 'cost', 'unpricedCalls', 'estimatedCost', 'estimatedCalls'] as const)
+    for (const gap of gaps) lost[field] += gap[field] ?? 0;
+  if (lost.calls === 0) return '';
+  const dollars = hasPrice(lost) ? ` (${formatSpend(lost)})` : '';
+  return `, so ${plural(lost.calls, 'call')}${dollars} ${lost.calls === 1 ? 'is' : 'are'} left out`;
 }

@@ -17,7 +17,7 @@ import type { Session } from '../store/sessions/session.js';
 import type { Snapshot } from '../store/store.js';
 import { commandsFor, turnFlag, type CommandFor, type CommandLocation } from './commands.js';
 import { lastDayUnlessGiven } from './last-day.js';
-import { coverageOf, type Coverage } from './query.js';
+import { coverageAbout, type Coverage } from './query.js';
 import { failedTurnsIn, type FailedTurn } from './turns/failed-turns.js';
 
 export interface ActivityOptions extends Filters, CommandLocation {
@@ -101,8 +101,7 @@ export async function reportActivity(snapshot: Snapshot, given: ActivityOptions)
     until: options.until?.toISOString(),
     sessions: sessions.sort((a, b) => Date.parse(a.actions[0]!.timestamp!) - Date.parse(b.actions[0]!.timestamp!)),
     ...(failedTurns.length > 0 && { failedTurns }),
-    // No spend is reported here, so none is missing.
-    ...coverageOf({ ...snapshot, gaps: [], problems: [...snapshot.problems, ...problems] }),
+    ...coverageAbout('content', { ...snapshot, problems: [...snapshot.problems, ...problems] }, options),
   };
 }
 

@@ -2,12 +2,13 @@
 import type { SearchHit, SearchOptions } from '../search/options.js';
 import { searchSnapshot } from '../search/search.js';
 
-import { resolveNames, resolveToSessions, selectOne, withHeartbeats } from '../store/select.js';
+import { resolveAlsoDeleted, resolveNames, resolveToSessions, selectOne, withHeartbeats } from '../store/select.js';
 import { Store, type Snapshot, type StoreOptions } from '../store/store.js';
 import { reportActivity, type ActivityOptions, type ActivityReport } from './activity.js';
 import { reportAlerts, type AlertsOptions, type AlertsReport } from './alerts/alerts.js';
 import { reportCheck, type CheckReport } from './check/check.js';
 import { reportExplain, type ExplainOptions, type Explanation } from './explain/explain.js';
+import type { Forgotten } from './forget.js';
 import { limitsLocation, reportLimits, type LimitsReport } from './limits.js';
 import type { PriceOptions, PriceReport } from './prices.js';
 import type { Query } from './query.js';
@@ -24,6 +25,7 @@ export type { Alert, AlertsOptions, AlertsReport } from './alerts/alerts.js';
 export type { Budget } from './alerts/budget.js';
 export type { CacheMiss, CostlyOutput } from './explain/causes.js';
 export type { ContextPoint, ExplainOptions, Explanation, KindCost } from './explain/explain.js';
+export type { Forgotten } from './forget.js';
 export type { Limit, LimitsReport } from './limits.js';
 export type { Change, Changes } from './review/changes.js';
 export type { Review, ReviewOptions } from './review/review.js';
@@ -49,7 +51,7 @@ export { updatePrices } from '../prices/update.js';
 /** Sessions, newest first. */
 export async function listSessions(query: Query & SessionsOptions = {}): Promise<SessionsReport> {
   const snapshot = await new Store(query).read();
-  const options = withHeartbeats(snapshot.sessions, resolveNames(snapshot.sessions, query));
+  const options = withHeartbeats(snapshot.sessions, resolveAlsoDeleted(snapshot, query, resolveNames));
   return reportSessions(snapshot, options, await estimatorFor(snapshot.sessions, query));
 }
 
@@ -112,7 +114,12 @@ export async function reviewReport(query: Query & ReviewOptions = {}): Promise<R
   return reportReview(...(await open(query, resolveNames)));
 }
 
+/** Forgets the deleted calls that pass the filters, so that reports no longer have a `deleted` gap for them. */
+export async function forget(query: Query = {}): Promise<Forgotten> {
+  return (await import('./forget.js')).forgetDeleted(...(await open(query, resolveNames)));
+}
+
 async function open<Options extends Query>(query: Options, resolve: typeof resolveNames): Promise<[Snapshot, Options]> {
   const snapshot = await new Store(query).read();
-  return [snapshot, resolve(snapshot.sessions, query)];
+  return [snapshot, resolveAlsoDeleted(snapshot, query, resolve)];
 }

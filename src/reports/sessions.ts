@@ -53,6 +53,8 @@ export function reportSessions(snapshot: Snapshot, options: SessionsOptions, est
   const coverage = coverageOfSome(
     snapshot,
     matched.map((stored) => [stored, stored.session.usage.unmeteredCalls]),
+    options,
+    estimator,
   );
   return { sessions: sessions.slice(0, limit), matched: sessions.length, ...coverage };
 }

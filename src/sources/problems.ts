@@ -27,7 +27,7 @@ export interface Gap {
    * transcript is gone. `kept-elsewhere`: another program ran the turns, and its log was not found. `unitemized`: a
    * program's running total has tokens that none of its calls has. `unknown-records`: records that were not understood
    * carry token counts. `lost-parent`: a fork copied calls that count only in its parent's log, which is gone.
-   * `partial-usage`: calls recorded only some of their tokens.
+   * `partial-usage`: calls recorded only some of their tokens. `deleted`: calls were indexed, and no source holds them now.
    */
   code:
     | 'unmetered'
@@ -36,9 +36,22 @@ export interface Gap {
     | 'unitemized'
     | 'unknown-records'
     | 'lost-parent'
-    | 'partial-usage';
+    | 'partial-usage'
+    | 'deleted';
   message: string;
   sessionId?: string | undefined;
+  /** For a session that is gone, where they are known: whose it was, and when it was last active. */
+  app?: string | undefined;
+  agent?: string | undefined;
+  updatedAt?: string | undefined;
+  /** For `deleted`: what the report lacks, as its totals would have it. */
+  calls?: number | undefined;
+  totalTokens?: number | undefined;
+  cost?: number | undefined;
+  unpricedCalls?: number | undefined;
+  estimatedCost?: number | undefined;
+  estimatedCalls?: number | undefined;
+  totalCost?: number | undefined;
 }
 
 export function unmeteredGap(sessionId: string, replies: number): Gap {

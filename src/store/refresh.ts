@@ -35,10 +35,11 @@ export async function refresh(
   // The decoders are not even loaded where nothing has changed.
   const fresh = jobs.length > 0 ? await (await import('../scan/scan-all.js')).scanAll(jobs, onProgress) : [];
   fresh.forEach((outcome, job) => {
-    const { source, stamp, cache } = transcripts[stale[job]!]!;
+    const transcript = transcripts[stale[job]!]!;
+    const { stamp, cache } = transcript;
     outcomes[stale[job]!] = outcome;
     const isChecked = cursors === 'all' || !jobs[job]!.earlier;
-    if (!('failure' in outcome)) cache.setScan(sourceName(source), isChecked ? stamp : unchecked(stamp), outcome);
+    if (!('failure' in outcome)) cache.setScan(transcript, isChecked ? stamp : unchecked(stamp), outcome);
   });
   return outcomes as Outcome[];
 }

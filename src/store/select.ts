@@ -4,6 +4,7 @@ import { partFilter, type Filters } from './filters.js';
 import { conversationId, conversationTimes } from './sessions/conversations.js';
 import { conversationIn, lookUp, type Selected } from './sessions/lookup.js';
 import type { StoredSession } from './sessions/stored-session.js';
+import type { Snapshot } from './store.js';
 
 const MAX_CANDIDATES = 5;
 
@@ -14,6 +15,28 @@ export function selectOne(sessions: StoredSession[], name: string): Selected {
   if (matches.length === 0) throw new RangeError(`No session matches "${name}". \`clawparse sessions\` lists them.`);
   const ids = matches.slice(0, MAX_CANDIDATES).map(({ session }) => session.id);
   throw new RangeError(`"${name}" matches ${matches.length} sessions, such as ${ids.join(', ')}. Give more of the id.`);
+}
+
+/** Resolves the names as `resolve` does, and takes those of deleted sessions too. */
+export function resolveAlsoDeleted<Query extends Filters>(
+  { sessions, deleted = [] }: Snapshot,
+  query: Query,
+  resolve: typeof resolveNames,
+): Query {
+  const names = listOf(query.session);
+  if (names.length === 0 || deleted.length === 0) return resolve(sessions, query);
+  const isLive = (name: string): boolean => lookUp(sessions, name).length > 0;
+  const idsOf = (name: string): string[] => {
+    const exact = deleted.filter(({ id, key }) => id === name || key === name);
+    const found = exact.length > 0 || isLive(name) ? exact : deleted.filter(({ id }) => name && id.startsWith(name));
+    const ids = [...new Set(found.map(({ id }) => id))];
+    if (exact.length === 0 && ids.length > 1)
+      throw new RangeError(`"${name}" matches ${ids.length} deleted sessions. Give more of the id.`);
+    return ids;
+  };
+  const others = names.filter((name) => isLive(name) || idsOf(name).length === 0);
+  const resolved = others.length > 0 ? resolve(sessions, { ...query, session: others }) : { ...query, session: [] };
+  return { ...resolved, session: [...listOf(resolved.session), ...names.flatMap(idsOf)] };
 }
 
 /** For a report that tests each call or turn. */

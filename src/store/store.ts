@@ -14,6 +14,7 @@ import type { Archives } from './archived/archives.js';
 import { cannotRead, type Gap, type Problem } from '../sources/problems.js';
 import { sourceName } from '../sources/source.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
+import { findDeleted, noteHosts, type Deleted } from './deleted/deleted.js';
 import { defaultCacheFolder } from './index/cache-folder.js';
 import type { LiveSnapshot } from './live-snapshot.js';
 import { Cache, isCurrent } from './index/cache.js';
@@ -37,7 +38,7 @@ export interface StoreOptions extends Location {
   isShortLived?: boolean | undefined;
 }
 
-export interface Snapshot {
+export interface Snapshot extends Deleted {
   /** Newest first. */
   sessions: StoredSession[];
   transcripts: Transcript[];
@@ -159,9 +160,12 @@ export class Store {
     const links: Links[] = [];
     for (const app of allApps())
       if (app.linker) links.push(await app.linker.link(groups, listing, this.#linkContext(app, unlisted)));
-    if (save) this.#save();
     listing.gaps = listing.gaps.concat(settle(groups, links));
     const sessions = sessionsOf(links.reduce((all, one) => one.join(all), groups));
+    noteHosts(sessions, links);
+    const read = { options: this.#options, caches: this.#caches, scanned: scanned.concat(unlisted), save };
+    const deleted = await findDeleted({ ...read, problems: listing.problems });
+    if (save) this.#save();
     const problems = withoutSpareCopies(listing, sessions);
     const unknown = unknownOutsideSessions(scanned);
     const marked = markedSessions(sessions);
@@ -170,7 +174,7 @@ export class Store {
       partialUsageGaps(marked),
       lostParentGaps(marked, [scanned, unlisted]),
     );
-    const snapshot = { ...listing, sessions, problems, gaps, unknown };
+    const snapshot = { ...listing, ...deleted, sessions, problems, gaps, unknown };
     return { snapshot, listing: listed, scanned, unlisted, links };
   }
 
@@ -279,7 +283,7 @@ export class Store {
       const { listEventSessions } = await import('./event-sessions.js');
       for (const [{ cache }, key] of await listEventSessions(listing, eventFiles, apps)) kept.get(cache)!.add(key);
     }
-    for (const [cache, keys] of kept) cache.keepOnly(keys);
+    for (const [cache, keys] of kept) cache.keepOnly(keys, listing.problems);
     if (roots.length > 1 || eventFiles.length > 0) listing.gaps = stillMissing(listing);
     return listing;
   }

@@ -7,7 +7,7 @@ import { formatOf, screenOf } from '../flags/format.js';
 import { print, printJson } from '../output/streams.js';
 import { printOtherApps } from '../output/other-apps.js';
 import { openRedaction } from '../flags/redaction.js';
-import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../output/reports.js';
+import { printGaps, printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../output/reports.js';
 import { openStore, storeFlags, warnOfProblems } from '../flags/store.js';
 
 export const command = defineCommand({
@@ -38,6 +38,7 @@ export const command = defineCommand({
     if (format === 'json') await printJson(report);
     else if (format === 'text') await print(renderActivity(screen, report, shortId, values.full));
     else await printSheet(format, screen, activitySheet(screen, report, shortId), report);
+    if (format === 'text') await printGaps(screen, report);
     await printOtherApps(format, values, snapshot);
     redaction.report();
     return EXIT.done;

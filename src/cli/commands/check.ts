@@ -50,7 +50,7 @@ export const command = defineCommand({
 
 async function checkAll(snapshot: Snapshot, query: Query): Promise<CheckReport> {
   const isMissing = snapshot.problems.every(({ source }) => snapshot.searched.includes(source) || !existsSync(source));
-  if (snapshot.transcripts.length === 0 && isMissing) throw nothingFound(snapshot.searched, query);
+  if (snapshot.transcripts.length === 0 && isMissing) throw nothingFound(snapshot.searched, query, snapshot.deleted);
   checkKinds(snapshot.sessions, query);
   return reportCheck(snapshot, resolveToSessions(snapshot.sessions, query));
 }
@@ -63,7 +63,7 @@ async function checkNamed(operands: string[], query: Query, values: FormatValues
     ...new Set(await Promise.all(ids.map(async (id) => (await pickPart(store.sessions, id, values)).stored))),
   ];
   return reportCheck(
-    { ...store, sessions, transcripts: [], problems: [], gaps: [], unknown: [], archives: [] },
+    { ...store, sessions, transcripts: [], problems: [], gaps: [], deleted: [], unknown: [], archives: [] },
     {},
     operands.filter(isFileName).map(standaloneOf),
   );

@@ -1,6 +1,7 @@
 import { searchSheet, SearchView } from '../../render/reports/search.js';
 import { commandsFor } from '../../reports/commands.js';
-import { coverageOf, type Coverage } from '../../reports/query.js';
+import { describeGaps } from '../../render/spend.js';
+import { coverageAbout, type Coverage } from '../../reports/query.js';
 import { SEARCH_ROLES, type SearchHit, type SearchOptions } from '../../search/options.js';
 import { compilePattern } from '../../search/pattern.js';
 import { searchSnapshot } from '../../search/search.js';
@@ -66,7 +67,7 @@ export const command = defineCommand({
     const commandFor = commandsFor(snapshot, query);
     const screen = screenOf(values);
     const redaction = await openRedaction({ ...values, redact: values.redact || values['mask-first'] });
-    const coverage = (): Coverage => redaction.mask(coverageOf({ ...snapshot, problems }));
+    const coverage = (): Coverage => redaction.mask(coverageAbout('content', { ...snapshot, problems }, query));
     const view =
       format === 'text'
         ? new SearchView(screen, shortIdsOf(snapshot), commandFor)
@@ -84,6 +85,8 @@ export const command = defineCommand({
     if (view) await print(view.finish());
     else if (format !== 'json')
       await printSheet(format, screen, searchSheet(screen, held, shortIdsOf(snapshot), commandFor), coverage());
+    // Hits alone go to stdout, as grep's do.
+    if (format === 'text') describeGaps(coverage().gaps).forEach(warn);
     await printOtherApps(format, values, snapshot);
     warnOfProblems(problems.slice(snapshot.problems.length));
     redaction.report(masked);

@@ -5,7 +5,7 @@ import { formatOf, screenOf } from '../flags/format.js';
 import { print, printJson } from '../output/streams.js';
 import { printOtherApps } from '../output/other-apps.js';
 import { openRedaction } from '../flags/redaction.js';
-import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../output/reports.js';
+import { printGaps, printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../output/reports.js';
 import { openStore, storeFlags, warnOfProblems } from '../flags/store.js';
 
 export const command = defineCommand({
@@ -36,6 +36,7 @@ export const command = defineCommand({
     else if (!errors) await printSheet(format, screen, toolsSheet(screen, report), report);
     else if (format === 'text') await print(renderFailures(screen, report, shortIdsOf(snapshot)));
     else await printSheet(format, screen, failuresSheet(screen, report, shortIdsOf(snapshot)), report);
+    if (format === 'text' && errors) await printGaps(screen, report);
     await printOtherApps(format, values, snapshot);
     redaction.report();
     return EXIT.done;

@@ -41,6 +41,7 @@ export const command = defineCommand({
     const { snapshot, query } = await openStore(values, resolveNames);
     // The price list is slow to load, so it is not loaded unasked where every call has a cost.
     const needsEstimate = (): boolean =>
+      Boolean(snapshot.deleted?.length) ||
       snapshot.sessions.some(({ usage }) => usage.runs().some(({ totals }) => totals.unpricedCalls > 0));
     estimates.estimate ||= isForPeople(format) && !values['no-estimate'] && needsEstimate();
     const groupBy = await tallyUsage(snapshot, { ...query, ...estimates, by, timezone, rollup });

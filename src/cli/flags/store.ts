@@ -4,12 +4,14 @@ import { SESSION_KINDS } from '../../apps/app.js';
 import { appNames, appsNamed, defaultApp } from '../../apps/registry.js';
 import { listOf } from '../../apps/roots.js';
 import { plural } from '../../render/figures.js';
+import { describeGaps } from '../../render/spend.js';
+import { deletedGaps } from '../../reports/deleted.js';
 import { Calendar } from '../../reports/calendar.js';
 import type { CommandLocation } from '../../reports/commands.js';
 import type { Query } from '../../reports/query.js';
 import { isComplete, type Problem } from '../../sources/problems.js';
 import { isFiltered, storedFilter } from '../../store/filters.js';
-import { resolveToSessions } from '../../store/select.js';
+import { resolveAlsoDeleted, resolveToSessions } from '../../store/select.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 import { Store, type Snapshot } from '../../store/store.js';
 import { choose, CliError, listed, type Flags, type Values } from '../command.js';
@@ -95,9 +97,9 @@ export async function openStore(
   const given = queryOf(values);
   const snapshot = await readQuietly(given);
   warnOfProblems(snapshot.problems, snapshot.sessions.length > 0);
-  if (snapshot.sessions.length === 0) throw nothingFound(snapshot.searched, given);
+  if (snapshot.sessions.length === 0) throw nothingFound(snapshot.searched, given, snapshot.deleted);
   checkKinds(snapshot.sessions, given);
-  const query = resolve(snapshot.sessions, given);
+  const query = resolveAlsoDeleted(snapshot, given, resolve);
   warnIfNonePasses(snapshot, query);
   return { snapshot, query };
 }
@@ -131,11 +133,11 @@ export function readQuietly(query: Query): Promise<Snapshot> {
   return readDefaultApps(query, read).finally(progress.clear);
 }
 
-export function nothingFound(searched: string[], { app, dirs = [] }: Query): CliError {
+export function nothingFound(searched: string[], { app, dirs = [] }: Query, deleted: Snapshot['deleted'] = []): CliError {
   const [first = defaultApp(), ...others] = appsNamed(listOf(app));
   const variable = others.length === 0 && dirs.length === 0 ? first.variable : undefined;
   const advice = `Give the folder with --dir${variable ? `, or set ${variable}` : ''}.`;
-  return new CliError(['No sessions found. Looked for transcripts and databases in:', ...searched, advice].join('\n'));
+  return new CliError(['No sessions found. Looked for transcripts and databases in:', ...searched, advice, ...describeGaps(deletedGaps(deleted, {}))].join('\n'));
 }
 
 export function warnOfProblems(problems: Problem[], hasFigures = true): void {

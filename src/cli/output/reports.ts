@@ -3,6 +3,7 @@ import { renderSheet, type Sheet } from '../../render/sheet.js';
 import { describeGaps } from '../../render/spend.js';
 import { paragraph, type Screen } from '../../render/text/screen.js';
 import type { Coverage } from '../../reports/query.js';
+import { isComplete } from '../../sources/problems.js';
 import type { Flags } from '../command.js';
 import { formatFlags, type OutputFormat } from '../flags/format.js';
 import { print, printPieces, warn } from './streams.js';
@@ -45,5 +46,5 @@ export function withCoverage<Row extends object>(sheet: Sheet<Row>, coverage: Co
 
 /** A document is read far from the warnings on stderr, so it has to carry one itself. */
 export function incompleteNote(coverage: Coverage | undefined): string[] {
-  return coverage?.complete === false ? ['This may be incomplete: some transcripts were damaged or unreadable.'] : [];
+  return coverage && !isComplete(coverage.problems) ? ['This may be incomplete: some transcripts were damaged or unreadable.'] : [];
 }

@@ -100,7 +100,7 @@ export async function reportAlerts(snapshot: Snapshot, given: AlertsOptions): Pr
     since: options.since.toISOString(),
     until: options.until?.toISOString(),
     alerts,
-    ...coverageOfSome({ ...snapshot, problems: [...snapshot.problems, ...problems] }, unmetered),
+    ...coverageOfSome({ ...snapshot, problems: [...snapshot.problems, ...problems] }, unmetered, options, estimator),
   };
 }
 

@@ -11,7 +11,7 @@ import { oldestFirst } from '../../store/ownership/order.js';
 import { textCopiesOf } from '../../parts/copies.js';
 import type { Snapshot } from '../../store/store.js';
 import { unknownInSession } from '../../store/unknown-records.js';
-import { coverageOf, type Coverage } from '../query.js';
+import { coverageAbout, type Coverage } from '../query.js';
 import { finding, type Finding } from './findings.js';
 import { sumUnknown, type UnknownRecords } from './unknown-records.js';
 
@@ -81,7 +81,7 @@ export async function reportCheck(
     .map(({ code, source, message }) => finding(code === 'bad-index' ? code : 'unreadable', { file: source }, message));
   const findings = [...inArchives, ...unread, ...found.flat()];
   const errors = findings.filter(({ severity }) => severity === 'error').length;
-  const coverage = coverageOf({ ...snapshot, problems: [...problems, ...found.flatMap(damageIn)] });
+  const coverage = coverageAbout('spend', { ...snapshot, problems: [...problems, ...found.flatMap(damageIn)] }, filters);
   const unknownRecords = sumUnknown(unknown);
   return { findings, unknownRecords, checked: found.length, errors, warnings: findings.length - errors, ...coverage };
 }

@@ -116,7 +116,7 @@ export async function reportExplain(
     verdict: verdictOf(parts),
     ...parts,
     waste: found.waste,
-    ...coverageOfSome({ ...snapshot, problems }, [[stored, usage.unmeteredCalls]]),
+    ...coverageOfSome({ ...snapshot, problems }, [[stored, usage.unmeteredCalls]], { session }, estimator),
   };
 }
 

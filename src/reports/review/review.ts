@@ -49,7 +49,10 @@ export async function reportReview(snapshot: Snapshot, given: ReviewOptions): Pr
   const [current, previous] = [periods.current([]), periods.previous([])];
   const estimator = await estimatorFor(sessions, options);
   const { problems, ...waste } = await findWaste(sessions, options, estimator, commandsFor(snapshot, options));
-  const gaps = new Map([...previous.gaps, ...current.gaps].map((gap) => [JSON.stringify(gap), gap]));
+  // Two like gaps of deleted calls, one in each period, are different calls.
+  const gaps = new Map(
+    [...previous.gaps, ...current.gaps].map((gap) => [gap.code === 'deleted' ? gap : JSON.stringify(gap), gap]),
+  );
   return {
     since: since.toISOString(),
     until: until.toISOString(),

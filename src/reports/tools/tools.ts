@@ -4,7 +4,7 @@ import type { Problem } from '../../sources/problems.js';
 import { hasScope, scopeFilter, sessionsPassing, timeFilter, toolFilter, type Filters } from '../../store/filters.js';
 import { creditTools, REPEAT, type PartTools, type ToolRow as CallRow } from '../../store/ownership/tool-calls.js';
 import type { Snapshot } from '../../store/store.js';
-import { coverageOf, type Coverage } from '../query.js';
+import { coverageAbout, type Coverage } from '../query.js';
 import type { Mask, ToolFailure } from './failures.js';
 
 export interface ToolOptions extends Filters {
@@ -84,7 +84,7 @@ export async function reportTools(
       .sort((a, b) => b.calls - a.calls || (a.tool < b.tool ? -1 : 1)),
     totals: figuresOf(used.map(([, tally]) => tally)),
     ...(failures && { errors: failures }),
-    ...coverageOf({ ...snapshot, problems: [...snapshot.problems, ...problems] }),
+    ...coverageAbout('content', { ...snapshot, problems: [...snapshot.problems, ...problems] }, options),
   };
 }
 

@@ -53,7 +53,7 @@ export async function reportTurns(snapshot: Snapshot, options: TurnsOptions): Pr
     turns,
     matched,
     totals: roundFigures(totals),
-    ...coverageOfSome({ ...snapshot, problems: [...snapshot.problems, ...problems] }, unmetered),
+    ...coverageOfSome({ ...snapshot, problems: [...snapshot.problems, ...problems] }, unmetered, options, estimator),
   };
 }
 

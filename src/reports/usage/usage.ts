@@ -123,7 +123,7 @@ export async function tallyUsage(
   const whole = {
     totals: roundFigures(totals),
     unpricedModels: unpricedModelsOf(runs),
-    ...coverageOfSome(snapshot, unmetered),
+    ...coverageOfSome(snapshot, unmetered, options, estimator),
   };
   return (by = ['day']) => ({ by, rows: group(runs, withImplied(by)), ...whole });
 }

@@ -1,11 +1,14 @@
-// The cache folder holds one index for each folder that was read, and a note of which folder that is.
+// The cache folder holds one index for each folder that was read, a note of which folder that is, and a ledger of
+// what was deleted there.
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { hashText } from '../../../transforms/rules/hash.js';
 import { writeAtomically } from '../../disk/atomic-write.js';
+import { isAbsent } from '../../disk/paths.js';
 
-const OWN_FILE = /^index-[0-9a-f]+\.(?:(root)|(?:bin|recent|root|[\w-]+\.extract)\..*\.tmp)$/;
+const NOTE_FILE = /^(index-[0-9a-f]+)\.root$/;
+const DRAFT_FILE = /^index-[0-9a-f]+\.(?:bin|recent|root|deleted|[\w-]+\.extract)\..*\.tmp$/;
 
 /** Earlier releases kept one of these for each report. */
 const OUTDATED_FILE = /^index-[0-9a-f]+\.[\w-]+\.extract$/;
@@ -23,26 +26,58 @@ export function defaultCacheFolder(env = process.env): string {
   );
 }
 
-export function indexPaths(cacheFolder: string, root: string): { main: string; recent: string; note: string } {
+export function indexPaths(cacheFolder: string, root: string): Record<'main' | 'recent' | 'note' | 'deleted', string> {
   const stem = join(cacheFolder, `index-${hashText(root).toString(16)}`);
-  return { main: `${stem}.bin`, recent: `${stem}.recent`, note: `${stem}.root` };
+  return { main: `${stem}.bin`, recent: `${stem}.recent`, note: `${stem}.root`, deleted: `${stem}.deleted` };
 }
 
-/** Notes which folder an index is of, and removes the indexes of folders that are gone. */
-export function tidyCacheFolder(cacheFolder: string, root: string): void {
+export function noteRoot(cacheFolder: string, root: string): void {
   const { note } = indexPaths(cacheFolder, root);
   if (!existsSync(note)) writeAtomically(note, [root], { durable: false });
+}
+
+/** Removes what earlier releases and killed processes left. */
+export function tidyCacheFolder(cacheFolder: string): void {
   for (const name of readdirSync(cacheFolder)) {
-    const [isOwn, isNote] = OWN_FILE.exec(name) ?? [];
     const path = join(cacheFolder, name);
-    if (OUTDATED_FILE.test(name)) rmSync(path, { force: true });
-    if (!isOwn) continue;
-    if (isNote) removeIfGone(cacheFolder, readFileSync(path, 'utf8'));
-    else if (Date.now() - statSync(path).mtimeMs > STALE_DRAFT_MS) rmSync(path, { force: true });
+    const isStale = DRAFT_FILE.test(name) && Date.now() - statSync(path).mtimeMs > STALE_DRAFT_MS;
+    if (isStale || OUTDATED_FILE.test(name)) rmSync(path, { force: true });
   }
 }
 
-function removeIfGone(cacheFolder: string, root: string): void {
-  if (existsSync(root)) return;
-  for (const path of Object.values(indexPaths(cacheFolder, root))) rmSync(path, { force: true });
+export interface CacheContents {
+  /** The folders that are gone, and still have an index. */
+  goneRoots: string[];
+  /** Those that have a ledger. */
+  ledgerRoots: string[];
+}
+
+export function contentsOf(cacheFolder: string): CacheContents {
+  const contents: CacheContents = { goneRoots: [], ledgerRoots: [] };
+  const names = new Set(attempt(() => readdirSync(cacheFolder)));
+  for (const name of names) {
+    const stem = NOTE_FILE.exec(name)?.[1];
+    const root = stem && attempt(() => readFileSync(join(cacheFolder, name), 'utf8'));
+    if (!root) continue;
+    const hasLedger = names.has(`${stem}.deleted`);
+    if (hasLedger) contents.ledgerRoots.push(root);
+    if ((!hasLedger || names.has(`${stem}.bin`)) && isAbsent(root)) contents.goneRoots.push(root);
+  }
+  return contents;
+}
+
+/** A ledger stays, with the note that says whose it is. */
+export function removeIndex(cacheFolder: string, root: string): void {
+  const { main, recent, note, deleted } = indexPaths(cacheFolder, root);
+  for (const path of existsSync(deleted) ? [main, recent] : [main, recent, note])
+    attempt(() => rmSync(path, { force: true }));
+}
+
+/** A cache that is absent, read-only or being tidied by another run stops no report. */
+function attempt<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
 }

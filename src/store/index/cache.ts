@@ -1,12 +1,24 @@
 import { rmSync } from 'node:fs';
-import type { Memoize } from '../../apps/catalog.js';
+import type { Memoize, Transcript } from '../../apps/catalog.js';
+import { isAbsent, isWithin } from '../../disk/paths.js';
+import type { Problem } from '../../sources/problems.js';
+import { sourceName } from '../../sources/source.js';
 import type { SourceTables } from '../../scan/tables/source-tables.js';
-import { indexPaths, tidyCacheFolder } from './cache-folder.js';
-
-import { readScans, writeScans, type IndexContent, type Stamped } from './scan-index.js';
+import { indexPaths, noteRoot, tidyCacheFolder } from './cache-folder.js';
+import { provenanceOf, type Provenance } from './provenance.js';
+import { readScans, writeScans, type IndexContent, type Scan, type Stamped } from './scan-index.js';
 
 /** Once recent changes are more than this share of the index, they are merged into its main file. */
 const MAX_RECENT_SHARE = 1 / 8;
+
+/** A scan with calls that its source may no longer hold. */
+export interface Dropped {
+  name: string;
+  tables: SourceTables;
+  provenance: Provenance;
+  /** The scan that took its place, if the source is still there. */
+  successor?: SourceTables;
+}
 
 /**
  * What is known of the transcripts under one root: in memory, and in an index if there is a cache folder. The index is
@@ -15,6 +27,8 @@ const MAX_RECENT_SHARE = 1 / 8;
  */
 export class Cache {
   readonly root: string;
+  /** The index is not saved until these are in the ledger, and taken from here. */
+  readonly dropped: Dropped[] = [];
   readonly #folder: string | undefined;
   readonly #all: IndexContent;
   readonly #recent: IndexContent;
@@ -37,8 +51,22 @@ export class Cache {
     return this.#all.scans.get(name);
   }
 
-  setScan(name: string, stamp: string | undefined, value: SourceTables): void {
-    const scan = { stamp, value };
+  setScan(transcript: Transcript, stamp: string | undefined, value: SourceTables): void {
+    const name = sourceName(transcript.source);
+    const known = this.#all.scans.get(name);
+    if (known && this.#folder !== undefined && known.value.hashes.some((hash, row) => hash !== value.hashes[row]))
+      this.dropped.push({ name, tables: known.value, provenance: known.provenance, successor: value });
+    this.#set(name, { stamp, value, provenance: provenanceOf(transcript, known?.provenance) });
+  }
+
+  addProvenance(name: string, added: Partial<Provenance>): void {
+    const known = this.#all.scans.get(name);
+    if (!known) return;
+    const provenance = { ...known.provenance, ...added };
+    if (JSON.stringify(provenance) !== JSON.stringify(known.provenance)) this.#set(name, { ...known, provenance });
+  }
+
+  #set(name: string, scan: Scan): void {
     this.#all.scans.set(name, scan);
     this.#recent.scans.set(name, scan);
     this.#hasChanged = true;
@@ -58,15 +86,26 @@ export class Cache {
     return note.value;
   };
 
-  /** Forgets every source and note that is not named. */
-  keepOnly(names: ReadonlySet<string>): void {
-    for (const known of [this.#all.scans, this.#all.notes, this.#recent.scans, this.#recent.notes]) {
+  /** Forgets every source and note that is not named, except the sources that these problems hid. */
+  keepOnly(names: ReadonlySet<string>, problems: Problem[] = []): void {
+    const hidden = problems.filter(({ code, source }) => code === 'unreadable' && !isAbsent(source));
+    for (const name of this.#all.scans.keys()) {
+      if (names.has(name)) continue;
+      const { value: tables, provenance } = this.#all.scans.get(name)!;
+      if (hidden.some(({ source }) => isWithin(source, provenance.path ?? name))) continue;
+      // A file that is there but not listed was left to another root or app.
+      if (this.#folder !== undefined && (provenance.path !== undefined || isAbsent(name)))
+        this.dropped.push({ name, tables, provenance });
+      this.#recent.scans.delete(name);
+      this.#hasChanged = this.#hasForgotten = this.#all.scans.delete(name);
+    }
+    for (const known of [this.#all.notes, this.#recent.notes]) {
       for (const name of known.keys()) if (!names.has(name)) this.#hasChanged = this.#hasForgotten = known.delete(name);
     }
   }
 
   save(): void {
-    if (!this.#hasChanged || this.#folder === undefined) return;
+    if (!this.#hasChanged || this.#folder === undefined || this.dropped.length > 0) return;
     this.#hasChanged = false;
     const paths = indexPaths(this.#folder, this.root);
     try {
@@ -79,7 +118,8 @@ export class Cache {
       } else {
         writeScans(paths.recent, this.#recent);
       }
-      tidyCacheFolder(this.#folder, this.root);
+      noteRoot(this.#folder, this.root);
+      tidyCacheFolder(this.#folder);
     } catch {
       // A full or read-only cache costs time on the next run, and nothing else.
     }

@@ -14,7 +14,7 @@ import { writeAtomically } from '../../disk/atomic-write.js';
 import { OpenFile } from '../../sources/file/open-file.js';
 
 /** Raise it whenever a digest of the same bytes could come out differently. */
-const INDEX_VERSION = 10;
+const INDEX_VERSION = 11;
 
 const FIRST_LINE_BYTES = 128;
 const SLAB_BYTES = 256 * 1024;

@@ -3,20 +3,25 @@ import { rmSync } from 'node:fs';
 
 import { checksumOf, SourceTables, type Bodies, type Head } from '../../scan/tables/source-tables.js';
 import { readIndexFile, writeIndexFile } from './index-file.js';
+import type { Provenance } from './provenance.js';
 
 export interface Stamped<Value> {
   stamp: string | undefined;
   value: Value;
 }
 
+export interface Scan extends Stamped<SourceTables> {
+  provenance: Provenance;
+}
+
 export interface IndexContent {
   /** By source name. */
-  scans: Map<string, Stamped<SourceTables>>;
+  scans: Map<string, Scan>;
   /** Anything else worth keeping: each transcript's cwd, and the apps' own lists. Plain JSON. */
   notes: Map<string, Stamped<unknown>>;
 }
 
-type StoredIndex = [notes: [string, Stamped<unknown>][], ...scans: [name: string, stamp: string | null, Head][]];
+type StoredIndex = [notes: [string, Stamped<unknown>][], ...scans: [name: string, stamp: string | null, Head, Provenance][]];
 
 /** With `isLazy`, tables are read only when asked for, and the file stays open for as long as the process runs. */
 export function readScans(path: string, isLazy: boolean): IndexContent | undefined {
@@ -36,7 +41,7 @@ export function readScans(path: string, isLazy: boolean): IndexContent | undefin
     for (let at = 1, front = 0, start = 0; at < items.length; at++) {
       const scan = items[at] as StoredIndex[1];
       const tables = new SourceTables(scan[2], words, front, bodies, start);
-      scans.set(scan[0], { stamp: scan[1] ?? undefined, value: isLoaded ? tables.loaded() : tables });
+      scans.set(scan[0], { stamp: scan[1] ?? undefined, value: isLoaded ? tables.loaded() : tables, provenance: scan[3] });
       front += tables.frontWords;
       start += tables.bodyBytes;
     }
@@ -49,9 +54,9 @@ export function writeScans(path: string, { scans, notes }: IndexContent): void {
   const items = [JSON.stringify([...notes])];
   const fronts: Uint8Array[] = [];
   const bodies: Uint8Array[] = [];
-  for (const [name, { stamp, value }] of scans) {
+  for (const [name, { stamp, value, provenance }] of scans) {
     const { head, body } = value.pack();
-    items.push(`[${JSON.stringify(name)},${JSON.stringify(stamp ?? null)},${head}]`);
+    items.push(`[${JSON.stringify(name)},${JSON.stringify(stamp ?? null)},${head},${JSON.stringify(provenance)}]`);
     fronts.push(body.subarray(0, value.frontWords * 4));
     bodies.push(body);
   }
