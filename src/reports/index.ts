@@ -52,7 +52,7 @@ export { updatePrices } from '../prices/update.js';
 export async function listSessions(query: Query & SessionsOptions = {}): Promise<SessionsReport> {
   const snapshot = await new Store(query).read();
   const options = withHeartbeats(snapshot.sessions, resolveAlsoDeleted(snapshot, query, resolveNames));
-  return reportSessions(snapshot, options, await estimatorFor(snapshot.sessions, query));
+  return reportSessions(snapshot, options, await estimatorFor(snapshot.sessions, query, snapshot));
 }
 
 /** Tokens and cost, with each model call counted once. */

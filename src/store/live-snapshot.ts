@@ -37,6 +37,7 @@ export class LiveSnapshot {
     if (!changed?.length) return changed !== undefined;
     this.#updater ??= new SessionUpdater(this.#read, this.snapshot.sessions);
     const { scanned } = await this.#scan(changed);
+    if (changed.some(({ cache }) => cache.dropped.length > 0)) return false;
     const updated = scanned.length === changed.length && this.#updater.update(this.snapshot, scanned);
     if (!updated) return false;
     const transcripts = [...this.snapshot.transcripts];

@@ -163,7 +163,7 @@ export class Store {
     listing.gaps = listing.gaps.concat(settle(groups, links));
     const sessions = sessionsOf(links.reduce((all, one) => one.join(all), groups));
     noteHosts(sessions, links);
-    const read = { options: this.#options, caches: this.#caches, scanned: scanned.concat(unlisted), save };
+    const read = { options: this.#options, caches: this.#caches, scanned: scanned.concat(unlisted) };
     const deleted = await findDeleted({ ...read, problems: listing.problems });
     if (save) this.#save();
     const problems = withoutSpareCopies(listing, sessions);

@@ -81,12 +81,14 @@ test('people get the marked estimate and the gaps unasked, and JSON stays as it 
   ];
   for (const command of ['usage', 'sessions']) {
     expect(clawparse([command, ...dir]).stdout).toMatch(
-      /~\$3\.00[^]*Some spend is missing: replies with no tokens in 1 session/,
+      /~\$3\.00[^]*Incomplete: The app logged no tokens for some replies in 1 session/,
     );
     expect(clawparse([command, '--json', ...dir]).stdout).not.toContain('estimated');
   }
-  expect(clawparse(['turns', '--format', 'markdown', ...dir]).stdout).toMatch(/unmetered[^]*Some spend is missing/);
-  expect(clawparse(['usage', '--format', 'csv', ...dir]).stderr).toContain('Some spend is missing');
+  expect(clawparse(['turns', '--format', 'markdown', ...dir]).stdout).toMatch(
+    /unmetered[^]*Incomplete: The app logged no tokens/,
+  );
+  expect(clawparse(['usage', '--format', 'csv', ...dir]).stderr).toContain('Incomplete: The app logged no tokens');
   expect(clawparse(['sessions', '--kind', 'telegarm', ...dir])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('heartbeat'),

@@ -1,4 +1,6 @@
 // From the folders that were found to their transcripts, each with its entry in OpenClaw's index.
+import { defined } from '../../../transforms/json-fields.js';
+import { isoTime } from '../../../transforms/rules/time.js';
 import { sep } from 'node:path';
 import { stampOf } from '../../sources/stamp.js';
 import type { SourceFacts } from '../app.js';
@@ -72,12 +74,13 @@ class Lister {
   addGaps(): void {
     if (this.#expected.length === 0) return;
     const accounted = new Set(this.#catalog.transcripts.map(({ id }) => id));
-    for (const { key, sessionId, fileName } of this.#expected) {
+    for (const { key, sessionId, fileName, updatedAt } of this.#expected) {
       if (sessionId === undefined || accounted.has(sessionId)) continue;
       if (fileName !== undefined && accounted.has(idFromFileName(fileName))) continue;
       accounted.add(sessionId);
       const message = `OpenClaw's index shows tokens for ${key}, but its transcript is gone.`;
-      this.#catalog.addGap({ code: 'missing-transcript', message, sessionId });
+      const known = defined({ agent: readKey(key).agent, updatedAt: isoTime(updatedAt) });
+      this.#catalog.addGap({ code: 'missing-transcript', message, sessionId, ...known });
     }
   }
 

@@ -35,7 +35,7 @@ export const command = defineCommand({
     const own = { sort, limit: wholeNumber('limit', values.limit), conversations: values.conversations };
     const estimates = await estimateOptionsOf(values, isForPeople(format));
     const { snapshot, query } = await openStore(values, (all, given) => withHeartbeats(all, resolveNames(all, given)));
-    const estimator = await estimatorFor(snapshot.sessions, estimates);
+    const estimator = await estimatorFor(snapshot.sessions, estimates, snapshot);
     const redaction = await openRedaction(values);
     const report = redaction.mask(reportSessions(snapshot, { ...query, ...own }, estimator));
     if (format === 'json') await printJson(report);

@@ -133,11 +133,22 @@ export function readQuietly(query: Query): Promise<Snapshot> {
   return readDefaultApps(query, read).finally(progress.clear);
 }
 
-export function nothingFound(searched: string[], { app, dirs = [] }: Query, deleted: Snapshot['deleted'] = []): CliError {
+export function nothingFound(
+  searched: string[],
+  { app, dirs = [] }: Query,
+  deleted: Snapshot['deleted'] = [],
+): CliError {
   const [first = defaultApp(), ...others] = appsNamed(listOf(app));
   const variable = others.length === 0 && dirs.length === 0 ? first.variable : undefined;
   const advice = `Give the folder with --dir${variable ? `, or set ${variable}` : ''}.`;
-  return new CliError(['No sessions found. Looked for transcripts and databases in:', ...searched, advice, ...describeGaps(deletedGaps(deleted, {}))].join('\n'));
+  return new CliError(
+    [
+      'No sessions found. Looked for transcripts and databases in:',
+      ...searched,
+      advice,
+      ...describeGaps(deletedGaps(deleted, {})),
+    ].join('\n'),
+  );
 }
 
 export function warnOfProblems(problems: Problem[], hasFigures = true): void {

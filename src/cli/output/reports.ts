@@ -46,5 +46,7 @@ export function withCoverage<Row extends object>(sheet: Sheet<Row>, coverage: Co
 
 /** A document is read far from the warnings on stderr, so it has to carry one itself. */
 export function incompleteNote(coverage: Coverage | undefined): string[] {
-  return coverage && !isComplete(coverage.problems) ? ['This may be incomplete: some transcripts were damaged or unreadable.'] : [];
+  return coverage && !isComplete(coverage.problems)
+    ? ['This may be incomplete: some transcripts were damaged or unreadable.']
+    : [];
 }

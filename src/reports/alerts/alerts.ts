@@ -68,7 +68,7 @@ export async function reportAlerts(snapshot: Snapshot, given: AlertsOptions): Pr
   const needsTurns =
     options.only?.every((code) => code === 'budget' || code === 'limit') !== true || options.only.length === 0;
   const sessions = needsTurns ? withPredecessors(inScope, snapshot.sessions) : [];
-  const estimator = await estimatorFor(sessions, options);
+  const estimator = await estimatorFor(sessions, options, snapshot);
   const threads = new Map(sessions.map((stored) => [stored, threadOf(stored)]));
   const turns = oldestFirst(sessions).flatMap((stored) => turnsOf(stored, estimator).map(detailsOf));
 

@@ -81,7 +81,11 @@ export async function reportCheck(
     .map(({ code, source, message }) => finding(code === 'bad-index' ? code : 'unreadable', { file: source }, message));
   const findings = [...inArchives, ...unread, ...found.flat()];
   const errors = findings.filter(({ severity }) => severity === 'error').length;
-  const coverage = coverageAbout('spend', { ...snapshot, problems: [...problems, ...found.flatMap(damageIn)] }, filters);
+  const coverage = coverageAbout(
+    'spend',
+    { ...snapshot, problems: [...problems, ...found.flatMap(damageIn)] },
+    filters,
+  );
   const unknownRecords = sumUnknown(unknown);
   return { findings, unknownRecords, checked: found.length, errors, warnings: findings.length - errors, ...coverage };
 }

@@ -30,7 +30,7 @@ export interface TurnsReport extends Coverage {
 
 export async function reportTurns(snapshot: Snapshot, options: TurnsOptions): Promise<TurnsReport> {
   const sessions = sessionsPassing(snapshot.sessions, options);
-  const estimator = await estimatorFor(sessions, options);
+  const estimator = await estimatorFor(sessions, options, snapshot);
   const isAsked = turnFilter(options);
   const ranking = new TurnRanking(options.sort ?? 'time', options.limit);
   const unmetered = new Map<StoredSession, number>(sessions.map((stored) => [stored, 0]));

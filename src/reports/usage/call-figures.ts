@@ -3,6 +3,7 @@ import { addCall, addSpend, addTotals, emptyTotals, roundDollars } from '../../.
 import { Call, KINDS } from '../../scan/tables/call-rows.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 import { callsOf, type CallRange, type Run } from '../../store/ownership/session-usage.js';
+import type { Snapshot } from '../../store/store.js';
 import type { Estimator } from '../../prices/estimator.js';
 import type { Tally, UsageFigures, UsageOptions } from './usage.js';
 
@@ -12,8 +13,10 @@ export type EstimateOptions = Pick<UsageOptions, 'estimate' | 'prices'>;
 export async function estimatorFor(
   sessions: StoredSession[],
   { estimate, prices }: EstimateOptions,
+  { deleted }: Pick<Snapshot, 'deleted'> = {},
 ): Promise<Estimator | undefined> {
-  const isNeeded = (estimate || prices) && sessions.some(({ session }) => session.usage.unpricedCalls > 0);
+  const isNeeded =
+    (estimate || prices) && (deleted?.length || sessions.some(({ session }) => session.usage.unpricedCalls > 0));
   return isNeeded ? (await import('../../prices/estimator.js')).createEstimator(prices) : undefined;
 }
 

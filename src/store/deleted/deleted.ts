@@ -25,7 +25,6 @@ export interface Read {
   scanned: Scanned[];
   /** Is added to. */
   problems: Problem[];
-  save: boolean;
 }
 
 export async function findDeleted(read: Read): Promise<Deleted> {

@@ -37,12 +37,12 @@ export async function reconcile(folder: string, contents: CacheContents, read: R
   const stillLost = (sessions: DeletedSession[]): DeletedSession[] =>
     sessions.flatMap((session) => withCalls(session, (call) => !holdersOf(call).some((one) => ends(one, session))));
 
-  let isSaved = read.save && [...dropped.keys()].every((root) => byRoot.has(root));
+  let isSaved = [...dropped.keys()].every((root) => byRoot.has(root));
   const wanted: DeletedSession[][] = [];
   for (const [root, known] of byRoot) {
     const [kept, added] = [stillLost(known), stillLost(dropped.get(root) ?? [])];
     wanted.push([...kept, ...added].filter((session) => scope.has(root, session)));
-    if (!read.save || (added.length === 0 && known.every((session, at) => session === kept[at]))) continue;
+    if (added.length === 0 && known.every((session, at) => session === kept[at])) continue;
     try {
       noteRoot(folder, root);
       await changeLedger(indexPaths(folder, root).deleted, (now) => withoutRepeats([...stillLost(now), ...added]));
@@ -95,7 +95,8 @@ function scopeOf({ options: { app, dirs = [], profile, archiveDir = defaultArchi
   return {
     hasRoot: (root) => isInside(root) || folders.some((folder) => isWithin(root, folder)),
     has: (root, session) =>
-      apps.some(({ id }) => id === session.app) && (isInside(root) || (root === session.root && isInside(session.path))),
+      apps.some(({ id }) => id === session.app) &&
+      (isInside(root) || (root === session.root && isInside(session.path))),
     isInOwnArchive: (path) => archive.some((folder) => isWithin(folder, path)),
   };
 }

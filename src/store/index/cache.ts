@@ -54,7 +54,7 @@ export class Cache {
   setScan(transcript: Transcript, stamp: string | undefined, value: SourceTables): void {
     const name = sourceName(transcript.source);
     const known = this.#all.scans.get(name);
-    if (known && this.#folder !== undefined && known.value.hashes.some((hash, row) => hash !== value.hashes[row]))
+    if (known && this.#folder !== undefined && !hasCallsOf(value, known.value))
       this.dropped.push({ name, tables: known.value, provenance: known.provenance, successor: value });
     this.#set(name, { stamp, value, provenance: provenanceOf(transcript, known?.provenance) });
   }
@@ -124,6 +124,12 @@ export class Cache {
       // A full or read-only cache costs time on the next run, and nothing else.
     }
   }
+}
+
+/** Whether each earlier call is in its place, as after an append. A reply's counts can grow while it streams. */
+function hasCallsOf({ hashes, responses }: SourceTables, earlier: SourceTables): boolean {
+  const ids = earlier.responses;
+  return earlier.hashes.every((hash, row) => hash === hashes[row] || (ids[row] !== 0 && ids[row] === responses[row]));
 }
 
 export function isCurrent(known: Stamped<unknown>, stamp: string | undefined): boolean {

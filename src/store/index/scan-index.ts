@@ -21,7 +21,10 @@ export interface IndexContent {
   notes: Map<string, Stamped<unknown>>;
 }
 
-type StoredIndex = [notes: [string, Stamped<unknown>][], ...scans: [name: string, stamp: string | null, Head, Provenance][]];
+type StoredIndex = [
+  notes: [string, Stamped<unknown>][],
+  ...scans: [name: string, stamp: string | null, Head, Provenance][],
+];
 
 /** With `isLazy`, tables are read only when asked for, and the file stays open for as long as the process runs. */
 export function readScans(path: string, isLazy: boolean): IndexContent | undefined {
@@ -41,7 +44,11 @@ export function readScans(path: string, isLazy: boolean): IndexContent | undefin
     for (let at = 1, front = 0, start = 0; at < items.length; at++) {
       const scan = items[at] as StoredIndex[1];
       const tables = new SourceTables(scan[2], words, front, bodies, start);
-      scans.set(scan[0], { stamp: scan[1] ?? undefined, value: isLoaded ? tables.loaded() : tables, provenance: scan[3] });
+      scans.set(scan[0], {
+        stamp: scan[1] ?? undefined,
+        value: isLoaded ? tables.loaded() : tables,
+        provenance: scan[3],
+      });
       front += tables.frontWords;
       start += tables.bodyBytes;
     }
