@@ -1,4 +1,5 @@
 // What there is to archive: each transcript with what its app's listing said of it.
+import { readTime } from '../../transforms/rules/time.js';
 import { kindOfSession, type App, type SessionKind } from '../apps/app.js';
 import type { Scanned } from '../parts/copies.js';
 import type { Facts } from '../sources/archived/header.js';
@@ -46,9 +47,12 @@ export function originalsOf({ scanned, unlisted, snapshot, listing }: FullRead, 
       role: 'deleted',
       origin,
       root: path,
+      agent: gap.agent,
       missing: gap.message,
     } as const;
-    return [{ app, facts: { ...facts, isRootNamed: isRootNamed || undefined }, size: 0, time: 0 }];
+    return [
+      { app, facts: { ...facts, isRootNamed: isRootNamed || undefined }, size: 0, time: readTime(gap.updatedAt) ?? 0 },
+    ];
   });
   const isTranscript = ({ transcript, tables }: Scanned): boolean =>
     !transcript.archived && tables.head.foreign === undefined;

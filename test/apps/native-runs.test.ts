@@ -128,6 +128,19 @@ describe('through Claude Code', () => {
     });
   });
 
+  test("a log that is deleted is its session's gap, and mirrored replies add nothing to it", async () => {
+    const home = install();
+    const cacheDir = tempFolder();
+    await usageReport({ cacheDir });
+    expect((await usageReport({ cacheDir })).gaps).toEqual([]);
+    fs.rmSync(path.join(home, `${PROJECT}/c2.jsonl`));
+    fs.rmSync(path.join(home, `${PROJECT}/mine.jsonl`));
+    const gap = { code: 'deleted', sessionId: 's1', app: 'openclaw' };
+    expect((await usageReport({ cacheDir })).gaps).toMatchObject([{ ...gap, calls: 2 }]);
+    for (const name of ['.claude', SESSION]) fs.rmSync(path.join(home, name), { recursive: true });
+    expect((await usageReport({ cacheDir })).gaps).toMatchObject([{ ...gap, calls: 4 }]);
+  });
+
   test('a fork of the session does not bring the mirrored figures back', async () => {
     const fork = [header('s2', { timestamp: START + 90_000, parentSession: 's1.jsonl' }), ...transcript.slice(1)];
     install({}, { [SESSION.replace('s1', 's2')]: fork });

@@ -25,7 +25,7 @@ export interface IndexEntry {
   hasTokens?: boolean | undefined;
   isArchived?: boolean | undefined;
   runsIn?: SessionInfo['runsIn'];
-  /** Only from a database, where no file has a time. */
+  /** Stands in for a file's time, in a database or where the file is gone. */
   updatedAt?: number | undefined;
 }
 
@@ -52,6 +52,7 @@ export function readIndexEntry(key: string, stored: JsonObject): IndexEntry {
     hasTokens: TOKEN_FIELDS.some((field) => asAmount(stored[field])) || undefined,
     isArchived: typeof stored.archivedAt === 'number' || undefined,
     runsIn: boundSessionsOf(stored),
+    updatedAt: asAmount(stored.updatedAt),
   });
 }
 

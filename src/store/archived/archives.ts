@@ -1,6 +1,8 @@
 // The archives that one read of a store takes in: those among its folders, and the user's own.
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { defined } from '../../../transforms/json-fields.js';
+import { isoTime } from '../../../transforms/rules/time.js';
 import type { App } from '../../apps/app.js';
 import type { Memoize, Transcript } from '../../apps/catalog.js';
 import { allApps } from '../../apps/registry.js';
@@ -142,8 +144,9 @@ function isTranscript({ copy }: Entry): boolean {
 }
 
 function gapOf({ copy }: Entry): Gap[] {
-  const { missing, id } = copy.header.facts;
-  return missing === undefined ? [] : [{ code: 'missing-transcript', message: missing, sessionId: id }];
+  const { missing, id, agent } = copy.header.facts;
+  const known = defined({ agent, updatedAt: isoTime(copy.header.time || undefined) });
+  return missing === undefined ? [] : [{ code: 'missing-transcript', message: missing, sessionId: id, ...known }];
 }
 
 function transcriptOf({ source, header }: Copy, app: App, machine: string, cache: Cache): CachedTranscript {

@@ -15,9 +15,9 @@ import { holderFinder, sessionsIn, withCalls, withoutRepeats } from './lost-call
 
 export async function reconcile(folder: string, contents: CacheContents, read: Read): Promise<Deleted> {
   const scope = scopeOf(read);
-  const orphans = contents.goneRoots.filter((root) => !read.caches.has(root)).map((root) => new Cache(root, folder));
-  for (const cache of orphans) cache.keepOnly(new Set());
-  const caches = [...read.caches.values(), ...orphans];
+  const gone = contents.goneRoots.map((root) => read.caches.get(root) ?? new Cache(root, folder));
+  for (const cache of gone) cache.keepOnly(new Set());
+  const caches = [...new Set([...read.caches.values(), ...gone])];
   const dropped = droppedByRoot(caches);
 
   const byRoot = new Map<string, DeletedSession[]>();

@@ -63,6 +63,8 @@ export class Cache {
     const known = this.#all.scans.get(name);
     if (!known) return;
     const provenance = { ...known.provenance, ...added };
+    // A reply stays replaced once its log is gone, since that log's calls are in the ledger.
+    if (added.replaced) provenance.replaced = [...new Set([...(known.provenance.replaced ?? []), ...added.replaced])];
     if (JSON.stringify(provenance) !== JSON.stringify(known.provenance)) this.#set(name, { ...known, provenance });
   }
 
