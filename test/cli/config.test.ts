@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { clawparse } from '../support/cli.js';
@@ -57,6 +58,12 @@ test.each([
   ['nothing', '', 1],
   ['only a comment', '// {"app": "all"}\n', 1],
 ])('reads a file with %s', (_, text, count) => expect(withConfig(text).ids()).toHaveLength(count));
+
+test('the extension of --out comes before a default format', () => {
+  const { run, home } = withConfig({ format: 'csv' });
+  run(`export calls --out ${home}/calls.parquet`);
+  expect(fs.readFileSync(`${home}/calls.parquet`, 'latin1').slice(0, 4)).toBe('PAR1');
+});
 
 test('suggests a key, a flag and a command', () => {
   const { run, file } = withConfig({ timeZone: 'UTC', usgae: {}, usage: { rolup: true }, budget: '5/day' });

@@ -8,6 +8,7 @@ import { reportUsage } from '../../reports/usage/usage.js';
 import { resolveNames } from '../../store/select.js';
 import { Store } from '../../store/store.js';
 import { CliError, defineCommand, EXIT, type Flags, type Values } from '../command.js';
+import { withDefaultApps } from '../flags/apps.js';
 import { estimateFlags, estimateOptionsOf } from '../flags/estimate.js';
 import { checkKinds, openStore, queryOf, storeFlags, warnOfProblems } from '../flags/store.js';
 import { print, printJson, warn } from '../output/streams.js';
@@ -87,9 +88,9 @@ async function sendOnce(sender: TraceSender, values: OtlpValues): Promise<void> 
   describeGaps((await reportUsage(snapshot, { ...query, by: [] })).gaps).forEach(warn);
 }
 
-function follow(sender: TraceSender, values: OtlpValues): Promise<void> {
+async function follow(sender: TraceSender, values: OtlpValues): Promise<void> {
   const query = queryOf(values);
-  return sender.follow(new Store(query), ({ sessions, searched, problems }) => {
+  return sender.follow(new Store(await withDefaultApps(query)), ({ sessions, searched, problems }) => {
     tuneForWatch();
     warnOfProblems(problems, false);
     if (sessions.length === 0) warn(['No sessions yet. Looking in:', ...searched].join('\n'));

@@ -22,6 +22,8 @@ const NOT_SETTINGS = ['help', 'version', 'no-config', 'recount'];
 const OVERRIDES: Record<string, string[]> = {
   json: ['format'],
   format: ['json'],
+  // Its extension names a format.
+  out: ['format', 'json'],
   dir: ['app', 'profile'],
   profile: ['app', 'dir'],
   'no-estimate': ['prices'],
