@@ -6,7 +6,7 @@ import { CLI, scratchFolder } from '../bench/support.js';
 import { quote, Tmux } from '../test/support/tmux.js';
 
 const ROOT = path.dirname(import.meta.dirname);
-const SIZE = { columns: 154, rows: 25 };
+const SIZE = { columns: 160, rows: 25 };
 /** Just after the fixtures' last entry, so that the times and marks come out the same every time. */
 const NOW = Date.UTC(2026, 2, 14, 9, 30);
 
@@ -15,12 +15,31 @@ const MARGIN = 12;
 const [PAPER, INK] = ['#1b1e24', '#d7dbe2'];
 const COLOURS = { 31: '#f07b7b', 32: '#8ccf7e', 33: '#e5c07b', 34: '#6cb0f0', 35: '#c98ee0', 36: '#62c6d0' };
 
+const JOB = { id: 'b84d07e9-1c62-4a35-8f90-6e3a5c7d2b18', day: '2026-03-14', earlierRuns: 12 };
+
+/** The fixtures, and earlier nights of their cron job. */
+function makeHome() {
+  const home = scratchFolder();
+  fs.cpSync(path.join(ROOT, 'fixtures/home'), home, { recursive: true });
+  const fileOf = (id) => path.join(home, `openclaw/agents/main/sessions/${id}.jsonl`);
+  const run = fs.readFileSync(fileOf(JOB.id), 'utf8');
+  for (let night = 1; night <= JOB.earlierRuns; night++) {
+    const [id, shift] = [String(night).padStart(2, '0') + JOB.id.slice(2), night * 86_400_000];
+    const earlier = run
+      .replace(JOB.id, id)
+      .replaceAll(JOB.day, new Date(Date.parse(JOB.day) - shift).toISOString().slice(0, 10))
+      .replace(/(?<="timestamp":)\d+/g, (time) => time - shift);
+    fs.writeFileSync(fileOf(id), earlier);
+  }
+  return home;
+}
+
 async function capture() {
   const env = { PATH: process.env.PATH, HOME: scratchFolder(), TZ: 'UTC' };
   const terminal = new Tmux({ ...SIZE, cwd: ROOT, env });
   try {
     const node = [process.execPath, '--import', `data:text/javascript,Date.now=()=>${NOW}`];
-    terminal.enter([...node, CLI, 'browse', '--dir', 'fixtures/home', '--no-cache'].map(quote).join(' '));
+    terminal.enter([...node, CLI, 'browse', '--dir', makeHome(), '--no-cache'].map(quote).join(' '));
     await terminal.shows(/following[^]*⚠/);
     await terminal.press('Enter', 'k', 'Enter');
     await terminal.shows('valve open');

@@ -26,4 +26,4 @@ export type { AdaptOptions } from './formats/claude-sdk/stage.js';
 export type { HeaderOptions } from './stages/extract-header.js';
 export type { TurnOptions } from './stages/group-turns.js';
 export type { NormalizeOptions } from './stages/normalize-input.js';
-export type { RedactStream } from './stages/redact.js';
+export type { RedactOptions, RedactStream } from './stages/redact.js';

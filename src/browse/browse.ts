@@ -1,4 +1,5 @@
 // Runs the view: actions go to `update`, each new state is drawn, and the data that it needs is fetched.
+import type { HomeFinder } from '../../transforms/redact/homes.js';
 import { causeOf } from '../disk/errors.js';
 import type { Screen } from '../render/text/screen.js';
 import type { SessionOrder } from '../reports/sessions.js';
@@ -35,6 +36,8 @@ export interface BrowseOptions {
   query: BrowseQuery;
   sort: SessionOrder;
   screen: Screen;
+  /** What this finds is masked with the secrets, in what is copied or saved. */
+  homes?: HomeFinder | undefined;
   /** Called once, when the first sessions are on the screen. */
   onListed(this: void): void;
 }
@@ -46,6 +49,7 @@ export function browse(options: BrowseOptions): Promise<void> {
 
 class Browser {
   readonly #screen: Screen;
+  readonly #homes: HomeFinder | undefined;
   readonly #view: View;
   readonly #collections: Collection[];
   readonly #terminal: Terminal;
@@ -61,7 +65,7 @@ class Browser {
   #search = { query: '', stop: new AbortController() };
 
   constructor(
-    { query, sort, screen, onListed }: BrowseOptions,
+    { query, sort, screen, homes, onListed }: BrowseOptions,
     onQuit: () => void,
     onFailure: (error: unknown) => void,
   ) {
@@ -69,6 +73,7 @@ class Browser {
       if (isLoading(this.#state) && total > 0) this.#dispatch({ type: 'progress', share: done / total });
     };
     this.#screen = screen;
+    this.#homes = homes;
     this.#onListed = onListed;
     this.#view = new View(screen);
     this.#collections = collectionsOf({ ...query, onProgress });
@@ -142,13 +147,13 @@ class Browser {
         this.#terminal.copy(effect.command);
         return this.#tell(`Copied: ${effect.command}`);
       case 'copy': {
-        const { text, notice } = (await import('./share.js')).copyOf(effect);
+        const { text, notice } = (await import('./share.js')).copyOf(effect, this.#homes);
         this.#terminal.copy(text);
         return this.#tell(notice);
       }
       case 'save':
         this.#tell('Saving…');
-        return this.#tell(await (await import('./share.js')).save(effect, this.#screen.calendar));
+        return this.#tell(await (await import('./share.js')).save(effect, this.#screen.calendar, this.#homes));
     }
   }
 

@@ -1,5 +1,6 @@
 // What leaves the view: a message for the clipboard, or a conversation in a file.
 import { open, rm, type FileHandle } from 'node:fs/promises';
+import type { HomeFinder } from '../../transforms/redact/homes.js';
 import { Redactor } from '../../transforms/redact/redactor.js';
 import { errorCode } from '../disk/errors.js';
 import { DocumentView } from '../render/document.js';
@@ -9,7 +10,6 @@ import { htmlMarkup } from '../render/html/conversation.js';
 import { markdownMarkup } from '../render/markdown/conversation.js';
 import { safeText } from '../render/text/terminal-text.js';
 import type { Calendar } from '../reports/calendar.js';
-import { shortenId } from '../store/sessions/short-id.js';
 import { withEstimate } from './data/estimates.js';
 import type { Item } from './data/transcript.js';
 import type { Effect } from './state/state.js';
@@ -17,8 +17,11 @@ import type { Effect } from './state/state.js';
 const FORMATS = { markdown: { ending: 'md', markup: markdownMarkup }, html: { ending: 'html', markup: htmlMarkup } };
 
 /** Returns the text, and what to tell the reader. */
-export function copyOf({ item, redacts }: Extract<Effect, { type: 'copy' }>): { text: string; notice: string } {
-  const redactor = redacts ? new Redactor() : undefined;
+export function copyOf(
+  effect: Extract<Effect, { type: 'copy' }>,
+  homes?: HomeFinder,
+): { text: string; notice: string } {
+  const [{ item }, redactor] = [effect, redactorFor(effect, homes)];
   const mask = <Value>(value: Value): Value => redactor?.redact(value) ?? value;
   const results = new Map([...item.results].map(([block, result]) => [block, mask(result)]));
   // It may well be pasted into a terminal. Tabs matter in code, and are harmless.
@@ -30,11 +33,15 @@ export function copyOf({ item, redacts }: Extract<Effect, { type: 'copy' }>): { 
 }
 
 /** Writes a new file in the current folder, and resolves to what to tell the reader. */
-export async function save(effect: Extract<Effect, { type: 'save' }>, calendar: Calendar): Promise<string> {
-  const { listed, conversation, format, redacts } = effect;
+export async function save(
+  effect: Extract<Effect, { type: 'save' }>,
+  calendar: Calendar,
+  homes?: HomeFinder,
+): Promise<string> {
+  const { listed, conversation, format } = effect;
   const { ending, markup } = FORMATS[format];
-  const stem = `clawparse-${shortenId(listed.session.id).replace(/[^\w-]/g, '_')}${conversation ? `@${conversation}` : ''}`;
-  const redactor = redacts ? new Redactor() : undefined;
+  const stem = `clawparse-${listed.shortId(listed.session.id).replace(/[^\w-]/g, '_')}${conversation ? `@${conversation}` : ''}`;
+  const redactor = redactorFor(effect, homes);
   const view = new DocumentView(markup, calendar);
   const { name, file } = await createNew(stem, ending);
   try {
@@ -54,6 +61,14 @@ export async function save(effect: Extract<Effect, { type: 'save' }>, calendar: 
     await file.close();
   }
   return `Saved ${name}, ${describeMasking(redactor)}.`;
+}
+
+function redactorFor(
+  { listed, redacts }: Extract<Effect, { type: 'copy' | 'save' }>,
+  homes?: HomeFinder,
+): Redactor | undefined {
+  homes?.learnFolder(listed.session.cwd);
+  return redacts ? new Redactor(homes) : undefined;
 }
 
 async function createNew(stem: string, ending: string): Promise<{ name: string; file: FileHandle }> {

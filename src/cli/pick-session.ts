@@ -44,7 +44,7 @@ async function pickSession(
       EXIT.failed,
     );
   }
-  const { mask } = await openRedaction(values);
+  const { mask } = await openRedaction(values, { sessions });
   const candidates = matches.slice(0, MAX_CANDIDATES).map(({ session }) => mask(session));
   const screen = screenOf(values);
   const plain = { ...screen, width: screen.width - 2, hasColour: false };

@@ -1,8 +1,10 @@
 // Serves the read-only commands as MCP tools, over stdio.
+import { homedir } from 'node:os';
 import packageVersion from '#generated/version';
 import { McpServer, type CallToolResult } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { messageOf, type JsonObject } from '../../transforms/json-fields.js';
+import { HomeFinder } from '../../transforms/redact/homes.js';
 import { Redactor } from '../../transforms/redact/redactor.js';
 import { commandLineOf, schemaOf, type Arguments, type Flag } from './arguments.js';
 import { clip, firstItemOf, fitsWhole, MAX_ITEMS, pageOf } from './page.js';
@@ -83,5 +85,9 @@ async function call(
 
 /** The commands mask their reports, but not what they write to stderr. */
 function messageBlock({ defaults }: ServerOptions, message: string): { type: 'text'; text: string } {
-  return { type: 'text', text: clip(defaults.redact ? new Redactor().redact(message) : message, MAX_MESSAGE_LENGTH) };
+  const homes = defaults['redact-home'] ? new HomeFinder({ folders: [homedir()] }) : undefined;
+  return {
+    type: 'text',
+    text: clip(defaults.redact || homes ? new Redactor(homes).redact(message) : message, MAX_MESSAGE_LENGTH),
+  };
 }

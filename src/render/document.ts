@@ -1,5 +1,5 @@
 // A conversation as a document to keep or share. This file says what goes in one; a `Markup` says how it is written.
-import type { MessageEvent, SummaryEvent, ToolResultEvent, ToolUseBlock } from '../../transforms/events.js';
+import type { SummaryEvent } from '../../transforms/events.js';
 import { ToolPairing } from '../../transforms/rules/tool-pairing.js';
 import { isPrompt } from '../../transforms/rules/turns.js';
 import type { Calendar } from '../reports/calendar.js';
@@ -13,13 +13,16 @@ import {
   isHidden,
 } from './event-wording.js';
 import { RepeatFolder } from './folding.js';
+import {
+  groupSteps,
+  summarizeSteps,
+  type Exchange,
+  type MessagePart,
+  type NoticePart,
+  type Part,
+  type StepsSummary,
+} from './steps.js';
 import type { EventView, ViewEvent } from './view.js';
-
-/** A tool call with its result. An orphan result has no call, and an unanswered call no result. */
-export interface Exchange {
-  call?: ToolUseBlock | undefined;
-  result?: ToolResultEvent | undefined;
-}
 
 export interface Heading {
   title: string;
@@ -33,10 +36,13 @@ export interface Heading {
 export interface Markup {
   open(title: string): string;
   heading(heading: Heading): string;
-  /** `turn` is given with the message that begins one. */
-  message(message: MessageEvent, facts: string[], exchanges: Exchange[], turn?: number): string;
+  message(part: MessagePart): string;
+  /** A fold around steps that are written already. */
+  steps(summary: StepsSummary, steps: string): string;
+  /** A message inside that fold. */
+  step(part: MessagePart): string;
   exchange(exchange: Exchange): string;
-  notice(title: string, text: string | undefined, isWarning?: boolean): string;
+  notice(part: NoticePart): string;
   close(): string;
 }
 
@@ -47,8 +53,8 @@ const UNTITLED = 'Untitled session';
 export class DocumentView implements EventView {
   readonly #markup: Markup;
   readonly #calendar: Calendar;
-  /** Each writes one part, once the results of its calls have had time to come. */
-  #held: (() => string)[] = [];
+  /** They are written once the results of their calls have had time to come. */
+  readonly #held: Part[] = [];
   readonly #pairing = new ToolPairing<Exchange>();
   readonly #repeats = new RepeatFolder();
   /** It counts on through a document of several sessions, so that no two turns share an anchor. */
@@ -75,36 +81,35 @@ export class DocumentView implements EventView {
     return (this.#held.length > 0 || !this.#isOpen ? this.#write() : '') + this.#markup.close();
   }
 
-  #partOf(event: ViewEvent): (() => string) | undefined {
-    const markup = this.#markup;
+  #partOf(event: ViewEvent): Part | undefined {
     switch (event.type) {
       case 'message': {
         if (isHidden(event)) return undefined;
         const repeat = this.#repeats.fold(event);
-        if (repeat) return () => markup.notice(repeat, undefined);
+        if (repeat) return { title: repeat };
         const turn =
           isPrompt(event) || event.turnNumber ? (this.#turn = event.turnNumber ?? this.#turn + 1) : undefined;
         const exchanges: Exchange[] = [];
         this.#pairing.follow(event, (call) => exchanges[exchanges.push({ call }) - 1]!);
-        return () => markup.message(event, [...this.#time(event.timestamp), ...describeReply(event)], exchanges, turn);
+        return { message: event, facts: [...this.#time(event.timestamp), ...describeReply(event)], exchanges, turn };
       }
       case 'tool_result': {
         const exchange = this.#pairing.close(event.toolUseId);
-        if (!exchange) return event.duplicate ? undefined : () => markup.exchange({ result: event });
+        if (!exchange) return event.duplicate ? undefined : { orphan: { result: event } };
         exchange.result = event;
         return undefined;
       }
       case 'custom_message':
         return event.display === false
           ? undefined
-          : () => markup.notice(event.customType ?? 'note', blocksText(event.blocks));
+          : { title: event.customType ?? 'note', text: blocksText(event.blocks) };
       case 'diagnostic':
-        return () => markup.notice(`line ${event.line}: ${event.message}`, undefined, true);
+        return { title: `line ${event.line}: ${event.message}`, isWarning: true };
       default: {
         const marker = describeMarker(event);
         return marker === undefined
           ? undefined
-          : () => markup.notice(marker, 'summary' in event ? event.summary : undefined);
+          : { title: marker, text: 'summary' in event ? event.summary : undefined };
       }
     }
   }
@@ -115,7 +120,7 @@ export class DocumentView implements EventView {
     [this.#title, this.#hasHeading] = [undefined, false];
     return isHeadedAlready
       ? text +
-          this.#markup.notice([...describeSummary(summary), ...describeSummarySplit(summary)].join(' · '), undefined)
+          this.#markup.notice({ title: [...describeSummary(summary), ...describeSummarySplit(summary)].join(' · ') })
       : text;
   }
 
@@ -132,7 +137,15 @@ export class DocumentView implements EventView {
       (this.#isOpen ? '' : this.#markup.open(title)) + (this.#hasHeading ? '' : this.#markup.heading(heading));
     this.#isOpen = this.#hasHeading = true;
     this.#pairing.closeAll();
-    return this.#held.splice(0).reduce((text, part) => text + part(), start);
+    return groupSteps(this.#held.splice(0)).reduce((text, part) => text + this.#markupOf(part), start);
+  }
+
+  #markupOf(part: Part | Part[], isStep = false): string {
+    const markup = this.#markup;
+    if (Array.isArray(part))
+      return markup.steps(summarizeSteps(part), part.map((step) => this.#markupOf(step, true)).join(''));
+    if ('message' in part) return isStep ? markup.step(part) : markup.message(part);
+    return 'orphan' in part ? markup.exchange(part.orphan) : markup.notice(part);
   }
 
   #time(timestamp: string | undefined): string[] {

@@ -1,3 +1,4 @@
+import type { HomeFinder } from '../../transforms/redact/homes.js';
 import type { OneOrMany } from '../apps/roots.js';
 import type { Problem } from '../sources/problems.js';
 import type { Filters } from '../store/filters.js';
@@ -19,6 +20,8 @@ export interface SearchOptions extends Filters, PatternOptions {
   redact?: boolean | undefined;
   /** @internal The query is matched against the masked text, so that no guess at a secret can be tested. */
   masksFirst?: boolean | undefined;
+  /** @internal With `redact`, what this finds is masked too. */
+  homes?: HomeFinder | undefined;
   /** Stops the search, which then throws the signal's reason. */
   signal?: AbortSignal | undefined;
   /** Called for each source that cannot be read whole. The search goes on. */

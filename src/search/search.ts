@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { defined } from '../../transforms/json-fields.js';
 import { Redactor } from '../../transforms/redact/redactor.js';
 import { findSecrets } from '../../transforms/redact/secrets.js';
-import type { Span } from '../../transforms/redact/values.js';
+import { merged, type Span } from '../../transforms/redact/values.js';
 import { isoTime } from '../../transforms/rules/time.js';
 import { sourceName } from '../sources/source.js';
 import { sessionsPassing } from '../store/filters.js';
@@ -85,7 +85,12 @@ class Originals {
   }
 }
 
-function hitOf(found: Found, session: Session, pattern: RegExp, { redact, masksFirst }: SearchOptions): SearchHit {
+function hitOf(
+  found: Found,
+  session: Session,
+  pattern: RegExp,
+  { redact, masksFirst, homes }: SearchOptions,
+): SearchHit {
   const { source, line, time, id, role, tool, matched, match } = found;
   const { id: sessionId, title, agent } = session;
   const place = defined({
@@ -100,9 +105,10 @@ function hitOf(found: Found, session: Session, pattern: RegExp, { redact, masksF
     line,
   });
   const secrets = masksFirst ? masksIn(matched.text) : redact ? secretsOf(found) : undefined;
-  const { masked, ...snippet } = snippetOf(pattern, matched.text, match, secrets);
+  const spans = secrets && homes ? merged([...secrets, ...homes.find([matched])[0]!]) : secrets;
+  const { masked, ...snippet } = snippetOf(pattern, matched.text, match, spans);
   if (!secrets) return { ...place, ...snippet };
-  const redactor = new Redactor();
+  const redactor = new Redactor(homes);
   return { ...redactor.redact(place), ...snippet, masked: masked + redactor.masked };
 }
 

@@ -45,7 +45,11 @@ export function snippetOf(pattern: RegExp, text: string, first: Span, secrets: S
     match = at < end ? findMatch(pattern, text, at) : undefined;
   }
   append(end);
-  return { snippet: end < text.length ? `${snippet}…` : snippet, matches, masked: shown.length };
+  return {
+    snippet: end < text.length ? `${snippet}…` : snippet,
+    matches,
+    masked: shown.filter(({ mask }) => mask === undefined).length,
+  };
 }
 
 /** Moves a cut out of the middle of a character. */

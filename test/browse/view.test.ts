@@ -398,3 +398,57 @@ test('every view is drawn at every small size', async () => {
     drawAll();
   }
 });
+
+const cronRun = (id, n, job, said = 'Done.') => [
+  header(id, { cwd: '/shed', timestamp: at(n) }),
+  user(n, `[cron:${job} ${job}] Go`),
+  reply(n + 1, said),
+];
+
+test("a cron job's runs are one line, which sorts, filters, searches and keeps up as a whole", async () => {
+  const folder = stateFolder({
+    'r1.jsonl': cronRun('r1', 60, 'Backup', 'Disk full.'),
+    'r2.jsonl': cronRun('r2', 120, 'Backup'),
+    'r3.jsonl': cronRun('r3', 180, 'Backup'),
+    'once.jsonl': cronRun('once', 10, 'Weather'),
+    'chat.jsonl': [header('chat', { timestamp: at(300) }), user(300, 'Plan'), reply(301, 'a'), reply(302, 'b')],
+  });
+  const browser = await viewOf(folder);
+  const after = (...keys) => (
+    browser.press(...keys),
+    browser.state.rows.map(({ job, hit, listed }) => (hit ? 'hit' : job ? `${job.runs.length}×` : listed.session.id))
+  );
+  expect(browser.screen()).toMatch(/▸ 🐾 3× Backup +main · shed +cron +00:03 +\$0\.7500/);
+  expect(after('j', 'ENTER')).toEqual(['chat', '3×', 'r3', 'r2', 'r1', 'once']);
+  expect(after('j', 'LEFT', 'LEFT')).toEqual(['chat', '3×', 'once']);
+  expect(after('s', 's')).toEqual(['3×', 'chat', 'once']);
+  expect(browser.press('K', 'K')).toContain('4 of 5');
+  expect(after('ESCAPE', '/', 'b', 'a', 'c')).toEqual(['3×']);
+  expect(after('ENTER', ' ')).toEqual(['3×', 'r3', 'r2', 'r1']);
+  browser.press('/', 'd', 'o', 'n');
+  const hits = browser.state.listings
+    .values()
+    .next()
+    .value.sessions.filter(({ session }) => /r[23]/.test(session.id));
+  browser.send({
+    type: 'hits',
+    hits: hits.map(({ key }) => [key, { snippet: 'Done.', role: 'assistant', matches: [] }]),
+    progress: 'done',
+  });
+  expect(after('ENTER')).toEqual(['2×', 'r3', 'hit', 'r2', 'hit']);
+
+  browser.press('ESCAPE', 'G');
+  fs.writeFileSync(path.join(folder, 'agents/main/sessions/twice.jsonl'), jsonl(cronRun('twice', 400, 'Weather')));
+  await eventually(() => /▌▸ 🐾 2× Weather.*\$0\.5000/.test(browser.screen()));
+  fs.appendFileSync(path.join(folder, 'agents/main/sessions/r3.jsonl'), jsonl([reply(500, 'More.')]));
+  await eventually(() => /3× Backup.*00:08 +\$1\.00/.test(browser.screen()));
+});
+
+test('projects with the same name, and ids with the same start, are told apart', async () => {
+  const session = (id, n, cwd) => [header(id, { cwd, timestamp: at(n) }), user(n, 'Go')];
+  const folder = tempFolder({
+    'a.jsonl': session('0199aaaa-1111-7000', 2, '/work/acme/api'),
+    'b.jsonl': session('0199aaaa-2222-7000', 1, '/work/bolt/api'),
+  });
+  expect((await viewOf(folder, { columns: 160 })).screen()).toMatch(/ 0199aaaa-1 [^]*acme\/api[^]*bolt\/api/);
+});

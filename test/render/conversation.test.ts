@@ -8,7 +8,7 @@ import { markdownProse } from '../../src/render/markdown/prose.js';
 import { readProse } from '../../src/render/prose.js';
 import { ConversationView } from '../../src/render/text/conversation.js';
 import { Calendar } from '../../src/reports/calendar.js';
-import { jsonl, message } from '../support/entries.js';
+import { call as toolCall, header, jsonl, message, reply as answer, result, user } from '../support/entries.js';
 import { adapterOf, stateFolder } from '../support/store.js';
 import { parse } from '../support/streams.js';
 import { ask, run, say, session, use } from '../turns/script.js';
@@ -81,4 +81,58 @@ test("lists have each app's badge only where there are several", () => {
   const rows = [{ app: 'openclaw' }, { app: 'pi' }];
   expect(appColumns(rows.slice(0, 1))).toEqual([]);
   expect(appColumns(rows)[0].cell(rows[0])).toMatch(/^\S+ openclaw$/);
+});
+
+async function documentOf(name, entries) {
+  const view = VIEWS[name]();
+  return (await parse(jsonl([header(), ...entries]))).map((event) => view.render(event)).join('') + view.finish();
+}
+
+const saying = (text, ...calls) => [{ type: 'text', text }, ...calls];
+/** What is left of a Markdown document with its folds closed. */
+const inView = (markdown) => markdown.replace(/(?<=<\/summary>)[^]*?<\/details>/g, '');
+
+test("a turn's steps are one line between its prompt and its reply", async () => {
+  const entries = [
+    user(1, 'Mend the hose'),
+    answer(2, saying('Looking.', toolCall('a'), toolCall('b', '<i>read'))),
+    result(3, 'a', 'leak', { isError: true }),
+    answer(5, [], { stopReason: 'error', errorMessage: 'Overloaded' }),
+    answer(6, [toolCall('c')]),
+    result(67, 'c'),
+    answer(68, 'Mended.', { stopReason: 'stop' }),
+    user(70, 'Thanks'),
+    answer(71, 'Welcome.', { stopReason: 'stop' }),
+  ];
+  const markdown = await documentOf('markdown', entries);
+  expect(inView(markdown).match(/^(?:## .*|<summary>.*|[A-Z].*)/gm)).toEqual([
+    '## user',
+    'Mend the hose',
+    '<summary>3 steps · 1 failed · 1 with no result · 1 min 5 s</summary>',
+    '## assistant',
+    'Mended.',
+    '## user',
+    'Thanks',
+    '## assistant',
+    'Welcome.',
+  ]);
+  expect(markdown).toMatch(/Looking\.[^]*leak[^]*Overloaded/);
+  const html = await documentOf('html', entries);
+  expect([html.match(/<article/g).length, html.match(/class="steps"/g).length]).toEqual([4, 1]);
+  expect(html).toContain('exec ×2, &lt;i&gt;read');
+});
+
+test('what was sent, and the last words of a turn with no reply, stay in view', async () => {
+  const send = toolCall('b', 'message', { action: 'send', channel: 'telegram', target: '42', message: 'All well' });
+  const markdown = await documentOf('markdown', [
+    user(1, 'Report'),
+    answer(2, saying('Looking.', toolCall('a'))),
+    result(3, 'a'),
+    answer(4, [send]),
+    result(5, 'b'),
+    user(6, 'Again'),
+    answer(7, saying('Still well.', toolCall('c'))),
+  ]);
+  expect(inView(markdown).match(/Looking|All well|Still well/g)).toEqual(['All well', 'Still well']);
+  expect(markdown.match(/Still well/g)).toHaveLength(1);
 });

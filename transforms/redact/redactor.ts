@@ -1,12 +1,18 @@
 import { asText, isObject, type JsonObject } from '../json-fields.js';
+import type { HomeFinder } from './homes.js';
 import { findSecrets, isSecretNumber, type Text } from './secrets.js';
-import { MASK, type Span } from './values.js';
+import { MASK, merged, type Span } from './values.js';
 
 const NAMES_NEXT_ITEM = /^(?:--\w[\w.-]*|x-[\w-]+|api-key|(?:proxy-)?authorization|(?:set-)?cookie)$/i;
 
-/** Masks the secrets in JSON values, and counts them. */
+/** Masks the secrets in JSON values, and counts them. Given `homes`, it masks what that finds too. */
 export class Redactor {
   masked = 0;
+  readonly #homes: HomeFinder | undefined;
+
+  constructor(homes?: HomeFinder) {
+    this.#homes = homes;
+  }
 
   /** A copy with every string masked, keys included. */
   redact<Value>(value: Value): Value {
@@ -14,11 +20,11 @@ export class Redactor {
     const texts: Text[] = [];
     const copy = mapTexts(value, undefined, (text, name) => (texts.push({ text, name }), text));
     const secrets = findSecrets(texts);
-    const count = secrets.reduce((sum, spans) => sum + spans.length, 0);
-    if (count === 0) return copy as Value;
-    this.masked += count;
+    this.masked += secrets.reduce((sum, spans) => sum + spans.length, 0);
+    const spans = this.#homes?.find(texts).map((homes, at) => merged([...secrets[at]!, ...homes])) ?? secrets;
+    if (spans.every(({ length }) => length === 0)) return copy as Value;
     let at = 0;
-    return mapTexts(value, undefined, (text) => maskRange(text, secrets[at++]!, 0, text.length)) as Value;
+    return mapTexts(value, undefined, (text) => maskRange(text, spans[at++]!, 0, text.length)) as Value;
   }
 }
 
@@ -45,7 +51,7 @@ export function maskRange(text: string, secrets: Span[], start: number, end: num
   let at = start;
   for (const secret of secrets) {
     if (secret.end <= start || secret.start >= end) continue;
-    masked += text.slice(at, secret.start) + MASK;
+    masked += text.slice(at, secret.start) + (secret.mask ?? MASK);
     at = secret.end;
   }
   return masked + text.slice(at, end);

@@ -6,6 +6,8 @@ export const MASK = '[REDACTED]';
 export interface Span {
   start: number;
   end: number;
+  /** What takes its place, if not `MASK`. */
+  mask?: string;
 }
 
 /** JSON in a string has backslashes before its quotes. */

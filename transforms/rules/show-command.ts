@@ -6,8 +6,8 @@ export interface Place {
   timestamp?: string | undefined;
 }
 
-/** Its first eight digits tell it from the other entries of a session. */
-const RANDOM_UUID = /^[\da-f]{8}-[\da-f]{4}-4[\da-f-]{21}$/;
+/** Its first eight digits tell it from others. */
+export const RANDOM_UUID = /^[\da-f]{8}-[\da-f]{4}-4[\da-f-]{21}$/;
 
 const PLAIN_WORD = /^[\w@%+:,./-][\w@%+=:,./~-]*$/;
 

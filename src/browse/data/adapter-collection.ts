@@ -7,6 +7,7 @@ import type { SearchHit } from '../../search/options.js';
 import { sessionFilter, type Filters } from '../../store/filters.js';
 import type { ConversationMessage } from '../../store/sessions/read-session.js';
 import type { Session } from '../../store/sessions/session.js';
+import { shortenId } from '../../store/sessions/short-id.js';
 import { keyOf, parentKeyOf, type Collection, type Listed, type Listing, type SessionReader } from './collection.js';
 
 export class AdapterCollection implements Collection {
@@ -84,6 +85,7 @@ export class AdapterCollection implements Collection {
       key: keyOf(this, session.id),
       session,
       app: this.#adapter,
+      shortId: shortenId,
       parent: parentKeyOf(this, session),
       conversations: [],
       alerts: [],

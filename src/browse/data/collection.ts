@@ -8,6 +8,7 @@ import type { UsageFigures } from '../../reports/usage/usage.js';
 import type { SearchHit } from '../../search/options.js';
 import type { Problem } from '../../sources/problems.js';
 import type { Session } from '../../store/sessions/session.js';
+import type { ShortId } from '../../store/sessions/short-id.js';
 
 export type Badge = Pick<Adapter, 'id' | 'name' | 'icon'>;
 
@@ -17,13 +18,15 @@ export interface Listed {
   key: string;
   session: Session;
   app: Badge;
+  /** Tells an id from all the others of the collection, listed or not. */
+  shortId: ShortId;
   /** The key of the session that spawned it. */
   parent: string | undefined;
   /** None for a session that was never reset. */
   conversations: Conversation[];
   alerts: Alert[];
   /** What it or one of its conversations cost, with any estimate. They are worked out only when asked for. */
-  figures(conversation?: number): UsageFigures;
+  figures: (conversation?: number) => UsageFigures;
   /** For its unpriced calls, once the prices are loaded. */
   estimator?: Estimator | undefined;
   /** The shell command that carries it on in its own app. */

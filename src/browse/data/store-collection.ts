@@ -5,6 +5,7 @@ import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { TranscriptEvent } from '../../../transforms/events.js';
 import { storeChanges } from '../../live/store-changes.js';
+import { shortIdsOf } from '../../reports/commands.js';
 import type { Explanation } from '../../reports/explain/explain.js';
 import type { Query } from '../../reports/query.js';
 import { resumeCommandOf } from '../../reports/resume.js';
@@ -22,6 +23,7 @@ import { cannotRead, type Problem } from '../../sources/problems.js';
 import { sessionFilter } from '../../store/filters.js';
 import { resolveToSessions } from '../../store/select.js';
 import { conversationsOf, countConversations, titledAsItStands } from '../../store/sessions/conversations.js';
+import type { ShortId } from '../../store/sessions/short-id.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 import { Store, type Snapshot } from '../../store/store.js';
 import { AlertMarks } from './alert-marks.js';
@@ -38,6 +40,7 @@ export class StoreCollection implements Collection {
   readonly #query: BrowseQuery;
   #snapshot!: Snapshot;
   #snapshots = 0;
+  #shortId!: ShortId;
   /** A session that needs the prices. */
   #unpriced: StoredSession | undefined;
   #estimator: Estimator | undefined;
@@ -57,7 +60,7 @@ export class StoreCollection implements Collection {
       this.#snapshot = snapshot;
       this.#snapshots++;
       const { sessions, revised } = snapshot;
-      if (!revised) this.#byId = new Map();
+      if (!revised) [this.#byId, this.#shortId] = [new Map(), shortIdsOf(snapshot)];
       for (const stored of revised ?? sessions) this.#byId.set(stored.session.id, stored);
       onListing(this.#listing(revised));
       this.#alerts.note(snapshot);
@@ -152,6 +155,7 @@ export class StoreCollection implements Collection {
       session:
         conversations.length > 0 ? { ...session, title: titledAsItStands(stored).title ?? session.title } : session,
       app: copies[0].transcript.app,
+      shortId: this.#shortId,
       parent: parentKeyOf(this, session),
       conversations: conversations
         .map((conversation, at) => ({ ...conversation, number: at + 1 }))

@@ -14,6 +14,8 @@ import {
 } from '../../render/event-wording.js';
 import { plural } from '../../render/figures.js';
 import { BOILERPLATE_TITLE, splitBoilerplate } from '../../render/folding.js';
+import { isPath, truncateArgument } from '../../render/text/paths.js';
+import { safeLine, widthOf } from '../../render/text/terminal-text.js';
 import { diffLines, proseLines } from '../../render/text/prose.js';
 import { paint, type Style } from '../../render/text/screen.js';
 import { indented, plainLines, span, type Canvas } from '../../render/text/styled-text.js';
@@ -87,7 +89,12 @@ export class ItemView {
     const outcome = result
       ? span(`${result.isError ? '✗' : '✓'} ${describeOutcome(result).join(' · ')}`, result.isError ? 'red' : 'green')
       : span('… no result', 'yellow');
-    const call = [span(`  ${this.#isUnfolded ? '▾' : '▸'} ${name} `, 'yellow'), span(describeCall(name, input))];
+    const [start, argument] = [`  ${this.#isUnfolded ? '▾' : '▸'} ${name} `, describeCall(name, input)];
+    const room = this.#canvas.width - widthOf(start + outcome.text) - 1;
+    const call = [
+      span(start, 'yellow'),
+      span(isPath(argument) ? truncateArgument(safeLine(argument), room) : argument),
+    ];
     const heading = spread(this.#canvas, call, [outcome]);
     if (!this.#isUnfolded) return [heading];
     return [

@@ -9,12 +9,14 @@ import type { SearchHit } from '../../search/options.js';
 import type { Session } from '../../store/sessions/session.js';
 import { alertsOf, isLoading, listingOf, type Row, type State } from '../state/state.js';
 import { fitLine, selectable, spread } from './line.js';
+import { placeOf } from './place.js';
 
 /** A session that was written to this lately is marked as active. */
 const ACTIVE_MS = 2 * 60_000;
 const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', 'Oct', 'Nov', 'Dec'];
 /** The width from which each optional column is shown. */
-const SHOWN_FROM = { kind: 64, agent: 88 };
+const SHOWN_FROM = { place: 44, kind: 76 };
+const PLACE = { share: 0.22, maxWidth: 24 };
 const MAX_DEPTH = 6;
 const SNIPPET_LEAD = 14;
 
@@ -36,13 +38,17 @@ export function listHeading(state: State): [Span[], Span[]] {
     state.sort !== 'updated' && `by ${state.sort}`,
   ].filter(Boolean);
   const isNarrowed = state.search.query !== '' || inProject || (app ?? agent ?? kind) !== undefined;
-  const shown = isNarrowed
-    ? `${formatCount(state.rows.filter((row) => !row.conversation && !row.hit).length)} of `
-    : '';
+  const shown = isNarrowed ? `${formatCount(state.rows.reduce((sum, row) => sum + sessionsIn(row), 0))} of ` : '';
   return [
     [span('Sessions', 'bold'), span(choices.map((choice) => ` · ${choice}`).join(''), 'yellow')],
     [span(`${shown}${formatCount(sessions.length)}`, 'dim')],
   ];
+}
+
+/** An open job's runs have lines of their own. */
+function sessionsIn({ job, isExpanded, conversation, hit }: Row): number {
+  if (job) return isExpanded ? 0 : job.runs.length;
+  return conversation || hit ? 0 : 1;
 }
 
 export function listLines(canvas: Canvas, state: State, height: number): string[] {
@@ -52,7 +58,7 @@ export function listLines(canvas: Canvas, state: State, height: number): string[
     .slice(list.top, list.top + height)
     .map((row, at) =>
       selectable(canvas, list.top + at === list.selected, focus === 'list', (inner) =>
-        row.hit ? hitLine(inner, row.hit) : sessionLine(inner, state, row),
+        row.hit ? hitLine(inner, row.hit, row.depth) : sessionLine(inner, state, row),
       ),
     );
 }
@@ -69,8 +75,9 @@ function whyEmpty(state: State): string {
 }
 
 function sessionLine(canvas: Canvas, state: State, row: Row): string {
-  const { listed, conversation, depth, isExpanded } = row;
-  const { session, app } = listed;
+  const { listed, conversation, job, depth, isExpanded } = row;
+  const { session, figures } = job ?? listed;
+  const placeWidth = Math.min(PLACE.maxWidth, Math.round(canvas.width * PLACE.share));
   const { title = '(untitled)', createdAt, updatedAt } = conversation ?? session;
   const isActive = !session.archived && Math.abs(state.now - Date.parse(updatedAt ?? '')) < ACTIVE_MS;
   const cell = (text: string, width: number, align?: 'right'): string =>
@@ -83,13 +90,19 @@ function sessionLine(canvas: Canvas, state: State, row: Row): string {
         `${'  '.repeat(Math.min(depth, MAX_DEPTH))}${isExpanded === undefined ? ' ' : isExpanded ? '▾' : '▸'} `,
         'dim',
       ),
-      conversation ? span(`@${conversation.number} `, 'dim') : span(`${pad(safeLine(app.icon), 2)} `),
+      conversation ? span(`@${conversation.number} `, 'dim') : span(`${pad(safeLine(listed.app.icon), 2)} `),
       span(isActive ? '● ' : '', 'green'),
       span(alertsOf(row).length > 0 ? '⚠ ' : '', 'bold', 'red'),
+      span(job ? `${formatCount(job.runs.length)}× ` : '', 'yellow'),
       span(title),
     ],
     [
-      span(canvas.width >= SHOWN_FROM.agent ? cell(conversation ? '' : (session.agent ?? ''), 10) : '', 'dim'),
+      span(
+        canvas.width >= SHOWN_FROM.place
+          ? cell(conversation ? '' : placeOf(state, session, placeWidth), placeWidth)
+          : '',
+        'dim',
+      ),
       figure !== undefined
         ? span(cell(figure, 11, 'right'))
         : span(
@@ -97,18 +110,18 @@ function sessionLine(canvas: Canvas, state: State, row: Row): string {
             session.archived ? 'dim' : KIND_STYLES[session.kind],
           ),
       span(cell(shortTime(canvas, state.sort === 'created' ? createdAt : updatedAt, state.now), 7, 'right'), 'dim'),
-      span(` ${pad(formatSpend(listed.figures(conversation?.number)), 9, 'right')}`),
+      span(` ${pad(formatSpend(figures(conversation?.number)), 9, 'right')}`),
     ],
   );
 }
 
-function hitLine(canvas: Canvas, hit: SearchHit): string {
+function hitLine(canvas: Canvas, hit: SearchHit, depth: number): string {
   const start = hit.matches[0]?.start ?? 0;
   const [before = '', after = ''] = [hit.snippet.slice(0, start), hit.snippet.slice(start)].map((text) =>
     safeLine(text).replace(/ +/g, ' '),
   );
   return fitLine(canvas, [
-    span(`     ${speakerOf(hit)}  `, 'dim'),
+    span(`${'  '.repeat(depth)}   ${speakerOf(hit)}  `, 'dim'),
     span(truncateStart(before.trimStart(), SNIPPET_LEAD) + after),
   ]);
 }

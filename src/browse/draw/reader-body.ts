@@ -14,7 +14,7 @@ export class ReaderBody {
     return this.explanation(canvas, reader).slice(reportCursor.top);
   }
 
-  explanation(canvas: Canvas, { report }: Reader): string[] {
-    return report?.explanation ? explanationLines(canvas, report.explanation) : [];
+  explanation(canvas: Canvas, { report, row }: Reader): string[] {
+    return report?.explanation ? explanationLines(canvas, report.explanation, row.listed.shortId) : [];
   }
 }

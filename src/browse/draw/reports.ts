@@ -6,7 +6,7 @@ import type { Canvas } from '../../render/text/styled-text.js';
 import { renderTable } from '../../render/text/table.js';
 import type { Explanation } from '../../reports/explain/explain.js';
 import type { Turn } from '../../reports/turns/turn-details.js';
-import { shortenId } from '../../store/sessions/short-id.js';
+import type { ShortId } from '../../store/sessions/short-id.js';
 import type { Cursor } from '../state/state.js';
 import { selectable } from './line.js';
 
@@ -33,8 +33,8 @@ export function turnLines(
   return [` ${titles}`, ...rows];
 }
 
-export function explanationLines(canvas: Canvas, explanation: Explanation): string[] {
-  const text = renderExplanation({ ...canvas, width: canvas.width - 2 }, explanation, shortenId);
+export function explanationLines(canvas: Canvas, explanation: Explanation, shortId: ShortId): string[] {
+  const text = renderExplanation({ ...canvas, width: canvas.width - 2 }, explanation, shortId);
   return text
     .trimEnd()
     .split('\n')

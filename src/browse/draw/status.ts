@@ -8,6 +8,7 @@ import { fitLine, spread } from './line.js';
 
 const HINTS = {
   list: 'Enter open · / search · p project · a app · s sort',
+  job: 'Enter runs · Tab latest run · / search · s sort',
   hits: 'Enter open · n next hit · Esc clear',
   messages: 'Enter unfold · t turns · e explain · y copy · w save',
   turns: 'Enter go to turn · t messages · e explain',
@@ -27,9 +28,9 @@ export function statusLine(canvas: Canvas, state: State): string {
   return spread(canvas, troubleOf(state) ?? hintsOf(state), [span(' ? help · q quit ', 'dim')]);
 }
 
-function hintsOf({ search, focus, reader }: State): Span[] {
+function hintsOf({ search, focus, reader, rows, list }: State): Span[] {
   if (focus === 'reader' && reader) return [span(` ${HINTS[reader.view]}`, 'dim')];
-  if (search.query === '') return [span(` ${HINTS.list}`, 'dim')];
+  if (search.query === '') return [span(` ${rows[list.selected]?.job ? HINTS.job : HINTS.list}`, 'dim')];
   return [span(` /${search.query}`), span(`  ${describeSearch(search)} · ${HINTS.hits}`, 'dim')];
 }
 

@@ -3,19 +3,22 @@ import { formatCount, plural } from '../../render/figures.js';
 import { formatSpend } from '../../render/spend.js';
 import { paint, type Screen } from '../../render/text/screen.js';
 import { hasHighlight, indented, plainLines, span, type Canvas, type Span } from '../../render/text/styled-text.js';
-import { pad } from '../../render/text/terminal-text.js';
+import { pad, widthOf } from '../../render/text/terminal-text.js';
 import { compilePattern } from '../../search/pattern.js';
-import { shortenId } from '../../store/sessions/short-id.js';
 import { panesOf } from '../state/panes.js';
 import type { Measures, Reader, State } from '../state/state.js';
 import { clipLine, spread } from './line.js';
 import { listHeading, listLines } from './list.js';
 import { PAGE_TITLES, pageLines } from './pages.js';
+import { placeOf } from './place.js';
 import type { ReaderBody } from './reader-body.js';
 import { statusLine } from './status.js';
 
 /** A read that has come this far is slow enough to say so. */
 const PROGRESS_FROM = 2000;
+/** The reader's heading names the agent and project while that leaves the title the rest. */
+const FACTS_SHARE = 0.6;
+const MIN_PLACE_WIDTH = 10;
 
 export class View implements Measures {
   readonly #screen: Screen;
@@ -92,7 +95,7 @@ export class View implements Measures {
     if (!reader) return pane(canvas, [[], []], [], height);
     const lines = this.#body?.inView(canvas, reader, height, state.focus === 'reader') ?? [];
     const why = (): string[] => ['', ...indented(canvas, ' ', (inner) => plainLines(inner, whyEmpty(reader), 'dim'))];
-    return pane(canvas, readerHeading(reader), lines.length > 0 ? lines : why(), height);
+    return pane(canvas, readerHeading(state, reader), lines.length > 0 ? lines : why(), height);
   }
 }
 
@@ -102,16 +105,21 @@ function pane(canvas: Canvas, [left, right]: [Span[], Span[]], lines: string[], 
   return [heading, ...Array.from({ length: height }, (_, at) => lines[at] ?? '')];
 }
 
-function readerHeading(reader: Reader): [Span[], Span[]] {
+function readerHeading(state: State, reader: Reader): [Span[], Span[]] {
   const { listed, conversation } = reader.row;
   const { title = '(untitled)' } = conversation ?? listed.session;
   const facts = [
     reader.withAbandoned && 'all branches',
-    shortenId(listed.session.id) + (conversation ? `@${conversation.number}` : ''),
+    listed.shortId(listed.session.id) + (conversation ? `@${conversation.number}` : ''),
     formatSpend(listed.figures(conversation?.number)),
     reader.view === 'messages' ? describePosition(reader) : reader.view,
+  ].filter(Boolean);
+  const room = Math.floor(panesOf(state).readerWidth * FACTS_SHARE) - widthOf(['', ...facts].join(' · '));
+  const place = room >= MIN_PLACE_WIDTH && placeOf(state, listed.session, room);
+  return [
+    [span(`${listed.app.icon} `), span(title, 'bold')],
+    [span([place, ...facts].filter(Boolean).join(' · '), 'dim')],
   ];
-  return [[span(`${listed.app.icon} `), span(title, 'bold')], [span(facts.filter(Boolean).join(' · '), 'dim')]];
 }
 
 function describePosition({ transcript, entriesRead, items, selected, follows }: Reader): string {

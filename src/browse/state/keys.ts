@@ -67,11 +67,11 @@ function inReader(act: Binding['act']): Binding['act'] {
 }
 
 function copy(state: State, key: string): State | Effect {
-  const { transcript, items, selected, view } = state.reader!;
+  const { row, transcript, items, selected, view } = state.reader!;
   const number = items[selected];
   if (!transcript || number === undefined || view !== 'messages')
     return { ...state, notice: 'No message is selected.' };
-  return { type: 'copy', item: transcript.item(number), redacts: key === 'y' };
+  return { type: 'copy', listed: row.listed, item: transcript.item(number), redacts: key === 'y' };
 }
 
 function copyResume(state: State): State | Effect {
@@ -101,16 +101,18 @@ export const KEYS: Record<string, Binding[]> = {
     {
       keys: ['ENTER'],
       label: 'Enter',
-      help: 'Open a session; unfold a message',
+      help: 'Open a session; unfold a job or a message',
       act(state, _, measures) {
         if (state.focus === 'reader') return enter(state, measures);
-        return open(state.rows[state.list.selected]?.isExpanded === false ? list.toggleRow(state) : state, measures);
+        const row = state.rows[state.list.selected];
+        if (row?.job) return list.toggleRow(state);
+        return open(row?.isExpanded === false ? list.toggleRow(state) : state, measures);
       },
     },
     {
       keys: ['RIGHT', 'l', 'LEFT', 'h'],
       label: '→ ←  l h',
-      help: 'Into or out of conversations and sub-agents',
+      help: 'Into or out of conversations, sub-agents, runs',
       act(state, key, measures) {
         if (key === 'LEFT' || key === 'h') return state.focus === 'list' ? list.collapse(state) : back(state);
         if (state.focus === 'reader') return state;

@@ -18,7 +18,8 @@ export function relist(state: State, revised?: Listed[]): State {
   const { selected, top } = state.list;
   const old = state.rows[selected];
   const indexOf = (wanted: string | undefined): number | undefined => {
-    const at = rows.findIndex(({ key }) => key === wanted);
+    let at = rows.findIndex(({ key }) => key === wanted);
+    if (at < 0) at = rows.findIndex(({ job }) => job?.runs.some(({ key }) => key === wanted));
     return at < 0 ? undefined : at;
   };
   const found = indexOf(old?.key) ?? indexOf(old?.listed.key) ?? indexOf(old?.listed.parent) ?? selected;

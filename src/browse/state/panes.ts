@@ -3,7 +3,7 @@ import type { State } from './state.js';
 const TWO_PANES_FROM = 120;
 /** A narrower terminal shows the left edge of a screen of this width. */
 const MIN_WIDTH = 20;
-const LIST = { share: 0.42, maxWidth: 90 };
+const LIST = { share: 0.5, maxWidth: 100 };
 
 export interface Panes {
   /** Of the whole screen, as it is laid out. */

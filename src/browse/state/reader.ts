@@ -19,7 +19,7 @@ export function settle(state: State, measures: Measures): State {
 /** Turns the reader to a row. Another row of the same session needs no new read. */
 export function showRow(state: State, row: Row, measures: Measures): State {
   const old = state.reader;
-  if (old?.row.key === row.key && old.row.hit === row.hit) return state;
+  if (old?.row.key === row.key && old.row.listed.key === row.listed.key && old.row.hit === row.hit) return state;
   const { transcript, failure } = old?.row.listed.key === row.listed.key ? old : ({} as Partial<Reader>);
   const reader: Reader = {
     row,

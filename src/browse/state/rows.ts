@@ -4,6 +4,7 @@ import { compareSessions } from '../../reports/sessions.js';
 import { compilePattern } from '../../search/pattern.js';
 import { scopeFilter } from '../../store/filters.js';
 import type { Listed } from '../data/collection.js';
+import { foldJobs, jobKeyOf, type Job, type Summary } from './jobs.js';
 import { listingOf, type Row, type State } from './state.js';
 
 /** Each is looked for among the rows, so more than this are sorted sooner. */
@@ -16,12 +17,13 @@ export function rowsOf(state: State): Row[] {
     .sessions.filter((one) => isInScope(one.session))
     .filter((one) => (app ?? one.app.id) === one.app.id && (kind ?? one.session.kind) === one.session.kind)
     .sort(orderOf(state));
-  return state.search.query === '' ? treeRows(sessions, state.expanded) : searchRows(sessions, state);
+  return state.search.query === '' ? treeRows(sessions, state) : searchRows(sessions, state);
 }
 
 /** The same after a few sessions have changed, without sorting the rest again. */
 export function revisedRows(state: State, revised: Listed[]): Row[] {
-  if (state.search.query !== '' || revised.length > MAX_MOVED) return rowsOf(state);
+  // A run changes its job's line too.
+  if (state.search.query !== '' || revised.length > MAX_MOVED || revised.some(jobKeyOf)) return rowsOf(state);
   const [rows, compare] = [[...state.rows], orderOf(state)];
   for (const listed of revised) {
     let at = rows.findIndex(({ key }) => key === listed.key);
@@ -34,7 +36,8 @@ export function revisedRows(state: State, revised: Listed[]): Row[] {
       // From its first sibling, to the first that it sorts before.
       at = depth === 0 ? 0 : rows.slice(0, at).findLastIndex((other) => other.depth < depth) + 1;
       const comesFirst = (other: Row): boolean =>
-        other.depth > depth || (other.depth === depth && (!!other.conversation || compare(listed, other.listed) > 0));
+        other.depth > depth ||
+        (other.depth === depth && (!!other.conversation || compare(listed, other.job ?? other.listed) > 0));
       while (at < rows.length && comesFirst(rows[at]!)) at++;
     }
     rows.splice(at, 0, { ...row, listed }, ...(isExpanded ? conversationRows(listed, depth + 1) : []), ...below);
@@ -48,13 +51,14 @@ function endOfBranch(rows: Row[], from: number, depth: number): number {
   return end;
 }
 
-function orderOf({ sort }: State): (a: Listed, b: Listed) => number {
+function orderOf({ sort }: State): (a: Summary, b: Summary) => number {
   const compare = compareSessions(sort);
   // By what the list shows, which takes in the estimates.
   return (a, b) => (sort === 'cost' && b.figures().totalCost - a.figures().totalCost) || compare(a.session, b.session);
 }
 
-function treeRows(sessions: Listed[], expanded: ReadonlySet<string>): Row[] {
+function treeRows(sessions: Listed[], state: State): Row[] {
+  const { expanded } = state;
   const byKey = new Map<string | undefined, Listed>(sessions.map((listed) => [listed.key, listed]));
   const children = new Map<string | undefined, Listed[]>();
   for (const listed of sessions) {
@@ -71,7 +75,14 @@ function treeRows(sessions: Listed[], expanded: ReadonlySet<string>): Row[] {
     return [row, ...conversationRows(listed, depth + 1), ...below.flatMap((child) => branch(child, depth + 1))];
   }
 
-  return (children.get(undefined) ?? []).flatMap((listed) => branch(listed, 0));
+  return foldJobs(children.get(undefined) ?? [], orderOf(state)).flatMap((one) =>
+    'runs' in one ? jobRows(one, one.key, expanded.has(one.key), branch) : branch(one, 0),
+  );
+}
+
+function jobRows(job: Job, key: string, isExpanded: boolean, branch: (run: Listed, depth: number) => Row[]): Row[] {
+  const runs = isExpanded ? job.runs.flatMap((run) => branch(run, 1)) : [];
+  return [{ key, listed: job.latest, depth: 0, job, isExpanded }, ...runs];
 }
 
 /** Sessions that name each other as parents would otherwise never be listed. */
@@ -88,18 +99,31 @@ function conversationRows(listed: Listed, depth: number): Row[] {
 }
 
 /** The sessions whose titles match, and then the others that have hits, each above its hits. */
-function searchRows(sessions: Listed[], { search: { query, hits } }: State): Row[] {
+function searchRows(sessions: Listed[], state: State): Row[] {
+  const { query, hits } = state.search;
   const pattern = compilePattern(query, {});
   const matches = ({ title = '' }: { title?: string | undefined }): boolean => title.search(pattern) >= 0;
-  const titled: Row[] = [];
-  const others: Row[] = [];
-  for (const listed of sessions) {
-    const { key, session } = listed;
-    const conversations = conversationRows(listed, 1).filter((row) => matches(row.conversation!));
-    const found = (hits.get(key) ?? []).map((hit, at) => ({ key: `${key}\n#${at}`, listed, depth: 1, hit }));
-    const isTitled = matches(session) || conversations.length > 0;
-    if (isTitled || found.length > 0)
-      (isTitled ? titled : others).push({ key, listed, depth: 0 }, ...conversations, ...found);
+  const isTitled = ({ session, conversations }: Listed): boolean => matches(session) || conversations.some(matches);
+
+  function branch(listed: Listed, depth: number): Row[] {
+    const { key } = listed;
+    const conversations = conversationRows(listed, depth + 1).filter((row) => matches(row.conversation!));
+    const found = (hits.get(key) ?? []).map((hit, at) => ({ key: `${key}\n#${at}`, listed, depth: depth + 1, hit }));
+    return [{ key, listed, depth }, ...conversations, ...found];
   }
-  return [...titled, ...others];
+
+  const [titled, others]: [Row[][], Row[][]] = [[], []];
+  for (const one of foldJobs(
+    sessions.filter((listed) => hits.has(listed.key) || isTitled(listed)),
+    orderOf(state),
+  )) {
+    if ('runs' in one) {
+      // A job's name is in every run, but any other hit is worth seeing at once.
+      const [key, isNamed] = [`${one.key}\n/${query}`, matches(one.session)];
+      (isNamed ? titled : others).push(jobRows(one, key, state.expanded.has(key) === isNamed, branch));
+    } else {
+      (isTitled(one) ? titled : others).push(branch(one, 0));
+    }
+  }
+  return [...titled, ...others].flat();
 }

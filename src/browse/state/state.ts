@@ -5,20 +5,23 @@ import type { Turn } from '../../reports/turns/turn-details.js';
 import type { SearchHit } from '../../search/options.js';
 import type { Conversation, Listed, Listing } from '../data/collection.js';
 import type { Item, Transcript } from '../data/transcript.js';
+import type { Job } from './jobs.js';
 
 export interface Size {
   columns: number;
   rows: number;
 }
 
-/** A line of the list: a session, one of its conversations, or a search hit in it. */
+/** A line of the list: a session, one of its conversations, a search hit in it, or a cron job. */
 export interface Row {
   key: string;
   listed: Listed;
   depth: number;
   conversation?: Conversation | undefined;
   hit?: SearchHit | undefined;
-  /** Absent where it has no conversations or sub-agents. */
+  /** `listed` is then its latest run. */
+  job?: Job | undefined;
+  /** Absent where it has no conversations, sub-agents or runs. */
   isExpanded?: boolean | undefined;
 }
 
@@ -122,7 +125,7 @@ export type Action =
 export type Effect =
   | { type: 'quit' | 'suspend' | 'redraw' }
   | { type: 'copy-command'; command: string }
-  | { type: 'copy'; item: Item; redacts: boolean }
+  | { type: 'copy'; listed: Listed; item: Item; redacts: boolean }
   | { type: 'save'; listed: Listed; conversation: number | undefined; format: 'markdown' | 'html'; redacts: boolean };
 
 /** All that the state needs to know of the drawing. */
@@ -164,7 +167,8 @@ export function isLoading({ listings }: State): boolean {
   return [...listings.values()].includes(undefined);
 }
 
-export function alertsOf({ listed, conversation }: Row): Listed['alerts'] {
+export function alertsOf({ listed, conversation, job }: Row): Listed['alerts'] {
+  if (job) return job.runs.flatMap(({ alerts }) => alerts);
   const { createdAt = '', updatedAt = '' } = conversation ?? {};
   return listed.alerts.filter(
     ({ timestamp = '' }) => !conversation || (timestamp >= createdAt && timestamp <= updatedAt),

@@ -31,7 +31,7 @@ export const command = defineCommand({
     const format = formatOf(values, REPORT_FORMATS, 'text');
     const only = chooseMany('only', values.only ?? [], ACTION_KINDS);
     const { snapshot, query } = await openStore(values, resolveNames);
-    const redaction = await openRedaction(values);
+    const redaction = await openRedaction(values, snapshot);
     const report = redaction.mask(await reportActivity(snapshot, { ...query, only, errors: values.errors }));
     warnOfProblems(report.problems.slice(snapshot.problems.length));
     const [screen, shortId] = [screenOf(values), shortIdsOf(snapshot)];

@@ -14,8 +14,8 @@ import { estimateOptionsOf, priceFlags } from '../flags/estimate.js';
 import { formatOf, screenOf, streamFormat } from '../flags/format.js';
 import { print, printJson, printPieces, warn } from '../output/streams.js';
 import { printOtherApps } from '../output/other-apps.js';
-import { openRedaction } from '../flags/redaction.js';
-import { printGaps, printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../output/reports.js';
+import { learnNames, openRedaction } from '../flags/redaction.js';
+import { printGaps, printSheet, REPORT_FORMATS, reportFlags, idsWithAppsOf } from '../output/reports.js';
 import { StateFile } from '../state-file.js';
 import { stopSignal } from '../stop-signal.js';
 import { checkKinds, openStore, queryOf, storeFlags, warnOfProblems } from '../flags/store.js';
@@ -79,9 +79,10 @@ async function reportOnce(run: Run): Promise<number> {
   const redaction = await openRedaction(values);
   const outbox = (state ?? exec) && (await openOutbox(run, (alert) => redaction.mask(alert)));
   const { snapshot, query } = await openStore(values, resolveNames);
+  learnNames(redaction.homes, snapshot);
   const found = await reportAlerts(snapshot, { ...query, ...options });
   warnOfProblems(found.problems.slice(snapshot.problems.length));
-  const [screen, shortId] = [screenOf(values), shortIdsOf(snapshot)];
+  const [screen, shortId] = [screenOf(values), idsWithAppsOf(snapshot)];
   let hasPrintedAny = false;
 
   async function printReport(alerts: Alert[]): Promise<void> {
@@ -117,13 +118,14 @@ async function follow(run: Run): Promise<number> {
   async function report(snapshot: Snapshot): Promise<void> {
     if (!named) tuneForWatch();
     const { session } = (named ??= namedAtStart(snapshot, values));
+    learnNames(redaction.homes, snapshot);
     const { alerts, problems } = await reportAlerts(snapshot, { ...queryOf(values), session, ...options });
     warnOfProblems(
       problems.filter(({ source }) => warned.size < warned.add(source).size),
       false,
     );
     const render = (alert: Alert): string =>
-      isText ? renderAlert(screen, alert, shortIdsOf(snapshot)) : `${JSON.stringify(alert)}\n`;
+      isText ? renderAlert(screen, alert, idsWithAppsOf(snapshot)) : `${JSON.stringify(alert)}\n`;
     await outbox.deliver(alerts, (fresh) => printPieces(fresh.map(render)));
   }
 

@@ -2,6 +2,7 @@ import { SESSION_ORDERS } from '../../reports/sessions.js';
 import { choose, CliError, defineCommand, EXIT } from '../command.js';
 import { estimateOptionsOf, priceFlags } from '../flags/estimate.js';
 import { formatFlags, screenOf } from '../flags/format.js';
+import { homesOf } from '../flags/redaction.js';
 import { queryOf, storeFlags } from '../flags/store.js';
 import { tuneForScan, tuneForSmallHeap } from '../tuning.js';
 
@@ -13,6 +14,7 @@ export const command = defineCommand({
     ...storeFlags,
     app: { ...storeFlags.app, help: 'Whose sessions to show (default: all)' },
     ...priceFlags,
+    'redact-home': { help: 'Mask home folders and user names too in what is copied or saved' },
     timezone: formatFlags([]).timezone,
   },
   operands: 0,
@@ -26,7 +28,7 @@ export const command = defineCommand({
     tuneForScan();
     await (
       await import('../../browse/browse.js')
-    ).browse({ ...options, screen: screenOf(values), onListed: tuneForSmallHeap });
+    ).browse({ ...options, screen: screenOf(values), homes: await homesOf(values), onListed: tuneForSmallHeap });
     // A first read may still be running, and an adapter may hold handles that only it knows of.
     process.exit(EXIT.done);
   },

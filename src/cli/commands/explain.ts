@@ -8,7 +8,7 @@ import { print, printJson } from '../output/streams.js';
 import { pickPart } from '../pick-session.js';
 import { otherAppsNote, printOtherApps } from '../output/other-apps.js';
 import { openRedaction, redactFlags } from '../flags/redaction.js';
-import { incompleteNote, shortIdsOf } from '../output/reports.js';
+import { incompleteNote, idsWithAppsOf } from '../output/reports.js';
 import { openStore, storeFlags } from '../flags/store.js';
 
 const FORMATS = ['text', 'json', 'html'] as const;
@@ -42,9 +42,9 @@ export const command = defineCommand({
       values,
       () => otherAppsNote(values, snapshot),
     );
-    const redaction = await openRedaction(values);
+    const redaction = await openRedaction(values, snapshot);
     const report = redaction.mask(await reportExplain(snapshot, part, { ...query, ...own }));
-    const [screen, shortId] = [screenOf(values), shortIdsOf(snapshot)];
+    const [screen, shortId] = [screenOf(values), idsWithAppsOf(snapshot)];
     if (format === 'json') await printJson(report);
     else if (format === 'text') await print(renderExplanation(screen, report, shortId));
     else

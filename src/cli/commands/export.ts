@@ -50,7 +50,7 @@ export const command = defineCommand({
     const estimates = await estimateOptionsOf(values, false);
     tuneForExport();
     const { snapshot, query } = await openStore(values, resolveNames);
-    const redaction = await openRedaction(values);
+    const redaction = await openRedaction(values, snapshot);
     const options = { ...query, ...estimates, format, machine: values.machine, mask: redaction.mask };
     const { rows, gaps, unpricedModels } = await writeTable(snapshot, table, options, async (chunks) => {
       if (out !== undefined) return writeFile(out, chunks);

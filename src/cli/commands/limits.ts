@@ -27,7 +27,7 @@ export const command = defineCommand({
     const snapshot = await readQuietly(limitsLocation(given));
     warnOfProblems(snapshot.problems, snapshot.sessions.length > 0);
     const query = resolveNames(snapshot.sessions, given);
-    const redaction = await openRedaction(values);
+    const redaction = await openRedaction(values, snapshot);
     const report = redaction.mask(reportLimits(snapshot, { ...query, app: query.app ?? 'all' }));
     const advice = adviceFor(report, query, new Set(snapshot.transcripts.map(({ app }) => app.id)));
     const screen = screenOf(values);

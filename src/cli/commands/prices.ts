@@ -40,7 +40,7 @@ export const command = defineCommand({
     const format = formatOf(values, REPORT_FORMATS, 'text');
     const { prices } = await estimateOptionsOf(values, true);
     const { snapshot, query } = await openStore(values, resolveNames);
-    const redaction = await openRedaction(values);
+    const redaction = await openRedaction(values, snapshot);
     const report = redaction.mask(reportPrices(snapshot, { ...query, prices }));
     if (format === 'json') await printJson(report);
     else await printSheet(format, screenOf(values), pricesSheet(report), report);

@@ -10,7 +10,14 @@ import { formatOf, screenOf } from '../flags/format.js';
 import { print, printJson } from '../output/streams.js';
 import { printOtherApps } from '../output/other-apps.js';
 import { openRedaction } from '../flags/redaction.js';
-import { incompleteNote, printGaps, printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../output/reports.js';
+import {
+  incompleteNote,
+  printGaps,
+  printSheet,
+  REPORT_FORMATS,
+  reportFlags,
+  idsWithAppsOf,
+} from '../output/reports.js';
 import { openStore, storeFlags, type StoreValues } from '../flags/store.js';
 
 const DEFAULT_LIMITS = { text: 3, markdown: 10, html: 10, json: undefined, csv: undefined };
@@ -41,11 +48,11 @@ export const command = defineCommand({
     const limit = wholeNumber('limit', values.limit) ?? DEFAULT_LIMITS[format];
     const estimates = await estimateOptionsOf(values, isForPeople(format));
     const { snapshot, query } = await openStore({ ...values, until: untilOf(values) }, resolveNames);
-    const redaction = await openRedaction(values);
+    const redaction = await openRedaction(values, snapshot);
     const review = redaction.mask(
       await reportReview(snapshot, { ...query, ...estimates, limit, timezone: values.timezone }),
     );
-    const [screen, shortId] = [screenOf(values), shortIdsOf(snapshot)];
+    const [screen, shortId] = [screenOf(values), idsWithAppsOf(snapshot)];
     const notes = [...describeGaps(review.gaps), ...incompleteNote(review)];
     if (format === 'json') {
       await printJson(review);

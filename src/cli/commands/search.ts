@@ -1,5 +1,5 @@
 import { searchSheet, SearchView } from '../../render/reports/search.js';
-import { commandsFor } from '../../reports/commands.js';
+import { commandsFor, type CommandFor } from '../../reports/commands.js';
 import { describeGaps } from '../../render/spend.js';
 import { coverageAbout, type Coverage } from '../../reports/query.js';
 import { SEARCH_ROLES, type SearchHit, type SearchOptions } from '../../search/options.js';
@@ -11,7 +11,7 @@ import { formatOf, screenOf } from '../flags/format.js';
 import { print, warn } from '../output/streams.js';
 import { printOtherApps } from '../output/other-apps.js';
 import { openRedaction } from '../flags/redaction.js';
-import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../output/reports.js';
+import { printSheet, REPORT_FORMATS, reportFlags, idsWithAppsOf } from '../output/reports.js';
 import { openStore, storeFlags, warnOfProblems } from '../flags/store.js';
 import { tuneForThreads } from '../tuning.js';
 
@@ -57,26 +57,27 @@ export const command = defineCommand({
       roles: values.role && rolesOf(values.role),
       tool: listed(values.tool),
       limit: wholeNumber('limit', values.limit),
-      redact: values.redact,
+      redact: values.redact || values['redact-home'],
       masksFirst: values['mask-first'],
       onProblem: (problem) => void problems.push(problem),
     } satisfies SearchOptions;
     // A wrong expression is refused before the store is read, which can take a while.
     compilePattern(phrase, options);
     const { snapshot, query } = await openStore(values);
-    const commandFor = commandsFor(snapshot, query);
     const screen = screenOf(values);
-    const redaction = await openRedaction({ ...values, redact: values.redact || values['mask-first'] });
+    const redaction = await openRedaction({ ...values, redact: values.redact || values['mask-first'] }, snapshot);
+    const plainCommand = commandsFor(snapshot, query);
+    const commandFor: CommandFor = (...parts) => redaction.mask(plainCommand(...parts));
     const coverage = (): Coverage => redaction.mask(coverageAbout('content', { ...snapshot, problems }, query));
     const view =
       format === 'text'
-        ? new SearchView(screen, shortIdsOf(snapshot), commandFor)
+        ? new SearchView(screen, idsWithAppsOf(snapshot), commandFor)
         : format === 'json' && jsonView(coverage);
 
     tuneForThreads();
     const held: SearchHit[] = [];
     let [count, masked] = [0, 0];
-    for await (const hit of searchSnapshot(snapshot, phrase, { ...query, ...options })) {
+    for await (const hit of searchSnapshot(snapshot, phrase, { ...query, ...options, homes: redaction.homes })) {
       count++;
       masked += hit.masked ?? 0;
       if (view) await print(view.render(hit));
@@ -84,7 +85,7 @@ export const command = defineCommand({
     }
     if (view) await print(view.finish());
     else if (format !== 'json')
-      await printSheet(format, screen, searchSheet(screen, held, shortIdsOf(snapshot), commandFor), coverage());
+      await printSheet(format, screen, searchSheet(screen, held, idsWithAppsOf(snapshot), commandFor), coverage());
     // Hits alone go to stdout, as grep's do.
     if (format === 'text') describeGaps(coverage().gaps).forEach(warn);
     await printOtherApps(format, values, snapshot);

@@ -36,7 +36,7 @@ export const command = defineCommand({
     const estimates = await estimateOptionsOf(values, isForPeople(format));
     const { snapshot, query } = await openStore(values, (all, given) => withHeartbeats(all, resolveNames(all, given)));
     const estimator = await estimatorFor(snapshot.sessions, estimates, snapshot);
-    const redaction = await openRedaction(values);
+    const redaction = await openRedaction(values, snapshot);
     const report = redaction.mask(reportSessions(snapshot, { ...query, ...own }, estimator));
     if (format === 'json') await printJson(report);
     else if (report.matched > 0 || format !== 'text') {

@@ -5,7 +5,7 @@ import { formatOf, screenOf } from '../flags/format.js';
 import { print, printJson } from '../output/streams.js';
 import { printOtherApps } from '../output/other-apps.js';
 import { openRedaction } from '../flags/redaction.js';
-import { printGaps, printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../output/reports.js';
+import { printGaps, printSheet, REPORT_FORMATS, reportFlags, idsWithAppsOf } from '../output/reports.js';
 import { openStore, storeFlags, warnOfProblems } from '../flags/store.js';
 
 export const command = defineCommand({
@@ -28,14 +28,14 @@ export const command = defineCommand({
     const limit = wholeNumber('limit', values.limit);
     const { snapshot, query } = await openStore(values);
     const options = { ...query, errors, tool, limit };
-    const redaction = await openRedaction(values);
+    const redaction = await openRedaction(values, snapshot);
     const report = redaction.mask(await reportTools(snapshot, options, redaction.mask));
     warnOfProblems(report.problems.slice(snapshot.problems.length));
     const screen = screenOf(values);
     if (format === 'json') await printJson(report);
     else if (!errors) await printSheet(format, screen, toolsSheet(screen, report), report);
-    else if (format === 'text') await print(renderFailures(screen, report, shortIdsOf(snapshot)));
-    else await printSheet(format, screen, failuresSheet(screen, report, shortIdsOf(snapshot)), report);
+    else if (format === 'text') await print(renderFailures(screen, report, idsWithAppsOf(snapshot)));
+    else await printSheet(format, screen, failuresSheet(screen, report, idsWithAppsOf(snapshot)), report);
     if (format === 'text' && errors) await printGaps(screen, report);
     await printOtherApps(format, values, snapshot);
     redaction.report();

@@ -40,7 +40,7 @@ export const command = defineCommand({
       { ...values, session: [...ids, ...(values.session ?? [])] },
       resolveNames,
     );
-    const redaction = await openRedaction(values);
+    const redaction = await openRedaction(values, snapshot);
     const report = redaction.mask(await reportTurns(snapshot, { ...query, ...own }));
     warnOfProblems(report.problems.slice(snapshot.problems.length));
     const screen = screenOf(values);

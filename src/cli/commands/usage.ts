@@ -1,14 +1,14 @@
 import { usageSheet } from '../../render/reports/usage.js';
-import { DIMENSION_NAMES, type Dimension } from '../../reports/usage/dimensions.js';
-import { tallyUsage, type UsageReport } from '../../reports/usage/usage.js';
+import { DIMENSION_NAMES } from '../../reports/usage/dimensions.js';
+import { tallyUsage } from '../../reports/usage/usage.js';
 import { resolveNames } from '../../store/select.js';
 import { chooseMany, defineCommand, EXIT } from '../command.js';
 import { estimateFlags, estimateOptionsOf, isForPeople } from '../flags/estimate.js';
 import { formatOf, screenOf } from '../flags/format.js';
-import { printJson, printPieces } from '../output/streams.js';
+import { printJson } from '../output/streams.js';
 import { printOtherApps } from '../output/other-apps.js';
 import { openRedaction } from '../flags/redaction.js';
-import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf, withCoverage } from '../output/reports.js';
+import { idsWithAppsOf, printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../output/reports.js';
 import { openStore, storeFlags } from '../flags/store.js';
 
 export const command = defineCommand({
@@ -45,19 +45,21 @@ export const command = defineCommand({
       snapshot.sessions.some(({ usage }) => usage.runs().some(({ totals }) => totals.unpricedCalls > 0));
     estimates.estimate ||= isForPeople(format) && !values['no-estimate'] && needsEstimate();
     const groupBy = await tallyUsage(snapshot, { ...query, ...estimates, by, timezone, rollup });
-    const redaction = await openRedaction(values);
-    const report = redaction.mask(groupBy(by));
+    const redaction = await openRedaction(values, snapshot);
+    const unmasked = groupBy(by);
+    const report = redaction.mask(unmasked);
     if (format === 'json') {
       await printJson(report);
     } else {
       const screen = screenOf(values);
-      const sheet = usageSheet(screen, report, shortIdsOf(snapshot));
+      const sheet = usageSheet(screen, report, (by.includes('app') ? shortIdsOf : idsWithAppsOf)(snapshot));
       if (format === 'html') {
-        const { usagePage } = await import('../../render/html/usage.js');
-        // Grouping a large store by session a second time would double its memory.
-        const reportBy = (other: Dimension[]): UsageReport =>
-          other.join() === by.join() ? report : redaction.mask(groupBy(other));
-        await printPieces(usagePage(withCoverage(sheet, report), reportBy));
+        const { printUsagePage } = await import('../output/usage-page.js');
+        await printUsagePage(
+          sheet,
+          { report: unmasked, groupBy, snapshot, query, calendar: screen.calendar },
+          redaction,
+        );
       } else {
         await printSheet(format, screen, sheet, report);
       }

@@ -1,5 +1,5 @@
 import type { TranscriptEvent } from '../../../transforms/events.js';
-import { shortenId } from '../../render/short-id.js';
+import { shortenId } from '../../store/sessions/short-id.js';
 import { warn } from './streams.js';
 
 /** One session can hold months of unrelated chats, and whoever exports it may mean to share only the last. */

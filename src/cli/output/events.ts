@@ -36,7 +36,7 @@ export async function openEventOutput(
   const view = await viewOf(format, values, isLive);
   const redaction = await openRedaction(values);
   // Redaction and a terminal's escaping have to see the text.
-  const lines = format !== 'json' || values.redact || process.stdout.isTTY ? undefined : new JsonLines();
+  const lines = format !== 'json' || redaction.isOn || process.stdout.isTTY ? undefined : new JsonLines();
   const spanned = format === 'html' || format === 'markdown' ? new ConversationCount() : undefined;
   return {
     format,
@@ -51,7 +51,7 @@ export async function openEventOutput(
       for (const event of events) {
         spanned?.add(event);
         // A secret can be split between two deltas. Their text follows whole, in the message.
-        if (!(values.redact && event.type === 'delta')) texts.push(view.render(redaction.mask(event)));
+        if (!(redaction.isOn && event.type === 'delta')) texts.push(view.render(redaction.mask(event)));
       }
       return print(texts.join(''));
     },

@@ -1,9 +1,13 @@
 // How the commands that give reports show them.
+import { withAppIcons } from '../../render/app-column.js';
 import { renderSheet, type Sheet } from '../../render/sheet.js';
 import { describeGaps } from '../../render/spend.js';
 import { paragraph, type Screen } from '../../render/text/screen.js';
+import { shortIdsOf } from '../../reports/commands.js';
 import type { Coverage } from '../../reports/query.js';
 import { isComplete } from '../../sources/problems.js';
+import type { ShortId } from '../../store/sessions/short-id.js';
+import type { Snapshot } from '../../store/store.js';
 import type { Flags } from '../command.js';
 import { formatFlags, type OutputFormat } from '../flags/format.js';
 import { print, printPieces, warn } from './streams.js';
@@ -13,7 +17,12 @@ export const REPORT_FORMATS = ['text', 'json', 'csv', 'markdown', 'html'] as con
 
 export const reportFlags = { ...formatFlags(REPORT_FORMATS), ...redactFlags } as const satisfies Flags;
 
-export { shortIdsOf } from '../../reports/commands.js';
+export { shortIdsOf };
+
+/** For a report that does not name each session's app itself. */
+export function idsWithAppsOf(snapshot: Snapshot): ShortId {
+  return withAppIcons(shortIdsOf(snapshot), snapshot);
+}
 
 export async function printSheet<Row extends object>(
   format: Exclude<OutputFormat, 'json'>,

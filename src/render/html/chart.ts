@@ -1,16 +1,12 @@
 // Columns over time, drawn with boxes, so that they fit any width and their labels keep their size.
-import { DAY_MS } from '../../../transforms/rules/time.js';
-import { PERIODS, type Dimension } from '../../reports/usage/dimensions.js';
-import type { UsageReport, UsageRow } from '../../reports/usage/usage.js';
+import type { Overview } from '../../reports/usage/overview.js';
+import type { UsageRow } from '../../reports/usage/usage.js';
 import { formatCompact } from '../figures.js';
-import type { Measure } from '../reports/usage.js';
+import { amountBy, type Measure } from '../reports/usage.js';
 import { describeSplit, formatSpend } from '../spend.js';
 import { tag, type Html } from './html.js';
 import { barParts } from './sheet.js';
-
-const MAX_COLUMNS = 120;
-/** A few days would be a few very fat columns. */
-const MIN_DAYS = 7;
+import { detailLink } from './usage-details.js';
 
 export const CHART_STYLE = `
 .chart { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: .3rem .6rem; margin-top: 1rem; color: var(--dim); font-size: .75rem; white-space: nowrap; }
@@ -25,28 +21,19 @@ export const CHART_STYLE = `
 h2 small { color: var(--dim); font-weight: 400; white-space: nowrap; }
 `;
 
-/** `days` are those with calls, in order. The quiet ones between them get an empty column. */
-export function chartOf(days: string[], groupBy: (by: Dimension[]) => UsageReport, measure: Measure): Html {
-  const last = Date.parse(days.at(-1)!) / DAY_MS;
-  const length = Math.max(MIN_DAYS, last - Date.parse(days[0]!) / DAY_MS + 1);
-  const period = length <= MAX_COLUMNS ? 'day' : length <= MAX_COLUMNS * 7 ? 'week' : 'month';
-  const rows = new Map(groupBy([period]).rows.flatMap((row) => (row[period] ? [[row[period], row] as const] : [])));
-  // One wrong clock can put a call decades away, and then the gaps are not worth drawing.
-  const names =
-    length > MAX_COLUMNS * 31
-      ? [...rows.keys()]
-      : [...new Set(Array.from({ length }, (_, at) => PERIODS[period](last - length + 1 + at)))];
-  const top = roundUp([...rows.values()].map(measure.amountsOf).reduce((most, [a, b]) => Math.max(most, a + b), 0));
-  const columns = names.map((name) => {
-    const row = rows.get(name);
+export function chartOf({ period, columns: periods }: Overview, measure: Measure): Html {
+  const [names, rows] = [periods.map(({ name }) => name), periods.flatMap(({ row }) => row ?? [])];
+  const top = roundUp(rows.reduce((most, row) => Math.max(most, amountBy(measure, row)), 0));
+  const columns = periods.map(({ name, row }) => {
     const [recorded, estimated] = row ? measure.amountsOf(row) : [0, 0];
-    return tag`<div class="column" title="${name}: ${describe(row)}">${barParts([recorded / top, estimated / top], 'height')}</div>\n`;
+    const link = detailLink(row?.detail);
+    return tag`<a class="column" ${link && tag`href="${link}" `}title="${name}: ${describe(row)}">${barParts([recorded / top, estimated / top], 'height')}</a>\n`;
   });
-  const hasEstimate = measure.name === 'Spend' && [...rows.values()].some(({ estimatedCalls }) => estimatedCalls);
+  const hasEstimate = measure.name === 'Spend' && rows.some(({ estimatedCalls }) => estimatedCalls);
   const key = tag`<small><i class="key recorded"></i>recorded<i class="key estimated"></i>estimated</small>`;
   return tag`<section class="card"><h2>${measure.name} by ${period} ${hasEstimate && key}</h2><div class="chart">
 <div class="scale">${[top, top / 2, 0].map((amount) => tag`<span>${measure.format(amount)}</span>`)}</div>
-<div class="plot" role="img" aria-label="${measure.name} by ${period}">${columns}</div>
+<div class="plot" role="group" aria-label="${measure.name} by ${period}">${columns}</div>
 <div class="periods">${[0, names.length >> 1, -1].map((at) => tag`<span>${names.at(at)}</span>`)}</div>
 </div></section>`;
 }

@@ -1,6 +1,6 @@
 import type { Block } from '../../../transforms/events.js';
 import { describeCall, recipientOf, sentMessage } from '../../../transforms/formats/tool-actions.js';
-import type { Exchange, Markup } from '../document.js';
+import type { Markup } from '../document.js';
 import {
   describeArguments,
   describeBlock,
@@ -11,8 +11,10 @@ import {
   isWritten,
 } from '../event-wording.js';
 import { BOILERPLATE_TITLE, splitBoilerplate } from '../folding.js';
-import { safeLine, truncate } from '../text/terminal-text.js';
-import { tag, type Content, type Html } from './html.js';
+import { stepFacts, toolOf, type Exchange, type MessagePart } from '../steps.js';
+import { isPath, truncateArgument } from '../text/paths.js';
+import { safeLine } from '../text/terminal-text.js';
+import { Html, tag, type Content } from './html.js';
 import { PAGE_END, pageStart } from './page.js';
 import { codeBlock, diffBlock, htmlProse } from './prose.js';
 
@@ -53,6 +55,10 @@ summary { display: flex; gap: .55rem; align-items: baseline; padding: .3rem 0; c
 summary::before { content: "▸"; color: var(--dim); } [open] > summary::before { content: "▾"; }
 summary > * { overflow: hidden; text-overflow: ellipsis; }
 .gist { flex: 1 1 0; color: var(--dim); }
+.gist.path { direction: rtl; text-align: left; }
+.steps { margin: .2rem 0; padding: 0 0 0 .5rem; border: 0; } .steps > summary { color: var(--dim); } .steps > summary:hover b { color: var(--text); }
+.step, .steps > details { margin-left: .25rem; } .step { padding: .25rem 0 .25rem .9rem; border-left: 2px solid var(--line); font-size: .92rem; }
+.step > .note:first-child { margin: 0; font-size: .72rem; } .step > details { background: var(--card); }
 .thinking { border-style: dashed; color: var(--dim); }
 .failed { border-color: color-mix(in srgb, var(--red) 45%, var(--card)); }
 .marker { margin: .6rem 0; font-size: .8rem; text-align: center; }
@@ -65,27 +71,37 @@ export const htmlMarkup: Markup = {
     tag`<header class="session"><h1 dir="auto">${title}</h1><p class="note">${place.join(' · ')}</p>
 <ul class="figures">${figures.map((figure) => tag`<li>${figure}</li>`)}</ul>${split.map((line) => tag`<p class="note">${line}</p>`)}</header>\n`
       .markup,
-  message(message, facts, exchanges, turn) {
-    const { role, command, errorMessage } = message;
-    const { blocks, boilerplate } = splitBoilerplate(message);
-    const body = [
-      command !== undefined && codeBlock(`$ ${command}`),
-      blocks.map((block) => blockOf(block, isWritten(message))),
-      boilerplate !== undefined && folded('notice', BOILERPLATE_TITLE, boilerplate),
-      errorMessage !== undefined && tag`<p class="red">${errorMessage}</p>`,
-      exchanges.map(exchangeOf),
-    ];
+  message(part) {
+    const { message, facts, turn } = part;
+    const { role } = message;
     return tag`<article class="card ${(role === 'user' || role === 'assistant') && role}"${turn !== undefined && tag` id="turn-${turn}"`}>
-<header><h2><bdi>${describeSpeaker(message)}</bdi></h2><span>${facts.join(' · ')}</span></header>${body}</article>\n`
+<header><h2><bdi>${describeSpeaker(message)}</bdi></h2><span>${facts.join(' · ')}</span></header>${bodyOf(part)}</article>\n`
       .markup;
   },
+  steps: ({ count, trouble, duration, tools }, steps) =>
+    tag`<details class="steps"><summary><b>${count}</b>${trouble.map((fact) => tag` <span class="red">${fact}</span>`)} ${duration && tag`<span>${duration}</span>`}
+<span class="gist">${gistOf(tools.join(', '))}</span></summary>\n${new Html(steps)}</details>\n`.markup,
+  step: (part) =>
+    tag`<div class="step"><p class="note">${stepFacts(part).join(' · ')}</p>${bodyOf(part)}</div>\n`.markup,
   exchange: (exchange) => exchangeOf(exchange).markup,
-  notice(title, text, isWarning) {
+  notice({ title, text, isWarning }) {
     if (text) return folded('notice', title, text).markup;
     return tag`<p class="marker ${isWarning ? 'yellow' : 'dim'}">${title}</p>\n`.markup;
   },
   close: () => PAGE_END,
 };
+
+function bodyOf({ message, exchanges }: MessagePart): Content {
+  const { command, errorMessage } = message;
+  const { blocks, boilerplate } = splitBoilerplate(message);
+  return [
+    command !== undefined && codeBlock(`$ ${command}`),
+    blocks.map((block) => blockOf(block, isWritten(message))),
+    boilerplate !== undefined && folded('notice', BOILERPLATE_TITLE, boilerplate),
+    errorMessage !== undefined && tag`<p class="red">${errorMessage}</p>`,
+    exchanges.map(exchangeOf),
+  ];
+}
 
 function blockOf(block: Block, isProse: boolean): Content {
   if (block.type === 'image' && INLINE_IMAGE.test(block.mimeType ?? '') && BASE64.test(block.data ?? '')) {
@@ -116,8 +132,8 @@ function exchangeOf({ call, result }: Exchange): Html {
     input && codeBlock(input),
     result?.blocks.map((block) => blockOf(block, false)),
   ];
-  return tag`<details class="tool ${result?.isError && 'failed'}"><summary><b>${call?.name ?? result?.toolName ?? 'tool'}</b>
-<code class="gist">${gistOf(main)}</code>${outcome}</summary>${body}</details>\n`;
+  return tag`<details class="tool ${result?.isError && 'failed'}"><summary><b>${toolOf({ call, result })}</b>
+<code class="gist ${isPath(main) && 'path'}"><bdi>${gistOf(main)}</bdi></code>${outcome}</summary>${body}</details>\n`;
 }
 
 function folded(kind: string, title: string, text: string): Html {
@@ -125,5 +141,5 @@ function folded(kind: string, title: string, text: string): Html {
 }
 
 function gistOf(text: string): string {
-  return truncate(safeLine(text.slice(0, GIST_WIDTH * 8)), GIST_WIDTH);
+  return truncateArgument(safeLine(text.slice(0, GIST_WIDTH * 8)), GIST_WIDTH);
 }

@@ -11,7 +11,7 @@ import {
   withoutOwners,
 } from '../reports/explain.js';
 import { formatCacheHits } from '../reports/usage.js';
-import type { ShortId } from '../short-id.js';
+import type { ShortId } from '../../store/sessions/short-id.js';
 import { describeCalls, describeSplit, formatSpend } from '../spend.js';
 import type { Screen } from '../text/screen.js';
 import { CHART_STYLE, roundUp } from './chart.js';

@@ -18,6 +18,11 @@ export function tag(strings: TemplateStringsArray, ...contents: Content[]): Html
   return new Html(strings.reduce((markup, next, at) => markup + markupOf(contents[at - 1]) + next));
 }
 
+/** A path breaks after a slash, and not within a folder's name. */
+export function breakable(name: string): Content {
+  return name.split(/(?<=[/\\])/).map((piece) => tag`${piece}<wbr>`);
+}
+
 function markupOf(content: Content): string {
   if (content instanceof Html) return content.markup;
   if (Array.isArray(content)) return content.map(markupOf).join('');

@@ -17,11 +17,11 @@ import {
   trendStyle,
   wasteTitle,
 } from '../reports/review.js';
-import type { ShortId } from '../short-id.js';
+import type { ShortId } from '../../store/sessions/short-id.js';
 import { formatSpend } from '../spend.js';
 import type { Screen } from '../text/screen.js';
 import { CHART_STYLE, roundUp } from './chart.js';
-import { tag, type Content } from './html.js';
+import { breakable, tag, type Content } from './html.js';
 import { PAGE_END, pageStart } from './page.js';
 import { notesOf } from './sheet.js';
 import { WASTE_STYLE, wasteList } from './waste.js';
@@ -41,6 +41,7 @@ h3 { margin: 0; color: var(--dim); font-size: .72rem; letter-spacing: .06em; tex
 .change { display: grid; grid-template-columns: minmax(0, 1fr) auto; align-items: center; gap: 0 .8rem; margin-top: .45rem;
   font-variant-numeric: tabular-nums; }
 .change .name { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2; overflow: hidden; line-height: 1.3; }
+.change .projects { display: block; }
 .change b, .change small { text-align: right; white-space: nowrap; } .change small { color: var(--dim); }
 .change i { height: .35rem; min-width: 2px; border-radius: 2px; background: currentColor; opacity: .75; }
 `;
@@ -65,16 +66,11 @@ function setOf(review: Review, set: keyof Changes, shortId: ShortId): Content {
   const rows = changesIn(review, set, CHANGES_A_SET).map((row) => {
     const [name, style] = [nameOf(row, shortId), isCompared ? trendStyle(row) : 'cyan'];
     const width = ((Math.abs(row.change) / (longest || 1)) * 100).toFixed(1);
-    return tag`<div class="change"><span class="name" dir="auto" title="${name}">${breakable(name)}</span>
+    return tag`<div class="change"><span class="name ${set}" dir="auto" title="${name}">${breakable(name)}</span>
 <b class="${isCompared && style}">${isCompared ? formatChange(row) : formatSpend(row.current)}</b><i class="${style}" style="width:${width}%"></i>
 <small>${isCompared && `${formatSpend(row.previous)} → ${formatSpend(row.current)}`}</small></div>\n`;
   });
   return rows.length > 0 && tag`<div><h3>${set}</h3>${rows}</div>`;
-}
-
-/** A path breaks after a slash, and not within a folder's name. */
-function breakable(name: string): Content {
-  return name.split(/(?<=[/\\])/).map((piece) => tag`${piece}<wbr>`);
 }
 
 /** A day on which the periods meet has both colours. */

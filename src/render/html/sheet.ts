@@ -1,6 +1,6 @@
 import { allColumns, type Sheet } from '../sheet.js';
 import type { Column } from '../text/table.js';
-import { Html, tag, type Content } from './html.js';
+import { breakable, Html, tag, type Content } from './html.js';
 import { PAGE_END, pageStart } from './page.js';
 
 export const SHEET_STYLE = `
@@ -39,9 +39,13 @@ export function* htmlSheet<Row extends object>(sheet: Sheet<Row>): Generator<str
   yield tag`${notesOf(sheet.notes)}`.markup + PAGE_END;
 }
 
-export function* tablePieces<Row extends object>(sheet: Sheet<Row>): Generator<string> {
+export function* tablePieces<Row extends object>(
+  sheet: Sheet<Row>,
+  linkOf?: (row: Row) => string | undefined,
+): Generator<string> {
   const [columns, { rows, total }] = [allColumns(sheet), sheet];
-  const rowOf = (row: Row): Html => tag`<tr>${columns.map((column) => cellOf(column, row))}</tr>\n`;
+  const rowOf = (row: Row): Html =>
+    tag`<tr>${columns.map((column, at) => cellOf(column, row, at === 0 ? linkOf?.(row) : undefined))}</tr>\n`;
   const titles = columns.map(({ title, align }) => tag`<th class="${align}">${title}</th>`);
   yield tag`<table><thead><tr>${titles}</tr></thead>\n<tbody>`.markup;
   for (let at = 0; at < rows.length; at += ROWS_AT_ONCE)
@@ -68,11 +72,12 @@ export function barParts([recorded, estimated]: [number, number], along: 'width'
   );
 }
 
-function cellOf<Row>(column: Column<Row> & { isCode?: true }, row: Row): Html {
+function cellOf<Row>(column: Column<Row> & { isCode?: true }, row: Row, link: string | undefined): Html {
   if (column.isCode) return tag`<td class="command"><code>${column.cell(row)}</code></td>`;
   if (column.bar) return tag`<td><div class="bar">${barParts(column.bar(row), 'width')}</div></td>`;
   const style = typeof column.style === 'function' ? column.style(row) : column.style;
   const content = column.pieces?.(row).map((piece, at) => (at % 2 === 0 ? piece : tag`<mark>${piece}</mark>`));
   const classes = [column.align, style, column.shrinksTo && 'wraps'].filter(Boolean).join(' ');
-  return tag`<td class="${classes}">${content ?? column.cell(row)}</td>`;
+  const text = content ?? (column.isPath?.(row) ? breakable(column.cell(row)) : column.cell(row));
+  return tag`<td class="${classes}">${link ? tag`<a href="${link}">${text}</a>` : text}</td>`;
 }

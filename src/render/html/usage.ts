@@ -1,92 +1,90 @@
-// The usage page: the totals, spend over time, where most of it went, and the table that was asked for.
-import type { Dimension } from '../../reports/usage/dimensions.js';
-import { unknownCalls, type UsageFigures, type UsageReport, type UsageRow } from '../../reports/usage/usage.js';
-import { formatCompact, formatCount, plural } from '../figures.js';
-import { formatCacheHits, measureOf, type Measure } from '../reports/usage.js';
+// The usage page: the money and its trend, where most of it went, the table that was asked for, and then the caveats.
+import type { Days, Overview } from '../../reports/usage/overview.js';
+import { unknownCalls, type UsageFigures, type UsageRow } from '../../reports/usage/usage.js';
+import { formatCompact, formatCount, formatShare, plural } from '../figures.js';
+import { amountBy, formatCacheHits, measureOf, type Measure } from '../reports/usage.js';
 import type { Sheet } from '../sheet.js';
-import { shortenId } from '../short-id.js';
 import { formatSpend } from '../spend.js';
-import { barColumn } from '../text/bar.js';
 import { CHART_STYLE, chartOf } from './chart.js';
 import { tag, type Content } from './html.js';
 import { PAGE_END, pageStart } from './page.js';
-import { barParts, notesOf, SHEET_STYLE, tablePieces, tile, TILE_STYLE } from './sheet.js';
-
-const TOP = 8;
-
-const RANKINGS: [Dimension, string][] = [
-  ['model', 'Top models'],
-  ['kind', 'Kinds of work'],
-  ['session', 'Top sessions'],
-  ['cron', 'Top cron jobs'],
-];
+import { notesOf, SHEET_STYLE, tablePieces, tile, TILE_STYLE } from './sheet.js';
+import { DETAIL_STYLE, detailLink, detailOf, rankingOf, type Wording } from './usage-details.js';
 
 const STYLE = `
+h1 { margin: 0; font-size: 1rem; font-weight: 400; color: var(--dim); }
+h1 b { display: block; color: var(--text); font-size: clamp(2.4rem, 11vw, 3.4rem); line-height: 1.15; letter-spacing: -.02em; }
+h1 a { padding: .1rem .6rem; border: 1px solid; border-radius: 1rem; font-size: .8rem; font-weight: 400; letter-spacing: 0; vertical-align: middle;
+  white-space: nowrap; text-decoration: none; }
+.trend { margin: .2rem 0 0; font-size: 1.1rem; }
+.tiles { grid-template-columns: repeat(auto-fit, minmax(6.5rem, 1fr)); gap: .6rem; } .tiles .card { padding: .6rem .8rem; } .tiles b { font-size: 1.25rem; }
 .rankings { display: grid; gap: 1rem; margin: 1rem 0; } .rankings .card { margin: 0; min-width: 0; }
 .rankings { grid-template-columns: repeat(auto-fit, minmax(min(26rem, 100%), 1fr)); }
 .rankings > :last-child:nth-child(odd) { grid-column: 1 / -1; }
-ol { margin: 0; padding: 0; list-style: none; font-size: .875rem; }
-li { margin-top: .6rem; } li .bar { height: .35rem; background: var(--sunk); }
-li p { display: flex; gap: .6rem; margin: 0 0 .15rem; white-space: nowrap; font-variant-numeric: tabular-nums; }
-li .name { flex: 1; overflow: hidden; text-overflow: ellipsis; }
 `;
 
+export interface UsagePageOptions extends Omit<Wording, 'measure'> {
+  /** Some spend is known to be missing, or some transcripts were not read. */
+  hasGaps: boolean;
+}
+
 /** In pieces, as its table is. */
-export function* usagePage(sheet: Sheet<UsageRow>, groupBy: (by: Dimension[]) => UsageReport): Generator<string> {
-  const { rows, totals } = groupBy(['day']);
+export function* usagePage(sheet: Sheet<UsageRow>, overview: Overview, options: UsagePageOptions): Generator<string> {
+  const { totals, span, trend, rankings, details, rowDetails } = overview;
   const measure = measureOf(totals);
-  const days = rows.flatMap(({ day }) => day ?? []);
-  const rankings = RANKINGS.map(([dimension, title]) =>
-    rankingOf(title, dimension, groupBy([dimension]).rows, measure),
-  );
-  const body = tag`<h1>Usage</h1>
-<p class="note">${[...new Set([days[0], days.at(-1)])].join(' to ')}</p>
+  const wording = { ...options, measure };
+  const isIncomplete = options.hasGaps || unknownCalls(totals) > 0;
+  const cards = rankings
+    .filter(({ rows }) => rows.length > 0)
+    .map((ranking) => tag`<section class="card">${rankingOf(ranking, wording, 'h2')}</section>\n`);
+  const body = tag`<h1>Usage${span.length > 0 && `, ${span.join(' to ')}`}
+<b>${formatSpend(totals)} ${isIncomplete && tag`<a class="yellow" href="#notes">incomplete</a>`}</b></h1>
+${trend && trendOf(trend, measure)}
+${span.length > 0 && chartOf(overview, measure)}
+<div class="rankings">${cards}</div>
 <section class="tiles">${tilesOf(totals)}</section>
-${notesOf(sheet.notes)}
-${days.length > 0 && chartOf(days, groupBy, measure)}
-<div class="rankings">${rankings}</div>
 `;
-  yield pageStart('Usage', SHEET_STYLE + TILE_STYLE + CHART_STYLE + STYLE) + body.markup;
-  if (rows.length > 0) {
-    yield tag`<section class="card"><h2>${sheet.title}</h2><div class="scroll">`.markup;
-    yield* tablePieces(sheet);
+  yield pageStart('Usage', SHEET_STYLE + TILE_STYLE + CHART_STYLE + DETAIL_STYLE + STYLE) + body.markup;
+  if (sheet.rows.length > 0) {
+    const links = new Map(rowDetails.map(([at, detail]) => [sheet.rows[at], detailLink(detail)]));
+    const limit =
+      links.size < sheet.rows.length && notesOf([`The ${formatCount(links.size)} largest rows lead to their details.`]);
+    yield tag`<section class="card"><h2>${sheet.title}</h2>${limit}<div class="scroll">`.markup;
+    yield* tablePieces(sheet, (row) => links.get(row));
     yield '</div></section>\n';
   }
+  yield tag`<section id="notes">${notesOf(sheet.notes)}</section>\n`.markup;
+  for (const [at, detail] of details.entries()) yield detailOf(detail, at, wording).markup;
   yield PAGE_END;
 }
 
+function trendOf({ length, current, previous }: NonNullable<Overview['trend']>, measure: Measure): Content {
+  const [now, before] = [amountBy(measure, current.figures), amountBy(measure, previous.figures)];
+  const figureOf = ({ figures }: Days): string =>
+    measure.name === 'Spend' ? formatSpend(figures) : `${formatCompact(figures.totalTokens)} tokens`;
+  const earlier = `the ${length === 1 ? 'day' : plural(length, 'day')} before`;
+  const when = length === 1 ? `on ${current.last}` : `in the ${plural(length, 'day')} to ${current.last}`;
+  const share = Math.abs(now - before) / before;
+  const size = share < 1 ? formatShare(share) : `${formatCount(share * 100)}%`;
+  const change =
+    previous.figures.calls === 0
+      ? `with no calls in ${earlier}`
+      : before === 0 || now === before
+        ? `after ${figureOf(previous)} in ${earlier}`
+        : tag`<b class="${now > before ? 'red' : 'green'}">${now > before ? '▲ up' : '▼ down'} ${size}</b> from ${figureOf(previous)} in ${earlier}`;
+  return tag`<p class="trend"><b>${figureOf(current)}</b> ${when}, ${change}</p>`;
+}
+
 function tilesOf(totals: UsageFigures): Content {
-  const { calls, unmeteredCalls, estimatedCalls, totalTokens, output } = totals;
+  const { calls, unmeteredCalls, totalTokens, output } = totals;
   const unknown = unknownCalls(totals);
   const missing = [
     unknown > 0 && `${formatCount(unknown)} with no price`,
     unmeteredCalls > 0 && `${formatCount(unmeteredCalls)} more unmetered`,
   ];
   return [
-    tile(
-      'Cost',
-      formatSpend(totals),
-      estimatedCalls
-        ? `estimated for ${formatCount(estimatedCalls)} of ${plural(calls, 'call')}`
-        : `recorded for ${plural(calls - unknown, 'call')}`,
-    ),
     tile('Model calls', formatCount(calls), missing.filter(Boolean).join(', ') || 'all priced'),
     tile('Tokens', formatCompact(totalTokens), `${formatCompact(output)} of output`),
     tile('Cache hits', formatCacheHits(totals), 'of prompt tokens'),
   ];
-}
-
-function rankingOf(title: string, dimension: Dimension, all: UsageRow[], measure: Measure): Content {
-  const amountOf = (row: UsageRow): number => measure.amountsOf(row).reduce((sum, part) => sum + part);
-  const named = all.filter((row) => row[dimension] !== null).sort((a, b) => amountOf(b) - amountOf(a));
-  const rows = named.slice(0, TOP);
-  const bars = barColumn('', 0, rows, measure.amountsOf);
-  const items = rows.map((row) => {
-    const aside = dimension === 'session' ? shortenId(row.session ?? '') : plural(row.calls, 'call');
-    return tag`<li><p><span class="name"><bdi>${row.title ?? row[dimension] ?? ''}</bdi></span><span class="dim">${aside}</span>
-${measure.name === 'Tokens' && tag`<span class="dim">${formatCompact(row.totalTokens)}</span>`}<span>${formatSpend(row)}</span></p>
-<div class="bar">${barParts(bars.bar!(row), 'width')}</div></li>\n`;
-  });
-  const rest = named.length > TOP && notesOf([`… and ${formatCount(named.length - TOP)} more`]);
-  return rows.length > 0 && tag`<section class="card"><h2>${title}</h2><ol>${items}</ol>${rest}</section>\n`;
 }

@@ -12,7 +12,7 @@ import {
   SETS,
   wasteTitle,
 } from '../reports/review.js';
-import type { ShortId } from '../short-id.js';
+import type { ShortId } from '../../store/sessions/short-id.js';
 import type { Screen } from '../text/screen.js';
 import { codeSpan, escapeLine } from './escape.js';
 import { markdownSheet } from './sheet.js';

@@ -3,7 +3,8 @@ import { activityId, type ActivityItem, type ActivityReport, type SessionActivit
 import { appBadge, appColumns } from '../app-column.js';
 import { formatCount, plural } from '../figures.js';
 import type { Sheet } from '../sheet.js';
-import type { ShortId } from '../short-id.js';
+import type { ShortId } from '../../store/sessions/short-id.js';
+import { shortenPaths } from '../text/paths.js';
 import { commandLine, minuteOf, paint, paragraph, periodOf, type Screen, type Style } from '../text/screen.js';
 import { safeLine, truncate, widthOf, wrap } from '../text/terminal-text.js';
 
@@ -21,6 +22,8 @@ const MARKS: Record<ActivityItem['outcome'], [mark: string, style: Style]> = {
 };
 
 const MARGIN = ' '.repeat('  09:30 ✓ changed '.length);
+/** The room that a path leaves for a count of repeats. */
+const TIMES_WIDTH = '99× '.length;
 /** Lines shown of each kind of text, unless all is asked for. */
 const FOLD = { file: 2, command: 2, message: 6 };
 /** A disabled key fails every run until someone sees to it. */
@@ -32,6 +35,10 @@ export function activitySheet(screen: Screen, report: ActivityReport, shortId: S
     columns: [
       { title: 'TIME', cell: ({ timestamp }) => minuteOf(screen, timestamp) },
       { title: 'SESSION', cell: ({ session }) => shortId(activityId(session)), style: 'dim' },
+      ...appColumns(report.sessions).map((column) => ({
+        title: column.title,
+        cell: ({ session }: Row) => column.cell(session),
+      })),
       { title: 'TITLE', cell: ({ session }) => session.title ?? '', shrinksTo: 14 },
       { title: 'ACTION', cell: ({ kind }) => VERBS[kind], style: ({ kind }) => VERB_STYLES[kind] },
       { title: 'WHAT', cell: describeAction, shrinksTo: 20 },
@@ -101,12 +108,16 @@ function renderFailedTurns(
 
 function renderActions(screen: Screen, actions: ActivityItem[], isFull: boolean): string {
   const width = screen.width - MARGIN.length;
+  const files = actions.filter(({ kind }) => kind === 'file').map(({ text }) => safeLine(text));
+  const paths = shortenPaths(files, isFull ? Infinity : width - TIMES_WIDTH);
   let day = '';
   const rows = foldRepeats(actions).map((action) => {
     const [date = '', time = ''] = minuteOf(screen, action.timestamp).split(' ');
     const dateLine = date === day ? '' : `  ${paint(screen, 'dim', (day = date))}\n`;
     const [mark, style] = MARKS[action.outcome];
-    const lines = wrap(safeLine(`${action.times > 1 ? `${action.times}× ` : ''}${describeAction(action)}`), width);
+    const text = safeLine(describeAction(action));
+    const what = action.kind === 'file' ? paths.get(text)! : text;
+    const lines = wrap(`${action.times > 1 ? `${action.times}× ` : ''}${what}`, width);
     const limit = isFull ? Infinity : FOLD[action.kind];
     if (lines.length > limit) lines.push(truncate(lines.splice(limit - 1).join(' '), width));
     if (action.error) lines.push(paint(screen, 'red', truncate(safeLine(action.error), width)));

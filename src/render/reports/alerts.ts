@@ -1,7 +1,7 @@
 import type { Alert, AlertsReport } from '../../reports/alerts/alerts.js';
 import { plural } from '../figures.js';
 import { TOTALS_FIELDS, type Sheet } from '../sheet.js';
-import type { ShortId } from '../short-id.js';
+import type { ShortId } from '../../store/sessions/short-id.js';
 import { describeCalls, describeSplit, formatSpend, knownFigures } from '../spend.js';
 import { commandLine, minuteOf, paint, paragraph, periodOf, type Screen, type Style } from '../text/screen.js';
 import { safeLine, truncate } from '../text/terminal-text.js';

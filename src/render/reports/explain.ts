@@ -4,7 +4,7 @@ import type { Explanation, KindCost } from '../../reports/explain/explain.js';
 import { unknownCalls } from '../../reports/usage/usage.js';
 import { formatCompact, formatCount, formatDollars, formatDuration, formatShare, plural } from '../figures.js';
 import { renderSheet, type Sheet } from '../sheet.js';
-import type { ShortId } from '../short-id.js';
+import type { ShortId } from '../../store/sessions/short-id.js';
 import { describeCalls, describeGaps, describeSplit, formatSpend } from '../spend.js';
 import { barColumn } from '../text/bar.js';
 import { renderContextChart } from '../text/context-chart.js';

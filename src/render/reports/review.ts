@@ -6,7 +6,7 @@ import type { Savings, Waste } from '../../reports/review/waste.js';
 import { unknownCalls, type UsageFigures } from '../../reports/usage/usage.js';
 import { formatCount, formatDollars, formatDuration, formatShare, plural } from '../figures.js';
 import type { Sheet } from '../sheet.js';
-import type { ShortId } from '../short-id.js';
+import type { ShortId } from '../../store/sessions/short-id.js';
 import { describeCalls, describeSplit, formatSpend } from '../spend.js';
 import { minuteOf, type Screen, type Style } from '../text/screen.js';
 
@@ -98,7 +98,7 @@ export function changesSheet(review: Review, rows: ChangeRow[], shortId: ShortId
     title: changesTitle(review),
     columns: [
       { title: 'BY', cell: ({ set }) => SET_NAMES[set], style: 'dim' },
-      { title: 'NAME', cell: (row) => nameOf(row, shortId), shrinksTo: 16 },
+      { title: 'NAME', cell: (row) => nameOf(row, shortId), shrinksTo: 16, isPath: ({ set }) => set === 'projects' },
       ...(hasPrevious(review)
         ? ([
             {

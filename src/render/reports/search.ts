@@ -3,7 +3,7 @@ import type { CommandFor } from '../../reports/commands.js';
 import type { SearchHit, SearchRole } from '../../search/options.js';
 import { formatCount, plural } from '../figures.js';
 import type { Sheet } from '../sheet.js';
-import type { ShortId } from '../short-id.js';
+import type { ShortId } from '../../store/sessions/short-id.js';
 import { commandLine, minuteOf, paint, paragraph, type Screen, type Style } from '../text/screen.js';
 import { pad, safeLine, safeText, truncate, truncateStart, widthOf } from '../text/terminal-text.js';
 

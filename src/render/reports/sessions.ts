@@ -5,7 +5,7 @@ import type { Session } from '../../store/sessions/session.js';
 import { appColumns } from '../app-column.js';
 import { formatCompact, formatCount, plural } from '../figures.js';
 import { TOTALS_FIELDS, type Sheet } from '../sheet.js';
-import type { ShortId } from '../short-id.js';
+import type { ShortId } from '../../store/sessions/short-id.js';
 import { describeSplit, formatSpend, knownFigures } from '../spend.js';
 import { minuteOf, type Screen, type Style } from '../text/screen.js';
 import { renderTable, type Column } from '../text/table.js';

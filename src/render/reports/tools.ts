@@ -2,11 +2,12 @@ import type { ToolFailure } from '../../reports/tools/failures.js';
 import type { ToolReport, ToolRow } from '../../reports/tools/tools.js';
 import { formatBytes, formatCount, formatDuration, formatShare, plural } from '../figures.js';
 import type { Sheet } from '../sheet.js';
-import type { ShortId } from '../short-id.js';
+import type { ShortId } from '../../store/sessions/short-id.js';
 import { barColumn } from '../text/bar.js';
+import { truncateArgument } from '../text/paths.js';
 import { minuteOf, paint, paragraph, type Screen } from '../text/screen.js';
 import type { Column } from '../text/table.js';
-import { safeLine, truncate } from '../text/terminal-text.js';
+import { safeLine, truncate, widthOf } from '../text/terminal-text.js';
 
 export function toolsSheet(screen: Screen, { tools, totals }: ToolReport): Sheet<ToolRow> {
   const figure = (
@@ -68,10 +69,11 @@ export function failuresSheet(screen: Screen, report: ToolReport, shortId: Short
 export function renderFailures(screen: Screen, report: ToolReport, shortId: ShortId): string {
   const line = (text: string, used: number): string => truncate(safeLine(text), screen.width - used);
   const entries = (report.errors ?? []).map(({ tool, input, message, exitCode, timestamp, sessionId, title }) => {
-    const [name, ...argument] = line(`${tool} ${input}`, 2).split(' ');
+    const name = line(tool, 4);
+    const argument = truncateArgument(safeLine(input), screen.width - widthOf(name) - 3);
     const place = [minuteOf(screen, timestamp), shortId(sessionId), title].filter(Boolean).join(' · ');
     return [
-      `${paint(screen, 'red', `✗ ${name}`)} ${argument.join(' ')}`.trimEnd(),
+      `${paint(screen, 'red', `✗ ${name}`)} ${argument}`.trimEnd(),
       `  ${paint(screen, 'dim', line(place, 2))}`,
       paragraph(screen, undefined, `${exitCode ? `exit ${exitCode}: ` : ''}${message || '(no output)'}`, '  '),
       '',

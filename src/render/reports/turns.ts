@@ -4,7 +4,7 @@ import type { TurnsReport } from '../../reports/turns/turns.js';
 import { appColumns } from '../app-column.js';
 import { formatCompact, formatCount, formatDuration, plural } from '../figures.js';
 import { TOTALS_FIELDS, type Sheet } from '../sheet.js';
-import type { ShortId } from '../short-id.js';
+import type { ShortId } from '../../store/sessions/short-id.js';
 import { describeCalls, describeSplit, formatSpend, knownFigures } from '../spend.js';
 import { minuteOf, type Screen, type Style } from '../text/screen.js';
 import type { Column } from '../text/table.js';

@@ -3,7 +3,7 @@ import { unknownCalls, type UsageFigures, type UsageReport, type UsageRow } from
 import { appBadge } from '../app-column.js';
 import { formatCompact, formatCount, formatDollars, formatDuration, formatShare, plural } from '../figures.js';
 import { TOTALS_FIELDS, type Sheet } from '../sheet.js';
-import type { ShortId } from '../short-id.js';
+import type { ShortId } from '../../store/sessions/short-id.js';
 import { describeSplit, formatSpend, knownFigures } from '../spend.js';
 import { barColumn } from '../text/bar.js';
 import { minuteOf, type Screen } from '../text/screen.js';
@@ -79,6 +79,11 @@ export function measureOf(totals: UsageFigures): Measure {
     : { name: 'Tokens', amountsOf: ({ totalTokens }) => [totalTokens, 0], format: formatCompact };
 }
 
+export function amountBy({ amountsOf }: Measure, figures: UsageFigures): number {
+  const [recorded, estimated] = amountsOf(figures);
+  return recorded + estimated;
+}
+
 /** The share of all that the model was given which came from the cache. */
 export function formatCacheHits({ input, cacheRead, cacheWrite }: UsageFigures): string {
   const given = input + cacheRead + cacheWrite;
@@ -125,6 +130,8 @@ function clockOf(screen: Screen, timestamp: string): string {
 function nameColumns(dimension: Dimension, by: Dimension[], shortId: ShortId): Column<UsageRow>[] {
   const title = dimension.toUpperCase();
   if (dimension === 'app') return [{ title, cell: ({ app }) => (app ? appBadge(app) : '–') }];
+  if (dimension === 'project')
+    return [{ title, cell: ({ project }) => project ?? '–', shrinksTo: 20, isPath: () => true }];
   if (dimension !== 'session' && dimension !== 'conversation') {
     return [{ title, cell: (row) => row[dimension] ?? '–', ...(!isTimeDimension(dimension) && { shrinksTo: 16 }) }];
   }

@@ -26,10 +26,11 @@ import {
 } from '../event-wording.js';
 import { plural } from '../figures.js';
 import { BOILERPLATE_TITLE, RepeatFolder, splitBoilerplate } from '../folding.js';
-import { shortenId } from '../short-id.js';
+import { shortenId } from '../../store/sessions/short-id.js';
 import type { EventView, ViewFields } from '../view.js';
+import { truncateArgument } from './paths.js';
 import { paint, type Screen, type Style } from './screen.js';
-import { safeLine, safeText, truncate, widthOf, wrap } from './terminal-text.js';
+import { safeLine, safeText, truncate, truncateStart, widthOf, wrap } from './terminal-text.js';
 
 /** Lines shown of each kind of text before the rest is folded. */
 const FOLD = { output: 8, thinking: 6, diff: 30, notice: 12, message: 200 };
@@ -121,9 +122,9 @@ export class ConversationView implements EventView {
     this.#turnTo(sessionId);
     if (title || agent) {
       const name = truncate(safeLine([agent, title].filter(Boolean).join(': ')), Math.max(12, this.#screen.width - 22));
-      return [this.#heading(name, 'bold', [`session ${shortenId(sessionId ?? '')}`, cwd ?? ''].filter(Boolean))];
+      return [this.#heading(name, 'bold', [`session ${shortenId(sessionId ?? '')}`], cwd)];
     }
-    return [this.#heading(`session ${sessionId ?? ''}`, 'bold', [cwd ?? ''])];
+    return [this.#heading(`session ${sessionId ?? ''}`, 'bold', [], cwd)];
   }
 
   #turnTo(sessionId: string | undefined): void {
@@ -205,7 +206,7 @@ export class ConversationView implements EventView {
     const name = truncate(safeLine(call.name), this.#screen.width - 6);
     const sent = sentMessage(call.name, call.input);
     const argument = sent ? `to ${recipientOf(sent)}` : describeCall(call.name, call.input);
-    const short = truncate(safeLine(argument), this.#screen.width - widthOf(name) - 5);
+    const short = truncateArgument(safeLine(argument), this.#screen.width - widthOf(name) - 5);
     const heading = `  ${paint(this.#screen, 'yellow', `▸ ${name}`)} ${short}`.trimEnd();
     if (sent) return [heading, ...this.#block(sent.text, '    » ', FOLD.message)];
     const isAllShown = short === argument && Object.keys(call.input ?? {}).length <= 1;
@@ -219,10 +220,12 @@ export class ConversationView implements EventView {
     return [heading, ...this.#block(text, '  ', FOLD.output, () => 'dim')];
   }
 
-  #heading(title: string, style: Style, facts: string[]): string {
+  #heading(title: string, style: Style, facts: string[], path = ''): string {
     const name = truncate(safeLine(title), this.#screen.width - 2);
     const room = this.#screen.width - widthOf(name) - 4;
-    const rest = room > 1 ? truncate(safeLine(facts.join(' · ')), room) : '';
+    const pathRoom = room - widthOf(safeLine([...facts, ''].join(' · ')));
+    const all = path !== '' && pathRoom > 1 ? [...facts, truncateStart(safeLine(path), pathRoom)] : facts;
+    const rest = room > 1 ? truncate(safeLine(all.join(' · ')), room) : '';
     return `${paint(this.#screen, style, `● ${name}`)}  ${paint(this.#screen, 'dim', rest)}`.trimEnd();
   }
 

@@ -17,7 +17,7 @@ import {
   wasteTitle,
   type ChangeRow,
 } from '../reports/review.js';
-import type { ShortId } from '../short-id.js';
+import type { ShortId } from '../../store/sessions/short-id.js';
 import { commandLine, paint, paragraph, type Screen } from './screen.js';
 import { renderTable } from './table.js';
 import { pad, safeLine, truncate, widthOf, wrap } from './terminal-text.js';
@@ -49,8 +49,8 @@ function changes(screen: Screen, review: Review, shortId: ShortId): string {
   if (rows.length === 0) return '';
   // The title stands among the headings, which saves a line.
   const [set, name, ...figures] = columns;
-  const cell = (row: ChangeRow): string => pad(set!.cell(row), SET_WIDTH) + name!.cell(row);
-  return renderTable(screen, [{ title: title.toUpperCase(), cell, shrinksTo: 20 }, ...figures], rows);
+  const label = (row: ChangeRow): string => pad(set!.cell(row), SET_WIDTH);
+  return renderTable(screen, [{ ...name!, title: title.toUpperCase(), label, shrinksTo: 20 }, ...figures], rows);
 }
 
 /** The largest of each set, and then the next largest of any. A set of one only repeats the total. */

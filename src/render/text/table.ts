@@ -1,3 +1,4 @@
+import { shortenPaths } from './paths.js';
 import { paint, type Screen, type Style } from './screen.js';
 import { pad, safeLine, truncate, widthOf } from './terminal-text.js';
 
@@ -8,6 +9,10 @@ export interface Column<Row> {
   style?: Style | ((row: Row) => Style | undefined);
   /** The column may be cut down to this width. */
   shrinksTo?: number;
+  /** Whether the cell is a path, which is cut at its start. */
+  isPath?(row: Row): boolean;
+  /** Stands before the cell in a terminal, and is never cut from a path. */
+  label?(row: Row): string;
   /** On a narrow screen, columns with this are left out, the highest number first. */
   optional?: number;
   /** Stands in for `cell` on a page: the shares of a full bar that are recorded and estimated. */
@@ -33,7 +38,7 @@ export function renderTable<Row>(screen: Screen, columns: Column<Row>[], rows: R
   const all = total === undefined ? rows : [...rows, total];
   const laid = fit(
     columns.map((column) => {
-      const cells = all.map((row) => safeLine(column.cell(row)));
+      const cells = all.map((row) => safeLine((column.label?.(row) ?? '') + column.cell(row)));
       return {
         column,
         cells,
@@ -42,6 +47,7 @@ export function renderTable<Row>(screen: Screen, columns: Column<Row>[], rows: R
     }),
     screen.width,
   );
+  for (const one of laid) if (one.column.isPath) fitPaths(one, rows);
 
   function line(textOf: (one: Laid<Row>) => string, styleOf: (column: Column<Row>) => Style | undefined): string {
     const cells = laid.map((one, at) => {
@@ -64,6 +70,18 @@ export function renderTable<Row>(screen: Screen, columns: Column<Row>[], rows: R
       () => 'dim',
     ) + body.join('')
   );
+}
+
+function fitPaths<Row>({ column, cells, width }: Laid<Row>, rows: Row[]): void {
+  const paths = rows.flatMap((row, at) =>
+    column.isPath!(row) ? { at, label: column.label?.(row) ?? '', path: safeLine(column.cell(row)) } : [],
+  );
+  const room = paths.reduce((least, { label }) => Math.min(least, width - widthOf(label)), width);
+  const short = shortenPaths(
+    paths.map(({ path }) => path),
+    Math.max(1, room),
+  );
+  for (const { at, label, path } of paths) cells[at] = label + short.get(path)!;
 }
 
 function fit<Row>(all: Laid<Row>[], room: number): Laid<Row>[] {

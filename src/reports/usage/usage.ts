@@ -71,6 +71,9 @@ export interface UsageReport extends Coverage {
   unpricedModels: UnpricedModel[];
 }
 
+/** With `keeps`, the rows are of those calls alone. */
+export type GroupUsage = (by?: Dimension[], keeps?: (call: CallFacts) => boolean) => UsageReport;
+
 /** A run of calls that no dimension tells apart. */
 interface Run extends CallFacts {
   figures: Tally;
@@ -90,10 +93,7 @@ export async function reportUsage(snapshot: Snapshot, options: UsageOptions): Pr
 }
 
 /** Goes through the calls once, and gives a function that groups them in any way. */
-export async function tallyUsage(
-  snapshot: Snapshot,
-  options: UsageOptions,
-): Promise<(by?: Dimension[]) => UsageReport> {
+export async function tallyUsage(snapshot: Snapshot, options: UsageOptions): Promise<GroupUsage> {
   const { estimate, prices, rollup } = options;
   const estimator =
     estimate || prices ? (await import('../../prices/estimator.js')).createEstimator(prices) : undefined;
@@ -125,7 +125,7 @@ export async function tallyUsage(
     unpricedModels: unpricedModelsOf(runs),
     ...coverageOfSome(snapshot, unmetered, options, estimator),
   };
-  return (by = ['day']) => ({ by, rows: group(runs, withImplied(by)), ...whole });
+  return (by = ['day'], keeps) => ({ by, rows: group(keeps ? runs.filter(keeps) : runs, withImplied(by)), ...whole });
 }
 
 /** The `totalCost` of a tally. */

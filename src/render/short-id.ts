@@ -1,1 +1,0 @@
-export { idShortener, shortenId, type ShortId } from '../store/sessions/short-id.js';
