@@ -48,6 +48,8 @@ export interface App {
   listWithSuccessors?(source: Source, listing: Listing): Promise<void>;
   /** @internal Merges the copies of calls that the store cannot tell to be copies. Mutates the logs. */
   mergeCopies?(logs: Log[]): void;
+  /** @internal A reply's own time is when it was requested, and its entry's is when it ended. */
+  datesRepliesByRequest?: true;
   /** @internal */
   linker?: Linker | undefined;
   /** @internal */

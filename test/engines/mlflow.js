@@ -70,8 +70,10 @@ async function photograph(traceId) {
   const executablePath = execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim();
   const browser = await chromium.launch({ executablePath, env });
   const page = await browser.newPage({ viewport: { width: 1600, height: 900 } });
-  await page.goto(`${endpoint}/#/experiments/0/traces?selectedEvaluationId=${traceId}`);
-  await page.getByText('Details & Timeline').click({ timeout: 90_000 });
+  // With only loopback up, the page would take itself for offline, and ask its server for nothing.
+  await page.addInitScript(() => Object.defineProperty(navigator, 'onLine', { value: true }));
+  await page.goto(`${endpoint}/#/experiments/0/traces?startTimeLabel=ALL&selectedEvaluationId=${traceId}`);
+  await page.getByText('Details & Timeline').click({ timeout: 60_000 });
   await page.getByText('execute_tool').first().waitFor();
   await page.screenshot({ path: screenshot });
   await browser.close();

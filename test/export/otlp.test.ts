@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { ClaudeLog, text } from '../../bench/native-logs.js';
 import { createRandom } from '../../bench/random.js';
 import { exportOtlp, usageReport } from '../../src/index.js';
 import { randomOddLines } from '../fuzz/native-logs.js';
@@ -62,6 +63,13 @@ describe('spans', () => {
     });
     expect(tool.attributes).toMatchObject({ 'gen_ai.tool.name': 'exec', 'error.type': 'tool_error' });
     expect(root.resource).toEqual({ 'service.name': 'openclaw', 'host.name': 'shed' });
+  });
+
+  test('a reply that is dated by its first block began when the step before it ended', async () => {
+    const log = new ClaudeLog('s1', { time: START }).prompt('Water');
+    log.wait(20).reply('m1', [text('On it.'), text('Done.')], [1, 2, 3, 4]);
+    const [chat, root] = (await send(tempFolder({ 'projects/garden/s1.jsonl': String(log) }))).spans;
+    expect([chat.start, chat.end]).toEqual([root.start, root.end]);
   });
 
   test('what was not recorded is absent, and not zero', async () => {

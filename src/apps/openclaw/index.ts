@@ -30,6 +30,7 @@ export const openClawApp: App = {
     return { args: ['openclaw', ...(profile ? ['--profile', profile] : []), 'tui', '--session', info.key] };
   },
   variable: 'OPENCLAW_STATE_DIR',
+  datesRepliesByRequest: true,
   sources: DATABASE_READERS,
   linker,
   listWithSuccessors,

@@ -24,6 +24,7 @@ export const piApp: App = {
   },
   resume: ({ path, cwd }) => (path.endsWith('.jsonl') ? { args: ['pi', '--session', path], cwd } : undefined),
   variable: 'PI_CODING_AGENT_DIR',
+  datesRepliesByRequest: true,
   isAlsoReadBy: openClawApp.id,
   recognizes: (path) =>
     path.split(sep).includes('.pi') ||

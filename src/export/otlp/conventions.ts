@@ -28,7 +28,7 @@ export function describeResource({ stored, machine }: SelectedSession): Attribut
 
 /** It has no usage, which a backend would add to that of its calls. */
 export function describeTurn(session: SelectedSession, turn: Turn | undefined, isHeartbeat: boolean): Description {
-  const { kind, channel, cwd, parentId } = session.stored.label;
+  const { id, kind, channel, cwd, parentId } = session.stored.label;
   const hasFailed = turn?.outcome === 'error';
   return {
     name: nameOf('invoke_agent', agentOf(session)),
@@ -37,6 +37,8 @@ export function describeTurn(session: SelectedSession, turn: Turn | undefined, i
     attributes: {
       'gen_ai.operation.name': 'invoke_agent',
       ...sessionAttributes(session),
+      // Some backends group traces only by this.
+      'session.id': id,
       'error.type': hasFailed ? '_OTHER' : undefined,
       'clawparse.turn.number': turn?.number,
       'clawparse.turn.outcome': turn?.outcome,

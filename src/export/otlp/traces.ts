@@ -5,7 +5,7 @@ import { KINDS } from '../../scan/tables/call-rows.js';
 import { TOOL_COLUMNS } from '../../scan/tables/columns.js';
 import type { TurnRow } from '../../store/ownership/turns.js';
 import { idOf } from '../tables/ids.js';
-import type { SelectedSession } from '../tables/selection.js';
+import type { SelectedCall, SelectedSession } from '../tables/selection.js';
 import { describeCall, describeToolCall, describeTurn, type Description } from './conventions.js';
 import type { Attributes, Span } from './span.js';
 
@@ -48,15 +48,14 @@ export function spansOf(session: SelectedSession, options: SpanOptions): { spans
 function stepsByTurn(session: SelectedSession, passing: TurnRow[]): Map<TurnRow | undefined, Step[]> {
   const steps = new Map<TurnRow | undefined, Step[]>(passing.map((turn) => [turn, []]));
   for (const selected of session.calls()) {
-    const { time = 0, callTime = 0, kind, totalTokens } = selected.call;
+    const { time = 0, kind, totalTokens } = selected.call;
     const isReply = kind === KINDS.call || kind === KINDS.unmetered;
     const id = idOf(selected.key);
     addTo(steps, selected.turn, {
       id,
       description: describeCall(selected, id),
       time,
-      // Some apps date a message by its request, and its entry by the end of the reply.
-      start: callTime > 0 && callTime < time ? callTime : isReply ? undefined : time,
+      start: requestTimeOf(selected) ?? (isReply ? undefined : time),
       end: time,
       revision: `${totalTokens} ${selected.figures.cost}`,
       subject: isReply ? { reply: time } : undefined,
@@ -76,6 +75,16 @@ function stepsByTurn(session: SelectedSession, passing: TurnRow[]): Map<TurnRow 
     });
   }
   return steps;
+}
+
+/** Where the log has it. In most apps, a reply's own time is only that of its first block. */
+function requestTimeOf({
+  session: { stored },
+  range,
+  call: { time = 0, callTime = time },
+}: SelectedCall): number | undefined {
+  const { app } = stored.copies[stored.usage.ranges.indexOf(range)]!.transcript;
+  return callTime < time && app.datesRepliesByRequest ? callTime : undefined;
 }
 
 /** Tool calls that no turn holds are a trace too. */

@@ -39,6 +39,8 @@ export interface SelectedCall extends Place {
   /** Valid until the next is given. */
   call: Call;
   model: CallModel;
+  /** One of the session's `usage.ranges`. */
+  range: CallRange;
   figures: Tally;
 }
 
@@ -118,6 +120,7 @@ export class SelectedSession {
           turn,
           call,
           model,
+          range,
           figures,
         };
         if (this.#passes(call.time, selected)) yield selected;
