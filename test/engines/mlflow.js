@@ -1,4 +1,4 @@
-// Run by ./mlflow. Sends every app's fixtures, and reads the traces back through MLflow's API.
+// Run by ./mlflow. Sends the sample state folder, and reads the traces back through MLflow's API.
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';

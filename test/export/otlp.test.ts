@@ -68,7 +68,7 @@ describe('spans', () => {
   test('a reply that is dated by its first block began when the step before it ended', async () => {
     const log = new ClaudeLog('s1', { time: START }).prompt('Water');
     log.wait(20).reply('m1', [text('On it.'), text('Done.')], [1, 2, 3, 4]);
-    const [chat, root] = (await send(tempFolder({ 'projects/garden/s1.jsonl': String(log) }))).spans;
+    const [chat, root] = (await send(tempFolder({ '.claude/projects/garden/s1.jsonl': String(log) }))).spans;
     expect([chat.start, chat.end]).toEqual([root.start, root.end]);
   });
 
@@ -155,7 +155,7 @@ describe('content', () => {
     expect(String(requests[0].bytes)).not.toContain('Zq7');
   });
 
-  test("is found in every app's logs", async () => {
+  test('is found for each tool call of a state folder', async () => {
     const { spans } = await send(path.join(ROOT, 'fixtures/home'), { content: true });
     const tools = spans.filter(({ attributes }) => attributes['gen_ai.tool.name']);
     expect(tools.length).toBeGreaterThan(3);
