@@ -13,6 +13,9 @@ const IN_MCP_LIBRARY = ['ajv', 'ajv-formats', 'content-type', 'fast-deep-equal',
 /** Installed, OpenTelemetry's exporter takes 27 MB. All its packages have the same licence. */
 const OTLP_EXPORTER = 'dist/src/export/otlp/exporter.js';
 
+/** Only the runtime needs ajv, which is five packages and 3 MB when installed. */
+const TOOL_SCHEMA = 'dist/src/runtime/tools/schema.js';
+
 const PRICE_CREDITS = readFileSync('dist/generated/prices.LICENSE.txt', 'utf8');
 
 function licenceOf(name) {
@@ -80,18 +83,24 @@ function bundle(input, output, { plugins = [], treeshake = true, inlined = INLIN
   });
 }
 
-// In place, since the library uses it too.
-await build({
-  input: OTLP_EXPORTER,
-  platform: 'node',
-  resolve: { mainFields: ['module', 'main'], conditionNames: ['module', 'import', 'node', 'default'] },
-  output: {
-    file: OTLP_EXPORTER,
-    codeSplitting: false,
-    minify: true,
-    postBanner: '/*! Holds @opentelemetry packages. Copyright The OpenTelemetry Authors; see dist/bin/LICENSES.txt. */',
-  },
-});
+/** The library uses these modules too, so each is replaced by itself with its packages. */
+function inlinePackages(file, packages, external) {
+  return build({
+    input: file,
+    platform: 'node',
+    external,
+    resolve: { mainFields: ['module', 'main'], conditionNames: ['module', 'import', 'node', 'default'] },
+    output: {
+      file,
+      codeSplitting: false,
+      minify: true,
+      postBanner: `/*! Holds ${packages}; see dist/bin/LICENSES.txt. */`,
+    },
+  });
+}
+
+await inlinePackages(OTLP_EXPORTER, '@opentelemetry packages. Copyright The OpenTelemetry Authors');
+await inlinePackages(TOOL_SCHEMA, 'ajv and its dependencies', /\/transforms\//);
 
 const groups = Object.entries(GROUPS).map(([name, test], at) => ({ name, test, priority: 9 - at }));
 await bundle(['dist/src/cli/main.js', 'dist/src/reports/status/count.js'], {

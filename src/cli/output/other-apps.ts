@@ -17,7 +17,7 @@ export async function printOtherApps(format: OutputFormat, values: StoreValues, 
 
 export async function otherAppsNote(
   { app, dir, profile }: StoreValues,
-  { sessions, transcripts }: Snapshot,
+  { sessions, transcripts, archives = [] }: Snapshot,
 ): Promise<string | undefined> {
   // With no transcript of the default app, all were read.
   if (namesApps({ app, dirs: dir, profile }) || !transcripts.some((one) => one.app === defaultApp())) return undefined;
@@ -25,7 +25,11 @@ export async function otherAppsNote(
   // The logs of the turns that another app ran for these sessions are counted already.
   const isUnread = (path: string): boolean => !(linked ??= otherAppsPaths(sessions)).has(path);
   const names: string[] = [];
-  for (const other of allApps().slice(1)) if (await hasTranscripts(other, isUnread)) names.push(other.name);
+  for (const other of allApps().slice(1)) {
+    const isArchived =
+      archives.length > 0 && (await import('../../store/archived/archives.js')).holdsMore(archives, other, sessions);
+    if (isArchived || (await hasTranscripts(other, isUnread))) names.push(other.name);
+  }
   if (names.length === 0) return undefined;
   return `Also found: ${names.join(', ')}. Add --app all to include ${names.length > 1 ? 'them' : 'it'}.`;
 }

@@ -7,12 +7,13 @@ import type { App } from '../../apps/app.js';
 import type { Memoize, Transcript } from '../../apps/catalog.js';
 import { allApps } from '../../apps/registry.js';
 import { isFolder, isWithin, userHome } from '../../disk/paths.js';
+import type { Copies } from '../../parts/copies.js';
 import type { Facts } from '../../sources/archived/header.js';
 import { cannotRead, type Gap, type Problem } from '../../sources/problems.js';
 import { sourceName } from '../../sources/source.js';
 import type { Cache } from '../index/cache.js';
 import type { CachedTranscript } from '../refresh.js';
-import { foldersIn, listCopies, type Copy } from './copies.js';
+import { foldersIn, lastPartsIn, listCopies, type Copy } from './copies.js';
 import { holderKeyOf, withoutSpare, type Candidate } from './spare-copies.js';
 
 export interface Scope {
@@ -129,6 +130,16 @@ export class Archives {
       .filter((folder) => !known.has(basename(folder)))
       .map((folder) => cannotRead(folder, 'no app has this id. Add its plugin, or use a newer clawparse'));
   }
+}
+
+/** Whether these machines' folders have more copies of an app's logs than these sessions have logs of it. */
+export function holdsMore(machines: string[], app: App, sessions: { copies: Copies }[]): boolean {
+  const folders = machines.map((machine) => join(machine, folderNameOf(app))).filter(isFolder);
+  const archived = folders.reduce((sum, folder) => sum + lastPartsIn(folder).size, 0);
+  return (
+    archived > 0 &&
+    archived > sessions.flatMap(({ copies }) => copies.filter((part) => part.transcript.app === app)).length
+  );
 }
 
 export function folderNameOf({ id }: App): string {
