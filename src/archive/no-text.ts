@@ -50,7 +50,8 @@ export function factsWithoutText({ facts, opening }: Original): Facts {
   const names = { key: hashOf(info.key), parentKey: hashOf(info.parentKey), cronId: info.cronId ?? hashOf(cron) };
   const told = { kind: kind === 'chat' ? info.kind : kind, channel: info.channel ?? channel };
   const all = { ...info, ...names, ...told };
-  return { ...facts, info: Object.values(all).some((value) => value !== undefined) ? all : undefined };
+  const missing = facts.missing && "The app's index shows tokens for it, but its transcript is gone.";
+  return { ...facts, missing, info: Object.values(all).some((value) => value !== undefined) ? all : undefined };
 }
 
 function hashOf(name: string | undefined): string | undefined {
@@ -71,13 +72,14 @@ function standInsFor(event: TranscriptEvent): object {
   const reason = failure && { runId: failure.runId, error: errorLike(failure.error) };
   switch (event.type) {
     case 'message': {
-      const hasWords = event.role === 'assistant' && !isSilentEnd(event);
-      const blocks = event.blocks.flatMap((block) => blockLike(block, hasWords));
+      // A mark in a prompt would become the title.
+      const how = { isSilent: isSilentEnd(event), mark: event.role === 'user' ? '' : LEFT_OUT };
+      const blocks = event.blocks.flatMap((block) => blockLike(block, how));
       return { blocks, errorMessage: event.errorMessage && errorLike(event.errorMessage), details: reason };
     }
     case 'tool_result':
     case 'custom_message':
-      return { blocks: [], details: reason };
+      return { blocks: event.blocks.flatMap((block) => blockLike(block)), details: reason };
     case 'custom':
       return { data: FIGURES.has(event.customType) || conventions.linkIn(event) ? event.data : reason };
     case 'limit':
@@ -90,10 +92,17 @@ function standInsFor(event: TranscriptEvent): object {
 }
 
 /** Each call's input differs, or any two calls of a tool would pass for a loop. */
-function blockLike(block: Block, hasWords: boolean): Block[] {
+function blockLike(block: Block, { isSilent = false, mark = LEFT_OUT } = {}): Block[] {
   if (block.type === 'tool_use')
     return [{ type: 'tool_use', id: block.id, name: block.name, input: { [LEFT_OUT]: block.id } }];
-  return hasWords && block.type === 'text' ? [{ type: 'text', text: LEFT_OUT }] : [];
+  if (block.type === 'image') return [{ type: 'image', size: block.size }];
+  return block.type === 'text' && !isSilent ? [{ type: 'text', text: blank(block.text, mark) }] : [];
+}
+
+/** It keeps the size, which reports measure, and compresses to almost nothing. */
+function blank(text: string, mark: string): string {
+  const size = Buffer.byteLength(text);
+  return (size < mark.length ? '' : mark).padEnd(size);
 }
 
 function errorLike(error: string): string {

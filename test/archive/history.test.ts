@@ -8,7 +8,7 @@ import { ClaudeLog, CodexLog, text, toolUse } from '../../bench/native-logs.js';
 import { archive, listSessions, search, tailSessions, toolReport, usageReport } from '../../src/index.js';
 import { TestDatabase } from '../support/database.js';
 import { header, jsonl, reply, START, user } from '../support/entries.js';
-import { tempFolder, writeFile } from '../support/files.js';
+import { ROOT, tempFolder, writeFile } from '../support/files.js';
 import { drain } from '../support/live.js';
 import { RESET } from '../support/store.js';
 import { calls, chat, LOG, partsIn, reportsOf, SESSIONS, unpack, useHome, useSampleHome, wipe } from './support.js';
@@ -240,4 +240,17 @@ test("a profile's history stays its own", async () => {
   await archive({ profile: 'work' });
   fs.rmSync(path.join(home, '.openclaw-work/agents'), { recursive: true });
   expect([await calls(), await calls({ profile: 'work' })]).toEqual([1, 2]);
+});
+
+test('version 1 opens whole', async () => {
+  const query = { dirs: [path.join(ROOT, 'fixtures/formats/archive-1')], cacheDir: false };
+  const { rows, problems, gaps } = await usageReport({ ...query, by: ['machine', 'app'] });
+  expect(rows.map(({ machine, app, calls: count, input }) => [machine, app, count, input]).sort()).toEqual([
+    ['attic', 'claude-code', 1, 7],
+    ['attic', 'openclaw', 3, 30],
+    ['shed', 'openclaw', 2, 20],
+  ]);
+  expect([problems, gaps]).toMatchObject([[], [{ code: 'missing-transcript', sessionId: 'pruned' }]]);
+  expect((await sessions(query)).find(({ id }) => id === 's1')).toMatchObject({ agent: 'main', title: 'Beans' });
+  expect(await drain(search('Water bed', query))).toHaveLength(3);
 });

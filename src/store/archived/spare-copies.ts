@@ -35,7 +35,7 @@ export async function withoutSpare<Listed extends Transcript>(
     ({ transcript }) => [sessionKeyOf(transcript)],
   );
   const needed = new Set<Candidate>();
-  for (const candidate of candidates.toSorted((a, b) => b.transcript.size - a.transcript.size)) {
+  for (const candidate of candidates.toSorted((a, b) => fullness(b.copy.header) - fullness(a.copy.header))) {
     const { copy, transcript } = candidate;
     const origin = byName.get(sourceName(copy.header.facts.origin));
     const key = sessionKeyOf(transcript);
@@ -49,10 +49,15 @@ export async function withoutSpare<Listed extends Transcript>(
       addTo(holders, key, { transcript, header: copy.header });
     } else if (!holder.header) {
       holder.transcript.machine ??= transcript.machine;
-      holder.transcript.info = withEarlierInfo(holder.transcript.info, transcript.info);
+      if (!copy.header.hasNoText) holder.transcript.info = withEarlierInfo(holder.transcript.info, transcript.info);
     }
   }
   return candidates.filter((candidate) => needed.has(candidate)).map(({ transcript }) => transcript);
+}
+
+/** How many bytes of records it stands for. With their text is a little more than without. */
+function fullness({ content, original = content, hasNoText }: Header): number {
+  return original.bytes + original.unfinished - (hasNoText ? 0.5 : 0);
 }
 
 /** What a transcript shares with itself after a rename, a compression or a migration. */
