@@ -2,7 +2,6 @@
 import { setFlagsFromString } from 'node:v8';
 import { MIB } from '../../transforms/limits.js';
 import type { OnProgress } from '../scan/scan-all.js';
-import { limitLoadedCalls } from '../scan/tables/source-tables.js';
 
 /** Node 20 has no tier between its plain compiler and its slow optimiser. Later releases have one. */
 const HAS_NO_MIDDLE_TIER = process.versions.v8.startsWith('11.');
@@ -56,10 +55,4 @@ export function tuneForWatch(): void {
 /** Takes about a fifth off the memory of browsing a long session, and would slow the first list by a third. */
 export function tuneForSmallHeap(): void {
   setFlagsFromString('--heap-growing-percent=25 --semi-space-growth-factor=1');
-}
-
-/** For a command that passes once over more rows than it can hold. */
-export function tuneForExport(): void {
-  tuneForSmallHeap();
-  limitLoadedCalls();
 }

@@ -1,19 +1,21 @@
 import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writevSync } from 'node:fs';
 import { dirname } from 'node:path';
 
+export type FilePart = string | NodeJS.ArrayBufferView;
+
+/** Parts are gathered up to this size, so that those that are made on demand need not all be held. */
+const BATCH_BYTES = 2 ** 22;
+
 /**
  * Replaces a file all at once, readable by its owner only. `durable: false` skips the wait for the disk, for a file
  * that is checked when read and can be rebuilt.
  */
-export function writeAtomically(path: string, parts: (string | Uint8Array)[], { durable = true } = {}): void {
+export function writeAtomically(path: string, parts: Iterable<FilePart>, { durable = true } = {}): void {
   const draft = draftFor(path);
   try {
     const descriptor = openSync(draft, 'wx', 0o600);
     try {
-      writeWhole(
-        descriptor,
-        parts.map((part) => (typeof part === 'string' ? Buffer.from(part) : part)),
-      );
+      writeParts(descriptor, parts);
       if (durable) fsyncSync(descriptor);
     } finally {
       closeSync(descriptor);
@@ -31,8 +33,21 @@ export function draftFor(path: string): string {
   return `${path}.${process.pid}-${Math.random().toString(36).slice(2)}.tmp`;
 }
 
+function writeParts(descriptor: number, parts: Iterable<FilePart>): void {
+  const batch: NodeJS.ArrayBufferView[] = [];
+  let length = 0;
+  for (const part of parts) {
+    const bytes = typeof part === 'string' ? Buffer.from(part) : part;
+    batch.push(bytes);
+    if ((length += bytes.byteLength) >= BATCH_BYTES) {
+      writeWhole(descriptor, batch.splice(0), length);
+      length = 0;
+    }
+  }
+  writeWhole(descriptor, batch, length);
+}
+
 /** Node carries on after a partial write, so it stops short only on an error, which it then does not report. */
-function writeWhole(descriptor: number, parts: Uint8Array[]): void {
-  const length = parts.reduce((sum, part) => sum + part.length, 0);
+function writeWhole(descriptor: number, parts: NodeJS.ArrayBufferView[], length: number): void {
   if (writevSync(descriptor, parts) < length) throw new Error('the write was cut short. Is the disk full?');
 }

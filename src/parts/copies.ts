@@ -63,7 +63,7 @@ function idsOf({ id, session, ref, transcript }: Part): string[] {
 export function partsOf({ transcript, tables }: Scanned): Part[] {
   return tables.sessions.map((session, at) => {
     const ref = refOf(transcript, session.facts, at === 0);
-    const endCall = tables.sessions[at + 1]?.firstCall ?? tables.hashes.length;
+    const endCall = tables.sessions[at + 1]?.firstCall ?? tables.head.calls;
     const id = (ref.isFirst ? originOf(transcript).sessionId : undefined) ?? ref.id;
     return { transcript, tables, ref, session, place: at, endCall, id };
   });

@@ -41,6 +41,6 @@ export function clearRow(calls: Float64Array, row: number): void {
 /** The part with these rows in place of its digest's, and all that is worked out from them. */
 export function withCalls(part: Part, calls: Float64Array): Part {
   const sums = callMath().sums({ rows: calls, from: part.session.firstCall, end: part.endCall });
-  const tables = part.tables.withCalls(calls, callMath().hashRows(calls).subarray(0, part.tables.hashes.length));
+  const tables = part.tables.withCalls(calls, callMath().hashRows(calls).subarray(0, part.tables.head.calls));
   return { ...part, session: { ...part.session, sums }, tables };
 }

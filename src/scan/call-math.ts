@@ -73,14 +73,18 @@ class CallMath {
     return calls > MAX_HASHES ? this.#findInShares(lists, Math.ceil(calls / SHARE_HASHES)) : this.#findAtOnce(lists);
   }
 
-  /** WebAssembly never gives memory back. Equal hashes fall in the same share, so each can be searched by itself. */
+  /**
+   * WebAssembly never gives memory back. Equal hashes fall in the same share, so each can be searched by itself. The
+   * high bits choose it, since the low ones choose the slot.
+   */
   #findInShares(lists: Uint32Array[], shares: number): number[][] {
     const suspects = lists.map((): number[] => []);
     const places = new Uint32Array(lists.reduce((most, { length }) => Math.max(most, length), 0));
     for (let share = 0; share < shares; share++) {
       const own = lists.map((hashes) => {
         let count = 0;
-        for (let at = 0; at < hashes.length; at++) if ((hashes[at]! >>> 16) % shares === share) places[count++] = at;
+        for (let at = 0; at < hashes.length; at++)
+          if (((hashes[at]! >>> 16) * shares) >>> 16 === share) places[count++] = at;
         return places.slice(0, count);
       });
       const found = this.#findAtOnce(own.map((some, list) => some.map((place) => lists[list]![place]!)));

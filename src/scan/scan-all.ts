@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { unpackTables, type SourceTables } from './tables/source-tables.js';
+import { SourceTables, unpackTables } from './tables/source-tables.js';
 import type { Batch, Failure, JobQueue } from './jobs.js';
 import { pluginModules } from './plugins.js';
 import type { ScanJob } from './scan-source.js';
@@ -15,12 +15,13 @@ export async function scanAll(jobs: ScanJob[], onProgress?: OnProgress): Promise
   const queue = queueOf(order.map((index) => jobs[index]!));
   const total = jobs.reduce((sum, job) => sum + job.size, 0);
   const outcomes: (Outcome | undefined)[] = Array.from({ length: jobs.length });
+  const { memoryLimit } = SourceTables;
   let [doneJobs, doneBytes] = [0, 0];
   let onAllDone: (() => void) | undefined;
 
   function collect(batch: Batch, places = order): void {
     for (const [taken, outcome] of batch) {
-      outcomes[places[taken]!] = 'failure' in outcome ? outcome : unpackTables(outcome);
+      outcomes[places[taken]!] = 'failure' in outcome ? outcome : (memoryLimit?.keep(outcome) ?? unpackTables(outcome));
       doneBytes += jobs[places[taken]!]!.size;
     }
     doneJobs += batch.length;
@@ -30,9 +31,11 @@ export async function scanAll(jobs: ScanJob[], onProgress?: OnProgress): Promise
 
   onProgress?.(0, total);
   const plugins = pluginModules();
-  const started = plugins
-    ? startWorkers(import.meta.dirname, 'scan', { bytes: total, jobs: jobs.length, data: { ...queue, plugins } })
-    : [];
+  // Each thread has a heap of its own.
+  const started =
+    plugins && !memoryLimit
+      ? startWorkers(import.meta.dirname, 'scan', { bytes: total, jobs: jobs.length, data: { ...queue, plugins } })
+      : [];
   const workers = started.map(
     (worker) => new Promise((ended) => worker.on('message', (batch: Batch) => collect(batch)).on('exit', ended)),
   );

@@ -5,6 +5,7 @@ import { EXPORT_FORMATS, formatOfFile, TABLE_NAMES } from '../../export/options.
 import { plural } from '../../render/figures.js';
 import { describeGaps } from '../../render/spend.js';
 import type { UnpricedModel } from '../../reports/usage/usage.js';
+import { limitMemory } from '../../scan/tables/memory-limit.js';
 import { resolveNames } from '../../store/select.js';
 import { CliError, defineCommand, EXIT } from '../command.js';
 import { estimateFlags, estimateOptionsOf } from '../flags/estimate.js';
@@ -13,7 +14,7 @@ import { openRedaction, redactFlags } from '../flags/redaction.js';
 import { openStore, storeFlags } from '../flags/store.js';
 import { print, warn } from '../output/streams.js';
 import { stopSignal } from '../stop-signal.js';
-import { tuneForExport } from '../tuning.js';
+import { tuneForSmallHeap } from '../tuning.js';
 
 export const command = defineCommand({
   usage: `export ${TABLE_NAMES.join('|')} [FLAGS]`,
@@ -48,7 +49,8 @@ export const command = defineCommand({
       throw new CliError(`Parquet is not text. Give --out ${table}.parquet, or redirect the output.`);
 
     const estimates = await estimateOptionsOf(values, false);
-    tuneForExport();
+    tuneForSmallHeap();
+    limitMemory();
     const { snapshot, query } = await openStore(values, resolveNames);
     const redaction = await openRedaction(values, snapshot);
     const options = { ...query, ...estimates, format, machine: values.machine, mask: redaction.mask };

@@ -123,23 +123,20 @@ export function checksumOf(bytes: Uint8Array): number {
   return bytes.length > 0 ? crc32(bytes) : 0;
 }
 
-/** Ownership compares the calls of one source with those of a few others at a time. */
-const MAX_LOADED = 8;
-
-/** The sources whose calls are loaded, oldest first. Undefined where there is no limit. */
-let loaded: SourceTables[] | undefined;
-
-/** From here on, this process keeps only the tables of calls that it loaded last, and reads the others again. */
-export function limitLoadedCalls(): void {
-  loaded ??= [];
+/** See memory-limit.ts. */
+export interface MemoryLimit {
+  /** Takes tables that were just scanned. */
+  keep(packed: PackedTables): SourceTables;
+  /** Calls `unload` once enough other tables of calls have been loaded. */
+  noteLoaded(unload: () => void): void;
 }
 
 export class SourceTables {
+  static memoryLimit: MemoryLimit | undefined;
+
   readonly head: Head;
   readonly sessions: SessionHead[];
   readonly models: CallModel[];
-  /** For each call, a hash of its time and counts, by which repeats are found. */
-  readonly hashes: Uint32Array;
   /** The one that was scanned, where this has other calls. */
   readonly original: SourceTables = this;
   readonly #words: Uint32Array;
@@ -147,6 +144,9 @@ export class SourceTables {
   readonly #bodies: Bodies;
   readonly #start: number;
   readonly #json: string | undefined;
+  /** Set where the words hold only its contents, and its hashes are read from its body. */
+  #frontChecksum: number | undefined;
+  #hashes: Uint32Array | undefined;
   #calls: Float64Array | undefined;
   #names: string[] | undefined;
   #shared: Partial<Record<Section, unknown>> | undefined;
@@ -156,7 +156,6 @@ export class SourceTables {
     this.head = head;
     this.sessions = head.sessions;
     this.models = head.models;
-    this.hashes = words.subarray(front + CONTENTS_WORDS, front + CONTENTS_WORDS + head.calls);
     this.#words = words;
     this.#front = front;
     this.#bodies = bodies;
@@ -172,10 +171,32 @@ export class SourceTables {
     return this.#endOf(SECTIONS.length - 1);
   }
 
+  get headJson(): string {
+    return this.#json ?? JSON.stringify(this.head);
+  }
+
+  get body(): Uint8Array {
+    return this.#bodies.read(this.#start, this.#start + this.bodyBytes);
+  }
+
+  get front(): Uint32Array {
+    if (this.#frontChecksum === undefined) return this.#words.subarray(this.#front, this.#front + this.frontWords);
+    const { buffer, byteOffset } = this.#bodies.read(
+      this.#start,
+      this.#start + this.frontWords * 4,
+      this.#frontChecksum,
+    );
+    return new Uint32Array(buffer, byteOffset, this.frontWords);
+  }
+
+  /** For each call, a hash of its time and counts, by which repeats are found. */
+  get hashes(): Uint32Array {
+    return this.#hashes ?? this.#hashesFrom(CONTENTS_WORDS);
+  }
+
   /** For each call, a hash of its response's id, or 0. */
   get responses(): Uint32Array {
-    const end = this.#front + this.frontWords;
-    return this.#words.subarray(end - this.head.calls, end);
+    return this.#hashesFrom(CONTENTS_WORDS + this.head.calls);
   }
 
   get calls(): Float64Array {
@@ -216,13 +237,22 @@ export class SourceTables {
   withCalls(calls: Float64Array, hashes: Uint32Array): SourceTables {
     const tables = new SourceTables(this.head, this.#words, this.#front, this.#bodies, this.#start);
     tables.#calls = calls;
-    return Object.assign(tables, { hashes, original: this.original });
+    tables.#hashes = hashes;
+    tables.#frontChecksum = this.#frontChecksum;
+    return Object.assign(tables, { original: this.original });
+  }
+
+  /** The same with none of its body in memory, not even its hashes. */
+  storedIn(bodies: Bodies, start: number): SourceTables {
+    const { front } = this;
+    const tables = new SourceTables(this.head, front.slice(0, CONTENTS_WORDS), 0, bodies, start);
+    tables.#frontChecksum = crc32(front);
+    return tables;
   }
 
   /** The same with its body in memory, so that the file can be closed. Throws if that is damaged. */
   loaded(): SourceTables {
-    const body = this.#bodies.read(this.#start, this.#start + this.bodyBytes);
-    const tables = new SourceTables(this.head, this.#words, this.#front, inMemory(body), 0);
+    const tables = new SourceTables(this.head, this.#words, this.#front, inMemory(this.body), 0);
     const isWhole = SECTIONS.every(
       (section, at) => checksumOf(tables.#bytes(section)) === this.#words[this.#front + at * 2 + 1],
     );
@@ -231,14 +261,17 @@ export class SourceTables {
   }
 
   pack(): PackedTables {
-    return {
-      head: this.#json ?? JSON.stringify(this.head),
-      body: this.#bodies.read(this.#start, this.#start + this.bodyBytes),
-    };
+    return { head: this.headJson, body: this.body };
+  }
+
+  #hashesFrom(word: number): Uint32Array {
+    const { calls } = this.head;
+    if (this.#frontChecksum !== undefined) return this.front.slice(word, word + calls);
+    return this.#words.subarray(this.#front + word, this.#front + word + calls);
   }
 
   #loadCalls(): Float64Array {
-    if (loaded && loaded.push(this) > MAX_LOADED) loaded.shift()!.#calls = undefined;
+    SourceTables.memoryLimit?.noteLoaded(() => (this.#calls = undefined));
     return this.#numbers('calls');
   }
 

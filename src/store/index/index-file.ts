@@ -10,7 +10,7 @@ import { crc32 } from 'node:zlib';
 import packageVersion from '#generated/version';
 import { addedFormats } from '../../../transforms/formats/registry.js';
 import { hashText } from '../../../transforms/rules/hash.js';
-import { writeAtomically } from '../../disk/atomic-write.js';
+import { writeAtomically, type FilePart } from '../../disk/atomic-write.js';
 import { OpenFile } from '../../sources/file/open-file.js';
 
 /** Raise it whenever a digest of the same bytes could come out differently. */
@@ -73,26 +73,42 @@ function allocate(bytes: number): Buffer {
   return taken;
 }
 
-/** Each of the items is JSON, and there is at least one. */
-export function writeIndexFile(path: string, items: string[], block: Uint8Array[], later: Uint8Array[]): void {
+/** Each of the items is JSON, and there is at least one. The block is gone through twice, and has no empty part. */
+export function writeIndexFile(
+  path: string,
+  items: string[],
+  block: Iterable<Uint32Array>,
+  later: Iterable<Uint8Array>,
+): void {
   // An item at a time, since escaping the whole text takes many times its size in memory.
   const json = items.map((item, at) => Buffer.from((at > 0 ? ',' : '[') + inAscii(item), 'latin1'));
   const length = json.reduce((sum, part) => sum + part.length, 0);
   const jsonBytes = Math.ceil((length + 1) / 8) * 8;
-  const body = [...json, Buffer.from(']'.padEnd(jsonBytes - length)), ...block.filter(({ length }) => length > 0)];
+  json.push(Buffer.from(']'.padEnd(jsonBytes - length)));
   // The file is dated a little back, to a time that any file system can store, so that a later write shows.
   const time = Math.floor(Date.now() / 2000) * 2 - 2;
-  writeAtomically(path, [firstLineOf(time, jsonBytes, body), ...body, ...later], { durable: false });
+  writeAtomically(
+    path,
+    chain<FilePart>([firstLineOf(time, jsonBytes, chain<Uint8Array | Uint32Array>(json, block))], json, block, later),
+    { durable: false },
+  );
   utimesSync(path, time, time);
+}
+
+function* chain<Item>(...lists: Iterable<Item>[]): Generator<Item> {
+  for (const list of lists) yield* list;
 }
 
 function inAscii(json: string): string {
   return json.replace(BEYOND_ASCII, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-function firstLineOf(time: number, jsonBytes: number, body: Uint8Array[]): string {
-  const checksum = body.reduce((earlier, part) => crc32(part, earlier), 0);
-  const blockBytes = body.reduce((sum, { length }) => sum + length, 0) - jsonBytes;
+function firstLineOf(time: number, jsonBytes: number, body: Iterable<Uint8Array | Uint32Array>): string {
+  let [checksum, blockBytes] = [0, -jsonBytes];
+  for (const part of body) {
+    checksum = crc32(part, checksum);
+    blockBytes += part.byteLength;
+  }
   // A registered format changes what a transcript holds. Its name stands for its code.
   const formats = hashText(
     addedFormats()

@@ -38,17 +38,15 @@ export function readScans(path: string, isLazy: boolean): IndexContent | undefin
       },
     };
 
-    const isLoaded = !isLazy || !isUntouched;
+    const isLimited = SourceTables.memoryLimit !== undefined;
+    const isLoaded = !(isLazy || isLimited) || !isUntouched;
     const words = new Uint32Array(block.buffer, block.byteOffset, block.length / 4);
     const scans: IndexContent['scans'] = new Map();
     for (let at = 1, front = 0, start = 0; at < items.length; at++) {
       const scan = items[at] as StoredIndex[1];
       const tables = new SourceTables(scan[2], words, front, bodies, start);
-      scans.set(scan[0], {
-        stamp: scan[1] ?? undefined,
-        value: isLoaded ? tables.loaded() : tables,
-        provenance: scan[3],
-      });
+      const value = isLoaded ? tables.loaded() : isLimited ? tables.storedIn(bodies, start) : tables;
+      scans.set(scan[0], { stamp: scan[1] ?? undefined, value, provenance: scan[3] });
       front += tables.frontWords;
       start += tables.bodyBytes;
     }
@@ -59,13 +57,20 @@ export function readScans(path: string, isLazy: boolean): IndexContent | undefin
 
 export function writeScans(path: string, { scans, notes }: IndexContent): void {
   const items = [JSON.stringify([...notes])];
-  const fronts: Uint8Array[] = [];
-  const bodies: Uint8Array[] = [];
-  for (const [name, { stamp, value, provenance }] of scans) {
-    const { head, body } = value.pack();
-    items.push(`[${JSON.stringify(name)},${JSON.stringify(stamp ?? null)},${head},${JSON.stringify(provenance)}]`);
-    fronts.push(body.subarray(0, value.frontWords * 4));
-    bodies.push(body);
-  }
-  writeIndexFile(path, items, fronts, bodies);
+  for (const [name, { stamp, value, provenance }] of scans)
+    items.push(
+      `[${JSON.stringify(name)},${JSON.stringify(stamp ?? null)},${value.headJson},${JSON.stringify(provenance)}]`,
+    );
+  // One at a time, since they may be read from the disk.
+  const each = <Part>(partOf: (tables: SourceTables) => Part): Iterable<Part> => ({
+    *[Symbol.iterator]() {
+      for (const { value } of scans.values()) yield partOf(value);
+    },
+  });
+  writeIndexFile(
+    path,
+    items,
+    each(({ front }) => front),
+    each(({ body }) => body),
+  );
 }

@@ -24,7 +24,7 @@ export class Families {
     this.#next = Int32Array.from(scanned.keys());
     this.#family = this.#next.slice();
     this.#room = scanned.reduce(
-      (sum, { tables }) => sum + 2 * (tables.hashes.length + tables.sessions.length),
+      (sum, { tables }) => sum + 2 * (tables.head.calls + tables.sessions.length),
       SPARE_KEYS,
     );
     this.#keys = new Float64Array(Math.ceil(this.#room * SLOTS_PER_KEY));
@@ -40,10 +40,9 @@ export class Families {
   add(index: number, scanned: Scanned, earlier?: SourceTables): boolean {
     const { transcript, tables } = scanned;
     const call = new Call();
-    const [{ hashes, responses }, knownResponses] = [tables, earlier?.responses];
+    const [{ hashes, responses }, knownHashes, knownResponses] = [tables, earlier?.hashes, earlier?.responses];
     for (let row = 0; row < hashes.length; row++) {
-      if (hashes[row] !== 0 && hashes[row] === earlier?.hashes[row] && responses[row] === knownResponses![row])
-        continue;
+      if (hashes[row] !== 0 && hashes[row] === knownHashes?.[row] && responses[row] === knownResponses![row]) continue;
       const { response, callTime, input, cacheRead, cacheWrite } = call.read(tables.calls, row);
       if (response !== 0) this.#claim(response, index);
       // Without the output, which one copy can have as a placeholder.

@@ -150,8 +150,9 @@ function linksOf({ tables }: Scanned): unknown[] {
 
 function toolSpendOf({ tables }: Scanned): string[] {
   const [spend, call] = [[] as string[], new Call()];
-  for (let row = 0; row < tables.hashes.length; row++) {
-    if (tables.hashes[row] === 0 && call.read(tables.calls, row).kind === KINDS.toolCall) spend.push(countsOf(call));
+  const { hashes } = tables;
+  for (let row = 0; row < hashes.length; row++) {
+    if (hashes[row] === 0 && call.read(tables.calls, row).kind === KINDS.toolCall) spend.push(countsOf(call));
   }
   return spend;
 }

@@ -1,0 +1,58 @@
+// A command that passes once over a whole store can keep the tables on disk, where the others trade memory for time.
+import { mkdtempSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { MIB } from '../../../transforms/limits.js';
+import { SourceTables, unpackTables, type MemoryLimit, type PackedTables } from './source-tables.js';
+
+/** Ownership compares the calls of one source with those of a few others at a time. */
+const MAX_LOADED = 8;
+/** Most stores have fewer bytes of tables than this, and need no temporary file. */
+const MAX_HELD_BYTES = 8 * MIB;
+
+/** For the rest of this process. */
+export function limitMemory(): void {
+  SourceTables.memoryLimit ??= new TablesOnDisk();
+}
+
+class TablesOnDisk implements MemoryLimit {
+  readonly #unloads: (() => void)[] = [];
+  #heldBytes = 0;
+  #file: number | undefined;
+  #fileBytes = 0;
+
+  noteLoaded(unload: () => void): void {
+    if (this.#unloads.push(unload) > MAX_LOADED) this.#unloads.shift()!();
+  }
+
+  keep(packed: PackedTables): SourceTables {
+    const tables = unpackTables(packed);
+    if ((this.#heldBytes += packed.body.length) <= MAX_HELD_BYTES) return tables;
+    const start = this.#fileBytes;
+    try {
+      writeFileSync((this.#file ??= openTemporary()), packed.body);
+    } catch {
+      // With no room on the disk, all that follow stay in memory.
+      this.#heldBytes = -Infinity;
+      return tables;
+    }
+    this.#fileBytes += packed.body.length;
+    return tables.storedIn(this, start);
+  }
+
+  read(start: number, end: number): Uint8Array {
+    const bytes = Buffer.allocUnsafeSlow(end - start);
+    readSync(this.#file!, bytes, 0, bytes.length, start);
+    return bytes;
+  }
+}
+
+/** It has no name, so it goes with the process however that ends. */
+function openTemporary(): number {
+  const folder = mkdtempSync(join(tmpdir(), 'clawparse-'));
+  try {
+    return openSync(join(folder, 'tables'), 'ax+', 0o600);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
