@@ -130,8 +130,9 @@ export function holderFinder(sessions: DeletedSession[], scanned: Scanned[]): (c
     const call = new Call();
     // Such an app's copies of a reply can differ in their times and counts.
     const ids = transcript.app.mergeCopies && tables.responses;
-    for (let row = 0; row < tables.hashes.length; row++) {
-      if (hashes.has(tables.hashes[row]!)) held.add(call.read(tables.calls, row), transcript);
+    const own = tables.hashes;
+    for (let row = 0; row < own.length; row++) {
+      if (hashes.has(own[row]!)) held.add(call.read(tables.calls, row), transcript);
       if (ids && responses.has(ids[row]!)) addTo(byResponse, call.read(tables.calls, row).response, transcript);
     }
   }
