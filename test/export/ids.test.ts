@@ -53,7 +53,7 @@ test.each([
   ],
 ])('they are the same once the log is %s, and on another machine', async (_, change) => {
   const before = await idsOf(stateFolder({ 's1.jsonl': LOG }));
-  const after = await idsOf(await change(), { machine: 'shed' });
+  const after = await idsOf(change(), { machine: 'shed' });
   for (const table of Object.keys(before)) expect(after[table].toSorted()).toEqual(before[table].toSorted());
 });
 
