@@ -6,8 +6,8 @@ import type { Session } from '../../store/sessions/session.js';
 import { listingOf, type State } from '../state/state.js';
 
 const SEPARATOR = ' · ';
-/** With less room, only the agent is named. */
-const MIN_PROJECT_WIDTH = 7;
+/** Beside an agent, a project is left out before it is cut to less than this. */
+const MIN_PROJECT_WIDTH = 10;
 
 /** The projects by the name of their folder. A frame is drawn far more often than a listing changes. */
 const namesakes = new WeakMap<State['listings'], Map<string, string[]>>();
@@ -16,7 +16,7 @@ const namesakes = new WeakMap<State['listings'], Map<string, string[]>>();
 export function placeOf(state: State, { agent, cwd }: Session, width: number): string {
   const name = safeLine(agent ?? '');
   const room = name === '' ? width : width - widthOf(name) - SEPARATOR.length;
-  if (!cwd || room < MIN_PROJECT_WIDTH) return truncate(name, width);
+  if (!cwd || room < Math.min(MIN_PROJECT_WIDTH, widthOf(folderOf(cwd)))) return truncate(name, width);
   return [name, projectName(state, cwd, room)].filter(Boolean).join(SEPARATOR);
 }
 
