@@ -97,5 +97,5 @@ try {
   console.log('After one send, and after two, MLflow holds', expected);
   console.log(`Its own total of tokens is ${first.ownTotal} after one, and ${second.ownTotal} after two.`);
 } finally {
-  if (server.exitCode === null) process.kill(-server.pid);
+  if (server.exitCode === null) process.kill(-Number(server.pid));
 }

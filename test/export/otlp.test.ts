@@ -254,6 +254,14 @@ describe('a checkpoint', () => {
     expect(spans.at(-1)).toMatchObject({ spanId: first.spans.at(-1).spanId, end: START + 7000 });
   });
 
+  test('sends a span again when its log has more to say of it', async () => {
+    const dir = folderOf(conversation().slice(0, 3));
+    const { checkpoint } = await send(dir);
+    append(dir, [result(3, 'c1', 'Dry', { isError: true })]);
+    const { names, spans } = await send(dir, { checkpoint });
+    expect([names, spans[0].status.code]).toEqual([[TOOL, TURN], 2]);
+  });
+
   test('loses nothing of a log that was rewritten', async () => {
     const { checkpoint } = await send(folderOf([header(), ...turns(4)]));
     expect((await send(folderOf([header(), ...turns(4, 5)]), { checkpoint })).spans).toHaveLength(8);

@@ -23,9 +23,9 @@ function spansIn(body) {
 }
 
 /** `answer` is given each request's number, from 1, and may return `{status, headers, body}`, or a promise of it. */
-export async function startCollector(answer = (_number) => undefined) {
+export async function startCollector(answer = (_number): unknown => undefined) {
   const collector = { endpoint: '', requests: [], spans: [], answer };
-  const server = http.createServer(async (request, response) => {
+  async function serve(request, response) {
     const sent = await buffer(request);
     const bytes = request.headers['content-encoding'] === 'gzip' ? gunzipSync(sent) : sent;
     const spans = request.headers['content-type'] === 'application/json' ? spansIn(bytes) : [];
@@ -33,9 +33,10 @@ export async function startCollector(answer = (_number) => undefined) {
     const { status = 200, headers = {}, body = '' } = (await collector.answer(collector.requests.length)) ?? {};
     if (status === 200 && body.length === 0) collector.spans.push(...spans);
     response.writeHead(status, headers).end(body);
-  });
+  }
+  const server = http.createServer((request, response) => void serve(request, response));
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   collector.endpoint = `http://127.0.0.1:${server.address().port}`;
   return collector;
 }
