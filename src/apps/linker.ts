@@ -9,7 +9,7 @@ export interface Linker {
   /** Adds to the listing's problems, gaps and folders. */
   link(sessions: Copies[], listing: Listed, context: LinkContext): Promise<Links>;
   /** For a watch of these folders: the further roots to list, and the folders that would be more if they appeared. */
-  rootsBeside(listed: WatchedFolder[], context: LinkContext): { roots: Root[]; awaited: string[] };
+  rootsBeside(listed: WatchedFolder[], context: ListContext): { roots: Root[]; awaited: string[] };
 }
 
 export interface Links {
@@ -28,8 +28,8 @@ export interface Listed {
   gaps: Gap[];
 }
 
-/** The store's own listing and scanning, with its index. */
-export interface LinkContext {
+/** The store's own listing, with its index. */
+export interface ListContext {
   /** The linker's own. */
   app: App;
   location: Location;
@@ -42,6 +42,9 @@ export interface LinkContext {
    * keeps for its linker, or of any folder.
    */
   archived(app: App, live: Transcript[], which: 'in-scope' | 'linked' | 'any'): Promise<Transcript[]>;
+}
+
+export interface LinkContext extends ListContext {
   /** For transcripts that `list` or `archived` gave. Adds what goes wrong to `problems`. */
   scan(listing: Pick<Listed, 'transcripts' | 'problems'>): Promise<Scanned[]>;
 }

@@ -8,7 +8,7 @@ import { EVENTS, type EventsSource } from '../sources/events/layout.js';
 import { cannotRead } from '../sources/problems.js';
 import { sourceName } from '../sources/source.js';
 import type { CachedTranscript } from './refresh.js';
-import type { StoreListing } from './store.js';
+import type { StoreListing } from './lister.js';
 
 interface Found extends Stretch {
   file: CachedTranscript;

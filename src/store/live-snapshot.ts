@@ -5,7 +5,8 @@ import { ChangedSources } from './changed-sources.js';
 import type { CachedTranscript } from './refresh.js';
 import type { Scanned } from '../parts/copies.js';
 import { SessionUpdater } from './sessions/updater.js';
-import type { FullRead, Snapshot, StoreListing } from './store.js';
+import type { StoreListing } from './lister.js';
+import type { FullRead, Snapshot } from './store.js';
 
 type Scan = (transcripts: CachedTranscript[]) => Promise<{ scanned: Scanned[] }>;
 

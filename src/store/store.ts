@@ -1,29 +1,22 @@
-import { statSync } from 'node:fs';
-import { resolve } from 'node:path';
 import type { App } from '../apps/app.js';
-import { Catalog, type Transcript, type WatchedFolder } from '../apps/catalog.js';
+import type { Transcript } from '../apps/catalog.js';
 import type { LinkContext, Links } from '../apps/linker.js';
-import { allApps, appsNamed, defaultApp } from '../apps/registry.js';
-import { listOf, rootsOf, type Location, type Root, type Roots } from '../apps/roots.js';
-
+import { allApps } from '../apps/registry.js';
+import type { Location } from '../apps/roots.js';
+import { groupCopies } from '../parts/copies.js';
 import type { OnProgress } from '../scan/scan-all.js';
-
-import { isFolder } from '../disk/paths.js';
-import { defaultArchive } from '../sources/archived/layout.js';
-import type { Archives } from './archived/archives.js';
 import { cannotRead, type Gap, type Problem } from '../sources/problems.js';
 import { sourceName } from '../sources/source.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import { findDeleted, noteHosts, type Deleted } from './deleted/deleted.js';
-import { defaultCacheFolder } from './index/cache-folder.js';
+import { isCurrent } from './index/cache.js';
+import { Lister, RELISTINGS, type StoreListing } from './lister.js';
 import type { LiveSnapshot } from './live-snapshot.js';
-import { Cache, isCurrent } from './index/cache.js';
 import { lostParentGaps } from './lost-parents.js';
 import { refresh, type CachedTranscript, type Outcome } from './refresh.js';
-import { groupCopies } from '../parts/copies.js';
+import { markedSessions, partialUsageGaps } from './session-gaps.js';
 import { sessionsOf, type Scanned, type StoredSession } from './sessions/stored-session.js';
 import type { Inputs } from './sessions/updater.js';
-import { markedSessions, partialUsageGaps } from './session-gaps.js';
 import { settle } from './settle.js';
 import { unknownOutsideSessions, unknownRecordGaps, type UnknownInFile } from './unknown-records.js';
 
@@ -54,20 +47,6 @@ export interface Snapshot extends Deleted {
   revised?: StoredSession[] | undefined;
 }
 
-export interface StoreListing {
-  transcripts: CachedTranscript[];
-  folders: WatchedFolder[];
-  problems: Problem[];
-  gaps: Gap[];
-  searched: string[];
-  /** Where each of the apps' gaps was found. */
-  gapRoots: Map<Gap, Root>;
-  hasMoved: boolean;
-  archives?: string[] | undefined;
-  /** From `listWatched`: the logs that a read may tie to these sessions, and the folders that may come to hold more. */
-  beside?: { transcripts: Transcript[]; folders: WatchedFolder[]; awaited: string[] } | undefined;
-}
-
 /** A snapshot, and what it was made from. */
 export interface FullRead extends Inputs {
   snapshot: Snapshot;
@@ -75,34 +54,26 @@ export interface FullRead extends Inputs {
   listing: StoreListing;
 }
 
-/** A reset renames a file, which can happen between listing and reading it. */
-const RELISTINGS = 2;
-
 /** Every session under some folders. Each read is as if fresh, but only reads what has changed. */
 export class Store {
   readonly #options: StoreOptions;
-  readonly #only: App | undefined;
-  readonly #caches = new Map<string, Cache>();
-  /** Since the last listing began. Finding them asks every app about each folder. */
-  readonly #roots = new Map<string, ReturnType<typeof rootsOf>>();
-  /** Of the last listing. */
-  #archives: Archives | undefined;
+  readonly #lister: Lister;
   #live: LiveSnapshot | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
   /** With `only`, the folders of other apps are left out. */
   constructor(options: StoreOptions = {}, only?: App) {
     this.#options = options;
-    this.#only = only;
+    this.#lister = new Lister(options, only);
   }
 
   read({ save = true }: { save?: boolean } = {}): Promise<Snapshot> {
-    return this.#inTurn(async () => (await this.#read(await this.#list(), save)).snapshot);
+    return this.#inTurn(async () => (await this.#read(await this.#lister.list(), save)).snapshot);
   }
 
   /** The same, with the transcripts that it was made from. */
   readInFull(): Promise<FullRead> {
-    return this.#inTurn(async () => this.#read(await this.#list(), true));
+    return this.#inTurn(async () => this.#read(await this.#lister.list(), true));
   }
 
   /**
@@ -117,7 +88,10 @@ export class Store {
       if (live && change && (await live.update(change))) return (this.#live = live).snapshot;
       const { LiveSnapshot } = await import('./live-snapshot.js');
       // Writing the index for every change would cost more than it saves.
-      const read = await this.#read(change && 'transcripts' in change ? change : await this.#listWatched(), !live);
+      const read = await this.#read(
+        change && 'transcripts' in change ? change : await this.#lister.listWatched(),
+        !live,
+      );
       // As a tail does, it checks only the ends of a file that has grown.
       this.#live = new LiveSnapshot(read, (transcripts) => this.#scan({ transcripts, problems: [] }, 'ends'), live);
       return read.snapshot;
@@ -126,12 +100,12 @@ export class Store {
 
   /** The transcripts, without reading any. */
   list(): Promise<StoreListing> {
-    return this.#inTurn(() => this.#list());
+    return this.#inTurn(() => this.#lister.list());
   }
 
   /** The same, with all else that `update` depends on. */
   listWatched(): Promise<StoreListing> {
-    return this.#inTurn(() => this.#listWatched());
+    return this.#inTurn(() => this.#lister.listWatched());
   }
 
   /** Whether any transcript has a cwd that passes the test. Reads no more than headers. */
@@ -139,14 +113,14 @@ export class Store {
     return this.#inTurn(async () => {
       const databases = new DatabasePool();
       try {
-        for (const transcript of (await this.#list()).transcripts) {
+        for (const transcript of (await this.#lister.list()).transcripts) {
           const cwds = (await cwdsOf(transcript, databases)).map((cwd) => cwd ?? transcript.info?.cwd);
           if (cwds.some((cwd) => cwd !== undefined && test(cwd))) return true;
         }
         return false;
       } finally {
         databases.close();
-        this.#save();
+        this.#lister.save();
       }
     });
   }
@@ -154,7 +128,7 @@ export class Store {
   async #read(listed: StoreListing, save: boolean, round = 0): Promise<FullRead> {
     const listing = { ...listed, problems: [...listed.problems], gaps: [...listed.gaps], folders: [...listed.folders] };
     const { scanned, hasMoved } = await this.#scan(listing);
-    if (hasMoved && round < RELISTINGS) return this.#read(await this.#list(), save, round + 1);
+    if (hasMoved && round < RELISTINGS) return this.#read(await this.#lister.list(), save, round + 1);
     const unlisted: Scanned[] = [];
     const groups = groupCopies(scanned);
     const links: Links[] = [];
@@ -163,9 +137,9 @@ export class Store {
     listing.gaps = listing.gaps.concat(settle(groups, links));
     const sessions = sessionsOf(links.reduce((all, one) => one.join(all), groups));
     noteHosts(sessions, links);
-    const read = { options: this.#options, caches: this.#caches, scanned: scanned.concat(unlisted) };
+    const read = { options: this.#options, caches: this.#lister.caches, scanned: scanned.concat(unlisted) };
     const deleted = await findDeleted({ ...read, problems: listing.problems });
-    if (save) this.#save();
+    if (save) this.#lister.save();
     const problems = withoutSpareCopies(listing, sessions);
     const unknown = unknownOutsideSessions(scanned);
     const marked = markedSessions(sessions);
@@ -181,12 +155,7 @@ export class Store {
   /** What a linker has scanned is added to `unlisted`. */
   #linkContext(app: App, unlisted: Scanned[] = []): LinkContext {
     return {
-      app,
-      location: this.#options,
-      rootsOf: (location) => this.#rootsOf(location),
-      list: (roots) => this.#listOnce(roots, []),
-      hasArchives: this.#archives !== undefined,
-      archived: async (...wanted) => (await this.#archives?.besides(...wanted)) ?? [],
+      ...this.#lister.contextOf(app),
       scan: async (listing) => {
         const { scanned } = await this.#scan(listing as StoreListing);
         for (const one of scanned) unlisted.push(one);
@@ -200,92 +169,6 @@ export class Store {
     const result = this.#queue.then(work);
     this.#queue = result.catch(() => {});
     return result;
-  }
-
-  /** A file that went while its folder was listed is no problem. A broken link is, and fails every time. */
-  async #list(): Promise<StoreListing> {
-    this.#roots.clear();
-    const found = this.#rootsOf(this.#options);
-    const { roots, searched } = found;
-    const own = roots.filter(({ app }) => !this.#only || app === this.#only);
-    for (let round = 0; ; round++) {
-      const listing = await this.#listOnce(
-        own,
-        searched,
-        this.#only ? [this.#only] : appsNamed(listOf(this.#options.app)),
-      );
-      if (!listing.hasMoved || round === RELISTINGS) return this.#withArchived(listing, found);
-    }
-  }
-
-  /** Most users have no archive, and load none of its code. */
-  async #withArchived(listing: StoreListing, { searched, archives: named }: Roots): Promise<StoreListing> {
-    const { app, dirs = [], profile, archiveDir = defaultArchive() } = this.#options;
-    const own = archiveDir !== false && isFolder(archiveDir) ? resolve(archiveDir) : undefined;
-    this.#archives = undefined;
-    if (own === undefined && named.length === 0) return listing;
-    const { Archives } = await import('./archived/archives.js');
-    const scope = { named, own, dirs: dirs.length > 0 ? searched : [], profiles: listOf(profile) };
-    const archives = (this.#archives = new Archives(scope, (root) => this.#cacheOf(root)));
-    const asked = appsNamed(listOf(app));
-    const apps = asked.length > 0 ? asked : dirs.length > 0 ? allApps() : [defaultApp()];
-    await archives.addTo(listing, this.#only ? [this.#only] : apps);
-    return { ...listing, gaps: stillMissing(listing), archives: archives.folders };
-  }
-
-  async #listWatched(): Promise<StoreListing> {
-    const listing = await this.#list();
-    const beside = allApps().flatMap((app) => app.linker?.rootsBeside(listing.folders, this.#linkContext(app)) ?? []);
-    const [roots, awaited] = [beside.flatMap((one) => one.roots), beside.flatMap((one) => one.awaited)];
-    const { transcripts, folders } = await this.#listOnce(roots, []);
-    return { ...listing, beside: { transcripts, folders, awaited } };
-  }
-
-  /** `apps` are those whose sessions are wanted of a file of events, which may hold any. By default all. */
-  async #listOnce(roots: Root[], searched: string[], apps: App[] = []): Promise<StoreListing> {
-    const listing: StoreListing = {
-      transcripts: [],
-      folders: [],
-      problems: [],
-      gaps: [],
-      gapRoots: new Map(),
-      searched,
-      hasMoved: false,
-    };
-    const visited = new Set<string>();
-    const kept = new Map<Cache, Set<string>>();
-    const eventFiles: CachedTranscript[] = [];
-    for (const { app, path, excluded, problem } of roots) {
-      const cache = this.#cacheOf(path);
-      const catalog = new Catalog(app, cache.memoize, visited);
-      catalog.excluded = excluded;
-      if (problem) catalog.problems.push(problem);
-      try {
-        statSync(path);
-        await app.list(path, catalog);
-      } catch (error) {
-        catalog.problems.push(cannotRead(path, error));
-      }
-      for (const transcript of catalog.transcripts) {
-        const [name, cached] = [sourceName(transcript.source), Object.assign(transcript, { cache })];
-        catalog.keys.add(name);
-        listing.transcripts.push(cached);
-        if (cache.scan(name)?.value.head.holdsEvents) eventFiles.push(cached);
-      }
-      kept.set(cache, catalog.keys);
-      listing.folders = listing.folders.concat(catalog.folders);
-      listing.problems = listing.problems.concat(catalog.problems);
-      listing.gaps = listing.gaps.concat(catalog.gaps);
-      for (const gap of catalog.gaps) listing.gapRoots.set(gap, { app, path });
-      listing.hasMoved ||= catalog.hasMoved;
-    }
-    if (eventFiles.length > 0) {
-      const { listEventSessions } = await import('./event-sessions.js');
-      for (const [{ cache }, key] of await listEventSessions(listing, eventFiles, apps)) kept.get(cache)!.add(key);
-    }
-    for (const [cache, keys] of kept) cache.keepOnly(keys, listing.problems);
-    if (roots.length > 1 || eventFiles.length > 0) listing.gaps = stillMissing(listing);
-    return listing;
   }
 
   /** Adds what goes wrong to the listing's problems. */
@@ -308,36 +191,6 @@ export class Store {
     }
     return { scanned, hasMoved };
   }
-
-  #rootsOf({ app, dirs, profile }: Location): ReturnType<typeof rootsOf> {
-    const key = JSON.stringify([app, dirs, profile]);
-    return this.#roots.get(key) ?? this.#roots.set(key, rootsOf({ app, dirs, profile })).get(key)!;
-  }
-
-  #cacheOf(root: string): Cache {
-    const { cacheDir = defaultCacheFolder() } = this.#options;
-    let cache = this.#caches.get(root);
-    if (!cache)
-      this.#caches.set(
-        root,
-        (cache = new Cache(root, cacheDir === false ? undefined : cacheDir, this.#options.isShortLived)),
-      );
-    return cache;
-  }
-
-  #save(): void {
-    for (const cache of this.#caches.values()) cache.save();
-  }
-}
-
-/** What one copy of a folder has lost, another may hold, or have lost too. */
-function stillMissing({ gaps, transcripts }: StoreListing): Gap[] {
-  if (gaps.length === 0) return gaps;
-  const known = new Set(transcripts.map(({ id }) => id));
-  return gaps.filter(
-    ({ code, sessionId }) =>
-      code !== 'missing-transcript' || sessionId === undefined || known.size < known.add(sessionId).size,
-  );
 }
 
 /** A backup is often made because of damage. That is no loss where its session is read from somewhere else. */

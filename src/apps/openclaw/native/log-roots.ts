@@ -5,14 +5,14 @@ import type { WatchedFolder } from '../../catalog.js';
 import { claudeCodeApp } from '../../claude-code/index.js';
 import { codexApp } from '../../codex/index.js';
 import { codexHomesIn, codexSessionFolders } from '../codex-homes.js';
-import type { LinkContext } from '../../linker.js';
+import type { ListContext } from '../../linker.js';
 import type { Root } from '../../roots.js';
 import { isFolder } from '../../../disk/paths.js';
 
 export const NATIVE_APPS = [claudeCodeApp, codexApp];
 
 /** The user's own folders of a program, those that do not exist included. */
-export function homesOf(app: App, context: LinkContext): Root[] {
+export function homesOf(app: App, context: ListContext): Root[] {
   const { dirs = [] } = context.location;
   const { roots, searched } = dirs.length > 0 ? context.rootsOf({ dirs }) : { roots: [], searched: [] };
   const name = app === codexApp ? 'codex' : 'claude';
@@ -26,7 +26,7 @@ export function homesOf(app: App, context: LinkContext): Root[] {
   return [...new Set(paths)].map((path) => ({ app, path }));
 }
 
-export function rootsBeside(listed: WatchedFolder[], context: LinkContext): { roots: Root[]; awaited: string[] } {
+export function rootsBeside(listed: WatchedFolder[], context: ListContext): { roots: Root[]; awaited: string[] } {
   const folders = listed.filter(({ app }) => app === context.app).map(({ path }) => path);
   if (folders.length === 0) return { roots: [], awaited: [] };
   const homes = NATIVE_APPS.flatMap((app) => homesOf(app, context));
