@@ -1,7 +1,7 @@
 import { ByteWriter, ParquetWriter, type SchemaElement } from 'hyparquet-writer';
 import { cachingLast, type Cell, type Column, type ColumnType } from '../tables/table.js';
 
-/** One group's rows are held at a time, and every group's statistics until the end. This size keeps both small. */
+/** One group's rows are held at a time, and every group's metadata until the end. This size keeps both small. */
 const GROUP_ROWS = 16_384;
 
 const STRING = { type: 'BYTE_ARRAY', converted_type: 'UTF8', logical_type: { type: 'STRING' } } as const;
@@ -22,7 +22,8 @@ const TYPES: Record<ColumnType, Omit<SchemaElement, 'name'>> = {
 export function* parquetChunks(columns: Column[], rows: Iterable<Cell[]>): Generator<Uint8Array> {
   const writer = new ByteWriter();
   const file = new ParquetWriter({ writer, schema: schemaOf(columns) });
-  const columnData = columns.map(({ name }) => ({ name, data: [] as unknown[] }));
+  // Sessions are in order of time, so only those statistics let an engine skip a group.
+  const columnData = columns.map(({ name, type }) => ({ name, data: [] as unknown[], statistics: type === 'time' }));
   const converters = columns.map(({ type }) =>
     TYPES[type].type === 'INT64'
       ? cachingLast((cell: Cell) => (cell === undefined ? undefined : BigInt(cell)))
