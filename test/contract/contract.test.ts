@@ -7,6 +7,7 @@ import { crc32 } from 'node:zlib';
 import { expect, test } from 'vitest';
 import * as z from 'zod';
 import * as library from '../../src/index.js';
+import { checkpointOf, stateIn } from '../../src/live/tail/checkpoint.js';
 import * as transforms from '../../transforms/index.js';
 import { clawparse } from '../support/cli.js';
 import { TestDatabase } from '../support/database.js';
@@ -182,6 +183,14 @@ test.each(['skimmed', 'read'])('a state of format 1 for rows and namesakes resum
   const events = clawparse(['tail', '--once', '--state', state, '--dir', folder]).events();
   expect(namesOf(events).sort()).toEqual(['e13', 'e14', 'e23', 'e24', 'e3', 'e4']);
   expect(events.find(({ id }) => id === 'e23').linked).toBe(true);
+});
+
+// The stages have not seen such a source, so a tail that lost the mark would not link a result to a call before it.
+test('a source of which only ids were read keeps its released key, `isSkimmed`, through formats 1 and 2', () => {
+  const migrated = checkpointOf(stateIn(JSON.parse(sample('tail-state-1-skimmed.json').toString()))!);
+  const marked = { state: { sources: [{ isSkimmed: true }, { isSkimmed: true }, { isSkimmed: true }] } };
+  expect(migrated).toMatchObject({ version: 2, ...marked });
+  expect(checkpointOf(stateIn(migrated)!)).toMatchObject(marked);
 });
 
 test('a checkpoint of format 1 resumes in the middle of an SDK reply', async () => {

@@ -34,7 +34,8 @@ const storedSource = z.object({
   /** Places in `sessions`: at the cursor, and at the start if that is another. */
   at: z.optional(count),
   first: z.optional(count),
-  isPrefiltered: flag,
+  /** `hasOnlyIds`, under the key that it was released with. */
+  isSkimmed: flag,
   /** Earlier releases did not say, so it is taken to be true of a source that was read and has a `reader` state. */
   isHolding: flag,
 });
@@ -67,26 +68,24 @@ export function checkpointOf({ sources, sessions, stages, pending }: TailState):
   const places = new Map(sessions.map(({ session }, at) => [session, at]));
   let before = '';
   const stored: z.infer<typeof storedTail> = {
-    sources: sources.map(
-      ([name, { stamp, cursor, reader, session, firstSession, isPrefiltered, isHolding = false }]) => {
-        let shared = 0;
-        while (shared < name.length && name[shared] === before[shared]) shared++;
-        before = name;
-        const file = fileCursorIn(cursor);
-        const storedReader = reader && (isAtRest(reader) ? reader.framing.line : asJson(reader));
-        return defined({
-          name: [shared, name.slice(shared)],
-          stamp,
-          file: file && [file.inode, file.offset, file.head, file.tail],
-          cursor: file || !cursor ? undefined : asJson(cursor),
-          reader: storedReader,
-          at: session && places.get(session),
-          first: firstSession && firstSession !== session ? places.get(firstSession) : undefined,
-          isPrefiltered,
-          isHolding: isHolding === isHoldingByDefault(storedReader, isPrefiltered) ? undefined : isHolding,
-        });
-      },
-    ),
+    sources: sources.map(([name, { stamp, cursor, reader, session, firstSession, hasOnlyIds, isHolding = false }]) => {
+      let shared = 0;
+      while (shared < name.length && name[shared] === before[shared]) shared++;
+      before = name;
+      const file = fileCursorIn(cursor);
+      const storedReader = reader && (isAtRest(reader) ? reader.framing.line : asJson(reader));
+      return defined({
+        name: [shared, name.slice(shared)],
+        stamp,
+        file: file && [file.inode, file.offset, file.head, file.tail],
+        cursor: file || !cursor ? undefined : asJson(cursor),
+        reader: storedReader,
+        at: session && places.get(session),
+        first: firstSession && firstSession !== session ? places.get(firstSession) : undefined,
+        isSkimmed: hasOnlyIds,
+        isHolding: isHolding === isHoldingByDefault(storedReader, hasOnlyIds) ? undefined : isHolding,
+      });
+    }),
     sessions: sessions.map(({ session: { app, agent, id, started }, ...feed }) =>
       defined({ app: app === DEFAULT_APP ? undefined : app, agent, id, started, ...feed }),
     ),
@@ -107,21 +106,21 @@ export function stateIn(checkpoint: Checkpoint | undefined): TailState | undefin
   const sessionAt = (place = -1): SessionIdentity | undefined => sessions[place]?.session;
   let name = '';
   const sources = stored.sources.map(
-    ({ stamp, file, rows, reader, at, first, isPrefiltered, ...source }): [string, SourceState] => {
+    ({ stamp, file, rows, reader, at, first, isSkimmed: hasOnlyIds, ...source }): [string, SourceState] => {
       name = name.slice(0, source.name[0]) + source.name[1];
       const cursor = file
         ? { file: { inode: file[0], offset: file[1], head: file[2], tail: file[3] } }
         : structuredClone(source.cursor ?? (rows && { rows }));
-      const state = { stamp, cursor, session: sessionAt(at), firstSession: sessionAt(first ?? at), isPrefiltered };
-      const { isHolding = isHoldingByDefault(reader, isPrefiltered) } = source;
+      const state = { stamp, cursor, session: sessionAt(at), firstSession: sessionAt(first ?? at), hasOnlyIds };
+      const { isHolding = isHoldingByDefault(reader, hasOnlyIds) } = source;
       return [name, { ...state, isHolding, reader: typeof reader === 'number' ? atRest(reader) : reader }];
     },
   );
   return { sources, sessions, stages: stored.stages, pending: structuredClone(stored.pending) };
 }
 
-function isHoldingByDefault(reader: number | ReaderState | undefined, isPrefiltered: boolean | undefined): boolean {
-  return typeof reader === 'object' && !isPrefiltered;
+function isHoldingByDefault(reader: number | ReaderState | undefined, hasOnlyIds: boolean | undefined): boolean {
+  return typeof reader === 'object' && !hasOnlyIds;
 }
 
 const AT_REST = { current: 'openclaw', formats: { openclaw: { isInTrajectory: false } } };
@@ -144,7 +143,7 @@ function fromVersion1(state: JsonObject): unknown {
   const [sources, sessions] = [pairs.safeParse(state.sources).data, pairs.safeParse(state.sessions).data];
   const places = new Map<unknown, number>(sessions?.map(([key], at) => [key, at]));
   return {
-    sources: sources?.map(([name, { stamp, position, framing, session, firstSession, isPrefiltered }]) => {
+    sources: sources?.map(([name, { stamp, position, framing, session, firstSession, isSkimmed }]) => {
       const { file, rows } = asObject(position) ?? {};
       return {
         name: [0, name],
@@ -154,7 +153,7 @@ function fromVersion1(state: JsonObject): unknown {
         reader: framing && { framing, decoder: { formats: {} } },
         at: places.get(session),
         first: places.get(firstSession),
-        isPrefiltered,
+        isSkimmed,
         isHolding: false,
       };
     }),

@@ -18,15 +18,15 @@ export class Feed {
   /** Its `started` is unknown until a header is seen. */
   readonly session: SessionIdentity;
   goneSince: number | undefined;
-  /** Entries were skimmed, so the stages must catch up on them before they see a new one. */
+  /** Entries were skipped, so the stages must catch up on them before they see a new one. */
   isBehind: boolean;
   openedBy: PromptOrigin | undefined;
   /** Kept packed until it is needed: most sessions of a store never change. */
   #stored: FeedState;
   #delivered: Set<number> | undefined;
   #stages: Stage<TranscriptEvent, SessionStagesState> | undefined;
-  /** See `recall`. */
-  #recalled: Stage<TranscriptEvent, SessionStagesState> | undefined;
+  /** See `backfill`. */
+  #backfilled: Stage<TranscriptEvent, SessionStagesState> | undefined;
   #hasChanged = false;
   readonly #output: TranscriptEvent[] = [];
 
@@ -63,7 +63,7 @@ export class Feed {
   }
 
   /** Notes an entry that the stages are not shown. */
-  skim(identity: string): void {
+  skip(identity: string): void {
     this.add(identity);
     this.isBehind = this.#stages === undefined && this.#stored.stages === undefined;
   }
@@ -73,21 +73,21 @@ export class Feed {
   }
 
   /** Shows an entry that was delivered to stages of its own, which learn what the stored ones lack. */
-  recall(identity: string, events: TranscriptEvent[]): void {
+  backfill(identity: string, events: TranscriptEvent[]): void {
     if (!this.lacksRepeats || !this.#identities().has(hashText(identity))) return;
-    for (const event of events) (this.#recalled ??= createSessionStages(() => {})).write(event);
+    for (const event of events) (this.#backfilled ??= createSessionStages(() => {})).write(event);
   }
 
   /** The stored stages keep their figures and their calls, since the source may have been trimmed of some. */
-  endRecall(): void {
+  endBackfill(): void {
     this.rest();
-    const [stages, recalled] = [this.#unpacked(), this.#recalled?.state().usage];
-    this.#recalled = undefined;
+    const [stages, backfilled] = [this.#unpacked(), this.#backfilled?.state().usage];
+    this.#backfilled = undefined;
     this.#stored = { ...this.#stored, lacksRepeats: undefined };
-    if (!stages || !recalled) return;
-    const { responses, others, lastPrompt, repeatedCalls } = recalled;
+    if (!stages || !backfilled) return;
+    const { responses, others, lastPrompt, repeatedCalls } = backfilled;
     const calls = packNumbers(
-      Float64Array.from([recalled, stages.usage].flatMap((one) => [...unpackNumbers(one.calls)])),
+      Float64Array.from([backfilled, stages.usage].flatMap((one) => [...unpackNumbers(one.calls)])),
     );
     const usage = { ...stages.usage, calls, responses, others, lastPrompt, repeatedCalls };
     this.#stored.stages = packStages({ ...stages, usage });

@@ -54,11 +54,11 @@ export class Follower {
     const read = (from?: object) => readSource(source, { databases, from, cursors: 'ends', isTailing: canGrow, limit });
     let state = this.#sources.get(name) ?? {};
     const isFinal = isAbandoned(transcript);
-    if (state.isPrefiltered && ((state.isHolding && isFinal) || (await firstOf(read(state.cursor))))) {
+    if (state.hasOnlyIds && ((state.isHolding && isFinal) || (await firstOf(read(state.cursor))))) {
       state = { firstSession: state.firstSession };
     }
     const feed = this.feeds.find(state.session ?? refOf(transcript, {}, true));
-    if (feed?.lacksRepeats) await this.#recall(transcript, feed, read());
+    if (feed?.lacksRepeats) await this.#backfill(transcript, feed, read());
 
     let pass: SourcePass | undefined;
     let end: object | undefined;
@@ -74,7 +74,7 @@ export class Follower {
     if (pass && !canGrow) yield pass.finish();
     pass?.markCaughtUp();
     // Also with nothing new, since the tail before may have been left halfway through what was released.
-    if (!pass && state.reader && !state.isPrefiltered) {
+    if (!pass && state.reader && !state.hasOnlyIds) {
       [pass, end] = [new SourcePass(transcript, this.feeds, mode, state, this.#imageData), state.cursor];
     }
     if (pass && canGrow) {
@@ -122,10 +122,10 @@ export class Follower {
     return { sources: [...this.#sources], sessions: this.feeds.state() };
   }
 
-  async #recall(transcript: Transcript, feed: Feed, steps: AsyncGenerator<Step>): Promise<void> {
-    const pass = new SourcePass(transcript, this.feeds, 'recall', { firstSession: feed.session }, false);
+  async #backfill(transcript: Transcript, feed: Feed, steps: AsyncGenerator<Step>): Promise<void> {
+    const pass = new SourcePass(transcript, this.feeds, 'backfill', { firstSession: feed.session }, false);
     for await (const { input } of steps) if (input !== SQLITE) Array.from(pass.read(input));
-    feed.endRecall();
+    feed.endBackfill();
   }
 }
 

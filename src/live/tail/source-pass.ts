@@ -16,11 +16,11 @@ import type { Feeds } from './feeds.js';
 import type { SourceState } from './state.js';
 
 /**
- * `deliver` gives the events of new entries. The others note what is already there: `prime` shows it to the stages
- * too, and `skim`, which is much faster, leaves that until the session changes. `recall` notes nothing, and shows the
- * entries that are known to a feed that lacks their repeats.
+ * `deliver` gives the events of new entries. Two modes mark what is already there as delivered: `warm-up` also runs it
+ * through the stages, and `ids-only`, which is much faster, leaves that until the session changes. `backfill` marks
+ * nothing, and replays delivered entries for a feed whose version 1 checkpoint cannot detect repeats.
  */
-export type Mode = 'deliver' | 'prime' | 'skim' | 'recall';
+export type Mode = 'deliver' | 'warm-up' | 'ids-only' | 'backfill';
 
 /** What one new entry gave. */
 export interface Delivery {
@@ -59,7 +59,7 @@ export class SourcePass {
     this.#firstSession = from.session && from.firstSession;
     const hooks: ReaderHooks = {
       decodeOnly: true,
-      scanning: mode === 'skim' ? 'spans' : undefined,
+      scanning: mode === 'ids-only' ? 'spans' : undefined,
       onInput: (input) => this.#begin(input),
     };
     this.#reader = createReader(
@@ -74,7 +74,7 @@ export class SourcePass {
   *read(input: Buffer | Damage): Generator<Delivery> {
     this.#reader.write(input);
     // An event that is held back may go by it.
-    if (this.#mode === 'skim') retain(this.#input);
+    if (this.#mode === 'ids-only') retain(this.#input);
     yield* this.#note();
   }
 
@@ -103,12 +103,12 @@ export class SourcePass {
   /** The stages have now seen all that the source holds. */
   markCaughtUp(): void {
     const feed = this.#feeds.find(this.#session);
-    if (feed && this.#mode !== 'skim') feed.isBehind = false;
+    if (feed && this.#mode !== 'ids-only') feed.isBehind = false;
   }
 
   /** The state at the cursor. Without one it is still the state `before`: reading on from there again loses nothing. */
   state(cursor: object | undefined, before: SourceState): SourceState {
-    const known = { firstSession: this.#firstSession, isPrefiltered: this.#mode === 'skim' || undefined };
+    const known = { firstSession: this.#firstSession, hasOnlyIds: this.#mode === 'ids-only' || undefined };
     try {
       if (cursor)
         return { ...known, cursor, reader: this.#reader.state(), session: this.#feeds.find(this.#session)?.session };
@@ -153,12 +153,12 @@ export class SourcePass {
       else if (this.#switchTo(stored[0]!.sessionId)) feed = undefined;
       feed ??= this.#feeds.open(this.#session);
       this.#firstSession ??= feed.session;
-      if (this.#mode === 'skim') {
-        feed.skim(identity);
+      if (this.#mode === 'ids-only') {
+        feed.skip(identity);
         continue;
       }
-      if (this.#mode === 'recall') {
-        feed.recall(identity, stored);
+      if (this.#mode === 'backfill') {
+        feed.backfill(identity, stored);
         continue;
       }
       const isNew = feed.add(identity);

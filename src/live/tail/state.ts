@@ -16,7 +16,7 @@ export interface SourceState {
   /** The session that the source began with, should a rewrite cost it its header. */
   firstSession?: SessionIdentity | undefined;
   /** Only ids were taken from it, so the stages have yet to see what it held. */
-  isPrefiltered?: boolean | undefined;
+  hasOnlyIds?: boolean | undefined;
   /** Its format may hold events back, so it is read once more when it has long been still. */
   isHolding?: boolean | undefined;
 }

@@ -36,7 +36,7 @@ export interface TailOptions {
 }
 
 /** When starting from the end, so many of the newest sessions are made ready for their next entry. */
-const PRIMED_SESSIONS = 4;
+const WARMED_UP_SESSIONS = 4;
 
 /** Drives a follower: once over everything, then over whatever changes. */
 export class TailRun {
@@ -112,9 +112,9 @@ export class TailRun {
     const history = transcripts.filter((transcript) => this.#target.isHistory(transcript));
     for (const transcript of transcripts) if (!this.#target.isHistory(transcript)) this.#follower.passOver(transcript);
     if (this.#options.from === 'end') {
-      const primed = this.#options.follow ? history.filter(({ role }) => role === 'live').slice(-PRIMED_SESSIONS) : [];
-      const skimmed = history.filter((transcript) => !primed.includes(transcript));
-      for (const reading of [this.#read(skimmed, 'skim'), this.#read(primed, 'prime')]) {
+      const warm = this.#options.follow ? history.filter(({ role }) => role === 'live').slice(-WARMED_UP_SESSIONS) : [];
+      const cold = history.filter((transcript) => !warm.includes(transcript));
+      for (const reading of [this.#read(cold, 'ids-only'), this.#read(warm, 'warm-up')]) {
         // Such a batch has no events, but is read only as it is taken.
         for await (const batch of reading) Array.from(batch);
       }
