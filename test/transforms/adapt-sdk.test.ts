@@ -337,6 +337,14 @@ describe('messages that the SDK takes back', () => {
     expect(ofType(events, 'model_change')).toMatchObject([{ model: 'other' }]);
   });
 
+  test('a checkpoint marks a reply that may be taken back by its released key, `isInDoubt`', async () => {
+    const stage = adaptSdk().resume();
+    for (const message of streamed(reply('a', words('No')), 'refusal')) stage.write(message);
+    const checkpoint = stage.checkpoint();
+    expect(JSON.stringify(checkpoint)).toContain('"isInDoubt":true');
+    expect(outline(await adapt(streamed(kept, 'end_turn'), { checkpoint }))).toEqual(['Kept']);
+  });
+
   test('a refusal that is not taken back stays', async () => {
     const nudge = user('n', words('Go on'), { isSynthetic: true });
     expect(outline(await adapt([...streamed(reply('a', words('No')), 'refusal'), nudge]))).toEqual(['No', 'Go on']);

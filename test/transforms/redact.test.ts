@@ -90,7 +90,7 @@ describe('masks', () => {
     ['headers["Authorization"] = "Token #"', noise(20)],
     ['{&quot;Authorization&quot;:&quot;Basic #&quot;}', noise(20)],
     ['{\\\\\\"authorization\\\\\\": \\\\\\"#\\\\\\"}', noise(20)],
-    ['Proxy-Authorization: SourceTables #\nHost: a', `username="ada", response="${noise(32)}"`],
+    ['Proxy-Authorization: Digest #\nHost: a', `username="ada", response="${noise(32)}"`],
     ['Authorization: AWS4-HMAC-SHA256 #', `SignedHeaders=host, Signature=${noise(32)}`],
     ['headers.set("X-Api-Key", "#")', noise(20)],
     ['mysql -u root -p# app', 'letmein'],

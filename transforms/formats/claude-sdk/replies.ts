@@ -30,7 +30,7 @@ export class Replies {
 
   get isStreaming(): boolean {
     const draft = this.#draftOf(undefined);
-    return draft?.stream !== undefined && !draft.isAmbiguous;
+    return draft?.stream !== undefined && !draft.isInDoubt;
   }
 
   /** Takes a raw event of the Messages API. */
@@ -38,7 +38,7 @@ export class Replies {
     if (event.type === 'message_start') {
       const previous = this.#draftOf(parent);
       // Asked again with no word in between. The `supersedes` that confirms it comes after the new reply's deltas.
-      if (previous?.isAmbiguous) this.#withdraw(previous);
+      if (previous?.isInDoubt) this.#withdraw(previous);
       this.#open(asObject(event.message) ?? {}, parent).stream = { index: 0, text: '' };
       return this.#delta(parent, 'start');
     }
@@ -59,7 +59,7 @@ export class Replies {
       const from = asObject(envelope.abandoned_blocks)?.from_block_index;
       if (typeof from === 'number') draft.blocks = draft.blocks.filter(({ index }) => index < from);
       if (from === 0 && draft.stopReason !== 'aborted') draft.stopReason = undefined;
-      if (mayBeRetracted(draft)) draft.isAmbiguous = true;
+      if (mayBeRetracted(draft)) draft.isInDoubt = true;
       else this.#close(draft);
     }
   }
@@ -102,7 +102,7 @@ export class Replies {
   /** Something shows that this agent's reply is over. One that is streaming will say so itself. */
   settle(parent: string | undefined): void {
     const draft = this.#draftOf(parent);
-    if (draft && (!draft.stream || draft.isAmbiguous)) this.#close(draft);
+    if (draft && (!draft.stream || draft.isInDoubt)) this.#close(draft);
   }
 
   settleAll(): void {

@@ -20,8 +20,8 @@ const sdkDraft = z.object({
   usage: object,
   stopReason: text,
   stream: z.optional(z.object({ index: z.number(), text: z.string() })),
-  /** Its stream has ended, but in a way after which the SDK may take it back. */
-  isAmbiguous: z.optional(z.boolean()),
+  /** Its stream has ended, but in a way after which the SDK may retract it. The key is released, so it stays. */
+  isInDoubt: z.optional(z.boolean()),
   held: z.array(sdkEntry),
 });
 
