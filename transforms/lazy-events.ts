@@ -1,4 +1,4 @@
-// Events as they are between a decoder and whatever uses them. From parsed lines they are the public events. From
+// The internal form of events, between a decoder and its consumer. From parsed lines they are the public events. From
 // scanned lines their texts may still be spans, and in a reader that only counts, their times are numbers.
 import type {
   Block,

@@ -43,18 +43,18 @@ const turns = z.object({
   isCovered: z.boolean(),
 });
 
-const stretch = z.object({
+const streak = z.object({
   turns: number,
   usage: z.custom<TurnEvent['usage']>((value) => totals.safeParse(value).success),
   cacheMisses: number,
   missedTokens: number,
 });
 
-const alerts = z.object({ turns, raised: z.array(z.enum(ALERT_CODES)), failing: stretch, missing: stretch });
+const alerts = z.object({ turns, raised: z.array(z.enum(ALERT_CODES)), failing: streak, missing: streak });
 
 export const groupTurnsState = z.array(z.tuple([z.string(), turns]));
 export const detectAlertsState = z.array(z.tuple([z.string(), alerts]));
 
 /** The sums of some turns in a row. */
-export type Stretch = z.infer<typeof stretch>;
+export type Streak = z.infer<typeof streak>;
 export type AlertsState = z.infer<typeof alerts>;

@@ -8,7 +8,7 @@ import type { Problem } from '../sources/problems.js';
 import { sessionFilter } from '../store/filters.js';
 import { projectMatcher } from '../store/project.js';
 import { selectOne, resolveToSessions } from '../store/select.js';
-import { conversationsOf, titledAsItStands } from '../store/sessions/conversations.js';
+import { conversationsOf, withLatestTitle } from '../store/sessions/conversations.js';
 import type { Selected } from '../store/sessions/lookup.js';
 import { readMessages, type ConversationMessage } from '../store/sessions/read-session.js';
 import type { Session } from '../store/sessions/session.js';
@@ -40,20 +40,18 @@ export class AppAdapter implements Adapter {
 
   async sessions(projectRoot?: string): Promise<Session[]> {
     const { sessions } = await this.#store.read();
-    return sessions.map(titledAsItStands).filter(sessionFilter({ project: projectRoot }));
+    return sessions.map(withLatestTitle).filter(sessionFilter({ project: projectRoot }));
   }
 
   async session(id: string): Promise<Session | undefined> {
     const { stored, conversation } = (await this.#find(id)) ?? {};
-    return (
-      stored && (conversation === undefined ? titledAsItStands(stored) : conversationsOf(stored)[conversation - 1])
-    );
+    return stored && (conversation === undefined ? withLatestTitle(stored) : conversationsOf(stored)[conversation - 1]);
   }
 
   async messages(id: string, { all, imageData }: MessageOptions = {}): Promise<ConversationMessage[]> {
     const { stored, conversation } = (await this.#find(id)) ?? {};
     const extent = all ? 'all' : conversation === undefined ? 'context' : 'branch';
-    return stored ? readMessages(stored, extent, { imageData, cut: { conversation } }) : [];
+    return stored ? readMessages(stored, extent, { imageData, slice: { conversation } }) : [];
   }
 
   async usage(id: string): Promise<UsageTotals | undefined> {

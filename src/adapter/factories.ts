@@ -1,4 +1,4 @@
-// Apart from the registry, which loads the reader and the search with the apps' own adapters.
+// The adapters that users register. Kept out of the registry, which also loads the reader and the search.
 import type { StoreOptions } from '../store/store.js';
 import type { Adapter } from './adapter.js';
 

@@ -1,4 +1,4 @@
-// For an app that runs its turns through other apps: the seam by which their logs become parts of its sessions.
+// The interface by which an app that runs its turns through other apps makes their logs parts of its sessions.
 import type { Copies, Scanned } from '../parts/copies.js';
 import type { Gap, Problem } from '../sources/problems.js';
 import type { App } from './app.js';

@@ -1,4 +1,4 @@
-// For an app that runs a command to draw its status line: the seam by which that command learns of the session.
+// The interface for an app that runs a command to draw its status line: how that command learns of the session.
 import type { MessageEvent } from '../../transforms/events.js';
 import type { LimitReading } from '../../transforms/rules/limits.js';
 

@@ -1,4 +1,4 @@
-// Apart from the registry, which loads every app, since a status line has to start fast.
+// Kept out of the registry, which loads every app, because a status line has to start fast.
 import type { App } from './app.js';
 import { claudeCodeApp } from './claude-code/index.js';
 

@@ -14,7 +14,7 @@ export interface NewPart {
  * The content that follows what is stored, in parts that end with a line where they can. There is always a last, which
  * has all the unfinished bytes.
  */
-export async function* cutIntoParts(content: Content, stored?: Checksum): AsyncGenerator<NewPart> {
+export async function* splitIntoParts(content: Content, stored?: Checksum): AsyncGenerator<NewPart> {
   const sum = new Checksummer();
   const skipped = stored?.bytes ?? 0;
   let held = Buffer.alloc(0);

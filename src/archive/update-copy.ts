@@ -10,7 +10,7 @@ import { sessionKeyOf, withEarlierInfo } from '../store/archived/spare-copies.js
 import type { MachineFolder } from './machine-folder.js';
 import { factsWithoutText, withoutText } from './no-text.js';
 import type { Original } from './originals.js';
-import { cutIntoParts } from './parts.js';
+import { splitIntoParts } from './parts.js';
 
 /**
  * Each original with the copies that may be of it, the longest first: those from the same place, and those of the same
@@ -78,7 +78,7 @@ async function addParts(
   const facts = factsAfter(base ?? replaced[0], own);
   const recordSum = new Checksummer();
   let number = base?.source.parts ?? 0;
-  for await (const { bytes, checksum, isLast } of cutIntoParts(content(recordSum), base?.header.content)) {
+  for await (const { bytes, checksum, isLast } of splitIntoParts(content(recordSum), base?.header.content)) {
     if (isLast && base && replaced.length === 0 && hasFacts(base, own) && addsNothing(base, checksum)) return false;
     const header: Header = {
       clawparseArchive: ARCHIVE_VERSION,

@@ -1,4 +1,4 @@
-// What leaves the view: a message for the clipboard, or a conversation in a file.
+// Copies a message to the clipboard, or saves a conversation to a file.
 import { open, rm, type FileHandle } from 'node:fs/promises';
 import type { HomeFinder } from '../../transforms/redact/homes.js';
 import { Redactor } from '../../transforms/redact/redactor.js';

@@ -20,10 +20,10 @@ export interface Part extends Scanned {
   session: SessionHead;
   /** Among the sessions of its source. */
   place: number;
-  /** Its calls end before this row of the digest. */
+  /** Its calls end before this row of its source's table. */
   endCall: number;
   id: string;
-  /** In place of the digest's, where they have the rates that its app logged. */
+  /** In place of the indexed ones, where they have the rates that its app logged. */
   models?: ServedBy[] | undefined;
   /** The times of its mirrored replies whose usage is counted from a native log. */
   replaced?: Set<number> | undefined;

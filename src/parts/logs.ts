@@ -31,14 +31,14 @@ export function* rowsOf({ tables, session, endCall }: Part): Generator<[call: Ca
   for (let row = session.firstCall; row < endCall; row++) yield [call.read(tables.calls, row), row];
 }
 
-/** Leaves a row with no tokens, cost or call. The rows must be a copy, since the index keeps the digest's own. */
+/** Leaves a row with no tokens, cost or call. The rows must be a copy, since the index keeps the originals. */
 export function clearRow(calls: Float64Array, row: number): void {
   for (const name of ['input', 'output', 'cacheRead', 'cacheWrite', 'cacheWrite1h', 'cost', 'kind'] as const) {
     calls[row * CALL_WIDTH + COLUMNS[name]] = 0;
   }
 }
 
-/** The part with these rows in place of its digest's, and all that is worked out from them. */
+/** The part with these rows in place of the indexed ones, and all that is worked out from them. */
 export function withCalls(part: Part, calls: Float64Array): Part {
   const sums = callMath().sums({ rows: calls, from: part.session.firstCall, end: part.endCall });
   const tables = part.tables.withCalls(calls, callMath().hashRows(calls).subarray(0, part.tables.head.calls));

@@ -1,4 +1,4 @@
-// What a reader of a conversation has already seen, or sees in every run of a job, and so is shown only in short.
+// Collapses text that the reader has already seen, or that every run of a job repeats.
 import type { Block, MessageEvent } from '../../transforms/events.js';
 import { conventions } from '../../transforms/formats/conventions.js';
 import { promptWords } from '../../transforms/rules/prompt-words.js';

@@ -1,4 +1,4 @@
-// Reads the Markdown that people and models write. They are strangers, so HTML in it is only text.
+// Parses the Markdown that people and models write. It is untrusted, so HTML in it is treated as text.
 import { Marked, type Token } from 'marked';
 import { safeText } from './text/terminal-text.js';
 

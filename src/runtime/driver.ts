@@ -1,4 +1,4 @@
-// All that a runtime has to do: talk to the model, and hand over what it says. The rest is written once, around it.
+// The interface of a runtime: it talks to the model and passes on the output. Everything else is shared code around it.
 import type { LiveEvent } from '../../transforms/events.js';
 import type { JsonObject } from '../../transforms/json-fields.js';
 import type { Warn } from './guard.js';

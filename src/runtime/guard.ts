@@ -1,4 +1,4 @@
-// A host's hook or callback that fails must not take the run with it.
+// Catches the errors of a host's hooks and callbacks, so that they cannot end the run.
 import { messageOf } from '../../transforms/json-fields.js';
 
 export type Warn = (what: string, cause: unknown) => void;

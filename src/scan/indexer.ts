@@ -8,7 +8,7 @@ import type { ReaderState } from '../../transforms/state-schemas.js';
 import type { SourceTables, PackedTables } from './tables/source-tables.js';
 import { Reducer, type ReducerState } from './reducer.js';
 
-/** A digest's `resume`. */
+/** What is stored with a source's tables, so that a later scan can resume. */
 export interface Resume {
   cursor: object;
   reader: ReaderState;
@@ -18,7 +18,7 @@ export interface Resume {
 /** Real lines stay well below this, and other readers have failed not far above it. */
 const OVERSIZED_BYTES = 4 * MIB;
 
-/** The reader, with the reducer behind it: a source's bytes in, its digest out. */
+/** The reader, with the reducer behind it: a source's bytes in, its tables out. */
 export class Indexer {
   readonly reducer: Reducer;
   readonly #reader: Reader;
@@ -27,7 +27,7 @@ export class Indexer {
   #length = 0;
   #resume: string | undefined;
 
-  /** `resume` is that of the earlier digest. With a `scanning` of null every line is parsed, which must give the same. */
+  /** `resume` was stored with the `earlier` tables. With a `scanning` of null every line is parsed, which must give the same. */
   constructor(earlier?: SourceTables, resume?: Resume, scanning: Scanning | null = 'counts') {
     const reducer = (this.reducer = new Reducer(earlier, resume?.reducer));
     const hooks = { scanning: scanning ?? undefined, decodeOnly: true };

@@ -1,4 +1,4 @@
-// From the decoder's events to a digest. It applies the rules of `extractHeader`, `linkTools`, `accumulateUsage` and
+// From the decoder's events to a source's tables. It applies the rules of `extractHeader`, `linkTools`, `accumulateUsage` and
 // `groupTurns`, and writes rows where those stages write events.
 import { isDamage } from '../../transforms/diagnostics.js';
 import type { DiagnosticEvent } from '../../transforms/events.js';
@@ -65,7 +65,7 @@ export class Reducer {
   /** The last that the session named. */
   #writerVersion: string | undefined;
 
-  /** Carries on from a state, with the rows of the digest that it was stored in. */
+  /** Carries on from a state, with the rows of the tables that it was stored with. */
   constructor(earlier?: SourceTables, state?: ReducerState) {
     this.head = state?.head ?? { sessions: [], models: [], calls: 0 };
     this.notes = earlier?.notes ?? { promptIds: [], errors: [], faults: [], marks: [] };

@@ -1,4 +1,4 @@
-// Digests one source, from where an earlier scan stopped if what that read still stands.
+// Indexes one source. It resumes where an earlier scan stopped, if the bytes before that are unchanged.
 import { setImmediate } from 'node:timers/promises';
 import { scanner } from '../../transforms/fields/scanner.js';
 import { describeForeign, FOREIGN_SAMPLE_BYTES } from '../../transforms/formats/foreign.js';
@@ -16,7 +16,7 @@ export interface ScanJob {
   size: number;
   /** For a source that may be appended to: how much of what was read before is checked. */
   cursors?: CursorCheck | undefined;
-  /** The digest of an earlier scan that can be carried on. */
+  /** The tables of an earlier scan that can be resumed. */
   earlier?: PackedTables | undefined;
 }
 

@@ -1,4 +1,4 @@
-// For a search whose hits must depend on nothing that a mask hides.
+// Masks text before it is searched, so that hits reveal nothing that redaction hides.
 import { maskRange } from '../../transforms/redact/redactor.js';
 import { findSecrets } from '../../transforms/redact/secrets.js';
 import { MASK, type Span } from '../../transforms/redact/values.js';

@@ -1,4 +1,4 @@
-// Tells from stored bytes that a literal cannot be in them. It may pass bytes in vain, but never stops a match.
+// Rules out stored bytes that cannot contain a literal. It has false positives, but no false negatives.
 import { needleOf, Scanner, type Needle } from '../../transforms/fields/scanner.js';
 import { NEWLINE } from '../../transforms/input/line-cutter.js';
 import { encodingOf, type Damage } from '../../transforms/input/to-utf8.js';

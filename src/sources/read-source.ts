@@ -7,8 +7,8 @@ import { DatabasePool } from './sqlite/database-pool.js';
 const STEPS_BETWEEN_PAUSES = 8;
 let stepsTaken = 0;
 
-/** Await it after each step. Files and rows are read without waiting, which would hold up keys, signals and timers. */
-export function pauseNowAndThen(): Promise<void> | undefined {
+/** Await it after each step; it yields every so many. Files and rows are read synchronously, which would hold up keys, signals and timers. */
+export function yieldToEventLoop(): Promise<void> | undefined {
   return ++stepsTaken % STEPS_BETWEEN_PAUSES === 0 ? setImmediate() : undefined;
 }
 
@@ -44,7 +44,7 @@ export async function* readWhole(
       if (isFromStart && hasBegun) throw new Error('the session was rewritten while it was being read. Try again');
       yield input;
       hasBegun = true;
-      await pauseNowAndThen();
+      await yieldToEventLoop();
     }
   } finally {
     if (!pool) databases.close();

@@ -26,7 +26,7 @@ export interface StoreListing {
   gapRoots: Map<Gap, Root>;
   hasMoved: boolean;
   archives?: string[] | undefined;
-  /** From `listWatched`: the logs that a read may tie to these sessions, and the folders that may come to hold more. */
+  /** From `listWatched`: the logs that a read may link to these sessions, and the folders that may come to hold more. */
   beside?: { transcripts: Transcript[]; folders: WatchedFolder[]; awaited: string[] } | undefined;
 }
 

@@ -1,5 +1,5 @@
-// A copy whose calls have lost their times cannot be merged with the original, so its decoder leaves it out. Those calls
-// are in no total once the original is gone.
+// The gap for a fork whose parent is gone. A fork's copied calls that have lost their timestamps cannot be
+// deduplicated, so its decoder skips them, and without the parent they are in no total.
 import type { Gap } from '../sources/problems.js';
 import type { Scanned } from '../parts/copies.js';
 import type { StoredSession } from './sessions/stored-session.js';

@@ -7,7 +7,7 @@ import { isPrompt } from '../../transforms/rules/turns.js';
 import { TOOL_COLUMNS } from '../scan/tables/columns.js';
 import { identityOf } from '../scan/tables/tool-identity.js';
 import { cannotRead, type Problem } from '../sources/problems.js';
-import { pauseNowAndThen, readSource } from '../sources/read-source.js';
+import { readSource, yieldToEventLoop } from '../sources/read-source.js';
 import { sourceName } from '../sources/source.js';
 import { DatabasePool } from '../sources/sqlite/database-pool.js';
 import { addTo, groupBy } from '../../transforms/group-by.js';
@@ -21,7 +21,7 @@ type Key = string | number;
  * Is given the events that have its key, and for a call the index of its block. Returns the key to wait for next, or
  * undefined once it has what it wants.
  */
-export type Take = (event: TranscriptEvent, block: number) => Key | undefined;
+export type OnMatch = (event: TranscriptEvent, block: number) => Key | undefined;
 
 export interface Wanted {
   part: Part;
@@ -29,7 +29,7 @@ export interface Wanted {
   from: number;
   key: Key;
   /** For each attempt. */
-  begin(): Take;
+  begin(): OnMatch;
 }
 
 /** `before` counts the prompts before it on its line, which can hold a whole array of entries. */
@@ -52,7 +52,7 @@ export function wantCall(
     at,
   } = (needsResult && row.tools.answeredIn?.get(row.at)) || row;
 
-  function begin(): Take {
+  function begin(): OnMatch {
     let call: ToolUseBlock;
     return (event, block) => {
       if (event.type === 'message') call = event.blocks[block] as ToolUseBlock;
@@ -96,7 +96,7 @@ async function serve(wanted: Wanted[], databases: DatabasePool, maySkip: boolean
     isReading = false;
     for await (const { input } of readSource(ref.source, { databases, start: mark?.[1] })) {
       player.write(input);
-      await pauseNowAndThen();
+      await yieldToEventLoop();
       if (player.nextLine === Infinity) return [];
       mark = nextMark();
       if ((isReading = mark !== undefined && mark[0] > player.line)) break;
@@ -107,7 +107,7 @@ async function serve(wanted: Wanted[], databases: DatabasePool, maySkip: boolean
 
 interface Attempt {
   wanted: Wanted;
-  take: Take;
+  take: OnMatch;
 }
 
 /** Decodes a source's lines while some are wanted. If it may skip the others, it only counts them. */

@@ -17,7 +17,7 @@ import { refresh, type CachedTranscript, type Outcome } from './refresh.js';
 import { markedSessions, partialUsageGaps } from './session-gaps.js';
 import { sessionsOf, type Scanned, type StoredSession } from './sessions/stored-session.js';
 import type { Inputs } from './sessions/updater.js';
-import { settle } from './settle.js';
+import { reconcileLogs } from './reconcile-logs.js';
 import { unknownOutsideSessions, unknownRecordGaps, type UnknownInFile } from './unknown-records.js';
 
 export interface StoreOptions extends Location {
@@ -68,12 +68,12 @@ export class Store {
   }
 
   read({ save = true }: { save?: boolean } = {}): Promise<Snapshot> {
-    return this.#inTurn(async () => (await this.#read(await this.#lister.list(), save)).snapshot);
+    return this.#enqueue(async () => (await this.#read(await this.#lister.list(), save)).snapshot);
   }
 
   /** The same, with the transcripts that it was made from. */
   readInFull(): Promise<FullRead> {
-    return this.#inTurn(async () => this.#read(await this.#lister.list(), true));
+    return this.#enqueue(async () => this.#read(await this.#lister.list(), true));
   }
 
   /**
@@ -81,7 +81,7 @@ export class Store {
    * nothing has changed, and shares the unaffected sessions after an append. Anything else takes a full read.
    */
   update(change?: ReadonlySet<string> | StoreListing): Promise<Snapshot> {
-    return this.#inTurn(async () => {
+    return this.#enqueue(async () => {
       const live = this.#live;
       // One that fails halfway must not be used again.
       this.#live = undefined;
@@ -100,17 +100,17 @@ export class Store {
 
   /** The transcripts, without reading any. */
   list(): Promise<StoreListing> {
-    return this.#inTurn(() => this.#lister.list());
+    return this.#enqueue(() => this.#lister.list());
   }
 
   /** The same, with all else that `update` depends on. */
   listWatched(): Promise<StoreListing> {
-    return this.#inTurn(() => this.#lister.listWatched());
+    return this.#enqueue(() => this.#lister.listWatched());
   }
 
   /** Whether any transcript has a cwd that passes the test. Reads no more than headers. */
   hasCwd(test: (cwd: string) => boolean): Promise<boolean> {
-    return this.#inTurn(async () => {
+    return this.#enqueue(async () => {
       const databases = new DatabasePool();
       try {
         for (const transcript of (await this.#lister.list()).transcripts) {
@@ -134,7 +134,7 @@ export class Store {
     const links: Links[] = [];
     for (const app of allApps())
       if (app.linker) links.push(await app.linker.link(groups, listing, this.#linkContext(app, unlisted)));
-    listing.gaps = listing.gaps.concat(settle(groups, links));
+    listing.gaps = listing.gaps.concat(reconcileLogs(groups, links));
     const sessions = sessionsOf(links.reduce((all, one) => one.join(all), groups));
     noteHosts(sessions, links);
     const read = { options: this.#options, caches: this.#lister.caches, scanned: scanned.concat(unlisted) };
@@ -164,8 +164,8 @@ export class Store {
     };
   }
 
-  /** Reads share the caches, so they take turns. */
-  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+  /** Reads share the caches, so they run one at a time. */
+  #enqueue<Result>(work: () => Promise<Result>): Promise<Result> {
     const result = this.#queue.then(work);
     this.#queue = result.catch(() => {});
     return result;

@@ -147,7 +147,7 @@ describe('through Claude Code', () => {
     expect(await usageOf()).toMatchObject(WHOLE);
   });
 
-  test('a session that has no reply is tied by the binding in the index', async () => {
+  test('a session that has no reply is linked by the binding in the index', async () => {
     const index = JSON.stringify({ 'agent:main:main': { sessionId: 's1', cliSessionIds: { 'claude-cli': 'c1' } } });
     const files = { [SESSION]: transcript.slice(0, 2), '.openclaw/agents/main/sessions/sessions.json': index };
     useHome(files);
@@ -239,7 +239,7 @@ describe('through Codex', () => {
     expect((await usageOf()).totals).toMatchObject({ calls: 4, input: 136 });
   });
 
-  test("a thread that the transcript does not name is tied by a turn's sum", async () => {
+  test("a thread that the transcript does not name is linked by a turn's sum", async () => {
     const nameless = JSON.parse(
       JSON.stringify(transcript, (key, value) => (key === 'idempotencyKey' ? undefined : value)),
     );
@@ -328,7 +328,7 @@ describe('a cron job on Claude Code', () => {
     expect(await inputs()).toEqual({ p0: 10, p120: 11 });
   });
 
-  test('copies of the home are tied too, and count once', async () => {
+  test('copies of the home are linked too, and count once', async () => {
     const files = Object.entries(runs('p', 10));
     const home = useHome(
       Object.fromEntries(['a', 'b'].flatMap((copy) => files.map(([name, log]) => [`old/${copy}/${name}`, log]))),

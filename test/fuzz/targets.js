@@ -52,7 +52,7 @@ function listFromEvents(events) {
 }
 
 /** The same, by way of the scanner. */
-function listFromDigest(tables) {
+function listFromTables(tables) {
   const transcript = { app: {}, source: { kind: 'file' }, role: 'live' };
   const parts = groupCopies([{ transcript, tables }]).flat();
   const sessions = parts
@@ -79,7 +79,7 @@ function listFromDigest(tables) {
   return { sessions, damaged: tables.head.damage?.count ?? 0, firstDamaged: tables.head.damage?.line };
 }
 
-/** All that a digest says, without where reading it could begin. */
+/** All that the tables say, without where reading it could begin. */
 function contentOf(packed) {
   const { head, hashes, calls, tools, turns, names, notes } = unpackTables(packed);
   return { ...head, names, hashes, calls, tools, turns, ...notes, marks: [] };
@@ -137,7 +137,7 @@ export async function assertScannerEqualsPipeline(bytes, folder) {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(file, bytes);
   const packed = await scanSource({ source: { kind: 'file', path: file }, size: bytes.length }, new DatabasePool());
-  assert.deepEqual(listFromDigest(unpackTables(packed)), listFromEvents(await eventsOf([bytes])));
+  assert.deepEqual(listFromTables(unpackTables(packed)), listFromEvents(await eventsOf([bytes])));
   const parsed = indexOf(await collect(toUtf8([bytes])), null);
   assert.deepEqual({ ...contentOf(packed), foreign: undefined }, { ...contentOf(parsed), foreign: undefined });
   await assertTurnsEqualStage(bytes, file);
@@ -234,7 +234,7 @@ export const TARGETS = {
     );
   },
 
-  /** A digest that is carried on equals a fresh one, after any append, cut or rewrite. */
+  /** Resumed tables equal fresh ones, after any append, cut or rewrite. */
   async resume(random, folder) {
     const source = { kind: 'file', path: path.join(folder, 'resumed.jsonl') };
     const whole = Buffer.concat([randomLog(random), randomLog(random)]);

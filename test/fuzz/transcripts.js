@@ -77,7 +77,7 @@ export function randomEntries(random, count = 1 + random.below(14)) {
             .sort(([a], [b]) => a - b)
             .map(([, pair]) => pair),
         );
-  // Times that only rise let the scanner take its short cut; the others make repeats.
+  // Times that only rise let the scanner take its fast path; the others make repeats.
   let clock = random.chance(0.5) ? 0 : undefined;
   const seconds = () => (clock === undefined || random.chance(0.03) ? random.below(6) : clock++);
   const time = () =>

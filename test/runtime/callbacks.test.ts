@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { adaptCsdkEventToOpenClawCallbacks } from '../../src/runtime/index.js';
-import { cutChunks } from '../../src/runtime/replies/chunks.js';
+import { splitIntoChunks } from '../../src/runtime/replies/chunks.js';
 import { recording } from './support/host.js';
 
 const delta = (phase, text) => ({ type: 'delta', phase, text });
@@ -128,7 +128,7 @@ describe('chunks', () => {
   });
 
   test('close and reopen a code fence that they must cut', () => {
-    const chunks = cutChunks('```js\none();\ntwo();\nthree();\n```', { minChars: 1, maxChars: 24 }, true);
+    const chunks = splitIntoChunks('```js\none();\ntwo();\nthree();\n```', { minChars: 1, maxChars: 24 }, true);
     expect(chunks).toEqual(['```js\none();\ntwo();\n```', '```js\nthree();\n```']);
   });
 

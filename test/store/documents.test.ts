@@ -40,7 +40,7 @@ async function collect(events) {
   return all;
 }
 
-const outline = (events) =>
+const summarize = (events) =>
   events.flatMap(({ type, id, code, line }) => (type === 'summary' ? [] : code ? `${code} ${line}` : id));
 
 /** As a source, having checked that the pipe gives the same. */
@@ -48,8 +48,8 @@ async function read(bytes) {
   const file = path.join(tempFolder({}), 'north.json');
   fs.writeFileSync(file, bytes);
   fs.utimesSync(file, 1, 1);
-  const given = outline(await collect(readEvents({ kind: 'document', path: file })));
-  expect(outline(await collect(readEvents(Readable.from([Buffer.from(bytes)]))))).toEqual(given);
+  const given = summarize(await collect(readEvents({ kind: 'document', path: file })));
+  expect(summarize(await collect(readEvents(Readable.from([Buffer.from(bytes)]))))).toEqual(given);
   return given;
 }
 
@@ -93,7 +93,7 @@ test('the pipe gives entries before the document has ended, and resumes from any
   let checkpoint;
   for (let from = 0; from < bytes.length; from += 7) {
     const stage = createPipeline({ checkpoint, suspend: true });
-    given.push(...outline(await collect(Readable.from([bytes.subarray(from, from + 7)]).pipe(stage))));
+    given.push(...summarize(await collect(Readable.from([bytes.subarray(from, from + 7)]).pipe(stage))));
     checkpoint = JSON.parse(JSON.stringify(stage.checkpoint()));
   }
   expect(given).toEqual(['north', 'd1', 'd2', 'd3', 'Spring', 'south', 'd1']);
@@ -116,7 +116,7 @@ test('a tail gives each entry once, and nothing for a half-written document', as
     fs.writeFileSync(path.join(dir, 'north.json'), text);
     fs.utimesSync(path.join(dir, 'north.json'), 1, 1);
     const tail = tailSessions({ ...queryOf(dir), checkpoint });
-    given.push(...outline(await collect(tail)));
+    given.push(...summarize(await collect(tail)));
     checkpoint = tail.checkpoint();
   }
   expect(given).toEqual(['north', 'd1', 'd2', 'd3', 'Spring']);
@@ -128,7 +128,7 @@ test('a read waits for a document that is being written', async () => {
   const clock = vi.spyOn(Date, 'now').mockReturnValue(fs.statSync(file).mtimeMs);
   onTestFinished(() => clock.mockRestore());
   setTimeout(() => fs.writeFileSync(file, text), 30);
-  expect(outline(await collect(readEvents({ kind: 'document', path: file })))).toEqual(['north', 'd1', 'd2', 'd3']);
+  expect(summarize(await collect(readEvents({ kind: 'document', path: file })))).toEqual(['north', 'd1', 'd2', 'd3']);
 });
 
 test('it passes the conformance suite', async () => {

@@ -107,7 +107,7 @@ test('an updated snapshot equals a fresh one after appends, forks, new files, re
   expect(confined).toBeGreaterThan(100);
 });
 
-test('an append can tie a native log to the session whose turn it ran', async () => {
+test('an append can link a native log to the session whose turn it ran', async () => {
   const usage = { input: 12, output: 1, cacheRead: 0, cacheWrite: 0 };
   const log = new ClaudeLog('c1', { time: START - 60_000 }).prompt('Water');
   const home = tempFolder({

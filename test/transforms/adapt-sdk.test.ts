@@ -30,7 +30,7 @@ const recording = (name) =>
 const chain = () => [extractHeader(), linkTools(), accumulateUsage()];
 const adapt = (messages, options = {}) => through(messages, adaptSdk(options), ...chain());
 const repliesOf = (events) => ofType(events, 'message').filter(({ role }) => role === 'assistant');
-const outline = (events) =>
+const summarize = (events) =>
   events.flatMap(({ type, blocks, toolName }) => {
     if (type === 'tool_result') return `= ${toolName}`;
     return type === 'message' ? blocks.map((block) => block.text ?? block.name ?? block.type).join(' | ') : [];
@@ -111,7 +111,7 @@ describe('usage', () => {
 describe('messages', () => {
   test.each(['tools', 'tools-streamed'])('of %s are whole, with bare names, before their results', async (name) => {
     const events = await adapt(recording(name));
-    expect(outline(events)).toEqual([
+    expect(summarize(events)).toEqual([
       'thinking | Watering. | water | And testing. | soil__test',
       '= water',
       '= soil__test',
@@ -137,7 +137,7 @@ describe('messages', () => {
   test('leave out a reply that was abandoned, whether or not the SDK marks it', async () => {
     const unmarked = recording('dropped').map((message) => ({ ...message, abandoned_blocks: undefined }));
     for (const events of [await adapt(recording('dropped')), await adapt(unmarked)]) {
-      expect(outline(events)).toEqual(['A whole reply.']);
+      expect(summarize(events)).toEqual(['A whole reply.']);
       const deltas = ofType(events, 'delta').map(({ phase, text }) => text ?? `<${phase}>`);
       expect(deltas.join('')).toBe('<start>Half a<discard><start>A whole reply.<text_end>');
     }
@@ -178,12 +178,12 @@ describe('messages', () => {
     const events = await adapt(recording('compacted'));
     const summary = expect.stringContaining('We spoke of beans.');
     expect(ofType(events, 'compaction')).toMatchObject([{ summary, tokensBefore: expect.any(Number) }]);
-    expect(outline(events)).toEqual(['One.', 'Two.', 'Three.']);
+    expect(summarize(events)).toEqual(['One.', 'Two.', 'Three.']);
   });
 
   test("of a sub-agent are marked, and are not the session's", async () => {
     const events = await adapt(recording('subagent'));
-    expect(outline(events)).toEqual([
+    expect(summarize(events)).toEqual([
       'Agent',
       'Water the beans.',
       'On it. | water',
@@ -193,7 +193,7 @@ describe('messages', () => {
       'It is done.',
     ]);
     const apart = events.filter(({ parentToolUseId, side }) => parentToolUseId === 'toolu_agent' && side);
-    expect(outline(apart)).toEqual(outline(events).slice(1, 5));
+    expect(summarize(apart)).toEqual(summarize(events).slice(1, 5));
     expect(events.at(-1).title).toBeUndefined();
   });
 
@@ -204,7 +204,7 @@ describe('messages', () => {
       message: { id: `msg_${parent}`, content: [{ type: 'text', text }] },
     });
     const events = await adapt([block('a', 'A1'), block('b', 'B1'), block('a', 'A2'), block('b', 'B2')]);
-    expect(outline(events)).toEqual(['A1 | A2', 'B1 | B2']);
+    expect(summarize(events)).toEqual(['A1 | A2', 'B1 | B2']);
   });
 });
 
@@ -326,14 +326,14 @@ describe('messages that the SDK takes back', () => {
     ['a reply and its result', [call, result, kept]],
     ['a refusal that is streamed', [...streamed(call, 'refusal'), result, ...streamed(kept, 'end_turn')]],
   ])('`supersedes` removes %s', async (_, messages) => {
-    expect(outline(await adapt(messages))).toEqual(['Kept']);
+    expect(summarize(await adapt(messages))).toEqual(['Kept']);
   });
 
   test('`retracted_message_uuids` removes a reply, and a fallback after a refusal names its model', async () => {
     const notice = { type: 'system', subtype: 'model_refusal_fallback', session_id: 's', fallback_model: 'other' };
     const refused = streamed(reply('a', words('Gone')), 'refusal');
     const events = await adapt([...refused, { ...notice, retracted_message_uuids: ['a'] }]);
-    expect(outline(events)).toEqual([]);
+    expect(summarize(events)).toEqual([]);
     expect(ofType(events, 'model_change')).toMatchObject([{ model: 'other' }]);
   });
 
@@ -342,11 +342,11 @@ describe('messages that the SDK takes back', () => {
     for (const message of streamed(reply('a', words('No')), 'refusal')) stage.write(message);
     const checkpoint = stage.checkpoint();
     expect(JSON.stringify(checkpoint)).toContain('"isInDoubt":true');
-    expect(outline(await adapt(streamed(kept, 'end_turn'), { checkpoint }))).toEqual(['Kept']);
+    expect(summarize(await adapt(streamed(kept, 'end_turn'), { checkpoint }))).toEqual(['Kept']);
   });
 
   test('a refusal that is not taken back stays', async () => {
     const nudge = user('n', words('Go on'), { isSynthetic: true });
-    expect(outline(await adapt([...streamed(reply('a', words('No')), 'refusal'), nudge]))).toEqual(['No', 'Go on']);
+    expect(summarize(await adapt([...streamed(reply('a', words('No')), 'refusal'), nudge]))).toEqual(['No', 'Go on']);
   });
 });

@@ -12,7 +12,7 @@ import { conversation, entry, header, jsonl, message, user } from '../support/en
 import { ROOT } from '../support/files.js';
 import { chunked, ofType, parse, through } from '../support/streams.js';
 
-const outline = (events) =>
+const summarize = (events) =>
   events.flatMap(({ type, code, line, id }) => (type === 'summary' ? [] : code ? `${code} ${line}` : (id ?? type)));
 const bytes = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part)));
 const [ONE, TWO, THREE] = [1, 2, 3].map((n) => JSON.stringify(user(n, `Message ${n}`)));
@@ -28,7 +28,7 @@ describe.each(Object.keys(WAYS))('%s', (name) => {
     const clean = await parse(conversation());
     expect(await parse(input)).toStrictEqual(clean);
     expect(await through(chunked(input, [1]), createPipeline())).toStrictEqual(clean);
-    expect(outline(await through([input], normalizeInput(), splitLines(), decodeLines()))).toEqual(outline(clean));
+    expect(summarize(await through([input], normalizeInput(), splitLines(), decodeLines()))).toEqual(summarize(clean));
   });
 
   test.each(['plain', 'crlfWithBom', 'pretty', 'gzip', 'utf16'])('can be joined to %s by cat', async (next) => {
@@ -40,7 +40,7 @@ describe.each(Object.keys(WAYS))('%s', (name) => {
 test('a zstd archive can follow plain lines, in any chunks', async () => {
   const joined = bytes(`${ONE}\n`, compress(`${TWO}\n`), THREE);
   for (const size of [1, 3, 9999])
-    expect(outline(await through(chunked(joined, [size]), createPipeline()))).toEqual(['e1', 'e2', 'e3']);
+    expect(summarize(await through(chunked(joined, [size]), createPipeline()))).toEqual(['e1', 'e2', 'e3']);
 });
 
 test.each([
@@ -63,7 +63,7 @@ test.each([
   ['values that are no records', `7\nnull\n[1]\n${ONE}`, ['invalid-json 1', 'invalid-json 2', 'invalid-json 3', 'e1']],
   ['a damaged array on one line', `[${ONE},${TWO.replace(':', '')},${THREE}]`, ['e1', 'invalid-json 1', 'e3']],
 ])('%s costs nothing else', async (_, text, expected) => {
-  expect(outline(await parse(text))).toEqual(expected);
+  expect(summarize(await parse(text))).toEqual(expected);
 });
 
 test.each([
@@ -81,8 +81,8 @@ test.each([
 test.each(['pretty', 'prettyArray', 'huggedArray'])('damage in a %s record costs that record alone', async (form) => {
   const text = FORMS[form]([1, 2, 3].map((n) => user(n, `Message ${n}`))).replace('"Message 2"', 'oops');
   const line = text.slice(0, text.indexOf('"e2"')).split('\n').length - 2;
-  expect(outline(await parse(text))).toEqual(['e1', `invalid-json ${line}`, 'e3']);
-  expect(outline(await through([text], normalizeInput(), splitLines(), decodeLines()))).toEqual([
+  expect(summarize(await parse(text))).toEqual(['e1', `invalid-json ${line}`, 'e3']);
+  expect(summarize(await through([text], normalizeInput(), splitLines(), decodeLines()))).toEqual([
     'e1',
     `invalid-json ${line}`,
     'e3',
@@ -106,7 +106,7 @@ describe('compressed data', () => {
 
   test('every zstd frame is read, and skippable ones are skipped', async () => {
     const skippable = [0x50, 0x2a, 0x4d, 0x18, 2, 0, 0, 0, 9, 9];
-    expect(outline(await parse(bytes(compress(ONE.slice(0, 9)), skippable, compress(ONE.slice(9)))))).toEqual(['e1']);
+    expect(summarize(await parse(bytes(compress(ONE.slice(0, 9)), skippable, compress(ONE.slice(9)))))).toEqual(['e1']);
   });
 
   test('a wrong checksum is reported', async () => {
@@ -114,9 +114,12 @@ describe('compressed data', () => {
     hash.writeBigUInt64LE((await xxhash()).h64(ONE));
     const frame = (text) =>
       bytes([0x28, 0xb5, 0x2f, 0xfd, 4, 0, (ONE.length << 3) | 1, ONE.length >> 5, 0], text, hash.subarray(0, 4));
-    expect(outline(await parse(frame(ONE)))).toEqual(['e1']);
-    expect(outline(await parse(frame(ONE.replace('Mess', 'Mass'))))).toEqual(['e1', 'bad-compression 1']);
-    expect(outline(await parse(gzipSync(ONE).fill(0, gzipSync(ONE).length - 8)))).toEqual(['e1', 'bad-compression 1']);
+    expect(summarize(await parse(frame(ONE)))).toEqual(['e1']);
+    expect(summarize(await parse(frame(ONE.replace('Mess', 'Mass'))))).toEqual(['e1', 'bad-compression 1']);
+    expect(summarize(await parse(gzipSync(ONE).fill(0, gzipSync(ONE).length - 8)))).toEqual([
+      'e1',
+      'bad-compression 1',
+    ]);
   });
 
   test('damaged zstd data is reported, wherever the damage is', async () => {
@@ -157,7 +160,7 @@ describe('oversized and deep records', () => {
 
   test('a record appended to a cut oversized line is kept', async () => {
     const text = `${ONE}\n${JSON.stringify(picture).slice(0, -200)}${THREE}\nbad\n`;
-    expect(outline(await parse(text))).toEqual(['e1', 'invalid-json 2', 'e3', 'invalid-json 3']);
+    expect(summarize(await parse(text))).toEqual(['e1', 'invalid-json 2', 'e3', 'invalid-json 3']);
   });
 
   test.each(['plain', 'pretty'])('nesting up to the limit is kept, and deeper is skipped (%s)', async (form) => {

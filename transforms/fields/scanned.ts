@@ -79,7 +79,7 @@ function createReaders() {
   const { wasm, bytes } = scanner();
   const count = wasm.SLOT_COUNT.value;
   const kinds = new Uint8Array(bytes.buffer, wasm.KINDS.value, count);
-  const isOdd = new Uint8Array(bytes.buffer, wasm.IS_ODD.value, count);
+  const isNonCanonical = new Uint8Array(bytes.buffer, wasm.IS_NON_CANONICAL.value, count);
   const starts = new Int32Array(bytes.buffer, wasm.STARTS.value, count);
   const ends = new Int32Array(bytes.buffer, wasm.ENDS.value, count);
   const links = new Int32Array(bytes.buffer, wasm.LINKS.value, count);
@@ -98,7 +98,7 @@ function createReaders() {
   }
 
   function id(slot: number): Text | undefined {
-    if (kinds[slot] === STRING) return new Span(starts[slot]!, ends[slot]!, isOdd[slot] === 0, numbers[slot]);
+    if (kinds[slot] === STRING) return new Span(starts[slot]!, ends[slot]!, isNonCanonical[slot] === 0, numbers[slot]);
     return kinds[slot] === EMPTY_STRING ? '' : undefined;
   }
 
@@ -112,7 +112,7 @@ function createReaders() {
       return word >= 0 && serials[word] === numbers[slot] ? words[word] : learnWord(slot);
     },
     text(slot: number): Text | undefined {
-      if (kinds[slot] === STRING) return new Span(starts[slot]!, ends[slot]!, isOdd[slot] === 0);
+      if (kinds[slot] === STRING) return new Span(starts[slot]!, ends[slot]!, isNonCanonical[slot] === 0);
       return kinds[slot] === EMPTY_STRING ? '' : undefined;
     },
     id,
@@ -123,7 +123,7 @@ function createReaders() {
     flag: (slot: number) => (kinds[slot] === TRUE ? true : kinds[slot] === FALSE ? false : undefined),
     json(slot: number): unknown {
       const kind = kinds[slot]!;
-      if (kind >= STRING) return new Span(starts[slot]!, ends[slot]!, isOdd[slot] === 0);
+      if (kind >= STRING) return new Span(starts[slot]!, ends[slot]!, isNonCanonical[slot] === 0);
       if (kind === NUMBER) return numbers[slot]! >= 0 ? numbers[slot] : parse(slot);
       return kind === EMPTY_STRING ? '' : kind === NULL ? null : kind === TRUE;
     },

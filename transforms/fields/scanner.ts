@@ -3,7 +3,7 @@ import base64 from '#generated/scanner';
 import { MIB, PIECE_BYTES, SMALL_LINE_BYTES } from '../limits.js';
 import { growTo, instantiate, nextPage, type Constants, type Instance } from '../wasm.js';
 
-type Slots = 'SLOT_COUNT' | 'KINDS' | 'IS_ODD' | 'STARTS' | 'ENDS' | 'LINKS' | 'NUMBERS';
+type Slots = 'SLOT_COUNT' | 'KINDS' | 'IS_NON_CANONICAL' | 'STARTS' | 'ENDS' | 'LINKS' | 'NUMBERS';
 
 /** assembly/ says what each does. */
 interface Exports extends Instance, Constants<Slots> {

@@ -1,5 +1,6 @@
-// What a program means by ordinary events, such as a prompt in its envelope. Stages get events with no word of their
-// format, and a harness's conventions also show in the logs of programs that it runs, so these go by content alone.
+// A program's conventions within ordinary events, such as the envelope around a prompt. They are recognized by content
+// alone, because stages do not know an event's format, and a harness's conventions also appear in the logs of programs
+// that it runs.
 import type { Text } from '../fields/span.js';
 import type { LazyBlock, LazyEvent, LazyMessage, LazyResult, LazyToolUse } from '../lazy-events.js';
 import type { Prompt } from '../rules/prompt.js';

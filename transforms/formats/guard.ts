@@ -1,4 +1,4 @@
-// Keeps the faults of a user's format to the file that it is reading: what it throws becomes a diagnostic.
+// Confines the errors of a user's format to the file being read: what it throws becomes a diagnostic.
 import { isObject, messageOf } from '../json-fields.js';
 import type { LazyEvent } from '../lazy-events.js';
 import type { Emit } from '../stage.js';

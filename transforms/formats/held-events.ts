@@ -1,4 +1,5 @@
-// What the formats that join a reply from several lines share: the events that wait for it are part of a checkpoint.
+// Schemas for buffered events. A format that joins a reply from several lines stores those that wait for it in its
+// checkpoint.
 import * as z from 'zod/mini';
 import type { Text } from '../fields/span.js';
 import { isObject, type JsonObject } from '../json-fields.js';

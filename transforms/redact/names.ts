@@ -20,7 +20,7 @@ export const VAGUE_NAME = [
 export const CARD_NAME = 'card[ _-]?number|cv[cv]2?|security[ _-]?code';
 
 /** `PWD` is also the working directory, and `pat` a pattern. */
-export function isNamesake(name: string, value: string): boolean {
+export function isHarmlessHomonym(name: string, value: string): boolean {
   if (/(?<![_-])pwd\W*$/i.test(name)) return /^(?:[/~]|[a-z]:[\\/]|\$)/i.test(value);
   if (!/pat\W*$/i.test(name)) return false;
   return !/^[\w+/=.-]{8,}…?$/.test(value) || !(name.includes('PAT') || /\d|[a-z]{16}/i.test(value));

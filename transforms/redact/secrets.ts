@@ -1,10 +1,10 @@
 // Says where the secrets in a text are. A secret is known by its shape or by what stands beside it, never by looking
 // random, so hashes and ids are left alone. Whatever can fail after a repetition is bounded, which keeps it linear.
 import { findArgumentPasswords, findCommandPasswords } from './commands.js';
-import { CARD_NAME, isNamesake, NAME, PASSWORD_NAME, VAGUE_NAME } from './names.js';
+import { CARD_NAME, isHarmlessHomonym, NAME, PASSWORD_NAME, VAGUE_NAME } from './names.js';
 import { findLinesInClippedText, findPrivateKeys } from './private-keys.js';
 import { KNOWN_TOKEN } from './tokens.js';
-import { captured, CODE, isValue, looksMadeUp, merged, PROSE, QUOTE, type Span } from './values.js';
+import { captured, CODE, isValue, looksGenerated, merged, PROSE, QUOTE, type Span } from './values.js';
 import { findYamlValues } from './yaml.js';
 
 /** A string of an event or a report. */
@@ -59,13 +59,13 @@ const RULES: Rule[] = [
   },
   {
     pattern: /:\/\/([\w-]{20,256})@/dg,
-    accepts: looksMadeUp,
+    accepts: looksGenerated,
   },
   // In a query or a form, where these names are seldom harmless.
   {
     pattern:
       /=(?:(?<=[?&](?:key|auth|code|session|sig|(?:x-\w{1,4}-)?signature)=)|(?<=(?:^|[\s"'])(?:key|auth|code|session)=)(?=[^\s&=]{1,512}&\w))([\w%+/=.~-]{12}[\w%+/=.~-]*)/dgi,
-    accepts: looksMadeUp,
+    accepts: looksGenerated,
   },
   // The secret half of an AWS key has no prefix, but is listed after its id.
   { pattern: /\bA[KS]IA[A-Z\d]{16}["',:\s]{1,8}([A-Za-z\d+/]{40})(?![\w+/])/dg },
@@ -119,7 +119,7 @@ const RULES: Rule[] = [
   {
     pattern:
       /(?:password|pwd)(?:(?<=\w=[^;\n]{0,256}; ?\w{3,8})|(?==[^;\n]{1,128};[a-z][\w ]{1,30}=))=(?:\{((?:[^}\n]|\}\}){1,256})\}|(?![{$])([^\s;"'\x60\\]{1,256}(?:(?: [^\s;"'\x60\\=&|]{1,64}){1,8}(?=[;"'…]|$))?))/dgi,
-    accepts: (value, [setting]) => isValue(value) && !isNamesake(setting.slice(0, setting.indexOf('=')), value),
+    accepts: (value, [setting]) => isValue(value) && !isHarmlessHomonym(setting.slice(0, setting.indexOf('=')), value),
   },
   { pattern: /hooks\.slack\.com\/[a-z]+\/([\w/]+)|discord(?:app)?\.com\/api\/webhooks\/\d{1,30}\/([\w-]+)/dg },
   {
@@ -135,9 +135,9 @@ const RULES: Rule[] = [
       String.raw`(?:authorization${HEADER_VALUE}|${NAME}\\{0,7}["'],\s{0,32}\\{0,7}["'])([\w.~+/=:-]{8}[\w.~+/=:-]*)`,
       'dgi',
     ),
-    accepts: (secret) => looksMadeUp(secret) && !CODE.test(secret) && !secret.startsWith('AWS4-'),
+    accepts: (secret) => looksGenerated(secret) && !CODE.test(secret) && !secret.startsWith('AWS4-'),
   },
-  { pattern: /\bBearer ([\w.~+/=-]{12}[\w.~+/=-]*)/dgi, accepts: looksMadeUp },
+  { pattern: /\bBearer ([\w.~+/=-]{12}[\w.~+/=-]*)/dgi, accepts: looksGenerated },
   {
     pattern: new RegExp(String.raw`(?:cookies?${HEADER_VALUE}|(?:--cookie|\s-b) (?:${QUOTE})?)${COOKIES}`, 'dgi'),
     accepts: (cookies) => /=./.test(cookies) && isValue(cookies.slice(cookies.indexOf('=') + 1)),
@@ -238,12 +238,12 @@ function isAboutAccount({ 0: clause, input = '', index = 0 }: RegExpMatchArray):
 
 /** Of a value that is certainly data, and not code. A password can be anything; a key is long, and has no prose. */
 function isLiteralSecret(value: string, name: string): boolean {
-  if (!isValue(value) || isNamesake(name, value)) return false;
+  if (!isValue(value) || isHarmlessHomonym(name, value)) return false;
   return NAMES_PASSWORD.test(name) ? value.trim().length >= 3 : /[^\s]{8}/.test(value) || /^\S*\d\S*$/.test(value);
 }
 
 function isLongSecret(value: string): boolean {
-  return IS_LONG_VALUE.test(value) && !value.startsWith('/') && !CODE.test(value) && looksMadeUp(value);
+  return IS_LONG_VALUE.test(value) && !value.startsWith('/') && !CODE.test(value) && looksGenerated(value);
 }
 
 /** A PIN or a card's details, which a model may give as a number. */
@@ -256,8 +256,8 @@ export function isSecretNumber(value: number, name: string): boolean {
 /** `token = readToken()` and `password: string` are code, so a bare value has to look like a secret. */
 function isAssignedSecret(value: string, match: RegExpMatchArray): boolean {
   const name = match[0].slice(0, -value.length);
-  if (isNamesake(name, value)) return false;
+  if (isHarmlessHomonym(name, value)) return false;
   if (/["']$/.test(name)) return isLiteralSecret(value, name);
   const isSetting = /^(?:[^a-z\s]+=|--\S*pass\S* )$/.test(name) || (/^\S+=$/.test(name) && !CODE.test(value));
-  return isSetting ? isLiteralSecret(value, name) : isValue(value) && !CODE.test(value) && looksMadeUp(value);
+  return isSetting ? isLiteralSecret(value, name) : isValue(value) && !CODE.test(value) && looksGenerated(value);
 }

@@ -1,4 +1,4 @@
-// The credentials that say by their own shape what they are.
+// Credentials that are recognizable by their format alone.
 
 /** Both cases and a digit, at a length that a name seldom has. */
 const MIXED = String.raw`(?=[\w-]{20})(?=[\w-]{0,40}\d)(?=[\w-]{0,40}[A-Z])[\w-]{0,40}[a-z]`;

@@ -26,7 +26,7 @@ export function isValue(text: string): boolean {
 }
 
 /** Not a word, a number or a name in camel case. */
-export function looksMadeUp(value: string): boolean {
+export function looksGenerated(value: string): boolean {
   if (value.length < 6 || !/[a-z]/i.test(value)) return false;
   return /\d/.test(value) || (value.length >= 20 && /[A-Z]{2}/.test(value) && /[a-z]/.test(value));
 }

@@ -1,6 +1,6 @@
 // Finds the values that YAML gives without quotes: plain scalars, which code and prose resemble, and block scalars.
 // An INI file's values are as plain.
-import { isNamesake, NAME, PASSWORD_NAME } from './names.js';
+import { isHarmlessHomonym, NAME, PASSWORD_NAME } from './names.js';
 import { CODE, isValue, PROSE, withLineBreaks, type Span } from './values.js';
 
 const MAY_HOLD_VALUE = new RegExp(String.raw`${NAME}["']?(?::|\r?\n|\\n| value:| {1,32}=)`, 'i');
@@ -95,7 +95,8 @@ function plainScalars(text: string): Span[] {
 function plainPassword(rest: string, before: string, name: string): string {
   const word = rest.split(' ', 1)[0]!;
   const isCode = CODE.test(word) || IDENTIFIER.test(word) || /[,;:{(]$|^\w+[<)}"'`]|^\w+\?\./.test(word);
-  if (isCode || word.length < 3 || !isValue(word) || NOT_A_PASSWORD.test(word) || isNamesake(name, word)) return '';
+  if (isCode || word.length < 3 || !isValue(word) || NOT_A_PASSWORD.test(word) || isHarmlessHomonym(name, word))
+    return '';
   const key = before.slice(marginOf(before).length);
   const isKey = /^[\w.-]*$/.test(key);
   // Code assigns too, so a setting has to be alone on its line.

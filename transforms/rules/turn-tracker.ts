@@ -6,7 +6,7 @@ import { forgetContext, isOnContext, noteContext, type ContextState } from './ca
 import { clip } from './clip.js';
 import { RepeatedCalls, type RepeatedCallsState } from './repeated-calls.js';
 import { readTime } from './time.js';
-import { beginsTurn, countTool, isPrompt, newRun, noteCourse, noteRun, type Run } from './turns.js';
+import { beginsTurn, countTool, isPrompt, newRun, updateProgress, noteRun, type Run } from './turns.js';
 import { addCall, addSpend, callsPricedBy, coversTurn, emptyTotals, isCall, isUnmetered, roundCost } from './usage.js';
 
 const PROMPT_LENGTH = 160;
@@ -79,7 +79,7 @@ export class TurnTracker {
     if (repeated && repeated.times > (turn.repeated?.times ?? 0)) turn.repeated = repeated;
     if (isOnContext(event)) noteContext(turn, this.#context, event.usage);
     noteRun(this.#run, event);
-    noteCourse(turn, readTime(turn.timestamp), event);
+    updateProgress(turn, readTime(turn.timestamp), event);
 
     if (event.type === 'message')
       for (const block of event.blocks) if (block.type === 'tool_use') countTool(turn, block.name);

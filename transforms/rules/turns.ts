@@ -124,10 +124,10 @@ export class TurnCounter {
 }
 
 /** How a turn has gone so far. */
-export type Course = Pick<TurnEvent, 'outcome' | 'error' | 'durationMs' | 'model' | 'compactions'>;
+export type TurnProgress = Pick<TurnEvent, 'outcome' | 'error' | 'durationMs' | 'model' | 'compactions'>;
 
 /** For each event of a turn that is no `duplicate`. `start` is the time of its first. */
-export function noteCourse(turn: Course, start: number | undefined, event: LazyEvent): void {
+export function updateProgress(turn: TurnProgress, start: number | undefined, event: LazyEvent): void {
   const failure = conventions.runFailureIn(event);
   if (failure) {
     if (turn.outcome !== 'aborted') fail(turn, failure.error);
@@ -141,7 +141,7 @@ export function noteCourse(turn: Course, start: number | undefined, event: LazyE
   }
 }
 
-function noteReply(turn: Course, start: number | undefined, reply: LazyMessage): void {
+function noteReply(turn: TurnProgress, start: number | undefined, reply: LazyMessage): void {
   // A note or a mirror can be added hours after the turn has ended.
   if (reply.synthetic && turn.outcome !== 'unfinished') return;
   extend(turn, start, timeOf(reply.timestamp));
@@ -157,7 +157,7 @@ function isToolUse({ type }: LazyBlock): boolean {
   return type === 'tool_use';
 }
 
-export function extend(turn: Course, start: number | undefined, time: number | undefined): void {
+export function extend(turn: TurnProgress, start: number | undefined, time: number | undefined): void {
   if (start !== undefined && time !== undefined && time - start > turn.durationMs) turn.durationMs = time - start;
 }
 
@@ -165,7 +165,7 @@ export function isAbort(error: string): boolean {
   return ABORTED.test(error);
 }
 
-function fail(turn: Course, error: string): void {
+function fail(turn: TurnProgress, error: string): void {
   const isAborted = isAbort(error);
   turn.outcome = isAborted ? 'aborted' : 'error';
   turn.error = isAborted ? undefined : clip(reasonIn(error), ERROR_LENGTH) || turn.error;

@@ -1,5 +1,5 @@
-// The one rule that parts a prompt's words from what a program put around them. Programs add new tags with each release,
-// so a wrapper is known by its form and its place, not by a list of names.
+// Separates a prompt's own text from the wrappers that a program put around it. Programs add new tags with each
+// release, so a wrapper is recognized by its form and position, not by a list of names.
 import { needleOf } from '../fields/scanner.js';
 import { mayHold, stringOf } from '../fields/span.js';
 import type { LazyBlock } from '../lazy-events.js';

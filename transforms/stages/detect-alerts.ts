@@ -8,7 +8,7 @@ import type { AlertCode } from '../rules/turn-codes.js';
 import { TurnTracker } from '../rules/turn-tracker.js';
 import { addTotals, emptyTotals, roundCost } from '../rules/usage.js';
 import type { Emit, Stage } from '../stage.js';
-import { detectAlertsState, type AlertsState, type Stretch } from '../turn-state.js';
+import { detectAlertsState, type AlertsState, type Streak } from '../turn-state.js';
 
 /** Passes every event on, and adds an `alert` directly after the one that gives cause for it. */
 export const detectAlerts: StageFactory = defineStage<SessionStates<AlertsState>>({
@@ -20,11 +20,11 @@ export const detectAlerts: StageFactory = defineStage<SessionStates<AlertsState>
 class Detector implements Stage<TranscriptEvent, AlertsState> {
   readonly #emit: Emit<TranscriptEvent>;
   readonly #tracker: TurnTracker;
-  /** Each is raised once, until the turn or the stretch of turns that it concerns is over. */
+  /** Each is raised once, until the turn or the streak of turns that it concerns is over. */
   readonly #raised: Set<AlertCode>;
   /** The latest turns that failed, and those that missed the cache. */
-  #failing: Stretch;
-  #missing: Stretch;
+  #failing: Streak;
+  #missing: Streak;
 
   constructor(emit: Emit<TranscriptEvent>, state: AlertsState | undefined) {
     this.#emit = emit;
@@ -62,8 +62,8 @@ class Detector implements Stage<TranscriptEvent, AlertsState> {
     if (turn.cacheMisses > 0) this.#missing = withTurn(this.#missing, turn);
     else if (turn.usage.calls > 0) this.#missing = noTurns();
     for (const code of this.#raised) {
-      const stretch = code === 'failing' ? this.#failing : code === 'cache' ? this.#missing : undefined;
-      if (!stretch?.turns) this.#raised.delete(code);
+      const streak = code === 'failing' ? this.#failing : code === 'cache' ? this.#missing : undefined;
+      if (!streak?.turns) this.#raised.delete(code);
     }
   }
 
@@ -86,17 +86,17 @@ class Detector implements Stage<TranscriptEvent, AlertsState> {
   }
 }
 
-function noTurns(): Stretch {
+function noTurns(): Streak {
   return { turns: 0, usage: emptyTotals(), cacheMisses: 0, missedTokens: 0 };
 }
 
-function withTurn(stretch: Stretch, turn: TurnEvent): Stretch {
-  const usage = { ...stretch.usage };
+function withTurn(streak: Streak, turn: TurnEvent): Streak {
+  const usage = { ...streak.usage };
   addTotals(usage, turn.usage);
   return {
-    turns: stretch.turns + 1,
+    turns: streak.turns + 1,
     usage,
-    cacheMisses: stretch.cacheMisses + turn.cacheMisses,
-    missedTokens: stretch.missedTokens + turn.missedTokens,
+    cacheMisses: streak.cacheMisses + turn.cacheMisses,
+    missedTokens: streak.missedTokens + turn.missedTokens,
   };
 }

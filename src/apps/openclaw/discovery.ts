@@ -11,7 +11,7 @@ import { readStoreSetting } from './config.js';
 import { idFromFileName, idFromFolderName, readFileName, type TranscriptName } from './file-names.js';
 import { agentOfFolder, DATABASE_ENDING, placesOfStore, type Place } from './moved-store.js';
 import { SESSIONS_JSON } from './sessions-json.js';
-import { configFileOf, hasStateFolderName, isNamedAsState, standInFolder } from './state-folders.js';
+import { configFileOf, hasStateFolderName, isNamedAsState, fallbackStateFolder } from './state-folders.js';
 
 export interface Folder extends Place {
   transcripts: (TranscriptName & { name: string })[];
@@ -37,7 +37,7 @@ export async function discover(root: string, catalog: Catalog): Promise<Folder[]
     return [folderOfFile(root)];
   }
   const walk = new Walk(catalog);
-  await (root === standInFolder() ? walk.state(root) : walk.any(root, 0));
+  await (root === fallbackStateFolder() ? walk.state(root) : walk.any(root, 0));
   return walk.folders;
 }
 

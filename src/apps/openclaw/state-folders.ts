@@ -11,12 +11,12 @@ const STATE_FOLDER_NAME = new RegExp(String.raw`^\.(?:${NAMES.join('|')})(?:-|$)
 export function stateFolders(profiles: string[], env = process.env): string[] {
   if (profiles.length > 0) return profiles.map((profile) => profileFolder(profile, env));
   const candidates = stateFolderCandidates(env);
-  const found = candidates.find(isFolder) ?? standInFolder(env);
+  const found = candidates.find(isFolder) ?? fallbackStateFolder(env);
   return found === undefined ? candidates : [found];
 }
 
 /** With no state folder, a configuration elsewhere can still name a store. Its folder then stands in for one. */
-export function standInFolder(env = process.env): string | undefined {
+export function fallbackStateFolder(env = process.env): string | undefined {
   const config = namedConfig(env);
   return config && existsSync(config) && !stateFolderCandidates(env).some(isFolder) ? dirname(config) : undefined;
 }

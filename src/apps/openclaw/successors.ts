@@ -1,4 +1,4 @@
-// A source, and whatever a reset, a delete or cold storage turns it into.
+// Lists a source together with the files or rows that a reset, a delete or cold storage turns it into.
 import { readdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import type { Source } from '../../sources/source.js';

@@ -1,4 +1,4 @@
-// A session as steps of lines, wherever it is stored: each message with its parts, once it will change no more.
+// Turns a stored session into batches of lines: each message with its parts, once the message is final.
 import type { SourceOptions, SourceStep } from '../../index.js';
 import { ABANDONED_MS, PARTS_MS } from './waiting.js';
 

@@ -15,7 +15,7 @@ interface Followed {
 
 export class SessionTail {
   #parts = new Map<string, Followed>();
-  #weave = new NativeMerge();
+  #merge = new NativeMerge();
   #count = 0;
 
   /** What is new in the session as it now stands, or all of it if what was read no longer stands. */
@@ -24,13 +24,13 @@ export class SessionTail {
     const databases = new DatabasePool();
     try {
       if (!(await this.#canResume(parts, databases))) this.#restart(parts);
-      for await (const events of this.#weave.join(copies, (part) => this.#readPart(part, databases))) {
+      for await (const events of this.#merge.join(copies, (part) => this.#readPart(part, databases))) {
         yield { from: this.#count, events };
         this.#count += events.length;
       }
       // A tail holds back what is unfinished, such as a reply whose tools are still running. It is shown all the same.
-      const [weave, held] = [new NativeMerge(), [] as TranscriptEvent[]];
-      for await (const events of weave.join(copies, (part) => this.#peekPart(part, databases))) held.push(...events);
+      const [merge, held] = [new NativeMerge(), [] as TranscriptEvent[]];
+      for await (const events of merge.join(copies, (part) => this.#peekPart(part, databases))) held.push(...events);
       yield { from: this.#count, events: held, isProvisional: true };
     } finally {
       databases.close();
@@ -47,7 +47,7 @@ export class SessionTail {
   #restart(parts: Part[]): void {
     const follow = (part: Part): Followed => ({ follower: new Follower(), isInPart: partFinder(part) });
     this.#parts = new Map(parts.map((part) => [keyOf(part), follow(part)]));
-    this.#weave = new NativeMerge();
+    this.#merge = new NativeMerge();
     this.#count = 0;
   }
 

@@ -22,7 +22,7 @@ import type { SearchHit } from '../../search/options.js';
 import { cannotRead, type Problem } from '../../sources/problems.js';
 import { sessionFilter } from '../../store/filters.js';
 import { resolveToSessions } from '../../store/select.js';
-import { conversationsOf, countConversations, titledAsItStands } from '../../store/sessions/conversations.js';
+import { conversationsOf, countConversations, withLatestTitle } from '../../store/sessions/conversations.js';
 import type { ShortId } from '../../store/sessions/short-id.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 import { Store, type Snapshot } from '../../store/store.js';
@@ -82,7 +82,7 @@ export class StoreCollection implements Collection {
 
   async *readWhole(id: string, conversation: number | undefined): AsyncIterable<TranscriptEvent[]> {
     const { readSession } = await import('../../store/sessions/read-session.js');
-    yield* readSession(this.#find(id), 'branch', { imageData: true, cut: { conversation } });
+    yield* readSession(this.#find(id), 'branch', { imageData: true, slice: { conversation } });
   }
 
   async *search(query: string, signal: AbortSignal): AsyncIterable<SearchHit> {
@@ -153,7 +153,7 @@ export class StoreCollection implements Collection {
     return {
       key: keyOf(this, session.id),
       session:
-        conversations.length > 0 ? { ...session, title: titledAsItStands(stored).title ?? session.title } : session,
+        conversations.length > 0 ? { ...session, title: withLatestTitle(stored).title ?? session.title } : session,
       app: copies[0].transcript.app,
       shortId: this.#shortId,
       parent: parentKeyOf(this, session),

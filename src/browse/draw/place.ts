@@ -1,4 +1,4 @@
-// Whose session it is and where it ran, in little room.
+// A session's agent and project, abbreviated to fit.
 import { groupBy } from '../../../transforms/group-by.js';
 import { shortenPaths } from '../../render/text/paths.js';
 import { safeLine, truncate, widthOf } from '../../render/text/terminal-text.js';

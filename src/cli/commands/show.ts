@@ -4,7 +4,7 @@ import { commandLine, paint } from '../../render/text/screen.js';
 import type { ViewEvent } from '../../render/view.js';
 import { resumeCommandOf } from '../../reports/resume.js';
 import { sessionFilter } from '../../store/filters.js';
-import { isCut, type Slice } from '../../store/sessions/slice.js';
+import { hasBounds, type Slice } from '../../store/sessions/slice.js';
 import { readSession } from '../../store/sessions/read-session.js';
 import type { StoredSession } from '../../store/sessions/stored-session.js';
 import { CliError, defineCommand, EXIT, wholeNumber } from '../command.js';
@@ -51,9 +51,9 @@ export const command = defineCommand({
     const passes = sessionFilter(query);
     const sessions = snapshot.sessions.filter(({ session }) => passes(session));
     const { stored, conversation } = await pickPart(sessions, id, values, () => otherAppsNote(values, snapshot));
-    const cut: Slice = { ...asked, conversation, since: query.since, until: query.until };
+    const slice: Slice = { ...asked, conversation, since: query.since, until: query.until };
 
-    const isPartial = isCut({ ...cut, conversation: undefined });
+    const isPartial = hasBounds({ ...slice, conversation: undefined });
     const spanned = new ConversationCount();
     let [entries, lastTurn, held] = [0, 0, [] as TranscriptEvent[]];
     const onEntry = (entry: ViewEvent, turn: number): void => {
@@ -63,7 +63,7 @@ export const command = defineCommand({
     };
     for await (const batch of readSession(stored, values.all ? 'all' : 'branch', {
       imageData: output.imageData,
-      cut,
+      slice,
       onEntry,
     })) {
       // Pages and Markdown count their conversations themselves.

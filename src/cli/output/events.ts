@@ -1,4 +1,4 @@
-// How the commands that give events show them.
+// Output for the commands that print events.
 import type { TranscriptEvent } from '../../../transforms/events.js';
 import { JsonLines } from '../../render/json-lines.js';
 import { jsonView, type EventView } from '../../render/view.js';

@@ -92,7 +92,7 @@ function endsStep(events: TranscriptEvent[]): boolean {
 /** With the session's summary after them. */
 async function lastMessages(session: StoredSession, conversation: number | undefined): Promise<TranscriptEvent[]> {
   let events: TranscriptEvent[] = [];
-  for await (const batch of readSession(session, 'branch', { cut: { conversation } })) {
+  for await (const batch of readSession(session, 'branch', { slice: { conversation } })) {
     for (const event of batch) event.sessionId = session.session.id;
     events = events.concat(batch);
     const first = events.filter(({ type }) => type === 'message').at(-HISTORY_MESSAGES);

@@ -1,4 +1,4 @@
-// How the commands that give reports show them.
+// Output for the commands that print reports.
 import { withAppIcons } from '../../render/app-column.js';
 import { renderSheet, type Sheet } from '../../render/sheet.js';
 import { describeGaps } from '../../render/spend.js';

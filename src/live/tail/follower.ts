@@ -41,7 +41,7 @@ export class Follower {
   }
 
   /** Treats the source as read, for as long as it stays as it is. */
-  passOver({ source, stamp }: Transcript): void {
+  skip({ source, stamp }: Transcript): void {
     this.#sources.set(sourceName(source), { stamp });
   }
 

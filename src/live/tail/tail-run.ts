@@ -6,7 +6,7 @@ import type { Stage } from '../../../transforms/stage.js';
 import type { Transcript } from '../../apps/catalog.js';
 import { isGone } from '../../disk/errors.js';
 import { cannotRead, type Problem } from '../../sources/problems.js';
-import { pauseNowAndThen } from '../../sources/read-source.js';
+import { yieldToEventLoop } from '../../sources/read-source.js';
 import { sourceName, type Source } from '../../sources/source.js';
 import { DatabasePool } from '../../sources/sqlite/database-pool.js';
 import { ChangedSources } from '../../store/changed-sources.js';
@@ -110,7 +110,7 @@ export class TailRun {
     const transcripts = await this.#list(undefined);
     if (this.#hasStarted) return;
     const history = transcripts.filter((transcript) => this.#target.isHistory(transcript));
-    for (const transcript of transcripts) if (!this.#target.isHistory(transcript)) this.#follower.passOver(transcript);
+    for (const transcript of transcripts) if (!this.#target.isHistory(transcript)) this.#follower.skip(transcript);
     if (this.#options.from === 'end') {
       const warm = this.#options.follow ? history.filter(({ role }) => role === 'live').slice(-WARMED_UP_SESSIONS) : [];
       const cold = history.filter((transcript) => !warm.includes(transcript));
@@ -152,7 +152,7 @@ export class TailRun {
           for await (const batch of this.#follower.read(transcript, mode, databases)) {
             if (signal?.aborted) return false;
             yield this.#passing(batch, transcript);
-            await pauseNowAndThen();
+            await yieldToEventLoop();
           }
         } catch (error) {
           if (isGone(error)) hasMoved = true;

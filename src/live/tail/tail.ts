@@ -1,4 +1,4 @@
-// The tail read, as the library offers it.
+// The library's tail functions.
 import type { Checkpoint } from '../../../transforms/checkpoint.js';
 import type { SummaryEvent, TranscriptEvent } from '../../../transforms/events.js';
 import type { Problem } from '../../sources/problems.js';

@@ -1,4 +1,4 @@
-// Writes a stranger's Markdown again from its tokens. The formatting stays; HTML, images and unclosed blocks do not.
+// Re-serializes untrusted Markdown from its tokens. Formatting is kept; HTML, images and unclosed blocks are not.
 import type { MarkedToken, Token, Tokens } from 'marked';
 import { isSafeLink, pathNote, readProse } from '../prose.js';
 import { codeSpan, escapeText, fence, tableOf } from './escape.js';

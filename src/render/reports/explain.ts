@@ -86,7 +86,7 @@ export function explanationNotes({ usage, gaps }: Explanation): string[] {
 /** The cost by kind of token, and then each cause. */
 export function explanationSheets(screen: Screen, report: Explanation): Sheet<object>[] {
   const turns = {
-    title: 'Dearest turns',
+    title: 'Most expensive turns',
     columns: turnColumns(screen),
     rows: report.turns,
     notes: report.turns.length === 0 ? ['No turns.'] : [],
@@ -158,7 +158,7 @@ function missesSheet(screen: Screen, { cacheMisses, usage }: Explanation): Sheet
     notes: [
       rows.length === 0
         ? 'None.'
-        : `${count}${cost}.${rows.length < cacheMisses.length ? ' These are the dearest.' : ''}`,
+        : `${count}${cost}.${rows.length < cacheMisses.length ? ' These are the most expensive.' : ''}`,
     ],
     fields: [],
   };

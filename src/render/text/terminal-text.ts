@@ -1,4 +1,4 @@
-// Fits text from strangers into a terminal.
+// Sanitizes, measures and wraps untrusted text for a terminal.
 // oxlint-disable no-control-regex
 import stringWidth from 'fast-string-width';
 

@@ -1,4 +1,4 @@
-// What is wrong in a store. The rules are those of `detectAlerts`; here they meet whole turns, with credited costs.
+// The alerts of a store: the rules of `detectAlerts`, applied to the index's turns and their deduplicated costs.
 import type { AlertEvent } from '../../../transforms/events.js';
 import { defined } from '../../../transforms/json-fields.js';
 import {

@@ -38,7 +38,7 @@ export interface CacheMiss {
   pauseMs?: number | undefined;
 }
 
-/** Dearest first. An output is paid for once as new, and then by each call up to a compaction or reset. */
+/** Most expensive first. An output is paid for once as new, and then by each call up to a compaction or reset. */
 export function costlyOutputs(calls: CostedCall[]): CostlyOutput[] {
   const byCall = new Map<string, CostlyOutput>();
   // Of the calls after this one in its context: how many, and what one old token cost in all of them.

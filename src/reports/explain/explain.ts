@@ -57,7 +57,7 @@ export interface Explanation extends Coverage {
   byKind: KindCost[];
   /** One for each model call, in order. */
   context: ContextPoint[];
-  /** The dearest, of `turnCount`. */
+  /** The most expensive, of `turnCount`. */
   turns: Turn[];
   turnCount: number;
   /** Inferred. */

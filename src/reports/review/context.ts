@@ -1,4 +1,4 @@
-// Calls that had to be made, but paid too much for their context.
+// Waste in necessary calls that paid too much for their context: avoidable cache misses and oversized contexts.
 import { groupBy } from '../../../transforms/group-by.js';
 import { CONTEXT_GROWTH, symptomsOf } from '../../../transforms/rules/alerts.js';
 import { keepsMissing, noteMiss } from '../../../transforms/rules/cache-misses.js';

@@ -1,4 +1,4 @@
-// The calls of a looping turn that only asked again for what they already had.
+// Waste in a looping turn: the calls that only repeated a tool call with the same result.
 import { groupBy } from '../../../transforms/group-by.js';
 import { LOOP_TIMES } from '../../../transforms/rules/alerts.js';
 import { TOOL_COLUMNS, TOOL_FLAGS, TOOL_WIDTH } from '../../scan/tables/columns.js';

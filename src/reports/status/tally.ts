@@ -1,5 +1,5 @@
-// What the store last came to, for the status line. Reading the index takes longer than a status line may, so it adds
-// what its session has logged since to these figures. The file is as disposable as the index.
+// The store's cached totals, for the status line. Reading the index would take too long, so the status line adds what
+// its session has logged since. The file is as disposable as the index.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import VERSION from '#generated/version';

@@ -22,7 +22,7 @@ const SPARE_TURNS = 256;
 /** Keeps the greatest turns. Those that cost the same, as unpriced ones do, go by their tokens. */
 export class TurnRanking {
   readonly #key: (row: TurnRow) => number;
-  readonly #tie: (row: TurnRow) => number;
+  readonly #tieBreaker: (row: TurnRow) => number;
   readonly #limit: number;
   /** Of two equal turns, the later stands later. */
   #kept: TurnRow[] = [];
@@ -32,7 +32,7 @@ export class TurnRanking {
     if (!Object.hasOwn(SORT_KEYS, order))
       throw new RangeError(`Cannot sort by "${order}". Use: ${TURN_ORDERS.join(', ')}.`);
     this.#key = SORT_KEYS[order];
-    this.#tie = order === 'cost' ? SORT_KEYS.tokens : SORT_KEYS.time;
+    this.#tieBreaker = order === 'cost' ? SORT_KEYS.tokens : SORT_KEYS.time;
     this.#limit = limit;
   }
 
@@ -44,10 +44,10 @@ export class TurnRanking {
 
   /** Greatest first. */
   best(): TurnRow[] {
-    const [key, tie] = [this.#key, this.#tie];
+    const [key, tieBreaker] = [this.#key, this.#tieBreaker];
     return this.#kept
       .toReversed()
-      .sort((a, b) => key(b) - key(a) || tie(b) - tie(a))
+      .sort((a, b) => key(b) - key(a) || tieBreaker(b) - tieBreaker(a))
       .slice(0, this.#limit);
   }
 }

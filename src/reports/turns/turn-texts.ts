@@ -6,7 +6,7 @@ import { isPrompt } from '../../../transforms/rules/turns.js';
 import { OPENINGS, TURN_COLUMNS, TURN_WIDTH } from '../../scan/tables/columns.js';
 import type { SourceTables } from '../../scan/tables/source-tables.js';
 import type { Problem } from '../../sources/problems.js';
-import { promptKey, replay, wantCall, type Take, type Wanted } from '../../store/replay.js';
+import { promptKey, replay, wantCall, type OnMatch, type Wanted } from '../../store/replay.js';
 import type { PlacedTurn } from './turn-details.js';
 
 /** Fills them in. Returns the sources that could not be read. */
@@ -31,7 +31,7 @@ function wantPrompt({ row, time, turn }: PlacedTurn, beforeIn: typeof promptsBef
   if (!row.part || row.turns.column(row, TURN_COLUMNS.origin) === OPENINGS.noPrompt) return [];
   const from = row.turns.column(row, TURN_COLUMNS.line)!;
   const key = promptKey(from, beforeIn(row.part.tables)[row.row]!);
-  const take: Take = (event) => {
+  const take: OnMatch = (event) => {
     if (!isPrompt(event) || readTime(event.timestamp) !== time) return key;
     const described = describePrompt(event);
     Object.assign(turn, described, { origin: turn.origin ?? described.origin });

@@ -1,4 +1,4 @@
-// Usage from every side at once, for a page: over time, its largest parts, and what each of those is made of.
+// The data of the usage page: spend over time, the largest groups, and a breakdown of each.
 import { groupBy as groupByKey } from '../../../transforms/group-by.js';
 import { DAY_MS, dayName } from '../../../transforms/rules/time.js';
 import { sumFigures } from './call-figures.js';

@@ -1,4 +1,4 @@
-// A fresh SDK session that remembers. The SDK can resume from a file in its own log format, so the transcript's
+// Seeds a new SDK session with the transcript's history. The SDK can resume from a file in its own log format, so the
 // conversation is written out as one. The model then gets real messages, which the SDK can compact like any others.
 import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';

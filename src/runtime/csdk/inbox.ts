@@ -1,4 +1,4 @@
-// The user's messages on their way to the SDK, which ends its query when they end.
+// The queue of user messages that the SDK reads. Closing it ends the SDK's query.
 import { randomUUID, type UUID } from 'node:crypto';
 import type { SDKUserMessage } from '@anthropic-ai/claude-agent-sdk';
 import type { UserMessage } from '../messages.js';

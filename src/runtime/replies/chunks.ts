@@ -20,7 +20,7 @@ interface Fence {
 }
 
 /** The pieces that are complete. The rest of the text is one too, once it is whole. */
-export function cutChunks(text: string, chunking: Chunking, isWhole: boolean): string[] {
+export function splitIntoChunks(text: string, chunking: Chunking, isWhole: boolean): string[] {
   const chunks: string[] = [];
   let rest = text;
   for (let cut; (cut = nextCut(rest, chunking)); rest = cut.rest) chunks.push(cut.chunk);

@@ -2,7 +2,7 @@
 import type { EventOf, MessageEvent } from '../../../transforms/events.js';
 import { defined } from '../../../transforms/json-fields.js';
 import type { Callbacks, Notify } from './callbacks.js';
-import { cutChunks } from './chunks.js';
+import { splitIntoChunks } from './chunks.js';
 import { readReplyText, settledPart, splitThinking, type ReplyPayload } from './reply-text.js';
 import type { Telemetry } from './telemetry.js';
 
@@ -112,7 +112,7 @@ export class ReplyCallbacks {
 
   #sendChunks(reply: Progress, visible: string, isWhole: boolean): void {
     const chunking = this.#options.blockReplyChunking;
-    const chunks = chunking ? cutChunks(visible, chunking, isWhole) : [visible];
+    const chunks = chunking ? splitIntoChunks(visible, chunking, isWhole) : [visible];
     for (const chunk of chunks.slice(reply.chunksSent)) {
       reply.chunksSent++;
       const read = readReplyText(chunk);

@@ -1,4 +1,4 @@
-// What a run's events add up to.
+// Totals a run's events: its usage, its tool calls and how it ended.
 import type { EventOf, MessageEvent, TranscriptEvent } from '../../../transforms/events.js';
 import { asObject, asText, defined } from '../../../transforms/json-fields.js';
 import type { ModelName } from '../../../transforms/rules/session-facts.js';

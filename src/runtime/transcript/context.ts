@@ -38,7 +38,7 @@ export function danglingCalls(branch: JsonObject[]): ToolCall[] {
 function pairCalls(branch: JsonObject[]): { items: ContextItem[]; open: ToolCall[] } {
   const items: ContextItem[] = [];
   const pairing = new ToolPairing<ToolCall>();
-  for (const entry of sinceLastCut(branch)) {
+  for (const entry of sinceLastBoundary(branch)) {
     const message = messageOf(entry);
     if (!message) continue;
     if (message.role === 'toolResult') {
@@ -58,17 +58,17 @@ function pairCalls(branch: JsonObject[]): { items: ContextItem[]; open: ToolCall
 }
 
 /** A compaction or a reset stands for all that came before it, but for the entries that it keeps. */
-function sinceLastCut(branch: JsonObject[]): JsonObject[] {
-  const isCut = (entry: JsonObject) => entry.type === 'compaction' || entry.type === 'reset';
-  const at = branch.findLastIndex(isCut);
-  const cut = branch[at];
-  if (!cut) return branch;
+function sinceLastBoundary(branch: JsonObject[]): JsonObject[] {
+  const isBoundary = (entry: JsonObject) => entry.type === 'compaction' || entry.type === 'reset';
+  const at = branch.findLastIndex(isBoundary);
+  const boundary = branch[at];
+  if (!boundary) return branch;
   // Version 1 gives a position, counted from the header.
-  const { firstKeptEntryId, firstKeptEntryIndex: position } = cut;
+  const { firstKeptEntryId, firstKeptEntryIndex: position } = boundary;
   const first =
     typeof position === 'number' ? position - 1 : branch.findIndex(({ id }) => id && id === firstKeptEntryId);
-  const kept = first < 0 ? [] : branch.slice(first, at).filter((entry) => !isCut(entry));
-  return [cut, ...kept, ...branch.slice(at + 1)];
+  const kept = first < 0 ? [] : branch.slice(first, at).filter((entry) => !isBoundary(entry));
+  return [boundary, ...kept, ...branch.slice(at + 1)];
 }
 
 function messageOf(entry: JsonObject): AgentMessage | undefined {

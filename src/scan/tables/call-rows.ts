@@ -67,7 +67,7 @@ export class Call implements Usage {
   serviceTier: string | undefined = undefined;
   inferenceGeo: string | undefined = undefined;
   webSearches = 0;
-  /** An index into the digest's models. */
+  /** An index into the source's list of models. */
   model = 0;
   isHeartbeat = false;
   /** How many resets came before it. */

@@ -1,4 +1,4 @@
-// A command that passes once over a whole store can keep the tables on disk, where the others trade memory for time.
+// Keeps tables on disk for a command that passes once over a whole store. Other commands hold them in memory.
 import { mkdtempSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

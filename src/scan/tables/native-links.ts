@@ -1,4 +1,4 @@
-// What a digest keeps so that one program's log can be tied to another's, and checked against its own running total.
+// What the index keeps so that one program's log can be linked to another's, and checked against its own running total.
 import { valueOf } from '../../../transforms/fields/span.js';
 import { conventions } from '../../../transforms/formats/conventions.js';
 import { asNumber, asObject, asText } from '../../../transforms/json-fields.js';

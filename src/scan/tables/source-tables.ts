@@ -1,4 +1,4 @@
-// A digest is what the index holds of one source: a head that every command reads, and tables that load when needed.
+// What the index holds of one source: a head that every command reads, and tables that load when needed.
 import { crc32 } from 'node:zlib';
 import type { LimitReading } from '../../../transforms/rules/limits.js';
 import type { SessionFacts } from '../../../transforms/rules/session-facts.js';
@@ -8,7 +8,7 @@ import type { Fault } from './faults.js';
 import type { NativeLinks } from './native-links.js';
 import type { UnknownTally } from './unknown-types.js';
 
-/** The stretch of a session between resets. */
+/** The part of a session between resets. */
 export interface ConversationHead {
   /** From its own first prompt. */
   title: string | undefined;
@@ -76,7 +76,7 @@ const CONTENTS_WORDS = SECTIONS.length * 2;
 
 type Section = (typeof SECTIONS)[number];
 
-/** A digest as it goes between threads, and into the index's file. */
+/** The tables, serialized for another thread or for the index's file. */
 export interface PackedTables {
   /** The JSON of a `Head`. */
   head: string;

@@ -9,9 +9,9 @@ import {
   isPrompt,
   isSilentEnd,
   newRun,
-  noteCourse,
+  updateProgress,
   noteRun,
-  type Course,
+  type TurnProgress,
   type Run,
 } from '../../../transforms/rules/turns.js';
 import { NO_TURN, OPENINGS, TURN_COLUMNS, TURN_WIDTH } from './columns.js';
@@ -19,7 +19,7 @@ import type { Notes } from './source-tables.js';
 import type { Names } from './names.js';
 import { Rows } from './rows.js';
 
-interface OpenTurn extends Course {
+interface OpenTurn extends TurnProgress {
   time: number | undefined;
   line: number;
   origin: number;
@@ -86,7 +86,7 @@ export class TurnTable {
     }
     if (!this.open) return;
     noteRun(this.open.run, event);
-    noteCourse(this.open, this.open.time, event);
+    updateProgress(this.open, this.open.time, event);
     this.open.isSilent = isSilentEnd(event) ?? this.open.isSilent;
   }
 

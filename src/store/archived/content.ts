@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { NEWLINE } from '../../../transforms/input/line-cutter.js';
 import { noticeLine } from '../../../transforms/input/notice.js';
 import type { Checksum } from '../../sources/archived/header.js';
-import { pauseNowAndThen, readSource } from '../../sources/read-source.js';
+import { readSource, yieldToEventLoop } from '../../sources/read-source.js';
 import type { Source } from '../../sources/source.js';
 import type { DatabasePool } from '../../sources/sqlite/database-pool.js';
 
@@ -27,7 +27,7 @@ export async function* contentOf(source: Source, databases: DatabasePool): Conte
       : Buffer.from(`${isAtLineStart ? '' : '\n'}${noticeLine({ code: 'bad-compression', message: input.damage })}\n`);
     if (bytes.length > 0) isAtLineStart = bytes.at(-1) === NEWLINE;
     yield { bytes, isUnfinished };
-    await pauseNowAndThen();
+    await yieldToEventLoop();
   }
 }
 

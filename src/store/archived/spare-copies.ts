@@ -1,5 +1,5 @@
-// An archived copy is spare while another transcript has all of its bytes. Only the others are read, so that nothing is
-// read twice, and a reply that was archived half written does not count beside the finished one.
+// An archived copy is redundant (spare) while another transcript has all of its bytes. It is skipped, so that nothing
+// is read twice, and a reply that was archived half written does not count beside the finished one.
 import { addTo, groupBy } from '../../../transforms/group-by.js';
 import type { SessionInfo } from '../../apps/app.js';
 import type { Memoize, Transcript } from '../../apps/catalog.js';

@@ -1,7 +1,7 @@
 // Reads every part of an archive. Reports read only the copies that they need, and each only once.
 import { partPath } from '../../sources/archived/layout.js';
 import { readPart } from '../../sources/archived/part.js';
-import { pauseNowAndThen } from '../../sources/read-source.js';
+import { yieldToEventLoop } from '../../sources/read-source.js';
 import { foldersIn, lastPartsIn, listCopies } from './copies.js';
 
 export interface DamagedPart {
@@ -19,7 +19,7 @@ export async function findDamagedParts(machines: string[]): Promise<DamagedPart[
         const file = partPath(copy, number);
         const { damage } = readPart(file, true);
         if (damage) found.push({ file, damage });
-        await pauseNowAndThen();
+        await yieldToEventLoop();
       }
     }
   }

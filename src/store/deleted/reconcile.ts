@@ -1,4 +1,5 @@
-// Enters in the ledgers what the indexes have dropped, and gives the sessions that this read would have had.
+// Records in the ledgers the calls that the indexes have dropped, and returns the deleted sessions within this read's
+// scope.
 import { addTo } from '../../../transforms/group-by.js';
 import type { Transcript } from '../../apps/catalog.js';
 import { allApps, appsNamed, defaultApp } from '../../apps/registry.js';

@@ -13,7 +13,7 @@ import { hashText } from '../../../transforms/rules/hash.js';
 import { writeAtomically, type FilePart } from '../../disk/atomic-write.js';
 import { OpenFile } from '../../sources/file/open-file.js';
 
-/** Raise it whenever a digest of the same bytes could come out differently. */
+/** Raise it whenever the tables of the same bytes could come out differently. */
 const INDEX_VERSION = 11;
 
 const FIRST_LINE_BYTES = 128;

@@ -1,4 +1,5 @@
-// Digests in an index file. Their heads are its JSON, their fronts its block, and their bodies its later block.
+// How sources' tables are laid out in an index file: their heads in its JSON, their offsets and call hashes in the block
+// that is always read, and their rows in the block that is read on demand.
 import { rmSync } from 'node:fs';
 
 import { checksumOf, SourceTables, type Bodies, type Head } from '../../scan/tables/source-tables.js';

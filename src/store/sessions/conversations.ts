@@ -1,4 +1,4 @@
-// A conversation is the stretch of a session between resets. It is named `ID@N`, counting from 1.
+// A conversation is the part of a session between resets. It is named `ID@N`, counting from 1.
 import { defined } from '../../../transforms/json-fields.js';
 import { isoTime } from '../../../transforms/rules/time.js';
 import { primaryModel } from '../../../transforms/rules/usage.js';
@@ -20,7 +20,7 @@ export function conversationTitle(stored: StoredSession, number: number): string
 }
 
 /** The session under the title of its last conversation, unless its user has named it. */
-export function titledAsItStands(stored: StoredSession): CountedSession {
+export function withLatestTitle(stored: StoredSession): CountedSession {
   const { session, copies } = stored;
   const count = countConversations(stored);
   const isNamed = copies[0].session.facts.name !== undefined;

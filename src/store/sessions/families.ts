@@ -36,7 +36,7 @@ export class Families {
     }
   }
 
-  /** Notes what a transcript holds beyond its `earlier` digest. Returns false once the table is full. */
+  /** Notes what a transcript holds beyond its `earlier` tables. Returns false once the table is full. */
   add(index: number, scanned: Scanned, earlier?: SourceTables): boolean {
     const { transcript, tables } = scanned;
     const call = new Call();

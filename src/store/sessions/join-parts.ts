@@ -17,9 +17,9 @@ const COUNTS = [
 /** The events of all those as one session's, with one header and one summary. It has no summary if it is gone. */
 export async function* readJoined(copies: Copies, options: ReadOptions): AsyncGenerator<TranscriptEvent[]> {
   if (!hasSeveralParts(copies)) return yield* readOne(copies[0], options);
-  const weave = new NativeMerge();
+  const merge = new NativeMerge();
   const summaries = new Map<Part, SummaryEvent>();
-  yield* weave.join(copies, async function* (part) {
+  yield* merge.join(copies, async function* (part) {
     for await (const batch of readOne(part, options)) {
       const last = batch.at(-1);
       if (last?.type === 'summary' && !part.ref.isNative) summaries.set(part, last);
@@ -27,9 +27,9 @@ export async function* readJoined(copies: Copies, options: ReadOptions): AsyncGe
     }
   });
   if (!summaries.has(copies[0])) return;
-  const summary = addSummary([...summaries.values()].reduce(addSummary), weave.counts);
+  const summary = addSummary([...summaries.values()].reduce(addSummary), merge.counts);
   summary.unansweredCalls = Math.max(0, summary.toolCalls - summary.toolResults + summary.orphanResults);
-  yield [...weave.finish(), summary];
+  yield [...merge.finish(), summary];
 }
 
 /** A source can hold several sessions; each ends with its summary. */

@@ -12,7 +12,7 @@ import { ToolPairing } from '../../../transforms/rules/tool-pairing.js';
 import type { ReadOptions } from '../../read/read-events.js';
 import { sourceName } from '../../sources/source.js';
 import { SliceSummarizer } from './slice-summary.js';
-import { EntryPicker, isCut, type Slice, type Extent } from './slice.js';
+import { EntryPicker, hasBounds, type Slice, type Extent } from './slice.js';
 import { readJoined } from './join-parts.js';
 import type { StoredSession } from './stored-session.js';
 
@@ -23,33 +23,33 @@ export type ConversationMessage = Omit<MessageEvent, 'blocks'> & {
 };
 
 export interface SessionReadOptions extends ReadOptions {
-  cut?: Slice | undefined;
+  slice?: Slice | undefined;
   /** Told of each entry that is given, and of its turn's number in the whole session. */
   onEntry?: ((entry: TranscriptEvent, turn: number) => void) | undefined;
 }
 
 /**
  * The session's events in batches. Its summary has the store's title and totals, so that it agrees with the list. That of
- * a cut has the title and totals of what was given, and nothing of the rest.
+ * a slice has the title and totals of what was given, and nothing of the rest.
  */
 export async function* readSession(
   stored: StoredSession,
   extent: Extent,
-  { cut = {}, onEntry, ...options }: SessionReadOptions = {},
+  { slice = {}, onEntry, ...options }: SessionReadOptions = {},
 ): AsyncGenerator<TranscriptEvent[]> {
-  const picker = new EntryPicker(cut);
-  if (extent !== 'all' || isCut(cut) || onEntry) {
+  const picker = new EntryPicker(slice);
+  if (extent !== 'all' || hasBounds(slice) || onEntry) {
     for await (const batch of readPart(stored, {})) for (const event of batch.filter(isInTree)) picker.add(event);
   }
   const picked = picker.pick(extent);
-  const summarizer = isCut(cut) ? new SliceSummarizer(stored, cut) : undefined;
+  const summarizer = hasBounds(slice) ? new SliceSummarizer(stored, slice) : undefined;
   let place = 0;
 
   function isKept(event: TranscriptEvent): boolean {
     if (!isInTree(event)) return true;
     const turn = picked.get(place++);
     if (turn !== undefined) onEntry?.(event, turn);
-    // What was appended between the passes carries on from the tip, but may lie outside a cut.
+    // What was appended between the passes carries on from the tip, but may lie outside a slice.
     return turn !== undefined || (place > picker.size && !summarizer);
   }
 

@@ -1,4 +1,4 @@
-// A part of a session is shared so that the rest is not. Its title and figures must come from that part alone.
+// The summary of a slice. People share a slice to keep the rest private, so its title and figures come from it alone.
 import type { SummaryEvent, TranscriptEvent } from '../../../transforms/events.js';
 import { readPrompt } from '../../../transforms/rules/prompt-words.js';
 import { defined } from '../../../transforms/json-fields.js';
@@ -7,14 +7,14 @@ import { isPrompt } from '../../../transforms/rules/turns.js';
 import { sumTotals } from '../../../transforms/rules/usage.js';
 import { createAccumulator } from '../../../transforms/stages/accumulate-usage.js';
 import { conversationId, conversationsOf } from './conversations.js';
-import { isCut, type Slice } from './slice.js';
+import { hasBounds, type Slice } from './slice.js';
 import type { Session } from './session.js';
 import type { StoredSession } from './stored-session.js';
 
 const NO_COUNTS = { messages: 0, toolCalls: 0, toolResults: 0, toolErrors: 0, unansweredCalls: 0, orphanResults: 0 };
 
 export class SliceSummarizer {
-  /** Where the cut is one whole conversation, its summary agrees with the list of them. */
+  /** Where the slice is one whole conversation, its summary agrees with the list of them. */
   readonly #listed: Session | undefined;
   readonly #id: string;
   #title: string | undefined;
@@ -26,7 +26,8 @@ export class SliceSummarizer {
   constructor(stored: StoredSession, { conversation, ...rest }: Slice) {
     const { id } = stored.session;
     this.#id = conversation === undefined ? id : conversationId(id, conversation);
-    this.#listed = conversation === undefined || isCut(rest) ? undefined : conversationsOf(stored)[conversation - 1];
+    this.#listed =
+      conversation === undefined || hasBounds(rest) ? undefined : conversationsOf(stored)[conversation - 1];
   }
 
   /** Mutates the event. */

@@ -27,13 +27,13 @@ interface Mark {
   isInSlice: boolean;
 }
 
-export function isCut(cut: Slice): boolean {
-  return Object.values(cut).some((value) => value !== undefined);
+export function hasBounds(slice: Slice): boolean {
+  return Object.values(slice).some((value) => value !== undefined);
 }
 
 /** Takes a pass over the entries, so that their text never has to be held. */
 export class EntryPicker {
-  readonly #cut: Slice;
+  readonly #slice: Slice;
   readonly #isInTime: (time: number | undefined) => boolean;
   readonly #tree = new Tree();
   readonly #counter = new TurnCounter();
@@ -42,9 +42,9 @@ export class EntryPicker {
   #exact: Mark | undefined;
   #near: Mark | undefined;
 
-  constructor(cut: Slice) {
-    this.#cut = cut;
-    this.#isInTime = timeFilter(cut);
+  constructor(slice: Slice) {
+    this.#slice = slice;
+    this.#isInTime = timeFilter(slice);
   }
 
   get size(): number {
@@ -52,7 +52,7 @@ export class EntryPicker {
   }
 
   add(entry: TranscriptEvent): void {
-    const { conversation: wanted, turns, at } = this.#cut;
+    const { conversation: wanted, turns, at } = this.#slice;
     this.#counter.write(entry);
     const { turn, turns: count, conversation } = this.#counter;
     // An earlier conversation is given as it stood at its end, since a reset may begin a new root.
@@ -71,7 +71,7 @@ export class EntryPicker {
 
   /** The entries to give, by their places from 0, each with the number of its turn. */
   pick(extent: Extent): Map<number, number> {
-    const { turns, at, last } = this.#cut;
+    const { turns, at, last } = this.#slice;
     // A turn that is named is given even if it was abandoned.
     const isAll = extent === 'all' || turns !== undefined || at !== undefined;
     const branch = new Set(isAll ? [] : this.#tree.fromTip(extent === 'context'));

@@ -4,7 +4,7 @@ import type { Usage } from '../../../transforms/events.js';
 import type { Links } from '../../apps/linker.js';
 import { Call, KINDS } from '../../scan/tables/call-rows.js';
 import type { Gap } from '../../sources/problems.js';
-import { settle } from '../settle.js';
+import { reconcileLogs } from '../reconcile-logs.js';
 import type { Snapshot } from '../store.js';
 import { partialUsageGaps } from '../session-gaps.js';
 import { unknownRecordGaps } from '../unknown-records.js';
@@ -16,7 +16,7 @@ import { newestFirst, sessionsOf, type StoredSession } from './stored-session.js
 export interface Inputs {
   /** In the order of the listing. */
   scanned: Scanned[];
-  /** Those that were read only to tie native logs. */
+  /** Those that were read only to link native logs. */
   unlisted: Scanned[];
   links: Links[];
 }
@@ -60,13 +60,13 @@ export class SessionUpdater {
     if (!members) return undefined;
     const groups = groupCopies(members);
     if (this.#links.some((links) => links.dependsOn(groups))) return undefined;
-    const ownGaps = settle(groups);
+    const ownGaps = reconcileLogs(groups);
 
     const before = members
       .flatMap(({ transcript }) => this.#sessions.get(transcript.source) ?? [])
       .sort((a, b) => b.rank - a.rank);
     const rebuilt = sessionsOf(groups).sort((a, b) => b.rank - a.rank);
-    // They differ where a native log is tied, and so is no session of its own.
+    // They differ where a native log is linked, and so is no session of its own.
     if (before.length !== rebuilt.length) return undefined;
     const revised = before.flatMap((old, at) => old.revise(rebuilt[at]!) ?? []);
     if (revised.length < before.length) return undefined;

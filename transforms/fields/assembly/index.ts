@@ -5,7 +5,7 @@
 import { ACTION, CHILD, findKey, SLOT } from './keys';
 import { hashId } from './measure';
 import { toEpochTime, toNumber, toTime } from './numbers';
-import { firstSpecial, oddities, QUOTE, skipEscapedText, skipString } from './strings';
+import { firstSpecial, nonCanonicalCount, QUOTE, skipEscapedText, skipString } from './strings';
 import {
   CLOSE_BRACE,
   CLOSE_BRACKET,
@@ -29,7 +29,7 @@ export const FREE_MEMORY = __heap_base;
 export const SLOT_COUNT: u32 = 1 << 16;
 export const KINDS = memory.data(<i32>SLOT_COUNT + 16, 16);
 /** Whether `JSON.stringify` might spell the value otherwise. */
-export const IS_ODD = memory.data(<i32>SLOT_COUNT);
+export const IS_NON_CANONICAL = memory.data(<i32>SLOT_COUNT);
 export const STARTS = memory.data(<i32>SLOT_COUNT * 4, 16);
 export const ENDS = memory.data(<i32>SLOT_COUNT * 4, 16);
 /** A word's place in the dictionary, an object's row, a list's first row, or an item's next. */
@@ -82,7 +82,7 @@ function newRow(shape: u32): u32 {
 function scanRow(start: usize, shape: u32, row: u32): usize {
   if (nextSlot > SLOT_COUNT) return 0;
   if (load<u8>(start) !== OPEN_BRACE) return scanValue(start, row);
-  const odditiesBefore = oddities;
+  const countBefore = nonCanonicalCount;
   let at = skipSpace(start + 1);
   while (load<u8>(at) === QUOTE) {
     const key = at + 1;
@@ -102,7 +102,7 @@ function scanRow(start: usize, shape: u32, row: u32): usize {
     at = skipSpace(at + 1);
     if (load<u8>(at) !== QUOTE) return 0;
   }
-  return load<u8>(at) === CLOSE_BRACE ? fill(row, OBJECT, start, at + 1, odditiesBefore) : 0;
+  return load<u8>(at) === CLOSE_BRACE ? fill(row, OBJECT, start, at + 1, countBefore) : 0;
 }
 
 /** Of a repeated key the last counts, since it overwrites the slot. */
@@ -150,20 +150,20 @@ function scanWord(start: usize, slot: u32): usize {
   const word = isPlain ? findWord(start + 1, stop - start - 1) : -1;
   store<i32>(LINKS + slot * 4, word);
   if (word >= 0) store<f64>(NUMBERS + slot * 8, serialOf(word));
-  return fill(slot, STRING, start, isPlain ? stop + 1 : skipEscapedText(stop), oddities);
+  return fill(slot, STRING, start, isPlain ? stop + 1 : skipEscapedText(stop), nonCanonicalCount);
 }
 
 function scanValue(start: usize, slot: u32): usize {
-  const odditiesBefore = oddities;
+  const countBefore = nonCanonicalCount;
   const first: u32 = load<u8>(start);
   if (first === QUOTE) {
     const stop = inline.always(skipString(start + 1));
-    return fill(slot, stop === start + 2 ? EMPTY_STRING : STRING, start, stop, odditiesBefore);
+    return fill(slot, stop === start + 2 ? EMPTY_STRING : STRING, start, stop, countBefore);
   }
   const end = skipValue(start);
   if (end === 0) return 0;
   if (first <= 0x39) store<f64>(NUMBERS + slot * 8, toNumber(start, end));
-  return fill(slot, kindOf(first), start, end, odditiesBefore);
+  return fill(slot, kindOf(first), start, end, countBefore);
 }
 
 /** By the first byte of a valid value that is no string. */
@@ -174,9 +174,9 @@ function kindOf(first: u32): u8 {
   return first === 0x6e ? NULL : first === 0x74 ? TRUE : FALSE;
 }
 
-function fill(slot: u32, kind: u8, start: usize, end: usize, odditiesBefore: u32): usize {
+function fill(slot: u32, kind: u8, start: usize, end: usize, countBefore: u32): usize {
   store<u8>(KINDS + slot, kind);
-  store<u8>(IS_ODD + slot, u8(oddities !== odditiesBefore));
+  store<u8>(IS_NON_CANONICAL + slot, u8(nonCanonicalCount !== countBefore));
   store<u32>(STARTS + slot * 4, <u32>start);
   store<u32>(ENDS + slot * 4, <u32>end);
   return end;

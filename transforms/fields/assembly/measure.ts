@@ -1,5 +1,5 @@
 // Hashes and sizes of values, taken from their JSON. ../measure.ts is the other side of this file.
-import { BACKSLASH, oddities, QUOTE } from './strings';
+import { BACKSLASH, nonCanonicalCount, QUOTE } from './strings';
 import { CLOSE_BRACE, COMMA, OPEN_BRACE, openObject, skipKey, skipValue } from './values';
 import { GOLDEN_RATIO, upTo8 } from './words';
 
@@ -48,7 +48,7 @@ function mix(hash: u64, word: u64): u64 {
 export function hashMembers(at: usize, end: usize, limit: usize): f64 {
   if (load<u8>(at) !== OPEN_BRACE) return NaN;
   if (end - at === 2) return load<u8>(at, 1) === CLOSE_BRACE ? 0 : NaN;
-  const odditiesBefore = oddities;
+  const countBefore = nonCanonicalCount;
   let sum: i64 = 0;
   openObject(0);
   do {
@@ -56,7 +56,7 @@ export function hashMembers(at: usize, end: usize, limit: usize): f64 {
     if ((at = skipKey(at, 0)) === 0 || (at = skipValue(at)) === 0) return NaN;
     sum += <i64>hashBytes(member, at - member, limit);
   } while (load<u8>(at) === COMMA);
-  const isWhole = load<u8>(at) === CLOSE_BRACE && at + 1 === end && oddities === odditiesBefore;
+  const isWhole = load<u8>(at) === CLOSE_BRACE && at + 1 === end && nonCanonicalCount === countBefore;
   return isWhole ? <f64>(sum & 0xffffffffffff) : NaN;
 }
 
@@ -67,7 +67,7 @@ export function hashEmbedded(start: usize, end: usize, scratch: usize, limit: us
   return hashMembers(scratch, copyEnd, limit);
 }
 
-/** The bytes of a string's text once its escapes are undone. It has no odd escape. */
+/** The bytes of a string's text once its escapes are undone. It has no non-canonical escape. */
 export function textSize(at: usize, end: usize): usize {
   const backslashes = v128.load8_splat(MARKS);
   const letters = v128.load8_splat(MARKS, 1);
@@ -93,7 +93,7 @@ export function textSize(at: usize, end: usize): usize {
 
 const MARKS = memory.data<u8>([<u8>BACKSLASH, <u8>LETTER_U]);
 
-/** Of a string with no odd escape. It writes up to 16 bytes past the copy's end. */
+/** Of a string with no non-canonical escape. It writes up to 16 bytes past the copy's end. */
 function copyUnescaped(out: usize, at: usize, end: usize): usize {
   const backslashes = v128.load8_splat(MARKS);
   while (true) {

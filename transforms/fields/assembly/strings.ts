@@ -14,10 +14,10 @@ v128.store(VECTORS, i8x16.splat(0x0f), 48);
 v128.store(VECTORS, i8x16(1, 0, 0x72, 0, 0x74, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x6e, 0), 64);
 
 /** Counts the escapes, spaces, keys and numbers passed that `JSON.stringify` might have written otherwise. */
-export let oddities: u32 = 0;
+export let nonCanonicalCount: u32 = 0;
 
-export function noteOddity(): void {
-  oddities++;
+export function noteNonCanonical(): void {
+  nonCanonicalCount++;
 }
 
 /** The first quote, backslash or control character from `at` on. */
@@ -94,7 +94,7 @@ function skipEscape(at: usize): usize {
   const byte: u32 = load<u8>(at);
   if (byte === 0x6e || byte === QUOTE || byte === BACKSLASH || byte === 0x74 || byte === 0x72) return at + 1;
   if (byte === 0x62 || byte === 0x66) return at + 1;
-  if (load<u32>(at) !== U001 || <u32>load<u8>(at, 4) - 0x41 < 6) oddities++;
+  if (load<u32>(at) !== U001 || <u32>load<u8>(at, 4) - 0x41 < 6) nonCanonicalCount++;
   if (byte === 0x2f) return at + 1;
   if (byte !== 0x75) return 0;
   for (let digit: usize = 1; digit <= 4; digit++) {

@@ -1,5 +1,5 @@
 // Skipping and validating any JSON value. Every function returns 0 for input that is not valid.
-import { noteOddity, QUOTE, skipString } from './strings';
+import { noteNonCanonical, QUOTE, skipString } from './strings';
 import { GOLDEN_RATIO, mixEnds } from './words';
 
 export const OPEN_BRACE: u32 = 0x7b;
@@ -20,13 +20,14 @@ export function skipSpace(at: usize): usize {
 }
 
 function skipSomeSpace(at: usize): usize {
-  for (let byte = load<u8>(at); byte === 0x20 || byte === 0x09 || byte === 0x0d; byte = load<u8>(++at)) noteOddity();
+  for (let byte = load<u8>(at); byte === 0x20 || byte === 0x09 || byte === 0x0d; byte = load<u8>(++at))
+    noteNonCanonical();
   return at;
 }
 
 /** JavaScript puts the keys that are numbers first. */
 export function noteKey(key: usize): void {
-  if (<u32>load<u8>(key) - 0x30 <= 9) noteOddity();
+  if (<u32>load<u8>(key) - 0x30 <= 9) noteNonCanonical();
 }
 
 /** Also gives up past 62 levels, and leaves the limit on nesting to the decoder. */
@@ -85,7 +86,7 @@ export function openObject(depth: usize): usize {
 function noteRepeat(key: usize, length: usize, depth: usize): void {
   const hash = inline.always(mixEnds(key, length)) * GOLDEN_RATIO;
   const seen = LAST_SEEN + <usize>(hash >> 54) * 8;
-  if (load<u64>(seen) >= load<u64>(OBJECTS + depth * 8)) noteOddity();
+  if (load<u64>(seen) >= load<u64>(OBJECTS + depth * 8)) noteNonCanonical();
   store<u64>(seen, objects);
 }
 
@@ -110,7 +111,7 @@ function skipNumber(start: usize): usize {
   const isBelowOne = load<u8>(at) === 0x30;
   if ((at = isBelowOne ? at + 1 : skipDigits(at)) === 0) return 0;
   const next: u32 = load<u8>(at);
-  if (next === 0x2e || (next | 0x20) === 0x65 || at - start > 15 || (isBelowOne && at - start > 1)) noteOddity();
+  if (next === 0x2e || (next | 0x20) === 0x65 || at - start > 15 || (isBelowOne && at - start > 1)) noteNonCanonical();
   if (next === 0x2e) at = skipDigits(at + 1);
   if (at === 0 || (load<u8>(at) | 0x20) !== 0x65) return at;
   const sign = load<u8>(++at);

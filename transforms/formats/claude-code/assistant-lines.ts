@@ -19,10 +19,12 @@ const OPENCLAW_TOOL = 'mcp__openclaw__';
  */
 export function decodeReply(line: Line, message: Message, reading: Reading): (LazyMessage | LazyResult)[] {
   const { content = [] } = message;
-  return content.every(isPlain) ? [decodePart(line, message, content, reading)] : cutAtResults(line, message, reading);
+  return content.every(isPlain)
+    ? [decodePart(line, message, content, reading)]
+    : splitAtResults(line, message, reading);
 }
 
-function cutAtResults(line: Line, message: Message, reading: Reading): (LazyMessage | LazyResult)[] {
+function splitAtResults(line: Line, message: Message, reading: Reading): (LazyMessage | LazyResult)[] {
   const { content = [] } = message;
   const stored = content.map((block) => (isServerCall(block) ? asToolUse(block) : block));
   const events: (LazyMessage | LazyResult)[] = [];

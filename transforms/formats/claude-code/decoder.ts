@@ -21,7 +21,7 @@ import { readRunningTotal } from './running-total.js';
 import { sessionBegunBy } from './sessions.js';
 import { listedCalls, mayListCalls, sideCall } from './side-calls.js';
 import type { ClaudeCodeState } from './state.js';
-import { disownEarlyTitle, keepEarlyTitle, noteTitle, noTitles, takeTitle } from './titles.js';
+import { discardEarlyTitle, keepEarlyTitle, noteTitle, noTitles, takeTitle } from './titles.js';
 import { decodeResult } from './tool-results.js';
 import { contextOf, decodeUserContent, decodeWords, hasForkNote, INTERRUPTED, markedText } from './user-lines.js';
 
@@ -320,7 +320,7 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState, Line> {
     }
     if (!isSidechain || state.session?.agentId !== undefined) this.#giveFailure();
     state.wasAborted = false;
-    if (text === '/clear' && prompt.origin === 'command') disownEarlyTitle(state.titles);
+    if (text === '/clear' && prompt.origin === 'command') discardEarlyTitle(state.titles);
     if (isSidechain) {
       if (prompt.role === 'user') prompt.origin ??= 'subagent';
       return prompt;
@@ -362,7 +362,7 @@ export class ClaudeCodeDecoder implements FormatCore<ClaudeCodeState, Line> {
     const origin = line.forkedFrom?.sessionId ?? line.requestSessionId ?? line.sessionId;
     if (origin !== undefined && origin !== session.id) {
       event.copiedFrom = origin;
-      disownEarlyTitle(this.#state.titles);
+      discardEarlyTitle(this.#state.titles);
     }
     return event;
   }

@@ -21,7 +21,7 @@ export function noteTitle(
 }
 
 /** `/clear` and a fork carry the old session's name into the new one, where it would name two. */
-export function disownEarlyTitle(titles: TitlesState): void {
+export function discardEarlyTitle(titles: TitlesState): void {
   if (titles.early !== undefined) [titles.carried, titles.early] = [titles.early, undefined];
 }
 

@@ -1,4 +1,4 @@
-// A `user` line holds a prompt, the results of tools, or text that Claude Code put in the user's mouth.
+// A `user` line holds a prompt, tool results, or text that Claude Code injected as a user message.
 import { ifMarked, startsWith, stringOf } from '../../fields/span.js';
 import { newMessage, type LazyBlock, type LazyEvent } from '../../lazy-events.js';
 import { splitPrompt } from '../../rules/wrappers.js';

@@ -66,7 +66,7 @@ export class OpenCodeDecoder implements FormatCore<OpenCodeState, Line> {
       this.#emit(event);
     }
     message.parts.forEach((part, at) => {
-      if (!PART_TYPES.has(part.type)) this.#passOver(`${message.id}:${at}:part`, 'part', part.type, part);
+      if (!PART_TYPES.has(part.type)) this.#skip(`${message.id}:${at}:part`, 'part', part.type, part);
     });
   }
 
@@ -83,11 +83,11 @@ export class OpenCodeDecoder implements FormatCore<OpenCodeState, Line> {
       if (role === 'assistant') return decodeReply(message, state, context);
       if (role === 'user') return decodePrompt(message, state, context);
     }
-    this.#passOver(message.id, 'message', role, info!);
+    this.#skip(message.id, 'message', role, info!);
     return [];
   }
 
-  #passOver(id: string, what: string, type: string | undefined, { self }: Info | Part): void {
+  #skip(id: string, what: string, type: string | undefined, { self }: Info | Part): void {
     const record = this.#context.parse(self);
     if (typeof record !== 'object' || record === null || Array.isArray(record))
       return this.#context.report('invalid-entry', `A ${what} is no JSON object, and was skipped.`);

@@ -42,7 +42,7 @@ export async function findLinks(
   }
   const search = new LogSearch(hosts, asked, context);
   await search.run(folders);
-  const { owners, replaced } = search.ties;
+  const { owners, replaced } = search.ownership;
   const found = new Set(search.logs.map(({ id }) => id));
   if (readsOpenClaw) listing.gaps.push(...hosts.flatMap((host) => keptElsewhere(host, replaced, found)));
   for (const gap of unclaimed(search, hosts, asked)) listing.gaps.push(gap);
@@ -60,7 +60,7 @@ export async function findLinks(
     join: (all) =>
       search.logs.length === 0
         ? all
-        : join(all, search.ties, isOpenClaws).concat(agentsOwn.map(({ copies }) => copies)),
+        : join(all, search.ownership, isOpenClaws).concat(agentsOwn.map(({ copies }) => copies)),
     dependsOn: (family) => mayNeedLinks(family.filter(isOpenClaws), logsAmong(family), mirroring),
   };
 }
@@ -126,12 +126,12 @@ function keptElsewhere({ copies, mirrors }: Host, replaced: Set<string>, found: 
 }
 
 /** OpenClaw deletes old cron runs, but not their logs. A log of another working folder may be another install's. */
-function unclaimed({ logs, ties, isAgentsOwn }: LogSearch, hosts: Host[], asked: Log[]): Gap[] {
+function unclaimed({ logs, ownership, isAgentsOwn }: LogSearch, hosts: Host[], asked: Log[]): Gap[] {
   if (logs.length === asked.length) return [];
   const counted = new Set(asked);
   const folders = new Set(hosts.map(({ copies }) => copies[0].session.facts.cwd));
   return logs
-    .filter((log) => !counted.has(log) && !ties.owners.has(log) && !isAgentsOwn(log) && !log.isSubagent)
+    .filter((log) => !counted.has(log) && !ownership.owners.has(log) && !isAgentsOwn(log) && !log.isSubagent)
     .filter(({ copies: [{ session }] }) => session.hosts && folders.has(session.facts.cwd))
     .map(({ id }) => ({ code: 'missing-transcript', message: UNCLAIMED, sessionId: id }));
 }

@@ -20,7 +20,7 @@ import { claudeSessionOf, findOwners, type Host, type LogOwners } from './owners
 export class LogSearch {
   /** Those that were asked for, and those that were read in case they were OpenClaw's. */
   readonly logs: Log[];
-  ties: LogOwners = { owners: new Map(), replaced: new Set() };
+  ownership: LogOwners = { owners: new Map(), replaced: new Set() };
   readonly problems: Problem[] = [];
   /** The folders of the logs that were read, for a watch. */
   readonly folders: WatchedFolder[] = [];
@@ -39,7 +39,7 @@ export class LogSearch {
   /** Whether it lies in an agent's folder, and so is that agent's whatever else is known of it. */
   readonly isAgentsOwn = ({ copies }: Log): boolean => copies[0].transcript.isLinked === true;
 
-  /** `folders` are those that OpenClaw's listing read. With none, only the logs already read are tied. */
+  /** `folders` are those that OpenClaw's listing read. With none, only the logs already read get owners. */
   async run(folders: string[] | undefined): Promise<void> {
     if (folders) {
       await this.#readAgentsHomes(folders);
@@ -47,7 +47,7 @@ export class LogSearch {
       await this.#readProjects();
       await this.#readRunning();
     }
-    this.#tie();
+    this.#assignOwners();
     if (!folders) return;
     // The working folder may have been a link, or the log may have been moved.
     for (const app of NATIVE_APPS) {
@@ -55,16 +55,16 @@ export class LogSearch {
         mirrors.filter(
           (mirror) =>
             (mirror.app === ACP || (mirror.app === app.id && !copies[0].session.threads?.length)) &&
-            !this.ties.replaced.has(mirror.identity),
+            !this.ownership.replaced.has(mirror.identity),
         ),
       );
       const since = lacking.reduce((earliest, { time }) => Math.min(earliest, time), Infinity) - DAY_MS;
-      if (lacking.length > 0 && (await this.#readFrom(app, ({ time }) => time >= since))) this.#tie();
+      if (lacking.length > 0 && (await this.#readFrom(app, ({ time }) => time >= since))) this.#assignOwners();
     }
   }
 
-  #tie(): void {
-    this.ties = findOwners(this.#hosts, this.logs, this.isAgentsOwn);
+  #assignOwners(): void {
+    this.ownership = findOwners(this.#hosts, this.logs, this.isAgentsOwn);
   }
 
   async #readAgentsHomes(folders: string[]): Promise<void> {

@@ -1,4 +1,4 @@
-// Cheap tests of whether another program may have run a session's turns. Every read asks them of every session.
+// Cheap checks of whether another program may have run a session's turns. They run for every session on every read.
 import { backendOf } from '../../../../transforms/formats/openclaw/native-runs.js';
 import type { Part } from '../../../parts/copies.js';
 

@@ -1,4 +1,4 @@
-// What the logs of one app show only together: the calls that they copy from each other, and those that none has.
+// Compares the logs of one app with each other: merges the calls that they copy, and reports spend that none records.
 import { addTo } from '../../transforms/group-by.js';
 import type { App } from '../apps/app.js';
 import type { Links } from '../apps/linker.js';
@@ -9,14 +9,14 @@ import { addLoggedRates } from './logged-rates.js';
 import { runningTotalGaps } from './running-totals.js';
 
 /** Mutates the sessions' copies, and gives their gaps. */
-export function settle(sessions: Copies[], links: Links[] = []): Gap[] {
+export function reconcileLogs(sessions: Copies[], links: Links[] = []): Gap[] {
   const countsUnder = new Map(links.flatMap((one) => [...one.countsUnder]));
-  if (countsUnder.size === 0 && !sessions.some(needsSettling)) return [];
+  if (countsUnder.size === 0 && !sessions.some(needsReconciling)) return [];
   const byApp = new Map<App, Copies[]>();
   for (const copies of sessions) if (!countsUnder.has(copies)) addTo(byApp, copies[0].transcript.app, copies);
   for (const copies of countsUnder.keys()) addTo(byApp, copies[0].transcript.app, copies);
   return [...byApp].flatMap(([app, own]) => {
-    if (!own.some(needsSettling)) return [];
+    if (!own.some(needsReconciling)) return [];
     const logs = own.map(logOf);
     app.mergeCopies?.(logs);
     addLoggedRates(logs);
@@ -24,6 +24,6 @@ export function settle(sessions: Copies[], links: Links[] = []): Gap[] {
   });
 }
 
-function needsSettling(copies: Copies): boolean {
+function needsReconciling(copies: Copies): boolean {
   return copies[0].transcript.app.mergeCopies !== undefined || copies[0].session.runningTotal !== undefined;
 }
