@@ -4,7 +4,7 @@ import { isMachineFolder } from '../sources/archived/layout.js';
 import type { Problem } from '../sources/problems.js';
 import type { App } from './app.js';
 import { findAppFolders, ownerOf } from './homes.js';
-import { appsNamed, defaultApp } from './registry.js';
+import { allApps, appsNamed, defaultApp } from './registry.js';
 
 export type OneOrMany<Value> = Value | readonly Value[];
 
@@ -36,6 +36,12 @@ export interface Roots {
 
 export function listOf<Value>(values: OneOrMany<Value> | undefined): Value[] {
   return values === undefined ? [] : ([values].flat() as Value[]);
+}
+
+/** The apps whose sessions a location can hold. */
+export function appsAt({ app, dirs = [] }: Location): App[] {
+  const named = appsNamed(listOf(app));
+  return named.length > 0 ? named : dirs.length > 0 ? allApps() : [defaultApp()];
 }
 
 export function rootsOf({ app, dirs = [], profile }: Location): Roots {

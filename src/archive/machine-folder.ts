@@ -2,12 +2,11 @@
 import { randomBytes } from 'node:crypto';
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import type { App } from '../apps/app.js';
 import type { Memoize } from '../apps/catalog.js';
 import { namesIn } from '../apps/log-folders.js';
 import { writeAtomically } from '../disk/atomic-write.js';
-import { tryLock, type Lock } from '../disk/lock.js';
+import { waitForLock, type Lock } from '../disk/lock.js';
 import { ARCHIVE_VERSION, type Header } from '../sources/archived/header.js';
 import { isMachineFolder, MARKER, partPath } from '../sources/archived/layout.js';
 import { readPart, writePart } from '../sources/archived/part.js';
@@ -15,8 +14,7 @@ import { folderNameOf } from '../store/archived/archives.js';
 import { foldersIn, listCopies, type Copy } from '../store/archived/copies.js';
 import { Cache } from '../store/index/cache.js';
 
-const LOCK_POLL_MS = 100;
-const LOCK_WAIT_MS = 600_000;
+const LOCK_WAIT = { pollMs: 100, timeoutMs: 600_000 };
 
 /** It ends the run, where an error in reading ends only one transcript's copy. */
 export class WriteError extends Error {}
@@ -107,10 +105,7 @@ export class MachineFolder {
 }
 
 async function lockFolder(path: string): Promise<Lock> {
-  for (let waited = 0; waited < LOCK_WAIT_MS; waited += LOCK_POLL_MS) {
-    const lock = tryLock(join(path, '.run'));
-    if (lock) return lock;
-    await setTimeout(LOCK_POLL_MS);
-  }
+  const lock = await waitForLock(join(path, '.run'), LOCK_WAIT);
+  if (lock) return lock;
   throw new Error('another run is still writing to it. If none is, delete its .run.lock');
 }

@@ -1,4 +1,5 @@
 // Each shell's completions, from the commands' flag tables.
+import { shellQuote } from '../../transforms/rules/show-command.js';
 import type { Flag, Flags } from './command.js';
 
 export interface Completable {
@@ -20,18 +21,14 @@ function spellingsOf(name: string, { short }: Flag): string[] {
   return short ? [`--${name}`, `-${short}`] : [`--${name}`];
 }
 
-function quote(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
-}
-
 const bash: Script = (commands, pipe) => {
   function branch(pattern: string, flags: Flags, operand: string): string {
     const values = Object.entries(flags).flatMap(([name, flag]) => {
       const path = pathKindOf(flag);
-      const action = flag.choices ? `words=${quote(flag.choices.join(' '))}` : path ? `paths=${path}` : ':';
+      const action = flag.choices ? `words=${shellQuote(flag.choices.join(' '))}` : path ? `paths=${path}` : ':';
       return flag.value ? [`        ${spellingsOf(name, flag).join('|')}) ${action} ;;`] : [];
     });
-    const names = quote(
+    const names = shellQuote(
       Object.keys(flags)
         .map((name) => `--${name}`)
         .join(' '),
@@ -40,13 +37,13 @@ const bash: Script = (commands, pipe) => {
     return [`    ${pattern})`, '      case $flag in', ...values, otherwise, '      esac ;;'].join('\n');
   }
 
-  const names = quote(commands.map(({ name }) => name).join(' '));
+  const names = shellQuote(commands.map(({ name }) => name).join(' '));
   return `_clawparse() {
   local word=\${COMP_WORDS[COMP_CWORD]} flag=\${COMP_WORDS[COMP_CWORD-1]} words= paths= taken=
   # bash splits --flag=value into three words.
   if [[ $word == = ]]; then word=; elif [[ $flag == = ]]; then flag=\${COMP_WORDS[COMP_CWORD-2]}; fi
   case \${COMP_WORDS[COMP_CWORD > 1]} in
-${commands.map(({ name, flags, operands }) => branch(name, flags, operands ? `words=${quote(operands.join(' '))}` : ':')).join('\n')}
+${commands.map(({ name, flags, operands }) => branch(name, flags, operands ? `words=${shellQuote(operands.join(' '))}` : ':')).join('\n')}
 ${branch('*', pipe, `paths=file; ((COMP_CWORD > 1)) || words=${names}`)}
   esac
   if [[ $word == *,* && -z $paths ]]; then taken=\${word%,*},; fi
@@ -76,7 +73,7 @@ const zsh: Script = (commands, pipe) => {
         return `${start}${spelling.startsWith('--') ? '=' : '+'}${help}:${flag.value.replaceAll(':', '\\:')}:${actionOf(flag)}`;
       }),
     );
-    return ['_arguments -S', ...[...specs, ...operands].map(quote)].join(' \\\n        ');
+    return ['_arguments -S', ...[...specs, ...operands].map(shellQuote)].join(' \\\n        ');
   }
 
   const branches = commands.map(({ name, flags, operands }) => {
@@ -86,7 +83,7 @@ const zsh: Script = (commands, pipe) => {
   return `#compdef clawparse
 _clawparse() {
   local -a subcommands=(
-${commands.map(({ name, about }) => `    ${quote(`${name}:${about}`)}`).join('\n')}
+${commands.map(({ name, about }) => `    ${shellQuote(`${name}:${about}`)}`).join('\n')}
   )
   ((CURRENT == 2)) && _describe command subcommands
   case \${words[CURRENT > 2 ? 2 : 1]} in

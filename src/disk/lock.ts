@@ -24,6 +24,25 @@ export function tryLock(path: string): Lock | undefined {
   };
 }
 
+export interface LockWait {
+  pollMs: number;
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}
+
+/** Polls `tryLock`. Resolves to undefined if the time runs out or the signal fires first. */
+export async function waitForLock(
+  path: string,
+  { pollMs, timeoutMs = Infinity, signal }: LockWait,
+): Promise<Lock | undefined> {
+  for (let waited = 0; waited < timeoutMs && !signal?.aborted; waited += pollMs) {
+    const lock = tryLock(path);
+    if (lock) return lock;
+    await new Promise((resume) => setTimeout(resume, pollMs));
+  }
+  return undefined;
+}
+
 /** A link appears whole or not at all, so no one reads a lock that is half written. */
 function claim(file: string): boolean {
   const holder = JSON.stringify({ pid: process.pid, host: hostname(), started: startOf(process.pid) });

@@ -10,7 +10,7 @@ import { readStoredList } from './stored-list.js';
 import { impliedTier, multiplierOf, webSearchFee } from './surcharges.js';
 
 /** The sources that are no list. */
-export const SOURCES = { own: 'your prices', logged: "the app's own figure", free: 'free model' } as const;
+const SOURCES = { own: 'your prices', logged: "the app's own figure", free: 'free model' } as const;
 
 export type Billing = Pick<Usage, 'serviceTier' | 'inferenceGeo'>;
 

@@ -36,6 +36,11 @@ export function formatShare(share: number): string {
   return `${share < 1 ? Math.min(99, Math.round(share * 100)) : 100}%`;
 }
 
+/** The size of a change as a share of what was before, which can pass 100%. */
+export function formatGrowth(ratio: number): string {
+  return ratio < 1 ? formatShare(ratio) : `${formatCount(ratio * 100)}%`;
+}
+
 export function formatDuration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;
   if (ms < 60_000) return `${(ms / 1000).toFixed(1)} s`;

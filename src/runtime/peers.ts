@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { errorCode } from '../disk/errors.js';
+import { isWithin } from '../disk/paths.js';
 import type { Runtime } from './driver.js';
 import type { RuntimeName } from './params.js';
 
@@ -38,5 +39,5 @@ export async function loadRuntime(name: RuntimeName): Promise<Runtime> {
 function installCommand(): string {
   const [project = ''] = resolve(import.meta.dirname, '../../..').split(`${sep}node_modules${sep}`);
   if (!existsSync(join(project, 'package.json'))) return 'npm install -g';
-  return `${process.cwd()}${sep}`.startsWith(project + sep) ? 'npm install' : `npm install --prefix "${project}"`;
+  return isWithin(project, process.cwd()) ? 'npm install' : `npm install --prefix "${project}"`;
 }

@@ -7,13 +7,12 @@ import { readTime } from '../../transforms/rules/time.js';
 import type { Status } from '../apps/status-line.js';
 import { writeAtomically } from '../disk/atomic-write.js';
 import { dataFolder } from '../disk/data-folder.js';
-import { tryLock } from '../disk/lock.js';
+import { waitForLock } from '../disk/lock.js';
 
 const VERSION = 1;
 /** More than are ever open together. */
 const MAX_SESSIONS = 50;
-const LOCK_TRIES = 50;
-const LOCK_PAUSE_MS = 10;
+const LOCK_WAIT = { pollMs: 10, timeoutMs: 500 };
 
 export interface KeptReading extends LimitReading {
   app: string;
@@ -42,16 +41,12 @@ export function readKeptLimits(): KeptReading[] {
 /** Sessions take turns, by a lock. Throws if the file cannot be written. */
 export async function keepLimits(app: string, status: Status): Promise<void> {
   if (status.limits.length === 0) return;
-  for (let tries = 0; tries < LOCK_TRIES; tries++) {
-    const lock = tryLock(keptLimitsFile());
-    if (lock) {
-      try {
-        return update(app, status);
-      } finally {
-        lock.release();
-      }
-    }
-    await new Promise((resume) => setTimeout(resume, LOCK_PAUSE_MS));
+  const lock = await waitForLock(keptLimitsFile(), LOCK_WAIT);
+  if (!lock) return;
+  try {
+    update(app, status);
+  } finally {
+    lock.release();
   }
 }
 

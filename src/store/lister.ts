@@ -4,8 +4,8 @@ import { resolve } from 'node:path';
 import type { App } from '../apps/app.js';
 import { Catalog, type Transcript, type WatchedFolder } from '../apps/catalog.js';
 import type { ListContext } from '../apps/linker.js';
-import { allApps, appsNamed, defaultApp } from '../apps/registry.js';
-import { listOf, rootsOf, type Location, type Root, type Roots } from '../apps/roots.js';
+import { allApps, appsNamed } from '../apps/registry.js';
+import { appsAt, listOf, rootsOf, type Location, type Root, type Roots } from '../apps/roots.js';
 import { isFolder } from '../disk/paths.js';
 import { defaultArchive } from '../sources/archived/layout.js';
 import { cannotRead, type Gap, type Problem } from '../sources/problems.js';
@@ -85,9 +85,7 @@ export class Lister {
     const { Archives } = await import('./archived/archives.js');
     const scope = { named, own, dirs: dirs.length > 0 ? searched : [], profiles: listOf(profile) };
     const archives = (this.#archives = new Archives(scope, (root) => this.#cacheOf(root)));
-    const asked = appsNamed(listOf(app));
-    const apps = asked.length > 0 ? asked : dirs.length > 0 ? allApps() : [defaultApp()];
-    await archives.addTo(listing, this.#only ? [this.#only] : apps);
+    await archives.addTo(listing, this.#only ? [this.#only] : appsAt({ app, dirs }));
     return { ...listing, gaps: stillMissing(listing), archives: archives.folders };
   }
 

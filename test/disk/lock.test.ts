@@ -4,7 +4,7 @@ import { hostname } from 'node:os';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { writeAtomically } from '../../src/disk/atomic-write.js';
-import { tryLock } from '../../src/disk/lock.js';
+import { tryLock, waitForLock } from '../../src/disk/lock.js';
 import { tempFolder } from '../support/files.js';
 
 const deadPid = () => spawnSync(process.execPath, ['-e', '']).pid;
@@ -16,6 +16,17 @@ test('a lock has one holder at a time, and leaves nothing behind', () => {
   lock.release();
   tryLock(path.join(folder, 'a')).release();
   expect(fs.readdirSync(folder)).toEqual([]);
+});
+
+test('a wait for a lock ends with its release, a timeout or a signal', async () => {
+  const file = path.join(tempFolder(), 'a');
+  const held = tryLock(file);
+  expect(await waitForLock(file, { pollMs: 1, timeoutMs: 3 })).toBeUndefined();
+  expect(await waitForLock(file, { pollMs: 1, signal: AbortSignal.timeout(3) })).toBeUndefined();
+  const waiting = waitForLock(file, { pollMs: 1 });
+  held.release();
+  expect(await waiting).toBeDefined();
+  expect(tryLock(file)).toBeUndefined();
 });
 
 test.each([

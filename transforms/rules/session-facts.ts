@@ -1,5 +1,6 @@
 // What entries establish about their session as they go by: its identity, model and title.
 import type { EventType } from '../events.js';
+import { truncateAtWord } from './clip.js';
 import type { Prompt, PromptOrigin } from './prompt.js';
 
 export interface ModelName {
@@ -144,14 +145,10 @@ export function titleOf(facts: SessionFacts, isFork = facts.parentSession !== un
   return facts.name ?? (isFork ? (facts.opening ?? facts.inherited) : (facts.inherited ?? facts.opening));
 }
 
-/** One line, cut between words where the script has them, and never inside a character. */
 function shorten(words: string): string {
   const line = words
     .slice(0, TITLE_LENGTH * 20)
     .replace(/\s+/g, ' ')
     .trim();
-  if (line.length <= TITLE_LENGTH) return line;
-  const space = line.lastIndexOf(' ', TITLE_LENGTH - 1);
-  const cut = line.slice(0, space > TITLE_LENGTH / 4 ? space : TITLE_LENGTH - 1);
-  return `${cut.replace(/[\ud800-\udbff]$/, '')}…`;
+  return truncateAtWord(line, TITLE_LENGTH);
 }

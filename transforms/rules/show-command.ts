@@ -12,7 +12,11 @@ export const RANDOM_UUID = /^[\da-f]{8}-[\da-f]{4}-4[\da-f-]{21}$/;
 const PLAIN_WORD = /^[\w@%+:,./-][\w@%+=:,./~-]*$/;
 
 export function shellCommand(words: string[]): string {
-  return words.map((word) => (PLAIN_WORD.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
+  return words.map((word) => (PLAIN_WORD.test(word) ? word : shellQuote(word))).join(' ');
+}
+
+export function shellQuote(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
 /** `clawparse VERB ID FLAGS`, also for an id that looks like a flag. */

@@ -1,7 +1,7 @@
 // Pi writes the transcripts that OpenClaw's are built on, in a folder for each project.
 import { existsSync } from 'node:fs';
 import { basename, join, resolve, sep } from 'node:path';
-import { expandHome, isFolder, userHome } from '../../disk/paths.js';
+import { expandHome, isFolder, isWithin, userHome } from '../../disk/paths.js';
 import type { App } from '../app.js';
 import type { Catalog } from '../catalog.js';
 import { foldersNamedBy, namesIn } from '../log-folders.js';
@@ -56,5 +56,5 @@ function isAgentFolder(path: string): boolean {
 function isInNamedFolder(path: string): boolean {
   const { PI_CODING_AGENT_DIR: agent } = process.env;
   const folders = foldersNamedBy('PI_CODING_AGENT_SESSION_DIR') ?? (agent?.trim() ? [agentFolder()] : []);
-  return folders.some((folder) => (path + sep).startsWith(folder + sep));
+  return folders.some((folder) => isWithin(folder, path));
 }

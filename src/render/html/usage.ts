@@ -1,7 +1,7 @@
 // The usage page: the money and its trend, where most of it went, the table that was asked for, and then the caveats.
 import type { Days, Overview } from '../../reports/usage/overview.js';
 import { unknownCalls, type UsageFigures, type UsageRow } from '../../reports/usage/usage.js';
-import { formatCompact, formatCount, formatShare, plural } from '../figures.js';
+import { formatCompact, formatCount, formatGrowth, plural } from '../figures.js';
 import { amountBy, formatCacheHits, measureOf, type Measure } from '../reports/usage.js';
 import type { Sheet } from '../sheet.js';
 import { formatSpend } from '../spend.js';
@@ -64,8 +64,7 @@ function trendOf({ length, current, previous }: NonNullable<Overview['trend']>, 
     measure.name === 'Spend' ? formatSpend(figures) : `${formatCompact(figures.totalTokens)} tokens`;
   const earlier = `the ${length === 1 ? 'day' : plural(length, 'day')} before`;
   const when = length === 1 ? `on ${current.last}` : `in the ${plural(length, 'day')} to ${current.last}`;
-  const share = Math.abs(now - before) / before;
-  const size = share < 1 ? formatShare(share) : `${formatCount(share * 100)}%`;
+  const size = formatGrowth(Math.abs(now - before) / before);
   const change =
     previous.figures.calls === 0
       ? `with no calls in ${earlier}`

@@ -4,13 +4,13 @@ import type { Change, Changes } from '../../reports/review/changes.js';
 import type { Review } from '../../reports/review/review.js';
 import type { Savings, Waste } from '../../reports/review/waste.js';
 import { unknownCalls, type UsageFigures } from '../../reports/usage/usage.js';
-import { formatCount, formatDollars, formatDuration, formatShare, plural } from '../figures.js';
+import { formatCount, formatDollars, formatDuration, formatGrowth, formatShare, plural } from '../figures.js';
 import type { Sheet } from '../sheet.js';
 import type { ShortId } from '../../store/sessions/short-id.js';
 import { describeCalls, describeSplit, formatSpend } from '../spend.js';
 import { minuteOf, type Screen, type Style } from '../text/screen.js';
 
-export const SET_NAMES: Record<keyof Changes, string> = {
+const SET_NAMES: Record<keyof Changes, string> = {
   models: 'model',
   jobs: 'job',
   projects: 'project',
@@ -44,7 +44,7 @@ function trendOf(review: Review): string {
   if (!isComparable(review)) return `against ${formatSpend(previous)} in the period before`;
   if (change === 0) return 'the same as in the period before';
   const ratio = Math.abs(change) / previous.totalCost;
-  const share = previous.totalCost === 0 ? '' : ` (${ratio < 1 ? formatShare(ratio) : `${formatCount(ratio * 100)}%`})`;
+  const share = previous.totalCost === 0 ? '' : ` (${formatGrowth(ratio)})`;
   return `${change > 0 ? 'up' : 'down'} ${sizeOf(review)}${share} from ${formatSpend(previous)}`;
 }
 

@@ -11,13 +11,12 @@ import {
   statSync,
 } from 'node:fs';
 import { resolve } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { NEWLINE } from '../../../transforms/input/line-cutter.js';
 import { asText, type JsonObject } from '../../../transforms/json-fields.js';
 import { createReader, type ReaderHooks } from '../../../transforms/reader.js';
 import { writeAtomically } from '../../disk/atomic-write.js';
 import { causeOf } from '../../disk/errors.js';
-import { tryLock, type Lock } from '../../disk/lock.js';
+import { waitForLock, type Lock } from '../../disk/lock.js';
 import { EntryTree } from './tree.js';
 
 const FORMAT_VERSION = 3;
@@ -44,7 +43,7 @@ export class TranscriptFile {
     let lock: Lock | undefined;
     try {
       if (existsSync(path) && !statSync(path).isFile()) throw new Error('it is not a regular file');
-      while (!signal.aborted && !(lock = tryLock(path))) await sleep(LOCK_POLL_MS);
+      lock = await waitForLock(path, { pollMs: LOCK_POLL_MS, signal });
       if (!lock) return undefined;
       const { entries, lastByte } = await readEntries(path);
       if (lastByte === undefined) {

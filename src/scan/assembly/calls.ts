@@ -1,4 +1,4 @@
-// Arithmetic over rows of model calls, laid out as ../call-rows.ts says. ../call-math.ts is the other side of this file.
+// Arithmetic over rows of model calls, laid out as ../tables/call-rows.ts says. ../call-math.ts calls it.
 
 export const FREE_MEMORY = __heap_base;
 
@@ -17,7 +17,7 @@ const CALL: f64 = -1;
 const SIDE_CALL: f64 = -4;
 const UNMETERED: f64 = -3;
 
-// A sum is laid out as ../call-sums.ts says.
+// A sum is laid out as ../tables/call-sums.ts says.
 const SUM_BYTES: usize = 104;
 const END: usize = 8;
 const SUM_TAG: usize = 16;

@@ -1,5 +1,5 @@
 // The model calls of a transcript as rows of numbers, which are cheap to keep, store and send between threads.
-// assembly/calls.ts reads them too.
+// ../assembly/calls.ts reads them too.
 import type { Usage } from '../../../transforms/events.js';
 import type { ServedBy } from '../../../transforms/rules/session-facts.js';
 import { SERVICE_TIERS } from '../../../transforms/rules/usage.js';

@@ -12,7 +12,7 @@ import { parseHeader, type Header } from './header.js';
 /** Damage costs no more than one part. */
 export const PART_BYTES = MIB;
 /** Unfinished bytes stay in one part, so it can be larger. Any that is larger than this was not written by us. */
-export const MAX_PART_BYTES = 128 * MIB;
+const MAX_PART_BYTES = 128 * MIB;
 
 /** The default takes half as long again, for a twentieth less. */
 const LEVEL = 4;

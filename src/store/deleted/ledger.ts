@@ -1,19 +1,17 @@
 // The stored list of the calls that one root has lost. Unlike the index, it cannot be rebuilt.
 import { readFileSync, rmSync } from 'node:fs';
-import { setTimeout } from 'node:timers/promises';
 import { asObject, tryParse } from '../../../transforms/json-fields.js';
 import { packNumbers, unpackNumbers } from '../../../transforms/packed-numbers.js';
 import type { SessionKind } from '../../apps/app.js';
 import { writeAtomically } from '../../disk/atomic-write.js';
 import { isGone } from '../../disk/errors.js';
-import { tryLock } from '../../disk/lock.js';
+import { waitForLock } from '../../disk/lock.js';
 import { CALL_WIDTH, type CallModel } from '../../scan/tables/call-rows.js';
 import type { SessionScope } from '../index/provenance.js';
 
 /** The rows are stored as they are, so a change to their columns needs a new version. */
 const VERSION = 1;
-const LOCK_TRIES = 100;
-const LOCK_WAIT_MS = 20;
+const LOCK_WAIT = { pollMs: 20, timeoutMs: 2000 };
 
 /** The calls of one session that a source held, and holds no longer. */
 export interface DeletedSession extends SessionScope {
@@ -58,11 +56,8 @@ export async function changeLedger(
   path: string,
   change: (sessions: DeletedSession[]) => DeletedSession[],
 ): Promise<void> {
-  let lock = tryLock(path);
-  for (let tries = 0; !lock; lock = tryLock(path)) {
-    if (++tries > LOCK_TRIES) throw new Error(`Another clawparse is writing ${path}. Try again.`);
-    await setTimeout(LOCK_WAIT_MS);
-  }
+  const lock = await waitForLock(path, LOCK_WAIT);
+  if (!lock) throw new Error(`Another clawparse is writing ${path}. Try again.`);
   try {
     const sessions = change(readLedger(path)).map((session) => ({ ...session, rows: packNumbers(session.rows) }));
     if (sessions.length === 0) rmSync(path, { force: true });

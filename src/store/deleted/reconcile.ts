@@ -2,8 +2,7 @@
 // scope.
 import { addTo } from '../../../transforms/group-by.js';
 import type { Transcript } from '../../apps/catalog.js';
-import { allApps, appsNamed, defaultApp } from '../../apps/registry.js';
-import { listOf } from '../../apps/roots.js';
+import { appsAt, listOf } from '../../apps/roots.js';
 import { expandHome, isAbsent, isWithin } from '../../disk/paths.js';
 import { defaultArchive } from '../../sources/archived/layout.js';
 import { cannotRead } from '../../sources/problems.js';
@@ -85,8 +84,7 @@ interface Scope {
 
 /** What the read would have taken in, were nothing gone. */
 function scopeOf({ options: { app, dirs = [], profile, archiveDir = defaultArchive() } }: Read): Scope {
-  const named = appsNamed(listOf(app));
-  const apps = named.length > 0 ? named : dirs.length > 0 ? allApps() : [defaultApp()];
+  const apps = appsAt({ app, dirs });
   const archive = archiveDir === false ? [] : [expandHome(archiveDir)];
   const folders =
     dirs.length > 0

@@ -3,7 +3,7 @@
 
 /** The `type` of a line. What it says is in its `payload`. */
 // oxfmt-ignore
-export const SKIPPED_LINES = new Set<unknown>([
+const SKIPPED_LINES = new Set<unknown>([
   // What a resumed thread is set up from.
   'world_state', 'retained_context', 'inter_agent_communication_metadata',
   // A classifier's verdict on a turn.
