@@ -20,7 +20,7 @@ const LEFT_OUT = '[not archived]';
 const KEPT_FIELDS = new Set([
   'type', 'sessionId', 'id', 'parentId', 'timestamp', 'messageTimestamp', 'cwd', 'gitBranch', 'version', 'side',
   'parentToolUseId', 'copiedFrom', 'parentSession', 'writerVersion', 'role', 'provider', 'model', 'api', 'responseId',
-  'responseModel', 'idempotencyKey', 'mirrorIdentity', 'runId', 'stopReason', 'usage', 'synthetic', 'duplicate',
+  'responseModel', 'mirrorIdentity', 'stopReason', 'usage', 'synthetic', 'duplicate',
   'continues', 'origin', 'customType', 'toolUseId', 'toolName', 'isError', 'tokensBefore', 'tokensAfter',
   'firstKeptEntryId', 'firstKeptEntryIndex', 'fromId', 'targetId', 'appendParentId', 'pricedCalls', 'call', 'kind',
   'app', 'agent', 'windowMinutes', 'usedPercent', 'resetsAt',
@@ -63,13 +63,21 @@ function lineOf(event: TranscriptEvent): string {
   if (event.type === 'diagnostic')
     return isDamage(event.code) ? `${noticeLine({ code: event.code, message: 'The log was damaged here.' })}\n` : '';
   const kept = Object.entries(event).filter(([name]) => KEPT_FIELDS.has(name));
-  return `${JSON.stringify({ ...Object.fromEntries(kept), ...standInsFor(event) })}\n`;
+  return `${JSON.stringify({ ...Object.fromEntries(kept), ...hashedIdsOf(event), ...standInsFor(event) })}\n`;
+}
+
+/** These can be made from a session's key. One that names another program's session is needed to find its log. */
+function hashedIdsOf(event: TranscriptEvent): object {
+  if (event.type !== 'message') return {};
+  const { idempotencyKey, runId } = event;
+  const isLink = conventions.linkIn(event)?.[1] !== undefined;
+  return { idempotencyKey: isLink ? idempotencyKey : hashOf(idempotencyKey), runId: hashOf(runId) };
 }
 
 /** As much of the other fields as the rules for turns, tools and gaps go by. */
 function standInsFor(event: TranscriptEvent): object {
   const failure = conventions.runFailureIn(event);
-  const reason = failure && { runId: failure.runId, error: errorLike(failure.error) };
+  const reason = failure && { runId: hashOf(failure.runId), error: errorLike(failure.error) };
   switch (event.type) {
     case 'message': {
       // A mark in a prompt would become the title.

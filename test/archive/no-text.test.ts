@@ -20,8 +20,9 @@ const PRIVATE = {
     entry(7, 'custom', { customType: 'note', data: { [SECRET]: SECRET } }),
     entry(8, 'label', { targetId: 'e1', label: SECRET }),
     entry(9, 'novelty', { [SECRET]: SECRET, usage: { input_tokens: 4 } }),
-    { ...user(10, SECRET), parentId: 'e8' },
+    { ...user(10, SECRET, { idempotencyKey: `agent:main:whatsapp:${SECRET}:1` }), parentId: 'e8' },
     reply(11, '', { stopReason: 'error', errorMessage: 'Request was aborted' }),
+    reply(12, 'Sent.', { idempotencyKey: `telegram-final:${SECRET}`, __openclaw: { runId: `announce:${SECRET}` } }),
   ],
   [`${SESSIONS}/sessions.json`]: JSON.stringify({
     [`agent:main:whatsapp:${SECRET}`]: { sessionId: 's1', label: SECRET },
