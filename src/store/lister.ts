@@ -169,6 +169,7 @@ export class Lister {
 function stillMissing({ gaps, transcripts }: StoreListing): Gap[] {
   if (gaps.length === 0) return gaps;
   const known = new Set(transcripts.map(({ id }) => id));
+  for (const { info } of transcripts) if (info?.alias !== undefined) known.add(info.alias);
   return gaps.filter(
     ({ code, sessionId }) =>
       code !== 'missing-transcript' || sessionId === undefined || known.size < known.add(sessionId).size,

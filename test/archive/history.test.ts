@@ -76,6 +76,19 @@ describe('every report is the same', () => {
     expect(await reportsOf({ app: 'openclaw' })).toEqual(before);
   });
 
+  test("where the app's index has another id for a log that is gone", async () => {
+    const index = {
+      'agent:main:main': { sessionId: 'other', sessionFile: 's1.jsonl', inputTokens: 9, totalTokens: 9 },
+    };
+    const home = useHome({ [LOG]: chat(2), [`${SESSIONS}/sessions.json`]: JSON.stringify(index) });
+    await archive();
+    fs.rmSync(path.join(home, LOG));
+    expect(await usageReport()).toMatchObject({ totals: { calls: 2 }, gaps: [], complete: true });
+    await archive();
+    wipe(home);
+    expect(await usageReport()).toMatchObject({ totals: { calls: 2 }, gaps: [], complete: true });
+  });
+
   test("with a transcript that only the app's index knew of, and with damage", async () => {
     const index = { 'agent:main:cron:j1': { sessionId: 'gone', inputTokens: 900, outputTokens: 9, totalTokens: 909 } };
     const packed = gzipSync(jsonl(chat(300, { id: 's2', from: 100 })));
