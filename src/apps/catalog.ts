@@ -1,6 +1,7 @@
 // The transcripts that an app lists, each with the stamp that tells when it has changed.
 import { readdirSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs';
 import { errorCode, isGone } from '../disk/errors.js';
+import { isPartName, MARKER } from '../sources/archived/layout.js';
 import { cannotRead, type Gap, type Problem } from '../sources/problems.js';
 import { documentSource, fileSource, type Source } from '../sources/source.js';
 import { Database } from '../sources/sqlite/database.js';
@@ -33,6 +34,8 @@ export interface WatchedFolder {
   app: App;
 }
 
+const STRAY_PARTS = `it has parts of an archive, which is read from the folder with ${MARKER}. If that file is lost, run \`clawparse archive\` with the same --to`;
+
 /** A listing, with more for the built-in apps. */
 export class Catalog implements Listing {
   readonly transcripts: Transcript[] = [];
@@ -63,12 +66,23 @@ export class Catalog implements Listing {
       if (this.#visited.has(real) || this.excluded?.has(real)) return [];
       this.#visited.add(real);
       this.watch(path);
-      const entries = this.#compressed.addPlainEntries(path, readdirSync(path, { withFileTypes: true }));
+      const entries = this.#compressed.addPlainEntries(
+        path,
+        this.#withoutArchived(path, readdirSync(path, { withFileTypes: true })),
+      );
       return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
     } catch (error) {
       if (errorCode(error) !== 'ENOENT' && errorCode(error) !== 'ENOTDIR') this.problems.push(cannotRead(path, error));
       return [];
     }
+  }
+
+  /** An archive's parts look like compressed logs, but each is only a piece of one. */
+  #withoutArchived(path: string, entries: Dirent[]): Dirent[] {
+    if (!entries.some(({ name }) => name === MARKER || isPartName(name))) return entries;
+    if (entries.some(({ name }) => name === MARKER)) return [];
+    this.addProblem(path, STRAY_PARTS);
+    return entries.filter(({ name }) => !isPartName(name));
   }
 
   watch(path: string): void {

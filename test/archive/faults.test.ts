@@ -6,8 +6,8 @@ import { gzipSync } from 'node:zlib';
 import { expect, test, vi } from 'vitest';
 import { archive, checkReport, usageReport } from '../../src/index.js';
 import { clawparse, startClawparse } from '../support/cli.js';
-import { writeFile } from '../support/files.js';
-import { calls, chat, filesIn, LOG, partsIn, SESSIONS, unpack, useHome, wipe } from './support.js';
+import { tempFolder, writeFile } from '../support/files.js';
+import { calls, chat, filesIn, LOG, partsIn, SESSIONS, unpack, useHome, useSampleHome, wipe } from './support.js';
 
 const OTHER = { [`${SESSIONS}/s2.jsonl`]: chat(5, { id: 's2', from: 100 }) };
 
@@ -131,4 +131,22 @@ test.skipIf(process.platform === 'win32')('only its owner can read it', async ()
   const data = path.join(home, '.local');
   const modes = fs.readdirSync(data, { recursive: true }).map((name) => fs.statSync(path.join(data, name)).mode & 0o77);
   expect(new Set(modes)).toEqual(new Set([0]));
+});
+
+test("an archive inside an app's folder is not taken for the app's logs", async () => {
+  const home = useSampleHome();
+  const to = path.join(home, '.claude/projects/backup');
+  const { transcripts } = await archive({ to });
+  expect(await archive({ to })).toMatchObject({ transcripts, changed: 0, problems: [] });
+});
+
+test('parts whose marker is lost are named, and not read as logs', async () => {
+  useHome({ [LOG]: chat(2) });
+  const team = tempFolder();
+  const { folder } = await archive({ to: team });
+  fs.rmSync(path.join(folder, 'clawparse-archive.json'));
+  const problem = { source: path.join(folder, 'openclaw'), message: expect.stringContaining('clawparse-archive.json') };
+  expect(await usageReport({ dirs: [team] })).toMatchObject({ problems: [problem], complete: false });
+  await archive({ to: team });
+  expect(await usageReport({ dirs: [team] })).toMatchObject({ totals: { calls: 2 }, complete: true });
 });

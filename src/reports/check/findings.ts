@@ -37,7 +37,7 @@ const MEANINGS: Record<FindingCode, [Finding['severity'], string]> = {
   'bad-index': ['error', 'The transcripts can be read, but their keys, labels and channels are unknown.'],
   'damaged-archive': [
     'error',
-    'The rest of the archive is read. If the app still has the log, `clawparse archive` copies it again; if not, restore this file from a backup.',
+    'The rest of the archive is read. If the app still has the log, `clawparse archive` copies it again. If this file is still named after that, restore it from a backup, or delete it.',
   ],
   'missing-header': [
     'error',

@@ -10,6 +10,8 @@ export const ARCHIVED = 'clawparse-archive';
 export const MARKER = 'clawparse-archive.json';
 
 const PART_NAME = /^(.+)\.(\d{4,6})\.jsonl\.gz$/;
+/** As `archive` names them, with a random suffix that no app's log has. */
+const OWN_PART_NAME = /-[\da-f]{12}\.\d{4,6}\.jsonl\.gz$/;
 
 /** Its `path` is its first part's. */
 export interface ArchivedSource extends Source {
@@ -22,6 +24,10 @@ export function defaultArchive(): string {
 
 export function isMachineFolder(path: string): boolean {
   return existsSync(join(path, MARKER));
+}
+
+export function isPartName(name: string): boolean {
+  return name.endsWith('.gz') && OWN_PART_NAME.test(name);
 }
 
 /** `copy` is a path without the number and the extension. Parts count from 1. */
