@@ -18,7 +18,10 @@ export const COMMANDS: Record<string, Listing> = {
   show: { about: 'Show one conversation', load: () => import('./commands/show.js') },
   tail: { about: 'Follow sessions as they are written', unpaged: true, load: () => import('./commands/tail.js') },
   usage: { about: 'Total tokens and cost', load: () => import('./commands/usage.js') },
-  review: { about: 'Show what changed this week, and what was wasted', load: () => import('./commands/review.js') },
+  review: {
+    about: "Show where the last 7 days' cost went, and what was wasted",
+    load: () => import('./commands/review.js'),
+  },
   prices: { about: 'Show the prices of the models in use, or update them', load: () => import('./commands/prices.js') },
   turns: { about: 'List prompts, with what each led to and cost', load: () => import('./commands/turns.js') },
   explain: { about: 'Show why a session cost what it did', load: () => import('./commands/explain.js') },
@@ -34,7 +37,7 @@ export const COMMANDS: Record<string, Listing> = {
   },
   forget: { about: 'Stop reporting deleted logs', unpaged: true, load: () => import('./commands/forget.js') },
   export: {
-    about: 'Write calls, turns, tools or sessions for other programs',
+    about: 'Write tables for other programs, or send OpenTelemetry traces',
     unpaged: true,
     operands: ['calls', 'turns', 'tools', 'sessions'],
     load: () => import('./commands/export.js'),

@@ -13,10 +13,10 @@ import { print, printJson } from '../output/streams.js';
 export const command = defineCommand({
   usage: 'archive [FLAGS]',
   about:
-    "Copies what is new in every app's logs into a compressed archive, which keeps\nthem after the apps have deleted theirs. Every command reads the default one.",
+    "Copies what is new in every app's logs into a compressed archive, which keeps\nthem after the apps have deleted theirs. Every command reads the default archive.\nRun it daily.",
   flags: {
-    to: { value: 'DIR', help: 'Another archive than the default one; read it with --dir' },
-    machine: { value: 'NAME', help: "This machine's name in it (default: the last one given, or the host name)" },
+    to: { value: 'DIR', help: 'Write here in place of the default archive; read it with --dir' },
+    machine: { value: 'NAME', help: "This machine's name (default: as in the default archive, or the host name)" },
     'no-text': { help: 'Keep only what the figures need: no prompt, output, title or command' },
     app: { ...storeFlags.app, help: 'Whose sessions to copy (default: all)' },
     dir: storeFlags.dir,

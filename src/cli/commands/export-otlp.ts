@@ -21,7 +21,7 @@ const flags = {
   content: { help: "Send prompts, replies, tools' arguments and results, and errors too, with secrets masked" },
   follow: { short: 'f', help: 'Keep watching, and send each turn when it ends' },
   state: { value: 'FILE', help: 'Keep what was accepted here, and send only what is new' },
-  machine: { value: 'NAME', help: 'For the sessions that no archive names (default: the name of this machine)' },
+  machine: { value: 'NAME', help: "What to call this machine. Archived sessions keep their machine's name" },
   json: { help: 'Print the counts as JSON' },
   ...estimateFlags,
   ...storeFlags,
@@ -37,7 +37,7 @@ export const command = defineCommand({
   operands: 0,
   examples: [
     'clawparse export otlp --endpoint http://localhost:4318 --since 7d',
-    'clawparse export otlp --endpoint http://localhost:4318 --follow --state otlp.json',
+    'clawparse export otlp --endpoint http://localhost:4318 -f --state otlp.json',
   ],
   async run(values) {
     if (values.machine === '') throw new CliError('--machine needs a value: --machine NAME');

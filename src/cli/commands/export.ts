@@ -21,9 +21,9 @@ export const command = defineCommand({
   about:
     'Writes a table for other programs. Each model call is in it once, so a plain sum\nequals `usage`. `clawparse export otlp` sends traces instead.',
   flags: {
-    out: { value: 'PATH', help: 'Write this file in place of stdout. Its extension can stand for --format' },
+    out: { value: 'PATH', help: 'Write this file in place of stdout; its extension sets the format' },
     ...formatFlags(EXPORT_FORMATS),
-    machine: { value: 'NAME', help: 'For the sessions that no archive names (default: the name of this machine)' },
+    machine: { value: 'NAME', help: "What to call this machine. Archived sessions keep their machine's name" },
     ...estimateFlags,
     ...storeFlags,
     ...redactFlags,

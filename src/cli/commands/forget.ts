@@ -10,7 +10,7 @@ const { 'no-cache': _, ...filterFlags } = storeFlags;
 export const command = defineCommand({
   usage: 'forget [FLAGS]',
   about:
-    'Forgets the deleted sessions that a report with the same flags says are missing.\nIt changes no log and no archive.',
+    'Stops reports from saying that deleted logs are missing. Give the same --app,\n--dir and filters as the report that said so. It changes no log and no archive.',
   flags: { ...filterFlags, json: { help: 'Print JSON' } },
   operands: 0,
   examples: ['clawparse forget --kind cron', 'clawparse forget --app all --until 2026-01-31'],

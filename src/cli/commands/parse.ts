@@ -21,7 +21,7 @@ const MAX_HELD = { batches: 64, events: 10_000 };
 export const command: Command = defineCommand({
   usage: '[FILE...] | COMMAND [--help]',
   about: [
-    'Parses the transcripts of OpenClaw and of coding agents, from files or stdin.\nPiped, it writes one JSON event a line; on a terminal, a readable conversation.',
+    'Parses the transcripts of OpenClaw and of coding agents, from files or stdin.\nPiped, it writes one JSON event a line; on a terminal, a readable conversation.\nAlone, it lists the apps on this machine, and what they cost.',
     `Commands:\n${helpRows(Object.entries(COMMANDS).map(([name, { about }]) => [name, about]))}`,
   ].join('\n\n'),
   flags: {

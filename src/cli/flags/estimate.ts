@@ -12,7 +12,7 @@ export const priceFlags = {
 } as const satisfies Flags;
 
 export const estimateFlags = {
-  estimate: { help: 'Estimate the unpriced calls from list prices, offline, in JSON and CSV too' },
+  estimate: { help: 'Add list prices for calls with no recorded cost, as text reports do' },
   ...priceFlags,
 } as const satisfies Flags;
 

@@ -29,7 +29,7 @@ export const storeFlags = {
     value: 'NAME,...',
     repeats: true,
     choices: appNames(),
-    help: `Whose sessions to read, or all (default: ${defaultApp().id}, or all if it has none)`,
+    help: `Any of ${appNames().join(', ')} (default: ${defaultApp().id} if it has sessions, else all)`,
   },
   dir: { value: 'DIR', repeats: true, help: "An app's folder, an agent's folder or any folder of transcripts" },
   profile: { value: 'NAME,...', repeats: true, help: 'An OpenClaw profile, in place of the default state folder' },
@@ -47,8 +47,8 @@ export const storeFlags = {
     value: 'WHEN',
     help: 'From this on: 2026-01-05, 2026-01-05T09:30, 22:00, yesterday 22:00, monday, month, "last week", 7d',
   },
-  until: { value: 'WHEN', help: 'Up to and including this' },
-  'no-archive': { help: 'Leave out the default archive' },
+  until: { value: 'WHEN', help: 'Up to the end of this day, period or time' },
+  'no-archive': { help: 'Leave out what only the default archive holds' },
   'no-cache': { help: 'Neither read nor write the index' },
 } as const satisfies Flags;
 
