@@ -15,7 +15,7 @@ const writeJson = (name, value) => writeFileSync(`${TARGET}/${name}`, `${JSON.st
 const { version, license, peerDependencies } = JSON.parse(read('package.json'));
 
 /** The plugin checks for each of these when it is loaded. */
-const hostFunctions = readdirSync(SOURCE, { recursive: true })
+const hostFunctions = readdirSync(SOURCE, { recursive: true, encoding: 'utf8' })
   .filter((name) => name.endsWith('.js'))
   .flatMap((name) => read(`${SOURCE}/${name}`).match(/(?<=\bhost\.)[a-z]\w+/g) ?? []);
 

@@ -8,7 +8,7 @@ export interface StageDefinition<State = unknown, Options = object> {
   name: string;
   /** Validates the state of a checkpoint before `create` gets it. */
   stateSchema?: StateSchema<State> | undefined;
-  /** `state` is undefined unless it carries on from a checkpoint. */
+  /** `state` is undefined unless it resumes from a checkpoint. */
   create: (
     emit: Emit<TranscriptEvent>,
     state: State | undefined,
@@ -83,7 +83,7 @@ export function fuseStages(
   };
 }
 
-/** Copies each event, for a core that mutates it. That is safe only where the decoder has just made the event. */
+/** Copies each event, for a core that mutates it. Mutating in place is safe only where the decoder has just made the event. */
 export function onCopies<State>(core: Stage<TranscriptEvent, State>): Stage<TranscriptEvent, State> {
   return { ...core, write: (event) => core.write(Object.assign({}, event)) };
 }

@@ -17,7 +17,7 @@ export type DiagnosticCode = (typeof DIAGNOSTIC_CODES)[number];
 /** Receives a fault in the input. Lines count from 1. */
 export type Report = (code: DiagnosticCode, line: number, message: string) => void;
 
-/** Whether part of a transcript was lost, as opposed to other input being passed over. */
+/** Whether part of a transcript was lost, as opposed to other input being skipped. */
 export function isDamage(code: DiagnosticCode): boolean {
   return code !== 'trajectory-skipped' && code !== 'no-transcript';
 }

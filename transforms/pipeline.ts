@@ -16,7 +16,7 @@ export interface Parser {
   checkpoint: () => Checkpoint;
 }
 
-/** Every stage in one stream: bytes as people have them in, events out. */
+/** Every stage in one stream: bytes in (compressed or not, UTF-8 or UTF-16), events out. */
 export function createPipeline(options: PipelineOptions = {}): StageStream<TranscriptEvent> {
   const { parse, checkpoint } = createParser(options);
   return Object.assign(new GeneratorStream((chunks) => parse(toUtf8(chunks)), true), { checkpoint });
@@ -42,7 +42,7 @@ export function createParser(options: PipelineOptions = {}, hooks?: ReaderHooks)
   };
 }
 
-/** They bound the events of one batch, whatever the size of a chunk. */
+/** Splits a chunk, so that one batch of events stays small however large the chunk is. */
 function* slices(chunk: Buffer): Generator<Buffer> {
   for (let at = 0; at < chunk.length; at += PIECE_BYTES) yield chunk.subarray(at, at + PIECE_BYTES);
 }

@@ -29,7 +29,7 @@ export interface ReaderHooks {
    * so no stage of a user's may see them.
    */
   scanning?: Scanning | undefined;
-  /** Stands in front of the framer, and may skip lines, as a search does. */
+  /** Receives lines before the framer does, and may skip lines, as a search does. */
   fastPath?: ((framer: Framer, decoder: Decoder) => LineSink) | undefined;
   /** Sees each record, or each damaged piece of input, before its events. */
   onInput?: Decoder['onInput'];

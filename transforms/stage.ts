@@ -9,7 +9,7 @@ export interface StageCore<Input = TranscriptEvent, State = unknown> {
   write: (input: Input) => void;
   /** The input has ended for good. */
   finish?: (() => void) | undefined;
-  /** Plain JSON, from which a new core can carry on. */
+  /** Plain JSON, from which a new core can resume. */
   state?: (() => State) | undefined;
 }
 
@@ -20,7 +20,7 @@ export interface Stage<Input, State> extends StageCore<Input, State> {
 }
 
 export interface StageOptions {
-  /** Carries on from here. */
+  /** Resumes from here. */
   checkpoint?: Checkpoint | undefined;
   /** The end of the input is only a pause: nothing is flushed and no summary is given. */
   suspend?: boolean | undefined;

@@ -139,11 +139,11 @@ export interface SessionInfo {
   key?: string | undefined;
   /** The key points at this session now. */
   isCurrent?: boolean | undefined;
-  /** The key says nothing of which session this is. */
+  /** The key is a placeholder, which does not identify the session. */
   isKeyMadeUp?: boolean | undefined;
   /** Another id that the app knows it by. */
   alias?: string | undefined;
-  /** Comes before any title in the transcript. */
+  /** Takes precedence over any title in the transcript. */
   title?: string | undefined;
   /** For a session in which no one typed anything. */
   fallbackTitle?: string | undefined;

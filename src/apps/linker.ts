@@ -8,7 +8,7 @@ import type { Location, Root } from './roots.js';
 export interface Linker {
   /** Adds to the listing's problems, gaps and folders. */
   link(sessions: Copies[], listing: Listed, context: LinkContext): Promise<Links>;
-  /** For a watch of these folders: the further roots to list, and the folders that would be more if they appeared. */
+  /** For a watch of these folders: the further roots to list, and the folders that would become roots if they appeared. */
   rootsBeside(listed: WatchedFolder[], context: ListContext): { roots: Root[]; awaited: string[] };
 }
 
@@ -30,7 +30,7 @@ export interface Listed {
 
 /** The store's own listing, with its index. */
 export interface ListContext {
-  /** The linker's own. */
+  /** The app that the linker belongs to. */
   app: App;
   location: Location;
   rootsOf(location: Location): { roots: Root[]; searched: string[] };

@@ -18,12 +18,12 @@ export interface Scanned {
 export interface Part extends Scanned {
   ref: SessionRef;
   session: SessionHead;
-  /** Among the sessions of its source. */
+  /** Its index among the sessions of its source. */
   place: number;
   /** Its calls end before this row of its source's table. */
   endCall: number;
   id: string;
-  /** In place of the indexed ones, where they have the rates that its app logged. */
+  /** Replaces the indexed models, to add the rates that its app logged. */
   models?: ServedBy[] | undefined;
   /** The times of its mirrored replies whose usage is counted from a native log. */
   replaced?: Set<number> | undefined;
@@ -69,7 +69,7 @@ export function partsOf({ transcript, tables }: Scanned): Part[] {
   });
 }
 
-/** The one after it in its source, where its rows end. */
+/** The next session in the part's source, at which the part's rows end. */
 export function nextSessionOf({ tables, place }: Part): SessionHead | undefined {
   return tables.sessions[place + 1];
 }
@@ -97,7 +97,7 @@ function timeOfFacts({ archived }: Transcript): number {
   return archived?.time ?? Infinity;
 }
 
-/** Of two parts that share an id: a topic keeps its file's name across resets. */
+/** Whether two parts that share an id are one session. They may not be: a topic keeps its file's name across resets. */
 function isCopy(listed: Part, other: Part): boolean {
   const { continues, role, app } = other.transcript;
   const [origin, listedOrigin] = [originOf(other.transcript), originOf(listed.transcript)];
@@ -172,7 +172,7 @@ export function endOf(copies: Copies): number | undefined {
   return last;
 }
 
-/** Those whose text is the session's. A backup's is not, unless nothing else holds the session. */
+/** The copies whose text is the session's. A backup's is not, unless nothing else holds the session. */
 export function textCopiesOf(copies: Copies): Part[] {
   return copies.filter(({ transcript }, at) => at === 0 || transcript.role !== 'copy');
 }

@@ -27,7 +27,7 @@ export class Indexer {
   #length = 0;
   #resume: string | undefined;
 
-  /** `resume` was stored with the `earlier` tables. With a `scanning` of null every line is parsed, which must give the same. */
+  /** `resume` was stored with the `earlier` tables. A null `scanning` parses every line, to the same result. */
   constructor(earlier?: SourceTables, resume?: Resume, scanning: Scanning | null = 'counts') {
     const reducer = (this.reducer = new Reducer(earlier, resume?.reducer));
     const hooks = { scanning: scanning ?? undefined, decodeOnly: true };
@@ -36,7 +36,7 @@ export class Indexer {
     this.#line = reader.line + 1;
   }
 
-  /** Whether it is no session, and yet no other kind of file. */
+  /** Whether the source is a known log that holds only bookkeeping records, and so no session. */
   get isBookkeeping(): boolean {
     return [...this.#reader.decoder.seen].some(({ hasBookkeeping }) => hasBookkeeping);
   }
@@ -60,7 +60,7 @@ export class Indexer {
     }
   }
 
-  /** Lets a later scan carry on from here, whatever is written after this. */
+  /** Lets a later scan resume from here, whatever is written after this. */
   keepState(cursor: object): void {
     if (!this.#reader.isBetweenRecords) return;
     try {

@@ -1,5 +1,5 @@
-// From the decoder's events to a source's tables. It applies the rules of `extractHeader`, `linkTools`, `accumulateUsage` and
-// `groupTurns`, and writes rows where those stages write events.
+// From the decoder's events to a source's tables. It applies the rules of `extractHeader`, `linkTools`,
+// `accumulateUsage` and `groupTurns`, and writes rows where those stages write events.
 import { isDamage } from '../../transforms/diagnostics.js';
 import type { DiagnosticEvent } from '../../transforms/events.js';
 import { hashOfText } from '../../transforms/fields/measure.js';
@@ -37,7 +37,7 @@ import { ToolTable, type Position, type ToolsState } from './tables/tool-table.j
 import { TurnTable, type TurnsState } from './tables/turn-table.js';
 import { tallyUnknown } from './tables/unknown-types.js';
 
-/** Where it stands, before the end of its input has flushed anything. Plain JSON. */
+/** The state to resume from, taken before the end of the input flushes anything. Plain JSON. */
 export interface ReducerState {
   head: Head;
   names: string[];
@@ -62,10 +62,10 @@ export class Reducer {
   readonly #structure: Structure;
   #repeats: Repeats;
   #session: SessionHead | undefined;
-  /** The last that the session named. */
+  /** The latest version of its app that the session named. */
   #writerVersion: string | undefined;
 
-  /** Carries on from a state, with the rows of the tables that it was stored with. */
+  /** Resumes from a state, with the rows of the tables that it was stored with. */
   constructor(earlier?: SourceTables, state?: ReducerState) {
     this.head = state?.head ?? { sessions: [], models: [], calls: 0 };
     this.notes = earlier?.notes ?? { promptIds: [], errors: [], faults: [], marks: [] };
@@ -85,7 +85,7 @@ export class Reducer {
     this.notes.faults.push([this.#place, fault]);
   };
 
-  /** Of the current session. What comes before any belongs to the first. */
+  /** The index of the current session. Events before any header belong to the first. */
   get #place(): number {
     return Math.max(0, this.head.sessions.length - 1);
   }
@@ -110,7 +110,7 @@ export class Reducer {
     this.#tools.retain();
   }
 
-  /** It shares parts with the reducer, so store it at once. */
+  /** The result shares objects with the reducer, so serialize it at once. */
   state(): ReducerState {
     return {
       head: this.head,
@@ -126,7 +126,7 @@ export class Reducer {
     };
   }
 
-  /** `resume` is what a later scan needs to carry on, if it can. */
+  /** `resume` is what a later scan needs to resume, if it can. */
   finish(resume = ''): PackedTables {
     if (this.#session) this.#endSession();
     const { head } = this;
@@ -295,7 +295,7 @@ function extend(
   if (span.conversations) extend(span.conversations.at(-1)!, time, messages);
 }
 
-/** As the stages tell prompts apart, but without building their text. */
+/** Tells prompts apart as the stages do, but without building their text. */
 function hashOfWords({ parentToolUseId = '', sender, blocks }: LazyMessage): number {
   let hash = hashText(parentToolUseId + (sender?.id ?? '')) + blocks.length;
   for (const block of blocks) if (block.type === 'text' && block.text) hash = mixHashes(hash, hashOfText(block.text));

@@ -17,7 +17,7 @@ export interface Source {
 /** Reads the sources of one kind as JSON lines, which a format then decodes. */
 export interface SourceReader<Cursor extends object = object> {
   kind: string;
-  /** What the source holds past `from`; or all of it, if there is no `from` or what was read no longer stands. */
+  /** What the source holds past `from`; or all of it, if there is no `from` or what was read is no longer valid. */
   read(
     source: Source,
     options: SourceOptions<Cursor>,
@@ -32,7 +32,7 @@ export interface SourceReader<Cursor extends object = object> {
     mark: string | undefined,
     databases: Databases,
   ): Promise<{ mark: string; sessionIds: string[] | undefined }>;
-  /** Of a session's copies, the one whose reader has the highest is listed. By default 0, as a file's is. */
+  /** Among a session's copies, the one whose reader has the highest preference is listed. By default 0, as a file's is. */
   preference?: number | undefined;
 }
 
@@ -42,9 +42,9 @@ export type ReadFile = (path: string, options: SourceOptions) => AsyncIterable<S
 export interface SourceStep<Cursor extends object = object> {
   /** Lines, each ending in a newline; or why some could not be read. Bytes are UTF-8, and last until the next step. */
   input: string | Buffer | Damage;
-  /** Just after the input, with enough of what was read to tell whether it still stands. Plain JSON. */
+  /** Just after the input, with enough of what was read to tell whether it is still valid. Plain JSON. */
   cursor?: Cursor | undefined;
-  /** The read begins again here, at the source's start, because what was read no longer stands. */
+  /** The read begins again here, at the source's start, because what was read is no longer valid. */
   isFromStart?: boolean | undefined;
   /** Its writer may yet change it, so a later read begins before it and a tail waits for it. Only last steps can be. */
   isUnfinished?: boolean | undefined;
@@ -52,7 +52,7 @@ export interface SourceStep<Cursor extends object = object> {
   offset?: number | undefined;
 }
 
-/** A step as `readSource` gives it. The first of a read with no cursor `isFromStart` too. */
+/** A step as `readSource` gives it. `isFromStart` is also set on the first step of a read with no cursor. */
 export interface Step extends SourceStep {
   input: Buffer | Damage;
 }

@@ -71,7 +71,7 @@ export class Store {
     return this.#enqueue(async () => (await this.#read(await this.#lister.list(), save)).snapshot);
   }
 
-  /** The same, with the transcripts that it was made from. */
+  /** Like `read`, but also returns what the snapshot was made from. */
   readInFull(): Promise<FullRead> {
     return this.#enqueue(async () => this.#read(await this.#lister.list(), true));
   }
@@ -83,7 +83,7 @@ export class Store {
   update(change?: ReadonlySet<string> | StoreListing): Promise<Snapshot> {
     return this.#enqueue(async () => {
       const live = this.#live;
-      // One that fails halfway must not be used again.
+      // A snapshot whose update fails halfway must not be used again.
       this.#live = undefined;
       if (live && change && (await live.update(change))) return (this.#live = live).snapshot;
       const { LiveSnapshot } = await import('./live-snapshot.js');
@@ -103,7 +103,7 @@ export class Store {
     return this.#enqueue(() => this.#lister.list());
   }
 
-  /** The same, with all else that `update` depends on. */
+  /** Like `list`, with everything else that `update` depends on. */
   listWatched(): Promise<StoreListing> {
     return this.#enqueue(() => this.#lister.listWatched());
   }

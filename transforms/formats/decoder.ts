@@ -35,7 +35,7 @@ export class Decoder implements RecordSink, FramerSink {
   /** The format of the last record to be recognised. */
   current: AnyFormat | undefined;
   readonly seen = new Set<AnyFormat>();
-  /** Of the last record. */
+  /** The line number of the last record. */
   line = 0;
   onInput: ((input: DecoderInput) => void) | undefined;
   readonly #emit: Emit<LazyEvent>;
@@ -94,7 +94,7 @@ export class Decoder implements RecordSink, FramerSink {
     return isDocument(key, header, this.#formats);
   }
 
-  /** It takes the fields of the records that the format has recognised. */
+  /** The format's decoder, which takes the fields of the records that the format has recognised. */
   coreOf(format: AnyFormat): FormatCore<unknown, unknown> {
     return this.#open.get(format) ?? this.#start(format);
   }
@@ -110,7 +110,7 @@ export class Decoder implements RecordSink, FramerSink {
     }
   }
 
-  /** Whether the first record to be recognised was of a format whose sessions take turns. */
+  /** Whether the first record to be recognised was of a format whose sessions are interleaved. */
   get beganInterleaved(): boolean {
     return this.seen.values().next().value?.isInterleaved === true;
   }
@@ -190,7 +190,7 @@ export class Decoder implements RecordSink, FramerSink {
     this.#emit(diagnostic('format-error', this.line, describeFault(format, method, error), this.#options.file));
   }
 
-  /** What a decoder still holds belongs to the session before. */
+  /** Flushes the other decoders: what they still hold belongs to the previous session. */
   #finishAllBut(kept: AnyFormat | undefined): void {
     for (const [format, core] of this.#open) if (format !== kept && this.#open.delete(format)) core.finish?.();
   }

@@ -23,7 +23,7 @@ export interface Reading {
   isCounting?: boolean | undefined;
 }
 
-/** A time as this read's events have it. */
+/** A timestamp for an event: a number in a read that only counts, and otherwise ISO text. */
 export function stamp(time: number | undefined, { isCounting }: Reading): string | number | undefined {
   return isCounting ? time : isoTime(time);
 }
@@ -48,13 +48,13 @@ interface FormatOf<State, Input, Event> {
    * a session.
    */
   create(emit: Emit<Event>, state: State | undefined, context: FormatContext): FormatCore<State, Input>;
-  /** Every text of its events is stored as it is, in a JSON string, so a search may pass over a file that lacks it. */
+  /** Every text of its events is stored as it is, in a JSON string, so a search may skip a file that lacks it. */
   storesPlainText?: boolean | undefined;
   /** A log may hold only records that give no events. It is then no session, and no problem. */
   hasBookkeeping?: boolean | undefined;
   /** @internal `decodeLines()` passes its records on as `unknown` events, for a later stage to decode. */
   hasOwnStage?: boolean | undefined;
-  /** @internal Its events name their sessions, which need no header and may take turns. */
+  /** @internal Its events name their sessions, which need no header and may be interleaved. */
   isInterleaved?: boolean | undefined;
   /**
    * A record with a list under this key is a document. It is read as a record of its other fields, and then one for each

@@ -1,4 +1,4 @@
-// Turns bytes as people have them (gzip, zstd, UTF-16, or a mix joined by `cat`) into UTF-8.
+// Turns raw input (gzip, zstd, UTF-16, or a mix joined by `cat`) into UTF-8.
 // oxlint-disable no-control-regex
 import { FREE_EXPANSION_BYTES, MAX_EXPANSION_RATIO } from '../limits.js';
 import { ByteReader, CompressionError } from './byte-reader.js';

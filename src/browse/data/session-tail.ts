@@ -18,7 +18,7 @@ export class SessionTail {
   #merge = new NativeMerge();
   #count = 0;
 
-  /** What is new in the session as it now stands, or all of it if what was read no longer stands. */
+  /** What is new in the session as it now stands, or all of it if what was read is no longer valid. */
   async *read(copies: Copies): AsyncGenerator<Batch> {
     const parts = joinedPartsOf(copies);
     const databases = new DatabasePool();

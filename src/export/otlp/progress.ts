@@ -16,7 +16,7 @@ const markSchema = z.object({
   count: z.number(),
   /**
    * Of the first `count` spans, and of 1, 2, 4, 8 … fewer. When a span changes, sending goes on from the longest of these
-   * runs that still stands, which for a turn that grew is all but the turn's own span.
+   * runs that is still valid, which for a turn that grew is all but the turn's own span.
    */
   checksums: z.array(z.number()),
   /** The latest time of a span that it covers, but that `since` kept from being sent. */

@@ -20,7 +20,7 @@ export class SessionIds {
     this.#listed = listed;
   }
 
-  /** By its time, since a trim changes its number. A fork can carry on its parent's turn, so by its session too. */
+  /** By its time, since a trim changes its number. A fork can continue its parent's turn, so by its session too. */
   ofTurn(turn: TurnRow): string {
     if (this.#turns.size === 0) for (const listed of this.#listed) this.#addTurn(listed);
     return this.#turns.get(turn) ?? this.#addTurn(turn);

@@ -25,7 +25,7 @@ const storedSource = z.object({
   stamp: text,
   /** A file's inode, offset, head and tail. */
   file: z.optional(z.tuple([z.number(), count, count, count])),
-  /** That of any other source. */
+  /** The cursor of any other kind of source. */
   cursor: z.optional(z.custom<object>(isObject)),
   /** Only read: where earlier releases kept a database's cursor. */
   rows: z.optional(z.custom<object>(isObject)),

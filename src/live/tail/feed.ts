@@ -72,7 +72,7 @@ export class Feed {
     return this.#stored.lacksRepeats === true;
   }
 
-  /** Shows an entry that was delivered to stages of its own, which learn what the stored ones lack. */
+  /** Replays a delivered entry through separate stages, which rebuild the state that the stored ones lack. */
   backfill(identity: string, events: TranscriptEvent[]): void {
     if (!this.lacksRepeats || !this.#identities().has(hashText(identity))) return;
     for (const event of events) (this.#backfilled ??= createSessionStages(() => {})).write(event);

@@ -86,7 +86,7 @@ export class Follower {
     this.#sources.set(name, { ...state, stamp, isHolding });
   }
 
-  /** Whether what was read of the source still stands, so that a read would only add to it. */
+  /** Whether what was read of the source is still valid, so that a read would only add to it. */
   async canResume(transcript: Transcript, databases: DatabasePool): Promise<boolean> {
     if (this.isUpToDate(transcript)) return true;
     const from = this.#sources.get(sourceName(transcript.source))?.cursor;

@@ -6,10 +6,10 @@ import type { ReaderState } from '../../../transforms/state-schemas.js';
 import type { SessionIdentity } from '../../parts/session-ref.js';
 
 export interface SourceState {
-  /** Of the source when it was last read to its end. */
+  /** The source's stamp when it was last read to its end. */
   stamp?: string | undefined;
   cursor?: object | undefined;
-  /** The reader's, at the cursor. */
+  /** The reader's state at the cursor. */
   reader?: ReaderState | undefined;
   /** The session at the cursor. */
   session?: SessionIdentity | undefined;
@@ -17,7 +17,7 @@ export interface SourceState {
   firstSession?: SessionIdentity | undefined;
   /** Only ids were taken from it, so the stages have yet to see what it held. */
   hasOnlyIds?: boolean | undefined;
-  /** Its format may hold events back, so it is read once more when it has long been still. */
+  /** Its format may hold events back, so it is read once more once it has long been idle. */
   isHolding?: boolean | undefined;
 }
 
@@ -41,7 +41,7 @@ export interface TailState {
   /** By source name. */
   sources: [string, SourceState][];
   sessions: FeedState[];
-  /** Of the user's stages, and the events that they gave which were not yet taken. */
+  /** The state of the user's stages, and the events that they gave which were not yet taken. */
   stages?: FusedState | undefined;
   pending?: TranscriptEvent[] | undefined;
 }

@@ -17,7 +17,7 @@ import type { Delivery, Mode } from './source-pass.js';
 import type { Target } from './targets.js';
 
 export interface TailOptions {
-  /** Carries on from here, whatever `from` says. */
+  /** Resumes from here, whatever `from` says. */
   checkpoint?: Checkpoint | undefined;
   /** Without a checkpoint: whether what is already there is delivered. By default `start`. */
   from?: 'start' | 'end' | undefined;

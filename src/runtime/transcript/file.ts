@@ -103,7 +103,7 @@ export class TranscriptFile {
   }
 }
 
-/** Damaged lines are passed over, as Pi passes over them. */
+/** Damaged lines are skipped, as Pi skips them. */
 async function readEntries(path: string): Promise<{ entries: JsonObject[]; lastByte: number | undefined }> {
   const entries: JsonObject[] = [];
   const onInput: ReaderHooks['onInput'] = (input) => 'record' in input && entries.push(input.record as JsonObject);

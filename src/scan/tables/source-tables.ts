@@ -29,7 +29,7 @@ export interface SessionHead extends NativeLinks {
   lastModel: string | undefined;
   /** The latest reading of each of the plan's limits. */
   limits?: LimitReading[] | undefined;
-  /** Its rows in each table run from these to the next session's. */
+  /** Its first row in each table. Its rows end where the next session's begin. */
   firstCall: number;
   firstTool: number;
   firstTurn: number;
@@ -53,13 +53,13 @@ export interface Head {
   foreign?: string | undefined;
   /** Some of its text is not stored as it is, so a search has to decode all of it. */
   isEncoded?: true | undefined;
-  /** A line may read otherwise without those before it, and give no sign of that. */
+  /** Lines depend on earlier ones without showing it, so a reader cannot skip any. */
   isSequential?: true | undefined;
 }
 
-/** What is not numbers, and is seldom needed. Plain JSON. */
+/** The non-numeric data, which is seldom needed. Plain JSON. */
 export interface Notes {
-  /** One of each for each turn. */
+  /** This and the next have one item for each turn. */
   promptIds: (string | null)[];
   errors: (string | null)[];
   faults: [session: number, fault: Fault][];
@@ -69,7 +69,7 @@ export interface Notes {
 
 /**
  * A body is its front and then these, each a multiple of 8 bytes long. The front is 32-bit words: for each section where
- * it ends and its CRC-32, then for each call its two hashes. `ids` and `resume` are empty unless a scan can carry on.
+ * it ends and its CRC-32, then for each call its two hashes. `ids` and `resume` are empty unless a scan can resume.
  */
 const SECTIONS = ['calls', 'tools', 'turns', 'names', 'notes', 'ids', 'resume'] as const;
 const CONTENTS_WORDS = SECTIONS.length * 2;
@@ -137,21 +137,21 @@ export class SourceTables {
   readonly head: Head;
   readonly sessions: SessionHead[];
   readonly models: CallModel[];
-  /** The one that was scanned, where this has other calls. */
+  /** The tables as scanned, before any `withCalls`. */
   readonly original: SourceTables = this;
   readonly #words: Uint32Array;
   readonly #front: number;
   readonly #bodies: Bodies;
   readonly #start: number;
   readonly #json: string | undefined;
-  /** Set where the words hold only its contents, and its hashes are read from its body. */
+  /** Set when `#words` holds only the table of contents, so that the hashes are read from the body. */
   #frontChecksum: number | undefined;
   #hashes: Uint32Array | undefined;
   #calls: Float64Array | undefined;
   #names: string[] | undefined;
   #shared: Partial<Record<Section, unknown>> | undefined;
 
-  /** Its front is at this place in the words, and its body at this one among the bodies. */
+  /** `front` is the offset of its front in `words`, and `start` that of its body in `bodies`. */
   constructor(head: Head, words: Uint32Array, front: number, bodies: Bodies, start: number, json?: string) {
     this.head = head;
     this.sessions = head.sessions;
@@ -203,7 +203,7 @@ export class SourceTables {
     return (this.#calls ??= this.#loadCalls());
   }
 
-  /** Of tools, and of the models of turns. */
+  /** The names of tools, and of the models of turns. */
   get names(): string[] {
     return (this.#names ??= this.#parse('names') as string[]);
   }
@@ -233,7 +233,7 @@ export class SourceTables {
     return this.bodyBytes > this.#endOf(SECTIONS.length - 2);
   }
 
-  /** The same, with these calls in place of its own. */
+  /** A copy with these calls in place of its own. */
   withCalls(calls: Float64Array, hashes: Uint32Array): SourceTables {
     const tables = new SourceTables(this.head, this.#words, this.#front, this.#bodies, this.#start);
     tables.#calls = calls;
@@ -242,7 +242,7 @@ export class SourceTables {
     return Object.assign(tables, { original: this.original });
   }
 
-  /** The same with none of its body in memory, not even its hashes. */
+  /** A copy with none of its body in memory, not even its hashes. */
   storedIn(bodies: Bodies, start: number): SourceTables {
     const { front } = this;
     const tables = new SourceTables(this.head, front.slice(0, CONTENTS_WORDS), 0, bodies, start);
@@ -250,7 +250,7 @@ export class SourceTables {
     return tables;
   }
 
-  /** The same with its body in memory, so that the file can be closed. Throws if that is damaged. */
+  /** A copy with its body in memory, so that the file can be closed. Throws if that is damaged. */
   loaded(): SourceTables {
     const tables = new SourceTables(this.head, this.#words, this.#front, inMemory(this.body), 0);
     const isWhole = SECTIONS.every(

@@ -1,6 +1,6 @@
 // Requests that were paid for, and have no reply of their own. Most are listed on a reply, outside its own counts.
 //
-// The rest of a `usage` is passed over. `output_tokens_details` splits a count that is read, and `fallback_credit`
+// The rest of a `usage` is skipped. `output_tokens_details` splits a count that is read, and `fallback_credit`
 // bears on the price, not on the tokens.
 import type { Usage } from '../../events.js';
 import { build, project } from '../../fields/project.js';

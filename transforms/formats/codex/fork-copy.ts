@@ -1,5 +1,5 @@
 // A fork of older releases, and a sub-agent that is given its parent's context, begin with a copy of the parent. The
-// copy has new times, so nothing could tell later that its calls were the parent's: it is passed over here.
+// copy has new times, so nothing could tell later that its calls were the parent's: it is skipped here.
 import { project } from '../../fields/project.js';
 import { stringOf } from '../../fields/span.js';
 import type { Line, Meta, Payload } from './fields.js';

@@ -1,4 +1,4 @@
-// The types of record in Codex's schema that are passed over on purpose. The decoder reads the others that it has, and
+// The types of record in Codex's schema that are skipped on purpose. The decoder reads the others that it has, and
 // gives any type that is in neither place as `unknown`.
 
 /** The `type` of a line. What it says is in its `payload`. */

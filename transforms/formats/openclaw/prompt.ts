@@ -6,7 +6,7 @@ import type { Prompt } from '../../rules/prompt.js';
 import { readEnvelopeSender } from './envelope-sender.js';
 import { CHANNEL_ENVELOPE, unwrap } from './envelopes.js';
 
-/** Every heartbeat prompt holds this, in some case, so other messages can be passed over without being read. */
+/** Every heartbeat prompt holds this, in some case, so other messages can be skipped without being read. */
 const HEARTBEAT_HINT = 'heartbeat';
 const HEARTBEAT_NEEDLE = needleOf(HEARTBEAT_HINT);
 

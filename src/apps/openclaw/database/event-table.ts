@@ -90,7 +90,7 @@ export class EventTable {
     return generation !== undefined && this.#database.all(sql, sessionId, seq)[0]?.count === count;
   }
 
-  /** The rows after the cursor, as of one moment. Undefined if the cursor no longer stands. */
+  /** The rows after the cursor, as of one moment. Undefined if the cursor is no longer valid. */
   page(sessionId: string, from: RowCursor | undefined): Page | undefined {
     const following = 'session_id = ?1 AND seq > ?2';
     // One row for the whole page: fetching a row costs the drivers more than scanning it costs us.
