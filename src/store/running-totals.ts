@@ -13,15 +13,23 @@ export function runningTotalGaps(logs: Log[], sessionIdOf: (log: Log) => string 
     const { runningTotal, facts } = log.copies[0].session;
     const sessionId = runningTotal && sessionIdOf(log);
     if (!runningTotal || sessionId === undefined) return [];
+    // A log that was found in several folders has each call in just one of them, and the latest total stands.
+    const namesakes = byId.get(log.id)!;
+    const counted = namesakes.filter((other) => sessionIdOf(other) !== undefined);
+    if (log !== counted.reduce((a, b) => (totalOf(b) > totalOf(a) ? b : a))) return [];
     const { tokens, since = 0, until = Infinity } = runningTotal;
     const start = facts.forkedAt ?? 0;
     // One kind of fork carries on from its parent's total.
     const inherited = since < start ? byId.get(log.parentId)?.[0]?.copies[0].session.runningTotal?.tokens : 0;
     if (inherited === undefined) return [];
-    const missing = tokens - inherited - tokensOf([log, ...(subagents.get(log.id) ?? [])], start, until);
+    const missing = tokens - inherited - tokensOf([...namesakes, ...(subagents.get(log.id) ?? [])], start, until);
     const message = `${missing} tokens are only in ${log.copies[0].transcript.app.name}'s running total, with no record of their requests.`;
     return missing > 0 ? [{ code: 'unitemized' as const, message, sessionId }] : [];
   });
+}
+
+function totalOf({ copies }: Log): number {
+  return copies[0].session.runningTotal?.tokens ?? 0;
 }
 
 /** The calls themselves are loaded only where their sums reach past these times. */

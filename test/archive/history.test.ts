@@ -64,6 +64,25 @@ describe('every report is the same', () => {
     expect(await calls({ app: 'claude-code' })).toBe(0);
   });
 
+  test("where a team's folder and this machine both have the log that ran the turns", async () => {
+    const log = new ClaudeLog('c1', { time: START + 1000 })
+      .prompt('Water the beans')
+      .attach('prompt_snapshot', { systemPrompt: ['Runtime: agent=main | sessionId=s1 | os=Linux'] })
+      .reply('m1', [toolUse('a')], [11, 50])
+      .result('a', 'Open')
+      .reply('m2', [text('Done.')], [12, 60])
+      .note('cost-state', { modelUsage: { 'claude-sonnet-4-6': { inputTokens: 23, outputTokens: 117 } } });
+    const mirror = reply(3, 'Done.', { provider: 'claude-cli', usage: { input: 12, output: 1 } });
+    useHome({ [LOG]: [header(), user(1, 'Water the beans'), mirror], [CLAUDE_LOG]: log.lines });
+    const { totals, gaps } = await usageReport({ app: 'all' });
+    expect(gaps).toMatchObject([{ code: 'unitemized', message: expect.stringMatching(/^7 tokens/) }]);
+    const { tools } = await toolReport({ app: 'all' });
+    const team = tempFolder();
+    await archive({ to: team });
+    expect(await usageReport({ dirs: [team] })).toMatchObject({ totals, gaps });
+    expect((await toolReport({ dirs: [team] })).tools).toEqual(tools);
+  });
+
   test("where an agent has Codex's logs in its own folder", async () => {
     const log = new CodexLog().prompt('Count the pots').answer('Four.').count([100, 0, 7]).done();
     const rollout = `.openclaw/agents/main/agent/codex-home/sessions/2026/03/01/rollout-2026-03-01T00-00-00-${log.id}.jsonl`;
