@@ -63,6 +63,9 @@ export async function archive(options: ArchiveOptions = {}): Promise<ArchiveResu
   const problems = read.snapshot.problems.filter(({ code }) => code === 'unreadable' || code === 'bad-index');
   const result: ArchiveResult = { ...summary, problems, searched: read.snapshot.searched };
   result.transcripts = originals.filter(({ source }) => source).length;
+  const [named] = read.snapshot.archives ?? [];
+  if (originals.length === 0 && named !== undefined)
+    throw new RangeError(`${named} is in an archive already. To add it to another, copy that folder there.`);
   if (originals.length === 0 && !existsSync(folder)) return result;
 
   try {

@@ -49,5 +49,5 @@ function writeParts(descriptor: number, parts: Iterable<FilePart>): void {
 
 /** Node carries on after a partial write, so it stops short only on an error, which it then does not report. */
 function writeWhole(descriptor: number, parts: NodeJS.ArrayBufferView[], length: number): void {
-  if (writevSync(descriptor, parts) < length) throw new Error('the write was cut short. Is the disk full?');
+  if (writevSync(descriptor, parts) < length) throw new Error('the write was cut short, so the disk may be full');
 }

@@ -150,3 +150,10 @@ test('parts whose marker is lost are named, and not read as logs', async () => {
   await archive({ to: team });
   expect(await usageReport({ dirs: [team] })).toMatchObject({ totals: { calls: 2 }, complete: true });
 });
+
+test('an archive is not a folder to archive', async () => {
+  useHome({ [LOG]: chat(2) });
+  const [team, to] = [tempFolder(), tempFolder()];
+  await archive({ to: team });
+  await expect(archive({ dirs: [team], to })).rejects.toThrow('is in an archive already');
+});
