@@ -6,6 +6,7 @@ import type { Copies } from '../parts/copies.js';
 import { logOf } from '../parts/logs.js';
 import type { Gap } from '../sources/problems.js';
 import { addLoggedRates } from './logged-rates.js';
+import { dropRevisedCalls, hasEarlierVersions } from './revised-calls.js';
 import { runningTotalGaps } from './running-totals.js';
 
 /** Mutates the sessions' copies, and gives their gaps. */
@@ -17,6 +18,7 @@ export function reconcileLogs(sessions: Copies[], links: Links[] = []): Gap[] {
   for (const copies of countsUnder.keys()) addTo(byApp, copies[0].transcript.app, copies);
   return [...byApp].flatMap(([app, own]) => {
     if (!own.some(needsReconciling)) return [];
+    for (const copies of own) if (hasEarlierVersions(copies)) dropRevisedCalls(copies);
     const logs = own.map(logOf);
     app.mergeCopies?.(logs);
     addLoggedRates(logs);
@@ -25,5 +27,9 @@ export function reconcileLogs(sessions: Copies[], links: Links[] = []): Gap[] {
 }
 
 function needsReconciling(copies: Copies): boolean {
-  return copies[0].transcript.app.mergeCopies !== undefined || copies[0].session.runningTotal !== undefined;
+  return (
+    copies[0].transcript.app.mergeCopies !== undefined ||
+    copies[0].session.runningTotal !== undefined ||
+    hasEarlierVersions(copies)
+  );
 }

@@ -160,6 +160,32 @@ describe('it only adds', () => {
     expect(await usageReport()).toMatchObject({ totals: { calls: 2 }, problems: [] });
   });
 
+  test.each([
+    ['no counts', undefined],
+    ['some of its counts', { input: 100, output: 1, total: 101 }],
+  ])('a reply that had %s in a document counts as it was finished', async (_name, early) => {
+    const timestamp = new Date(START).toISOString();
+    const documentWith = (tokens) =>
+      JSON.stringify({
+        sessionId: 'g1',
+        projectHash: 'garden',
+        startTime: timestamp,
+        messages: [
+          { id: 'u1', timestamp, type: 'user', content: 'Water the beans' },
+          { id: 'm1', timestamp, type: 'gemini', content: 'Done.', model: 'gemini-2.5-pro', tokens },
+        ],
+      });
+    const name = '.gemini/tmp/garden/chats/session-2026-01-01T00-00-g1.json';
+    const home = useHome({ [name]: documentWith(early) });
+    await archive();
+    writeFile(path.join(home, name), documentWith({ input: 100, output: 50, total: 150 }));
+    const finished = { totals: { calls: 1, output: 50, unmeteredCalls: 0 }, gaps: [] };
+    expect(await usageReport({ app: 'gemini' })).toMatchObject(finished);
+    await archive();
+    wipe(home);
+    expect(await usageReport({ app: 'gemini' })).toMatchObject(finished);
+  });
+
   test('a log that was renamed, compressed or migrated is not stored again', async () => {
     const home = useHome({ [LOG]: chat(3) });
     const { folder } = await archive();
