@@ -17,6 +17,16 @@ test('every command reads the default archive unasked', () => {
   expect(run('usage', '--no-archive').stderr).toContain('No sessions found');
 });
 
+test("forget covers every app's deleted logs unasked", () => {
+  const env = { HOME: useSampleHome(), CLAWPARSE_CACHE_DIR: tempFolder() };
+  const gaps = () => clawparse(['usage', '--app', 'all', '--json'], { env }).json().gaps;
+  gaps();
+  fs.rmSync(path.join(env.HOME, '.codex'), { recursive: true });
+  expect(gaps()).toMatchObject([{ code: 'deleted', app: 'codex' }]);
+  clawparse(['forget'], { env });
+  expect(gaps()).toEqual([]);
+});
+
 test('another archive is read with --dir', () => {
   const team = tempFolder();
   const { stdout } = clawparse(['archive', '--to', team, '--machine', 'shed'], { env: { HOME: useSampleHome() } });

@@ -122,9 +122,10 @@ test("an app's whole folder can go, even if another folder is read first", () =>
   expect(clawparse(['usage', '--json', '--dir', stateFolder({ 'b.jsonl': jsonl(B) })], { env }).json().gaps).toEqual(
     [],
   );
-  expect(clawparse(['usage'], { env }).stderr).toMatch(
-    /No sessions found[^]*1 session were deleted, so 2 calls \(\$0\.50/,
-  );
+  expect(clawparse(['usage'], { env }).stdout).toMatch(/1 session were deleted, so 2 calls \(\$0\.50/);
+  expect(clawparse(['sessions'], { env }).stdout).toContain('were deleted');
+  const report = { totals: { calls: 0 }, complete: false, gaps: [{ code: 'deleted', calls: 2 }] };
+  expect(clawparse(['usage', '--json'], { env }).json()).toMatchObject(report);
   expect(clawparse(['forget'], { env }).stdout).toBe('Forgot 2 calls of 1 deleted session.\n');
   expect(clawparse(['usage'], { env }).stderr).not.toContain('deleted');
 });

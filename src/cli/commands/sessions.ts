@@ -8,7 +8,7 @@ import { formatOf, screenOf } from '../flags/format.js';
 import { printJson } from '../output/streams.js';
 import { printOtherApps } from '../output/other-apps.js';
 import { openRedaction } from '../flags/redaction.js';
-import { printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../output/reports.js';
+import { printGaps, printSheet, REPORT_FORMATS, reportFlags, shortIdsOf } from '../output/reports.js';
 import { openStore, storeFlags } from '../flags/store.js';
 
 export const command = defineCommand({
@@ -47,7 +47,7 @@ export const command = defineCommand({
         sessionsSheet(screen, report, shortIdsOf(snapshot), values.conversations ? 'conversation' : 'session'),
         report,
       );
-    }
+    } else await printGaps(screenOf(values), report);
     await printOtherApps(format, values, snapshot);
     redaction.report();
     return EXIT.done;

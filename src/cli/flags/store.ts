@@ -97,7 +97,8 @@ export async function openStore(
   const given = queryOf(values);
   const snapshot = await readQuietly(given);
   warnOfProblems(snapshot.problems, snapshot.sessions.length > 0);
-  if (snapshot.sessions.length === 0) throw nothingFound(snapshot.searched, given, snapshot.deleted);
+  // With every log deleted, a report still has its gaps to give.
+  if (snapshot.sessions.length === 0 && !snapshot.deleted?.length) throw nothingFound(snapshot.searched, given);
   checkKinds(snapshot.sessions, given);
   const query = resolveAlsoDeleted(snapshot, given, resolve);
   warnIfNonePasses(snapshot, query);

@@ -115,6 +115,10 @@ export function unpackTables({ head, body }: PackedTables): SourceTables {
   return new SourceTables(JSON.parse(head) as Head, front, 0, inMemory(body), 0, head);
 }
 
+export function frontWordsOf({ calls }: Head): number {
+  return CONTENTS_WORDS + calls * 2;
+}
+
 function inMemory(body: Uint8Array): Bodies {
   return { read: (start, end) => body.subarray(start, end) };
 }
@@ -164,7 +168,7 @@ export class SourceTables {
   }
 
   get frontWords(): number {
-    return CONTENTS_WORDS + this.head.calls * 2;
+    return frontWordsOf(this.head);
   }
 
   get bodyBytes(): number {

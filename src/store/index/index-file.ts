@@ -9,6 +9,7 @@ import { endianness } from 'node:os';
 import { crc32 } from 'node:zlib';
 import packageVersion from '#generated/version';
 import { addedFormats } from '../../../transforms/formats/registry.js';
+import { PIECE_BYTES } from '../../../transforms/limits.js';
 import { hashText } from '../../../transforms/rules/hash.js';
 import { writeAtomically, type FilePart } from '../../disk/atomic-write.js';
 import { OpenFile } from '../../sources/file/open-file.js';
@@ -24,8 +25,10 @@ const BEYOND_ASCII = /[\x80-\uffff]/g;
 
 export interface IndexFile {
   items: unknown[];
-  /** Aligned for any typed array. */
-  block: Buffer;
+  /** Empty if it was left on the disk. */
+  block: Uint32Array;
+  /** These words of the block, read from the disk. */
+  readBlock: (start: number, words: number) => Uint32Array;
   /** Nothing has written to the file since it was made. */
   isUntouched: boolean;
   /** A part of the later block. The caller checks it. */
@@ -34,7 +37,11 @@ export interface IndexFile {
 }
 
 /** `read` is given the file, and closes it unless it throws. */
-export function readIndexFile<Content>(path: string, read: (file: IndexFile) => Content): Content | undefined {
+export function readIndexFile<Content>(
+  path: string,
+  loadsBlock: boolean,
+  read: (file: IndexFile) => Content,
+): Content | undefined {
   let file: OpenFile | undefined;
   try {
     const open = (file = new OpenFile(path));
@@ -42,24 +49,30 @@ export function readIndexFile<Content>(path: string, read: (file: IndexFile) => 
     const firstLine = open.read(0, FIRST_LINE_BYTES).toString('latin1');
     const [time = 0, jsonBytes = 0, blockBytes = 0] = firstLine.trimEnd().split(' ').slice(-4).map(Number);
 
-    const body = open.read(
-      FIRST_LINE_BYTES,
-      FIRST_LINE_BYTES + jsonBytes + blockBytes,
-      allocate(Math.min(jsonBytes + blockBytes, size)),
-    );
-    if (firstLine !== firstLineOf(time, jsonBytes, [body])) throw new Error('The index is damaged or outdated.');
-    const later = FIRST_LINE_BYTES + body.length;
+    const readAt = (start: number, bytes: number): Buffer =>
+      open.read(start, start + bytes, allocate(Math.min(bytes, size)));
+    const blockStart = FIRST_LINE_BYTES + jsonBytes;
+    const later = blockStart + blockBytes;
+    const body = readAt(FIRST_LINE_BYTES, jsonBytes + (loadsBlock ? blockBytes : 0));
+    const rest = loadsBlock ? [] : open.pieces(blockStart, later, allocate(PIECE_BYTES));
+    if (firstLine !== firstLineOf(time, jsonBytes, chain([body], rest)))
+      throw new Error('The index is damaged or outdated.');
     return read({
       items: JSON.parse(body.toString('latin1', 0, jsonBytes)) as unknown[],
-      block: body.subarray(jsonBytes),
+      block: wordsOf(body.subarray(jsonBytes)),
+      readBlock: (start, words) => wordsOf(readAt(blockStart + start * 4, words * 4)),
       isUntouched: mtimeMs === time * 1000,
-      readLater: (start, bytes) => open.read(later + start, later + start + bytes, allocate(Math.min(bytes, size))),
+      readLater: (start, bytes) => readAt(later + start, bytes),
       close: () => open.close(),
     });
   } catch {
     file?.close();
     return undefined;
   }
+}
+
+function wordsOf({ buffer, byteOffset, length }: Buffer): Uint32Array {
+  return new Uint32Array(buffer, byteOffset, length / 4);
 }
 
 let slab = Buffer.alloc(0);

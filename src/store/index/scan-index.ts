@@ -2,7 +2,7 @@
 // that is always read, and their rows in the block that is read on demand.
 import { rmSync } from 'node:fs';
 
-import { checksumOf, SourceTables, type Bodies, type Head } from '../../scan/tables/source-tables.js';
+import { checksumOf, frontWordsOf, SourceTables, type Bodies, type Head } from '../../scan/tables/source-tables.js';
 import { readIndexFile, writeIndexFile } from './index-file.js';
 import type { Provenance } from './provenance.js';
 
@@ -29,7 +29,8 @@ type StoredIndex = [
 
 /** With `isLazy`, tables are read only when asked for, and the file stays open for as long as the process runs. */
 export function readScans(path: string, isLazy: boolean): IndexContent | undefined {
-  return readIndexFile(path, ({ items, block, isUntouched, readLater, close }) => {
+  const isLimited = SourceTables.memoryLimit !== undefined;
+  return readIndexFile(path, !isLimited, ({ items, block, readBlock, isUntouched, readLater, close }) => {
     const bodies: Bodies = {
       read(start, end, checksum) {
         const bytes = readLater(start, end - start);
@@ -39,13 +40,13 @@ export function readScans(path: string, isLazy: boolean): IndexContent | undefin
       },
     };
 
-    const isLimited = SourceTables.memoryLimit !== undefined;
     const isLoaded = !(isLazy || isLimited) || !isUntouched;
-    const words = new Uint32Array(block.buffer, block.byteOffset, block.length / 4);
     const scans: IndexContent['scans'] = new Map();
     for (let at = 1, front = 0, start = 0; at < items.length; at++) {
       const scan = items[at] as StoredIndex[1];
-      const tables = new SourceTables(scan[2], words, front, bodies, start);
+      const tables = isLimited
+        ? new SourceTables(scan[2], readBlock(front, frontWordsOf(scan[2])), 0, bodies, start)
+        : new SourceTables(scan[2], block, front, bodies, start);
       const value = isLoaded ? tables.loaded() : isLimited ? tables.storedIn(bodies, start) : tables;
       scans.set(scan[0], { stamp: scan[1] ?? undefined, value, provenance: scan[3] });
       front += tables.frontWords;
