@@ -39,5 +39,5 @@ test('Markdown heads each session, and puts a result under its call', () => {
     input: jsonl([...conversation('a'), ...conversation('b', 10)]),
   });
   expect(stdout.match(/^# Water the 🌱 beans, señor$/gm)).toHaveLength(2);
-  expect(stdout).toContain('On it.\n\n**▸ exec** `ls` · ✓ ok · 1.0 s\n\n```\ndone\n```\n\n## assistant');
+  expect(stdout).toContain('On it.\n\n**▸ exec** `ls` · ✓ ok · 1.0 s\n\n```\ndone\n```\n\n</details>\n\n## assistant');
 });
