@@ -67,7 +67,8 @@ export function describeGaps(gaps: Gap[]): string[] {
     const own = gaps.filter((gap) => gap.code === code);
     if (own.length === 0) continue;
     const sessions = plural(new Set(own.map((gap) => gap.sessionId ?? gap.message)).size, 'session');
-    addTo(byAdvice, advice, `${what(sessions)}${describeLoss(own)}.`);
+    const tokens = own.reduce((sum, gap) => sum + (gap.totalTokens ?? 0), 0);
+    addTo(byAdvice, advice, `${what(sessions, plural(tokens, 'token'))}${describeLoss(own)}.`);
   }
   return [...byAdvice].map(([advice, missing]) => `Incomplete: ${missing.join(' ')} ${advice}`);
 }

@@ -6,8 +6,8 @@ export type Subject = 'spend' | 'content';
 
 interface GapKind {
   affects: Subject[];
-  /** What is missing, given such as `2 sessions`. */
-  what: (sessions: string) => string;
+  /** What is missing, given such as `2 sessions` and `1,200 tokens`. */
+  what: (sessions: string, tokens: string) => string;
   advice: string;
 }
 
@@ -55,7 +55,7 @@ export const GAP_KINDS: Record<Gap['code'], GapKind> = {
   },
   unitemized: {
     affects: SPEND,
-    what: (sessions) => `The app's own total is above the calls that it logged in ${sessions}`,
+    what: (sessions, tokens) => `In ${sessions}, the app counted ${tokens} more than its logged calls have`,
     advice: SEE_BILL,
   },
 };

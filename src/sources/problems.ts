@@ -44,7 +44,7 @@ export interface Gap {
   app?: string | undefined;
   agent?: string | undefined;
   updatedAt?: string | undefined;
-  /** For `deleted`: what the report lacks, as its totals would have it. */
+  /** For `deleted`: what the report lacks, as its totals would have it. `unitemized` has only `totalTokens`. */
   calls?: number | undefined;
   totalTokens?: number | undefined;
   cost?: number | undefined;

@@ -24,7 +24,7 @@ export function runningTotalGaps(logs: Log[], sessionIdOf: (log: Log) => string 
     if (inherited === undefined) return [];
     const missing = tokens - inherited - tokensOf([...namesakes, ...(subagents.get(log.id) ?? [])], start, until);
     const message = `${missing} tokens are only in ${log.copies[0].transcript.app.name}'s running total, with no record of their requests.`;
-    return missing > 0 ? [{ code: 'unitemized' as const, message, sessionId }] : [];
+    return missing > 0 ? [{ code: 'unitemized' as const, message, sessionId, totalTokens: missing }] : [];
   });
 }
 

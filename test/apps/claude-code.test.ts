@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { ClaudeLog, claudeUsage, text, thinking, toolUse } from '../../bench/native-logs.js';
+import { describeGaps } from '../../src/render/spend.js';
 import { listSessions } from '../../src/reports/index.js';
 import { tempFolder } from '../support/files.js';
 import { ofType, parse, summaryOf } from '../support/streams.js';
@@ -222,6 +223,7 @@ describe("a session's other files", () => {
   test('leave a gap where the running total has more than they do', async () => {
     const { byId, gaps, complete } = await listOf(withTotal(380));
     expect(gaps).toMatchObject([{ code: 'unitemized', sessionId: 's1', message: expect.stringMatching(/^50 tokens/) }]);
+    expect(describeGaps(gaps).join()).toContain('In 1 session, the app counted 50 tokens more than');
     expect([byId.s1.usage.input, complete]).toEqual([310, true]);
   });
 
