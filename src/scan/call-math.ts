@@ -67,34 +67,52 @@ class CallMath {
     return hashes;
   }
 
-  /** For each list of hashes, the places of those that are 0 or stand anywhere else too. The rest cannot be repeats. */
-  findSuspects(lists: Uint32Array[]): number[][] {
-    const calls = lengthOf(lists);
-    return calls > MAX_HASHES ? this.#findInShares(lists, Math.ceil(calls / SHARE_HASHES)) : this.#findAtOnce(lists);
+  /**
+   * For each item, the places of its hashes that are 0 or stand anywhere else too. The rest cannot be repeats. In a large
+   * store the hashes are asked for again and again, so that they need not all be in memory.
+   */
+  findSuspects<Item>(items: Item[], hashesOf: (item: Item) => Uint32Array): number[][] {
+    const lists: Uint32Array[] = [];
+    let [calls, longest] = [0, 0];
+    for (const item of items) {
+      const hashes = hashesOf(item);
+      longest = Math.max(longest, hashes.length);
+      if ((calls += hashes.length) <= MAX_HASHES) lists.push(hashes);
+      else lists.length = 0;
+    }
+    if (calls <= MAX_HASHES) return this.#findAtOnce(lists);
+    return this.#findInShares(items, hashesOf, Math.ceil(calls / SHARE_HASHES), longest);
   }
 
   /**
    * WebAssembly never gives memory back. Equal hashes fall in the same share, so each can be searched by itself. The
    * high bits choose it, since the low ones choose the slot.
    */
-  #findInShares(lists: Uint32Array[], shares: number): number[][] {
-    const suspects = lists.map((): number[] => []);
-    const places = new Uint32Array(lists.reduce((most, { length }) => Math.max(most, length), 0));
+  #findInShares<Item>(
+    items: Item[],
+    hashesOf: (item: Item) => Uint32Array,
+    shares: number,
+    longest: number,
+  ): number[][] {
+    const suspects = items.map((): number[] => []);
+    const found = new Uint32Array(longest);
     for (let share = 0; share < shares; share++) {
-      const own = lists.map((hashes) => {
+      const own = items.map((item) => {
+        const hashes = hashesOf(item);
         let count = 0;
         for (let at = 0; at < hashes.length; at++)
-          if (((hashes[at]! >>> 16) * shares) >>> 16 === share) places[count++] = at;
-        return places.slice(0, count);
+          if (((hashes[at]! >>> 16) * shares) >>> 16 === share) found[count++] = at;
+        const places = found.slice(0, count);
+        return { places, hashes: places.map((place) => hashes[place]!) };
       });
-      const found = this.#findAtOnce(own.map((some, list) => some.map((place) => lists[list]![place]!)));
-      for (const [list, some] of found.entries()) for (const at of some) suspects[list]!.push(own[list]![at]!);
+      for (const [item, some] of this.#findAtOnce(own.map(({ hashes }) => hashes)).entries())
+        for (const at of some) suspects[item]!.push(own[item]!.places[at]!);
     }
     return suspects.map((some) => some.sort((a, b) => a - b));
   }
 
   #findAtOnce(lists: Uint32Array[]): number[][] {
-    const calls = lengthOf(lists);
+    const calls = lists.reduce((sum, { length }) => sum + length, 0);
     const slots = 2 ** Math.ceil(Math.log2(calls * 1.5 + 2));
     const table = nextPage(this.#hashes + calls * 4);
     this.#floats = this.#viewUpTo(table + slots * 4).fill(0, table / 8, table / 8 + slots / 2);
@@ -128,10 +146,6 @@ class CallMath {
     growTo(this.#wasm, bytes);
     return new Float64Array(this.#wasm.memory.buffer);
   }
-}
-
-function lengthOf(lists: Uint32Array[]): number {
-  return lists.reduce((sum, { length }) => sum + length, 0);
 }
 
 let shared: CallMath | undefined;

@@ -38,7 +38,7 @@ test('millions of hashes are searched in shares, and each repeat is found in its
   const [a, b] = [distinct(1), distinct(2_000_000)];
   for (const at of [5, 700_000, 700_001]) b[at + 1] = a[at];
   a[9] = 0;
-  expect(callMath().findSuspects([a, new Uint32Array(), b])).toEqual([
+  expect(callMath().findSuspects([a, new Uint32Array(), b], (hashes) => hashes)).toEqual([
     [5, 9, 700_000, 700_001],
     [],
     [6, 700_001, 700_002],

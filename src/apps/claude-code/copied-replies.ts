@@ -19,8 +19,8 @@ export function mergeCopiedReplies(logs: Log[]): void {
     .map((log) => ({ log, start: startOf(log.copies) ?? 0 }))
     .sort((a, b) => Number(a.log.isSubagent) - Number(b.log.isSubagent) || a.start - b.start);
   const parts = oldestFirst.flatMap(({ log }) => log.copies);
-  const suspects = callMath().findSuspects(
-    parts.map(({ tables, session, endCall }) => tables.responses.subarray(session.firstCall, endCall)),
+  const suspects = callMath().findSuspects(parts, ({ tables, session, endCall }) =>
+    tables.responses.subarray(session.firstCall, endCall),
   );
 
   const reused = new Set(parts.flatMap((part, index) => reusedIn(part, suspects[index]!)));

@@ -13,7 +13,7 @@ import { SessionUsage, type CallRange } from './session-usage.js';
 /** The usage of each session: those of its calls that no session before it had. */
 export function creditCalls(oldestFirst: Copies[]): SessionUsage[] {
   const ranges = oldestFirst.flatMap((copies) => copies.map((part) => new PartRange(part, copies[0])));
-  const suspects = callMath().findSuspects(ranges.map(({ hashes }) => hashes));
+  const suspects = callMath().findSuspects(ranges, ({ hashes }) => hashes);
   const crediting = new Crediting();
   const credited = ranges.map((range, at) => crediting.credit(range, suspects[at]!));
   let next = 0;

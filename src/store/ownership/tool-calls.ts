@@ -34,7 +34,7 @@ export function creditTools(sessions: StoredSession[], { keepsRows = true } = {}
   const parts = oldestFirst(sessions).flatMap((stored) =>
     textCopiesOf(stored.copies).map((part) => new CreditedTools(stored, part, keepsRows)),
   );
-  const suspects = callMath().findSuspects(parts.map(({ numbers }) => identitiesOf(numbers)));
+  const suspects = callMath().findSuspects(parts, ({ numbers }) => identitiesOf(numbers));
   const originals = new Map<number, { tools: CreditedTools; at: number; isAnswered: boolean }>();
 
   parts.forEach((tools, index) => {
