@@ -73,40 +73,40 @@ class CallMath {
    */
   findSuspects<Item>(items: Item[], hashesOf: (item: Item) => Uint32Array): number[][] {
     const lists: Uint32Array[] = [];
-    let [calls, longest] = [0, 0];
+    let calls = 0;
     for (const item of items) {
       const hashes = hashesOf(item);
-      longest = Math.max(longest, hashes.length);
       if ((calls += hashes.length) <= MAX_HASHES) lists.push(hashes);
       else lists.length = 0;
     }
     if (calls <= MAX_HASHES) return this.#findAtOnce(lists);
-    return this.#findInShares(items, hashesOf, Math.ceil(calls / SHARE_HASHES), longest);
+    return this.#findInShares(items, hashesOf, Math.ceil(calls / SHARE_HASHES));
   }
 
   /**
    * WebAssembly never gives memory back. Equal hashes fall in the same share, so each can be searched by itself. The
    * high bits choose it, since the low ones choose the slot.
    */
-  #findInShares<Item>(
-    items: Item[],
-    hashesOf: (item: Item) => Uint32Array,
-    shares: number,
-    longest: number,
-  ): number[][] {
+  #findInShares<Item>(items: Item[], hashesOf: (item: Item) => Uint32Array, shares: number): number[][] {
+    const shareOf = (hash: number): number => ((hash >>> 16) * shares) >>> 16;
+    const sizes = new Uint32Array(shares);
+    for (const item of items) for (const hash of hashesOf(item)) sizes[shareOf(hash)]!++;
+    const column = (): Uint32Array => new Uint32Array(Math.max(...sizes));
+    const [own, owners, places] = [column(), column(), column()];
+
     const suspects = items.map((): number[] => []);
-    const found = new Uint32Array(longest);
     for (let share = 0; share < shares; share++) {
-      const own = items.map((item) => {
+      let count = 0;
+      for (const [owner, item] of items.entries()) {
         const hashes = hashesOf(item);
-        let count = 0;
-        for (let at = 0; at < hashes.length; at++)
-          if (((hashes[at]! >>> 16) * shares) >>> 16 === share) found[count++] = at;
-        const places = found.slice(0, count);
-        return { places, hashes: places.map((place) => hashes[place]!) };
-      });
-      for (const [item, some] of this.#findAtOnce(own.map(({ hashes }) => hashes)).entries())
-        for (const at of some) suspects[item]!.push(own[item]!.places[at]!);
+        for (let at = 0; at < hashes.length; at++) {
+          if (shareOf(hashes[at]!) !== share) continue;
+          own[count] = hashes[at]!;
+          owners[count] = owner;
+          places[count++] = at;
+        }
+      }
+      for (const at of this.#findAtOnce([own.subarray(0, count)])[0]!) suspects[owners[at]!]!.push(places[at]!);
     }
     return suspects.map((some) => some.sort((a, b) => a - b));
   }

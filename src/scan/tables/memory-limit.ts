@@ -7,8 +7,8 @@ import { SourceTables, unpackTables, type MemoryLimit, type PackedTables } from 
 
 /** Ownership compares the calls of one source with those of a few others at a time. */
 const MAX_LOADED = 8;
-/** Most stores have fewer bytes of tables than this, and need no temporary file. */
-const MAX_HELD_BYTES = 8 * MIB;
+/** A store with fewer bytes of tables than this needs no temporary file. */
+const MAX_HELD_BYTES = 2 * MIB;
 
 /** For the rest of this process. */
 export function limitMemory(): void {
