@@ -1,5 +1,6 @@
 // V8's flags for the commands. A library must leave its host's flags alone.
 import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { MIB } from '../../transforms/limits.js';
 import type { OnProgress } from '../scan/scan-all.js';
 
@@ -55,4 +56,11 @@ export function tuneForWatch(): void {
 /** Takes about a fifth off the memory of browsing a long session, and would slow the first list by a third. */
 export function tuneForSmallHeap(): void {
   setFlagsFromString('--heap-growing-percent=25 --semi-space-growth-factor=1');
+}
+
+/** Returns a function that collects the young generation's garbage at once. */
+export function exposeMinorGc(): () => void {
+  setFlagsFromString('--expose-gc');
+  const gc = runInNewContext('gc') as (options: { type: 'minor' }) => void;
+  return () => gc({ type: 'minor' });
 }

@@ -26,11 +26,13 @@ test('a first read, the index that it writes, and a change to that give what a p
   const expected = await read(false);
   expect(expected.totals.calls).toBe(13 * 3000 + 4000 + 1);
 
-  limitMemory();
+  let collections = 0;
+  limitMemory(() => collections++);
   const cacheDir = tempFolder();
   expect(await read(cacheDir)).toEqual(expected);
   writeFile(`${state}/agents/main/sessions/s3.jsonl`, logOf(3));
   expect(await read(cacheDir)).toEqual(expected);
+  expect(collections).toBeGreaterThan(0);
 });
 
 test('millions of hashes are searched in shares, and each repeat is found in its place', () => {

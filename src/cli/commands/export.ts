@@ -14,7 +14,7 @@ import { openRedaction, redactFlags } from '../flags/redaction.js';
 import { openStore, storeFlags } from '../flags/store.js';
 import { print, warn } from '../output/streams.js';
 import { stopSignal } from '../stop-signal.js';
-import { tuneForSmallHeap } from '../tuning.js';
+import { exposeMinorGc, tuneForSmallHeap } from '../tuning.js';
 
 export const command = defineCommand({
   usage: `export ${TABLE_NAMES.join('|')} [FLAGS]`,
@@ -50,7 +50,7 @@ export const command = defineCommand({
 
     const estimates = await estimateOptionsOf(values, false);
     tuneForSmallHeap();
-    limitMemory();
+    limitMemory(exposeMinorGc());
     const { snapshot, query } = await openStore(values, resolveNames);
     const redaction = await openRedaction(values, snapshot);
     const options = { ...query, ...estimates, format, machine: values.machine, mask: redaction.mask };

@@ -10,9 +10,12 @@ const MAX_LOADED = 8;
 /** A store with fewer bytes of tables than this needs no temporary file. */
 const MAX_HELD_BYTES = 2 * MIB;
 
-/** For the rest of this process. */
-export function limitMemory(): void {
-  SourceTables.memoryLimit ??= new TablesOnDisk();
+/** By itself, V8 frees no buffer until it has 32 MB of them, and the process keeps that memory for good. */
+const COLLECT_AFTER_BYTES = 4 * MIB;
+
+/** For the rest of this process. `collect` frees the young generation's garbage. */
+export function limitMemory(collect: () => void): void {
+  SourceTables.memoryLimit ??= new TablesOnDisk(collect);
 }
 
 class TablesOnDisk implements MemoryLimit {
@@ -20,6 +23,18 @@ class TablesOnDisk implements MemoryLimit {
   #heldBytes = 0;
   #file: number | undefined;
   #fileBytes = 0;
+  #readBytes = 0;
+  readonly #collect: () => void;
+
+  constructor(collect: () => void) {
+    this.#collect = collect;
+  }
+
+  noteRead(bytes: number): void {
+    if ((this.#readBytes += bytes) < COLLECT_AFTER_BYTES) return;
+    this.#readBytes = 0;
+    this.#collect();
+  }
 
   noteLoaded(unload: () => void): void {
     if (this.#unloads.push(unload) > MAX_LOADED) this.#unloads.shift()!();

@@ -133,6 +133,8 @@ export interface MemoryLimit {
   keep(packed: PackedTables): SourceTables;
   /** Calls `unload` once enough other tables of calls have been loaded. */
   noteLoaded(unload: () => void): void;
+  /** This many bytes are about to be read from the disk. */
+  noteRead(bytes: number): void;
 }
 
 export class SourceTables {
@@ -180,16 +182,12 @@ export class SourceTables {
   }
 
   get body(): Uint8Array {
-    return this.#bodies.read(this.#start, this.#start + this.bodyBytes);
+    return this.#read(0, this.bodyBytes);
   }
 
   get front(): Uint32Array {
     if (this.#frontChecksum === undefined) return this.#words.subarray(this.#front, this.#front + this.frontWords);
-    const { buffer, byteOffset } = this.#bodies.read(
-      this.#start,
-      this.#start + this.frontWords * 4,
-      this.#frontChecksum,
-    );
+    const { buffer, byteOffset } = this.#read(0, this.frontWords * 4, this.#frontChecksum);
     return new Uint32Array(buffer, byteOffset, this.frontWords);
   }
 
@@ -289,11 +287,12 @@ export class SourceTables {
 
   #bytes(section: Section): Uint8Array {
     const at = SECTIONS.indexOf(section);
-    return this.#bodies.read(
-      this.#start + this.#endOf(at - 1),
-      this.#start + this.#endOf(at),
-      this.#words[this.#front + at * 2 + 1],
-    );
+    return this.#read(this.#endOf(at - 1), this.#endOf(at), this.#words[this.#front + at * 2 + 1]);
+  }
+
+  #read(from: number, end: number, checksum?: number): Uint8Array {
+    SourceTables.memoryLimit?.noteRead(end - from);
+    return this.#bodies.read(this.#start + from, this.#start + end, checksum);
   }
 
   #numbers(section: Section): Float64Array {

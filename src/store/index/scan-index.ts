@@ -44,6 +44,7 @@ export function readScans(path: string, isLazy: boolean): IndexContent | undefin
     const scans: IndexContent['scans'] = new Map();
     for (let at = 1, front = 0, start = 0; at < items.length; at++) {
       const scan = items[at] as StoredIndex[1];
+      SourceTables.memoryLimit?.noteRead(frontWordsOf(scan[2]) * 4);
       const tables = isLimited
         ? new SourceTables(scan[2], readBlock(front, frontWordsOf(scan[2])), 0, bodies, start)
         : new SourceTables(scan[2], block, front, bodies, start);
