@@ -21,6 +21,11 @@ function inlineLess(): void {
     setFlagsFromString('--max-bytecode-size-for-early-opt=0 --max-inlined-bytecode-size-cumulative=100');
 }
 
+/** With a task, V8 also collects between turns of the event loop, and a short command waits for that as it exits. */
+function collectInTasks(isOn: boolean): void {
+  if (HAS_NO_MIDDLE_TIER) setFlagsFromString(`--${isOn ? '' : 'no-'}incremental-marking-task`);
+}
+
 /** For a command that reads every line of its input. */
 export function tuneForScan(): void {
   setBudget(BUDGETS.scan);
@@ -32,12 +37,14 @@ export function tuneForScan(): void {
 /** For a command that is about to start threads. Under any flag, they cannot use the compiled code that Node ships with. */
 export function tuneForThreads(): void {
   setBudget(BUDGETS.default);
+  collectInTasks(true);
 }
 
 /** For a command that visits a few thousand sessions. Returns what follows its scan, if it has to make one. */
 export function tuneForQuery(): OnProgress {
   let isStarting = false;
   setBudget(BUDGETS.query);
+  collectInTasks(false);
   return (done, total) => {
     if (isStarting) tuneForScan();
     // Later releases let the young generation grow larger, which adds up to 50 MB to a scan and saves no time.

@@ -9,16 +9,15 @@ export interface KeyFacts {
   cronId?: string | undefined;
 }
 
-const AGENT = /^agent:([^:]+):/;
+/** The agent, the rest, and the first two fields of the rest. */
+const KEY = /^(?:agent:([^:]+):)?(([^:]*)(?::([^:]*))?.*)/s;
 const CHANNEL_CHAT = /^([^:]+):(?:[^:]+:)?(?:direct|dm|group|channel):/;
 
 export function readKey(key: string | undefined): KeyFacts {
   if (key === undefined) return {};
-  const agent = AGENT.exec(key)?.[1];
-  const rest = agent === undefined ? key : key.slice(`agent:${agent}:`.length);
-  const { 0: first, 1: second } = rest.split(':', 2);
+  const { 1: agent, 2: rest = '', 3: first, 4: second } = KEY.exec(key)!;
   // A migration makes up this key for a transcript that had none.
   if (first === 'recovered') return { agent };
-  const kind = (second !== undefined && SESSION_KINDS.find((candidate) => candidate === first)) || 'chat';
+  const kind = second !== undefined && SESSION_KINDS.includes(first as SessionKind) ? (first as SessionKind) : 'chat';
   return { agent, rest, kind, channel: CHANNEL_CHAT.exec(rest)?.[1], cronId: kind === 'cron' ? second : undefined };
 }

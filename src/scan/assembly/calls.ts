@@ -89,21 +89,20 @@ export function hashCalls(start: usize, end: usize, hashes: usize, responses: us
 
 /**
  * Replaces the hashes with the places of those that are 0 or occur twice, and returns how many there are. The table is
- * `mask + 1` zeroed words, open-addressed, each a place plus one. The lowest bit of a hash marks one that was seen twice.
+ * `mask + 1` zeroed words, open-addressed, each a hash whose lowest bit marks one that was seen twice.
  */
 export function findRepeats(hashes: usize, count: u32, table: usize, mask: u32): u32 {
   for (let place: u32 = 0; place < count; place++) {
-    const hash = load<u32>(hashes + place * 4) & ~1;
+    const given = load<u32>(hashes + place * 4);
+    const hash = max<u32>(given & ~1, 2);
     let slot = (hash >> 1) & mask;
     let other: u32;
-    while ((other = load<u32>(table + slot * 4)) !== 0 && (load<u32>(hashes + (other - 1) * 4) & ~1) !== hash)
-      slot = (slot + 1) & mask;
-    if (other === 0) store<u32>(table + slot * 4, place + 1);
-    else store<u32>(hashes + (other - 1) * 4, hash | 1);
-    store<u32>(hashes + place * 4, hash | u32(other !== 0 || hash === 0));
+    while ((other = load<u32>(table + slot * 4)) !== 0 && (other & ~1) !== hash) slot = (slot + 1) & mask;
+    store<u32>(table + slot * 4, hash | u32(other !== 0) | u32(given === 0));
+    store<u32>(hashes + place * 4, slot);
   }
   let found: u32 = 0;
   for (let place: u32 = 0; place < count; place++)
-    if (load<u32>(hashes + place * 4) & 1) store<u32>(hashes + found++ * 4, place);
+    if (load<u32>(table + load<u32>(hashes + place * 4) * 4) & 1) store<u32>(hashes + found++ * 4, place);
   return found;
 }

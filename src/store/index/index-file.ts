@@ -15,7 +15,7 @@ import { writeAtomically, type FilePart } from '../../disk/atomic-write.js';
 import { OpenFile } from '../../sources/file/open-file.js';
 
 /** Raise it whenever the tables of the same bytes could come out differently. */
-const INDEX_VERSION = 11;
+const INDEX_VERSION = 12;
 
 const FIRST_LINE_BYTES = 128;
 const SLAB_BYTES = 256 * 1024;
@@ -108,7 +108,7 @@ export function writeIndexFile(
   utimesSync(path, time, time);
 }
 
-function* chain<Item>(...lists: Iterable<Item>[]): Generator<Item> {
+export function* chain<Item>(...lists: Iterable<Item>[]): Generator<Item> {
   for (const list of lists) yield* list;
 }
 
