@@ -123,7 +123,8 @@ export class Lister {
         catalog.problems.push(cannotRead(path, error));
       }
       for (const transcript of catalog.transcripts) {
-        const [name, cached] = [sourceName(transcript.source), Object.assign(transcript, { cache })];
+        const name = sourceName(transcript.source);
+        const cached = Object.assign(transcript, { cache });
         catalog.keys.add(name);
         listing.transcripts.push(cached);
         if (cache.scan(name)?.value.head.holdsEvents) eventFiles.push(cached);

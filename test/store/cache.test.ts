@@ -151,6 +151,10 @@ test('the index is private, holds no text beyond titles, and forgets what was de
 test.each([
   ['cut short', (bytes) => bytes.subarray(0, -8)],
   ['changed in one count', (bytes) => bytes.fill(0x41, bytes.length - 50, bytes.length - 49)],
+  [
+    'changed in the app of a source',
+    (bytes) => bytes.fill('X', bytes.indexOf('"app":"o') + 7, bytes.indexOf('"app":"o') + 8),
+  ],
   ['of another format', (bytes) => bytes.fill('9', 16, 17)],
   ['empty', () => ''],
 ])('an index that is %s is rebuilt', async (_, damage) => {
