@@ -90,6 +90,8 @@ export async function startChats() {
     play,
     async start(env) {
       await claw.stopGateway();
+      // Every approver is told of an approval, also in a chat where no script was playing.
+      for (const [agent, own] of Object.entries(seen)) own.chat += chatOf(agent).length;
       telegram.isPolled = false;
       claw.startGateway(env);
       const hasFailed = () => !claw.isRunning() || claw.log.includes('channel exited');
