@@ -87,8 +87,11 @@ export async function createOpenClaw(apiUrl, telegramUrl) {
     isRunning: () => gateway?.exitCode === null && gateway.signalCode === null,
     async stopGateway() {
       if (!claw.isRunning()) return;
-      process.kill(-gateway.pid, 'SIGKILL');
+      // After a few unclean ends, OpenClaw waits five minutes before it starts its channels.
+      process.kill(-gateway.pid, 'SIGTERM');
+      const timer = setTimeout(() => process.kill(-gateway.pid, 'SIGKILL'), 60_000);
       await once(gateway, 'exit');
+      clearTimeout(timer);
     },
     hooks: () =>
       fs
