@@ -67,17 +67,21 @@ export function describeGaps(gaps: Gap[]): string[] {
     const own = gaps.filter((gap) => gap.code === code);
     if (own.length === 0) continue;
     const sessions = plural(new Set(own.map((gap) => gap.sessionId ?? gap.message)).size, 'session');
-    const tokens = own.reduce((sum, gap) => sum + (gap.totalTokens ?? 0), 0);
-    addTo(byAdvice, advice, `${what(sessions, plural(tokens, 'token'))}${describeLoss(own)}.`);
+    const lost = lossOf(own);
+    addTo(byAdvice, advice, `${what(sessions, plural(lost.totalTokens, 'token'))}${describeLoss(lost)}.`);
   }
   return [...byAdvice].map(([advice, missing]) => `Incomplete: ${missing.join(' ')} ${advice}`);
 }
 
-/** Such as `, so 12 calls ($1.20) are left out`, for gaps that have figures. */
-function describeLoss(gaps: Gap[]): string {
+function lossOf(gaps: Gap[]): Spend {
   const lost = { ...emptyTotals(), estimatedCost: 0, estimatedCalls: 0 };
-  for (const field of ['calls', 'cost', 'unpricedCalls', 'estimatedCost', 'estimatedCalls'] as const)
+  for (const field of ['calls', 'totalTokens', 'cost', 'unpricedCalls', 'estimatedCost', 'estimatedCalls'] as const)
     for (const gap of gaps) lost[field] += gap[field] ?? 0;
+  return lost;
+}
+
+/** Such as `, so 12 calls ($1.20) are left out`, for gaps that have figures. */
+function describeLoss(lost: Spend): string {
   if (lost.calls === 0) return '';
   const dollars = hasPrice(lost) ? ` (${formatSpend(lost)})` : '';
   return `, so ${plural(lost.calls, 'call')}${dollars} ${lost.calls === 1 ? 'is' : 'are'} left out`;
