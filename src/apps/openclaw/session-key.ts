@@ -18,6 +18,6 @@ export function readKey(key: string | undefined): KeyFacts {
   const { 1: agent, 2: rest = '', 3: first, 4: second } = KEY.exec(key)!;
   // A migration makes up this key for a transcript that had none.
   if (first === 'recovered') return { agent };
-  const kind = second !== undefined && SESSION_KINDS.includes(first as SessionKind) ? (first as SessionKind) : 'chat';
+  const kind = (second !== undefined && SESSION_KINDS.find((candidate) => candidate === first)) || 'chat';
   return { agent, rest, kind, channel: CHANNEL_CHAT.exec(rest)?.[1], cronId: kind === 'cron' ? second : undefined };
 }
